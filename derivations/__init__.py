@@ -1,0 +1,1 @@
+"""Symbolic work: reading formulas, steps, integrals, sums and the laws of random variables."""

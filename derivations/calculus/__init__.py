@@ -1,0 +1,1 @@
+"""Real-valued equations, integrals and sums."""

@@ -1,0 +1,9 @@
+"""The two ways in which a request ends without a result."""
+
+
+class InputError(ValueError):
+    """The input is at fault. The message names the cause and the place."""
+
+
+class Unsolved(Exception):
+    """The input is sound, but no result that can be trusted was found. The message says why."""

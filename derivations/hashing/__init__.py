@@ -1,0 +1,1 @@
+"""The hashing paper's results, derived from its premises."""

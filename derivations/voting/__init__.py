@@ -1,0 +1,1 @@
+"""The voting paper's results, derived from its premises."""

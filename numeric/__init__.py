@@ -1,0 +1,1 @@
+"""Floats and arrays: compiled formulas, sampling and seeded runs."""

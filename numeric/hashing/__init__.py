@@ -1,0 +1,1 @@
+"""The hashing paper's algorithms and experiments."""

@@ -1,0 +1,1 @@
+"""The voting paper's algorithms and experiments."""

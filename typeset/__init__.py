@@ -1,0 +1,1 @@
+"""LaTeX, terminal text, the HTML report and figures."""

@@ -1,0 +1,1 @@
+"""The hashing study's figures."""

@@ -1,0 +1,1 @@
+"""Claims, verdicts and the methods that reach them."""

@@ -1,0 +1,1 @@
+"""Reads LaTeX and Markdown into claims."""

@@ -1,0 +1,1 @@
+"""What the hashing paper prints, as claims."""

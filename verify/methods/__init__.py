@@ -1,0 +1,1 @@
+"""Ways to look for a proof or a witness."""

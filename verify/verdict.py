@@ -1,0 +1,65 @@
+"""Verdicts, and the record of how one was reached."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sympy import Basic
+
+from workings.derivations.steps import Step
+
+
+class Verdict(StrEnum):
+    """How a claim came out."""
+
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    ASSUMED = "assumed"
+
+    def __bool__(self) -> bool:
+        raise TypeError("a verdict is not true or false: compare it, as in `verdict == 'proved'`")
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point at which a claim fails, and the values of its two sides there, to their earned digits."""
+
+    point: Mapping[str, Basic]
+    left: str
+    right: str
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The smallest edit found that makes a refuted claim hold, and the verdict on the edited claim."""
+
+    description: str
+    statement: Basic
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one claim, with its evidence. All text is plain text."""
+
+    verdict: Verdict
+    message: str
+    name: str = ""
+    title: str = ""
+    source: str = ""  # where it is printed, such as "Theorem 2.5"
+    statement: Basic | None = None
+    printed: Basic | None = None
+    derived: Basic | None = None
+    conditions: tuple[Basic, ...] = ()
+    method: str = ""
+    steps: tuple[Step, ...] = ()
+    witness: Witness | None = None
+    cause: Cause | None = None
+    correction: "Finding | None" = None  # present on a known erratum
+    ok: bool = True  # false if it should fail a run
+    file: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    excerpt: tuple[str, ...] = field(default=())  # a document's own lines

@@ -1,0 +1,1 @@
+"""What the voting paper prints, as claims."""
