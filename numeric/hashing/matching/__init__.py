@@ -1,0 +1,1 @@
+"""Recognisers for points and line segments."""
