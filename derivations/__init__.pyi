@@ -1,0 +1,9 @@
+from .assumptions import Assumptions as Assumptions
+from .assumptions import assume as assume
+from .catalog import Catalog as Catalog
+from .errors import InputError as InputError
+from .errors import Unsolved as Unsolved
+from .reading import read as read
+from .results import Result as Result
+from .results import Table as Table
+from .steps import Step as Step

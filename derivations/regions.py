@@ -1,0 +1,177 @@
+"""The region that conditions mark out: signs that hold all over it, and points inside it."""
+
+from collections.abc import Iterable
+from random import Random
+
+from sympy import Basic, Dummy, Expr, Integer, Mul, PolynomialError, Rational, S, Symbol, expand, factor, log
+
+from workings.derivations.calculus.values import holds
+
+
+class Region:
+    """Rewrites symbols so that bounds hold by construction: under b > a, b becomes a + δ with δ > 0.
+
+    The new symbols cover the whole region and perhaps more, so a sign that SymPy finds in them is proved.
+    """
+
+    def __init__(self, conditions: tuple[Basic, ...]) -> None:
+        self._conditions = conditions
+        self._change: dict[Symbol, Expr] = {}
+        self._signs: dict[Expr, int | None] = {}
+        self._stated: dict[Expr, int] = {}
+        relations = [c for c in conditions if c.is_Relational and c.rel_op != "!="]
+        for relation in sorted(relations, key=lambda r: (r.rel_op != "==", len(r.free_symbols))):
+            if relation.rel_op == "==":
+                self._build_in(relation.lhs - relation.rhs, S.Zero)
+            elif "=" in relation.rel_op:
+                self._build_in(relation.gts - relation.lts, Dummy(nonnegative=True))
+            else:
+                self._stated |= {relation.gts - relation.lts: 1, relation.lts - relation.gts: -1}
+                self._build_in(relation.gts - relation.lts, Dummy(positive=True))
+
+    def _build_in(self, gap: Expr, slack: Expr) -> None:
+        """Change one symbol so that `gap` has the sign of `slack`."""
+        top, bottom = gap.xreplace(self._change).as_numer_denom()
+        gap = expand(top) if bottom.is_positive else top / bottom
+        if (gap.is_positive if slack.is_positive else gap.is_nonnegative) and slack != 0:
+            return
+        options = []
+        for symbol in sorted(
+            gap.free_symbols, key=lambda s: (s.name if not s.is_Dummy else "", s.sort_key())
+        ):
+            slope = gap.diff(symbol)
+            if slope.has(symbol) or not (slope.is_positive or slope.is_negative):
+                continue
+            bound = expand(symbol - gap / slope)
+            if bound.has(symbol):
+                continue
+            step = slack if slope.is_positive else -slack
+            if slope.is_negative and symbol.is_nonnegative and slack != 0:
+                # The symbol lies between 0 and the bound; 0 itself is reached through the numerator.
+                share = Dummy(positive=True) if symbol.is_positive else Dummy(nonnegative=True)
+                whole = Dummy(positive=True) + share if slack.is_positive else None
+                image = (
+                    bound * share / whole if whole else bound / (1 + slack) if symbol.is_positive else None
+                )
+                if image is not None:
+                    options.append((0 if bound.is_positive else 2, symbol, image))
+                    continue
+            image = bound + step
+            keeps = not (symbol.is_nonnegative or symbol.is_nonpositive) or (
+                image.is_nonnegative if symbol.is_nonnegative else image.is_nonpositive
+            )
+            options.append((1 if keeps else 3, symbol, image))
+        if options:
+            _, symbol, image = min(options, key=lambda option: option[0])
+            self._change = {old: new.xreplace({symbol: image}) for old, new in self._change.items()}
+            self._change.setdefault(symbol, image)
+
+    def sign(self, expression: Expr) -> int | None:
+        """1, -1 or 0 where that is proved for the whole region."""
+        if expression not in self._signs:
+            self._signs[expression] = self._stated.get(expression) or self._sign(expression)
+        return self._signs[expression]
+
+    def is_nonnegative(self, expression: Expr) -> bool:
+        """Whether it is proved that the expression is nowhere negative."""
+        if self.sign(expression) in (0, 1) or expression.is_extended_nonnegative:
+            return True
+        top, bottom = expression.xreplace(self._change).as_numer_denom()
+        return bool((expand(top) / expand(bottom)).is_nonnegative)
+
+    def _sign(self, expression: Expr) -> int | None:
+        if (sign := _evident(expression)) is not None or (expression.is_Symbol and not self._change):
+            return sign
+        if expression.is_Mul:
+            signs = [self.sign(part) for part in expression.args]
+            if None not in signs:
+                return int(Mul(*signs))
+        if expression.is_Pow and self.sign(expression.base) == 1 and expression.exp.is_real:
+            return 1
+        if isinstance(expression, log) and self.sign(expression.args[0]) == 1:
+            return self.sign(expression.args[0] - 1)
+        changed = expression.xreplace(self._change)
+        if (sign := _evident(changed)) is not None:
+            return sign
+        top, bottom = changed.as_numer_denom()
+        if (sign := _evident(expand(top) / expand(bottom))) is not None:
+            return sign
+        if (sign := self._by_monotony(expression)) is not None:
+            return sign
+        try:
+            factored = factor(expression)
+        except PolynomialError:
+            return None
+        return self.sign(factored) if factored.is_Mul and not expression.is_Mul else None
+
+    def _by_monotony(self, expression: Expr) -> int | None:
+        """The sign of a difference of two positive terms, from their powers or logarithms."""
+        if not (expression.is_Add and len(expression.args) == 2):
+            return None
+        large, small = sorted(expression.args, key=lambda term: term.could_extract_minus_sign())
+        small = -small
+        if large.func == small.func and large.func.__name__ in ("exp", "log", "atan", "sinh", "tanh", "erf"):
+            return self.sign(large.args[0] - small.args[0])
+        if self.sign(large) != 1 or self.sign(small) != 1:
+            return None
+        ratio = large / small
+        base, exponent = ratio.as_base_exp()
+        if exponent != 1 and base is S.Exp1:
+            return self.sign(exponent)
+        roots = [p.exp.q for p in Mul.make_args(ratio) if p.is_Pow and p.exp.is_Rational and p.exp.q > 1]
+        return self.sign(large ** roots[0] - small ** roots[0]) if roots else None
+
+    def points(self, symbols: Iterable[Symbol], count: int) -> list[dict[Symbol, Expr]]:
+        """Up to `count` exact points of the region, from a fixed seed."""
+        wanted = sorted({*symbols, *(s for c in self._conditions for s in c.free_symbols)}, key=str)
+        if not wanted:
+            return [{}]
+        images = [self._change.get(symbol, symbol) for symbol in wanted]
+        free = list(dict.fromkeys(s for image in images for s in _in_order(image)))
+        random, found = Random(0), list[dict[Symbol, Expr]]()
+        for attempt in range(40 * count + 400):
+            spread = 1 + attempt / 8 if attempt < 80 else random.choice((1, 3, 10, 1000))
+            draw = {symbol: _draw(symbol, random, spread) for symbol in free}
+            point = {symbol: image.xreplace(draw) for symbol, image in zip(wanted, images, strict=True)}
+            point = {s: Integer(v) if s.is_integer and v.is_Rational else v for s, v in point.items()}
+            fits = all(getattr(v, f"is_{flag}") for s, v in point.items() for flag in _kinds(s))
+            if fits and point not in found and all(holds(c, point) for c in self._conditions):
+                found.append(point)
+                if len(found) == count:
+                    break
+        return found
+
+
+def _in_order(expression: Expr) -> list[Symbol]:
+    return sorted(
+        expression.free_symbols, key=lambda s: (s.is_Dummy, s.dummy_index if s.is_Dummy else s.name)
+    )
+
+
+def _kinds(symbol: Symbol) -> list[str]:
+    kinds = (
+        "real",
+        "integer",
+        "positive",
+        "negative",
+        "nonnegative",
+        "nonpositive",
+        "nonzero",
+        "even",
+        "odd",
+    )
+    return [kind for kind in kinds if getattr(symbol, f"is_{kind}")]
+
+
+def _draw(symbol: Symbol, random: Random, spread: float) -> Expr:
+    size = 1.6 * (2 * spread) ** random.uniform(-1, 1)
+    value = Integer(2 + round(2 * size)) if symbol.is_integer else Rational(round(size * 1009) + 1, 1009)
+    if symbol.is_nonnegative:
+        return value
+    return -value if symbol.is_nonpositive or (spread > 1 and random.random() < 0.5) else value
+
+
+def _evident(expression: Expr) -> int | None:
+    if expression.is_extended_positive:
+        return 1
+    return -1 if expression.is_extended_negative else 0 if expression.is_zero else None

@@ -1,0 +1,88 @@
+"""The constants and functions that a formula may name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Expr, Function, Max, Min, Rational
+
+
+class OrderStatistic(Function):
+    """`OrderStatistic(k, X, Y, ...)` is the k-th smallest of the values that follow k."""
+
+    @classmethod
+    def eval(cls, rank: Expr, *values: Expr) -> Expr | None:
+        """Name the two ends as Min and Max, and pick among plain numbers."""
+        if not (rank.is_Integer and 1 <= rank <= len(values)):
+            raise ValueError(f"the rank must be a whole number from 1 to {len(values)}")
+        if rank in (1, len(values)):
+            return Min(*values) if rank == 1 else Max(*values)
+        return sorted(values)[rank - 1] if all(value.is_comparable for value in values) else None
+
+
+def median(*values: Expr, evaluate: bool = True) -> Expr:
+    """The middle value, or the mean of the middle two."""
+    count = len(values)
+    return (OrderStatistic((count + 1) // 2, *values) + OrderStatistic(count // 2 + 1, *values)) / 2
+
+
+def _logarithm(base: int) -> Callable[..., Expr]:
+    return lambda x, evaluate=True: sympy.log(x, evaluate=evaluate) / sympy.log(base)
+
+
+def _normal_cdf(x: Expr, evaluate: bool = True) -> Expr:
+    return Rational(1, 2) + sympy.erf(x / sympy.sqrt(2)) / 2
+
+
+CONSTANTS: dict[str, Expr] = {
+    **{name: getattr(sympy, name) for name in "pi E I oo EulerGamma Catalan GoldenRatio".split()},
+    "e": sympy.E,
+    "π": sympy.pi,
+    "inf": sympy.oo,
+}
+
+# These multiply out a whole-number argument, so a large one is refused.
+COUNTING = frozenset(
+    "factorial factorial2 subfactorial binomial gamma loggamma beta lowergamma uppergamma digamma polygamma "
+    "harmonic fibonacci lucas catalan bernoulli zeta rf ff RisingFactorial FallingFactorial expint".split()
+)
+
+_PLAIN = (
+    "sqrt cbrt root exp log sin cos tan cot sec csc asin acos atan acot asec acsc atan2 sinc "
+    "sinh cosh tanh coth sech csch asinh acosh atanh acoth Abs sign floor ceiling frac Min Max Mod Heaviside "
+    "erf erfc erfi erfinv erfcinv Ei Si Ci li polylog LambertW besselj bessely besseli besselk "
+    "elliptic_k elliptic_e KroneckerDelta re im arg conjugate"
+).split()
+
+_SPELLINGS = {
+    "ln": "log",
+    "abs": "Abs",
+    "min": "Min",
+    "max": "Max",
+    "ceil": "ceiling",
+    "mod": "Mod",
+    "sgn": "sign",
+    "comb": "binomial",
+    "Gamma": "gamma",
+    **{f"arc{name}": f"a{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()},
+}
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(sympy, name) for name in (*_PLAIN, *sorted(COUNTING))},
+    "Rational": lambda p, q=1, evaluate=True: p / q,
+    "log2": _logarithm(2),
+    "log10": _logarithm(10),
+    "Phi": _normal_cdf,
+    "OrderStatistic": OrderStatistic,
+    "Median": median,
+}
+
+
+def function_name(name: str) -> str:
+    """SymPy's name for a function that is also spelt another way, as `ln` is."""
+    return _SPELLINGS.get(name, name)
+
+
+def symbol_name(name: str) -> str:
+    """Python keeps `lambda` for itself, so that symbol takes SymPy's spelling."""
+    return "lamda" if name == "lambda" else name
