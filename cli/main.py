@@ -1,0 +1,39 @@
+"""The `workings` command: mounts the commands, and turns each way of ending into an exit status."""
+
+import codecs
+import io
+import sys
+
+from workings.cli.options import commands
+from workings.cli.output import note
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.studies import STUDIES, study_module
+
+app = commands("Derive a formula, have it checked, and get it into LaTeX.")
+for study in STUDIES:
+    if study_commands := getattr(study_module("cli", study), "app", None):
+        app.add_typer(study_commands, name=study)
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    from workings.derivations.printing.names import to_ascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return to_ascii(error.object[error.start : error.end]), error.end
+
+
+def main() -> None:
+    """Run the command line. The status is 0 if nothing is wrong, 1 if a check fails, 2 for bad input."""
+    codecs.register_error("spell-out", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Line by line, so that a closed pipe is met inside the command, where Typer handles it.
+            stream.reconfigure(errors="spell-out", line_buffering=True)
+    try:
+        app(prog_name="workings")
+    except InputError as error:
+        note(f"error: {error}")
+        sys.exit(2)
+    except Unsolved as error:
+        note(f"undecided: {error}")
+        sys.exit(1)

@@ -1,0 +1,64 @@
+"""Numbers to a chosen count of significant digits, and never to more than were earned."""
+
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from mpmath.libmp import prec_to_dps
+from sympy import Expr, Float, Rational
+from sympy.core.evalf import PrecisionExhausted
+
+from workings.derivations.errors import Unsolved
+from workings.derivations.printing.boxes import NEGATIVE, TIMES, Binding, Box, Script, Word, row
+
+_GUARD_DIGITS = 20
+NUMERAL = re.compile(r"([-+]?)(\d*\.?\d*)(?:[eE]([-+]?\d+))?")
+
+
+def _evaluated(value: Expr, digits: int) -> Decimal:
+    try:
+        found = value.evalf(digits + _GUARD_DIGITS, strict=True, maxn=2000)
+    except PrecisionExhausted:
+        raise Unsolved("the value cannot be told from zero, so it has no significant digit") from None
+    if not (found.is_Number and found.is_finite):
+        raise Unsolved("the value is not a finite real number")
+    return Decimal(str(found))
+
+
+def significant(value: Expr, digits: int = 4) -> str:
+    """A constant as a numeral such as `3.257e-3`. An exact short value is not padded with zeros.
+
+    A float is known only to its own precision, so the digits that depend on its last bit are dropped.
+    """
+    if value.is_Integer and abs(value) < 10**15:
+        return str(value)
+    floats = value.atoms(Float)
+    exact = {f: Rational(f) for f in floats}
+    if value.is_Rational:
+        found = Context(digits + _GUARD_DIGITS).divide(Decimal(value.p), Decimal(value.q))
+    else:
+        found = _evaluated(value.xreplace(exact), digits)
+    if not found:
+        return "0"
+    for f in floats:
+        nudged = exact | {f: exact[f] * (1 + Rational(1, 10 ** prec_to_dps(f._prec)))}
+        if error := abs(_evaluated(value.xreplace(nudged), digits) - found):
+            digits = min(digits, round(-(error / abs(found)).log10()))
+    if digits < 1:
+        raise Unsolved("the floats in the value cancel, so it has no significant digit")
+    rounded = Context(digits, ROUND_HALF_UP).plus(found)
+    plain = -3 < rounded.adjusted() < min(digits, 6)
+    return f"{rounded:f}" if plain else f"{rounded:e}".replace("e+", "e").removesuffix("e0")
+
+
+def numeral_box(numeral: str, decimal_comma: bool = False) -> Box:
+    """A numeral such as `-3.257e-3`, set with a true minus sign and a power of ten."""
+    parts = NUMERAL.fullmatch(numeral)
+    if not parts:
+        raise ValueError(f"{numeral!r} is not a numeral")
+    sign, mantissa, exponent = parts.groups()
+    box: Box = Word(mantissa.replace(".", "{,}" if decimal_comma else "."), mantissa, "number")
+    if exponent is not None:
+        power = str(int(exponent))
+        scale = Script(Word("10", "10", "number"), above=Word(power, power.replace("-", "−")))
+        box = row(box, Word(TIMES.tex, "×"), scale, binding=Binding.PRODUCT)
+    return row(NEGATIVE, box, binding=Binding.SUM) if sign == "-" else box

@@ -1,0 +1,126 @@
+"""The names of symbols, and plain text, in both notations."""
+
+import re
+import unicodedata
+from functools import cache
+
+from workings.derivations.printing.boxes import COMMA, Box, Script, Word, joined
+
+_SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon"
+_CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+LETTERS = {
+    name: unicodedata.lookup(
+        f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.upper().replace('MBD', 'MD')}"
+    )
+    for name in f"{_SMALL} phi chi psi omega {_CAPITAL}".split()
+} | {"ell": "ℓ"}
+_VARIANTS = {"varepsilon": "ε", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
+_COMMANDS = {letter: name for name, letter in (_VARIANTS | LETTERS).items()}
+_ACCENTS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307"}
+SUPERSCRIPTS = dict(zip("0123456789−+n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", strict=True))
+SUBSCRIPTS = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
+
+_SIGNS = {
+    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "×": r"\times", "·": r"\cdot",
+    "∞": r"\infty", "±": r"\pm", "→": r"\to", "∈": r"\in", "√": r"\surd", "∫": r"\int", "∑": r"\sum",
+    "∏": r"\prod", "∂": r"\partial", "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
+    "ℤ": r"\mathbf{Z}", "ℝ": r"\mathbf{R}", "ℕ": r"\mathbf{N}", "ℚ": r"\mathbf{Q}", "∼": r"\sim",
+    "′": "'", "<": "<", ">": ">", "|": "|", "⇒": r"\Rightarrow", "⇔": r"\Leftrightarrow",
+}  # fmt: skip
+_ESCAPES = (
+    {character: f"\\{character}" for character in "%_&#${}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or they would be options of a preceding \\ or \item
+    | {sign: f"\\ensuremath{{{tex}}}" for sign, tex in _SIGNS.items()}
+    | {letter: f"\\ensuremath{{\\{name}}}" for letter, name in _COMMANDS.items()}
+    | {"–": "--", "—": "---", "…": r"\dots{}", "’": "'", "‘": "`", "“": "``", "”": "''"}
+)
+_LOWERED = {small: plain for plain, small in (SUPERSCRIPTS | SUBSCRIPTS).items()}
+_RAISED_RUN = re.compile(f"[{''.join(SUPERSCRIPTS.values())}]+")
+_LOWERED_RUN = re.compile(f"[{''.join(SUBSCRIPTS.values())}]+")
+
+
+def _full_size(run: re.Match[str]) -> str:
+    return "".join(_LOWERED[character] for character in run[0]).replace("−", "-")
+
+
+def escape(text: str) -> str:
+    """LaTeX that prints `text` as it is."""
+    tex = " ".join(unicodedata.normalize("NFC", text).split()).translate(str.maketrans(_ESCAPES))
+    tex = _RAISED_RUN.sub(lambda run: f"\\ensuremath{{^{{{_full_size(run)}}}}}", tex)
+    tex = _LOWERED_RUN.sub(lambda run: f"\\ensuremath{{_{{{_full_size(run)}}}}}", tex)
+    return re.sub(r"(\S)\u0304", r"\\ensuremath{\\bar{\1}}", tex)
+
+
+def to_ascii(text: str) -> str:
+    """Spell out mathematical signs for a terminal that cannot show them."""
+    text = _RAISED_RUN.sub(lambda run: "^" + _full_size(run), text)
+    text = _LOWERED_RUN.sub(_full_size, text)
+    spelled = dict(zip("−–—─│·×≤≥≠≈±→∞√∼′’‘“”⎧⎨⎩⎪", [
+        "-", "-", "-", "-", "|", "*", "*", "<=", ">=", "!=", "~=", "+/-", "->", "oo", "sqrt", "~", "'",
+        "'", "'", '"', '"', "/", "<", "\\", "|",
+    ], strict=True))  # fmt: skip
+    spelled |= {"⌊": "floor(", "⌈": "ceil(", "⌋": ")", "⌉": ")", "…": "...", "\u0304": "bar", "\u0302": "hat"}
+    spelled |= {sign: tex[1:] for sign, tex in _SIGNS.items() if sign in "∈∫∑∏"} | _COMMANDS
+    text = unicodedata.normalize("NFKD", text.translate(str.maketrans(spelled)))
+    return "".join(c if c.isascii() else "" if unicodedata.combining(c) else "?" for c in text)
+
+
+def _letter(name: str) -> Word | None:
+    """A Latin or Greek letter, perhaps with an accent spelled after it, as in `xbar`."""
+    name = _COMMANDS.get(name, "lambda" if name == "lamda" else name)
+    if letter := (LETTERS | _VARIANTS).get(name):
+        return Word(f"\\{name} ", letter)
+    if len(name) == 1 and name.isascii() and name.isalpha():
+        return Word(name, name)
+    for accent, mark in _ACCENTS.items():
+        if name.endswith(accent) and (base := _letter(name.removesuffix(accent))):
+            return Word(f"\\{accent}{{{base.tex.strip()}}}", base.text + mark)
+    return None
+
+
+def _part(name: str, font: str) -> Word:
+    if name.isdecimal():
+        return Word(name, name)
+    if letter := _letter(name):
+        return letter
+    plain = name.isascii() and name.isalnum()
+    return Word(f"\\{font}{{{name}}}" if plain else f"\\text{{{escape(name)}}}", name)
+
+
+def _is_latex(name: str) -> bool:
+    """Whether the name is LaTeX that cannot break out of the formula that it stands in."""
+    bare, depth = re.sub(r"\\.", "x", name), 0
+    for character in bare:
+        depth += (character == "{") - (character == "}")
+        if depth < 0:
+            return False
+    return depth == 0 and bool(re.search(r"[\\{^']", name)) and not re.search(r"[%#&$\\\n]", bare)
+
+
+def _text_of_latex(tex: str) -> str:
+    text = re.sub(r"\\([A-Za-z]+) ?", lambda m: (LETTERS | _VARIANTS).get(m[1], m[0]), tex)
+    text = re.sub(
+        rf"\\(?:wide)?({'|'.join(_ACCENTS)}) ?(?:\{{(.)\}}|(\w))",
+        lambda m: (m[2] or m[3]) + _ACCENTS[m[1]],
+        text,
+    )
+    text = re.sub(r"\\(?:math\w+|text\w*|operatorname|boldsymbol|[,;! ])", "", text)
+    text = re.sub(r"_\{?(\d+)\}?(?!\w)", lambda m: m[1].translate(str.maketrans(SUBSCRIPTS)), text)
+    return re.sub(r"[\\{}]", "", text)
+
+
+@cache
+def name_box(name: str, font: str = "mathit") -> Box:
+    """How a symbol is written: `s1` as s₁, `sigma_e` with a Greek letter, and LaTeX as it is."""
+    if _is_latex(name):
+        return Word(name + " " * name[-1].isalpha(), _text_of_latex(name))
+    parts = re.fullmatch(r"([^\W\d_]+)(\d*)((?:_[^\W_]+)*)", _LOWERED_RUN.sub(_full_size, name))
+    if not parts:
+        return _part(name, font)
+    base = _part(parts[1], font)
+    indices = [index for index in (parts[2], *parts[3].split("_")) if index]
+    if not indices:
+        return base
+    boxes = [name_box(i) if re.fullmatch(r"\D\d+", i) else _part(i, "mathrm") for i in indices]
+    return Script(base, below=joined(boxes, Word(",", ",", COMMA.kind)))
