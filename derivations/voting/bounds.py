@@ -1,0 +1,169 @@
+"""How much noise national and regional voting can bear."""
+
+from functools import cache
+from typing import Literal
+
+from sympy import Eq, Expr, Integer, Mul, Rational, S, Symbol, factor, floor, solve
+
+from workings.derivations.results import Result, Table
+from workings.derivations.steps import Step
+from workings.derivations.voting import counts
+from workings.derivations.voting.premises import SQUARE, A, Axes, B, N, S_c, S_r, d, domain, n, on_axis, r
+
+Count = Literal["fixed", "tight", "shifting"]
+COUNTS: dict[Count, str] = {
+    "fixed": "any partition, by Theorem 2.2's count",
+    "tight": "any partition, by the tight count",
+    "shifting": "the best shifted partition",
+}
+
+_FLIPS = Symbol("F", positive=True)
+
+
+@cache
+def two_shares() -> dict[Symbol, Expr]:
+    """The shares of two candidates, in terms of the margin."""
+    return solve([Eq(A + B, 1), Eq(A - B, d)], [A, B])
+
+
+@cache
+def national_votes() -> Result:
+    """Observation 2.1 and Theorem 3.1(1)."""
+    lead = (A * N - _FLIPS) - (B * N + _FLIPS)
+    (tie,) = solve(lead, _FLIPS)
+    steps = (
+        Step("each flipped vote leaves A and joins B", Symbol("L"), lead, role="premise"),
+        Step("the lead L is gone at", _FLIPS, factor(tie), (Eq(lead, 0),)),
+    )
+    return Result("Flipped votes that tie the national vote", _FLIPS, factor(tie), steps, domain(tie, B < A))
+
+
+@cache
+def even_noise() -> Result:
+    """Observation 3.1: the same in a region as in the nation, since the size cancels."""
+    share = Symbol("p", positive=True)
+    tie = national_votes().formula
+    level = factor(solve(Eq(share * A * N, tie), share)[0])
+    steps = (
+        *national_votes().steps,
+        Step(
+            "even noise on a share p of the cells flips that share of A",
+            _FLIPS,
+            share * A * N,
+            role="premise",
+        ),
+        Step("solve for p", share, level, (Eq(share * A * N, tie),)),
+    )
+    return Result("Share of evenly noisy cells that ties any vote", share, level, steps, domain(level, B < A))
+
+
+@cache
+def area_ratio(count: Count, axes: Axes = SQUARE) -> Result:
+    """Item 1 of Theorems 2.2 and 2.5."""
+    block, region = Mul(*(side for side, _ in axes)), Mul(*(side for _, side in axes))
+    if count == "shifting":
+        source = counts.shifting_total(axes)
+        per_block = source.formula / region
+        reason = "some partition touches no more regions than the mean over all shifts"
+    else:
+        source = counts.most_regions_met() if count == "tight" else counts.loose_regions_met()
+        per_block = Mul(*(on_axis(source.formula, axis) for axis in axes))
+        reason = "the blocks touch no more regions together than apart"
+    touched = S_c / block * per_block
+    ratio = touched * region / S_c
+    steps = (
+        *source.steps,
+        Step(reason, S_r / region, touched, role="premise", relation="<="),
+        Step("pass from regions to areas", S_r / S_c, ratio, (S_r / region <= touched,), relation="<="),
+    )
+    return Result(
+        f"Most touched area per noisy cell: {COUNTS[count]}", Symbol("kappa"), ratio, steps, domain(ratio)
+    )
+
+
+@cache
+def safe_area(count: Count, axes: Axes = SQUARE) -> Result:
+    """Item 2 of Theorems 2.2 and 2.5."""
+    ratio = area_ratio(count, axes)
+    area = N / 2 / ratio.formula
+    reason = "A keeps every clean region, so A wins if under half the nation is touched"
+    step = Step(reason, ratio.formula * S_c, N / 2, (S_c < area,), relation="<")
+    title = f"Noise area below which A wins: {COUNTS[count]}"
+    return Result(title, Symbol("S_safe"), area, (*ratio.steps, step), domain(area))
+
+
+@cache
+def regional_votes(count: Count, axes: Axes = SQUARE) -> Result:
+    """Corollaries 2.4 and 2.7, with the premise that they need."""
+    area = safe_area(count, axes)
+    votes = A * area.formula
+    steps = (
+        *area.steps,
+        Step(
+            "the noise area holds at least A's national share", _FLIPS, A * S_c, role="premise", relation=">="
+        ),
+        Step("it takes the safe area to overturn A", A * S_c, votes, (S_c >= area.formula,), relation=">="),
+    )
+    title = f"Flipped votes below which A wins: {COUNTS[count]}"
+    return Result(title, Symbol("F_safe"), votes, steps, domain(votes))
+
+
+@cache
+def crossover(count: Count, axes: Axes = SQUARE) -> Result:
+    """The margin below which the regional bound on flipped votes exceeds the national one."""
+    kappa, ratio = Symbol("kappa", positive=True), area_ratio(count, axes).formula
+    regional = (regional_votes(count, axes).formula * ratio / kappa).xreplace(two_shares())
+    national = factor(national_votes().formula.xreplace(two_shares()))
+    (margin,) = solve(Eq(regional, national), d)
+    steps = (
+        *regional_votes(count, axes).steps,
+        Step("name the ratio of areas", kappa, ratio, role="definition"),
+        Step(
+            "with two candidates, compare the bounds",
+            regional,
+            national,
+            (kappa >= 1, d < margin),
+            relation=">",
+        ),
+    )
+    title = f"Margin below which the regional bound beats the national: {COUNTS[count]}"
+    formula = margin.xreplace({kappa: ratio})
+    return Result(title, Symbol("d_max"), formula, steps, domain(formula))
+
+
+def votes_at(count: Count | None, margin: Expr, block: int = 1, region: int = 1) -> Expr:
+    """A cell of the paper's tables, unrounded: a regional bound, or the national one, for N = 10000."""
+    formula: Expr = (regional_votes(count) if count else national_votes()).formula
+    return formula.xreplace(two_shares()).subs({N: 10_000, d: margin, n: block, r: region})
+
+
+Column = tuple[Count | None, int, int]
+TABLE_1: dict[str, Column] = {
+    "n/r = 1": ("fixed", 1, 1),
+    "n/r = 2": ("fixed", 2, 1),
+    "national": (None, 1, 1),
+}
+TABLE_2: dict[str, Column] = {
+    "n = r = 3, Corollary 2.4": ("fixed", 3, 3),
+    "n = r = 3, Corollary 2.7": ("shifting", 3, 3),
+    "n = 4, r = 2, Corollary 2.4": ("fixed", 4, 2),
+    "n = 4, r = 2, Corollary 2.7": ("shifting", 4, 2),
+}
+
+
+def table_1() -> Result:
+    """The paper's Table 1."""
+    return _table("Table 1: regional and national bounds", TABLE_1, (5, 10, 20))
+
+
+def table_2() -> Result:
+    """The paper's Table 2."""
+    return _table("Table 2: bounds without and with shifting", TABLE_2, (5, 10, 15, 20))
+
+
+def _table(title: str, columns: dict[str, Column], percents: tuple[int, ...]) -> Result:
+    def cell(percent: int, count: Count | None, block: int, region: int) -> Integer:
+        return floor(votes_at(count, Rational(percent, 100), block, region) + S.Half)
+
+    rows = tuple((f"{p}%", *(cell(p, *column) for column in columns.values())) for p in percents)
+    return Result(f"{title}, to the nearest of 10000 votes", None, Table(("margin", *columns), rows))
