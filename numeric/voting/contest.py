@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workings.derivations.errors import InputError
-from workings.numeric.voting.election import Counts, Grid, Sides, fitting, national_vote, region_sums
+from workings.numeric.voting.election import (
+    Counts,
+    Grid,
+    Sides,
+    fitting,
+    national_vote,
+    region_sums,
+    sides_of,
+)
 
 MOST_CELLS = 250_000
 
@@ -40,7 +48,7 @@ class Contest:
     @classmethod
     def even(cls, shape: int | Sides, share: float | Fraction) -> "Contest":
         """Assumption 2.3 taken to its end: every cell gives the same share of its vote to A."""
-        rows, columns = (shape, shape) if isinstance(shape, int) else shape
+        rows, columns = sides_of(shape, "grid")
         if not 0.5 < share <= 1:
             raise InputError(f"the leader's share must be above 1/2 and at most 1, not {float(share):g}")
         _check_size(rows, columns)
@@ -103,5 +111,5 @@ def cells_under(corners: Counts, block: Sides, shape: Sides) -> Counts:
 
 
 def _check_size(rows: int, columns: int) -> None:
-    if min(rows, columns) < 1 or rows * columns > MOST_CELLS:
-        raise InputError(f"noise is studied on grids of 1 to {MOST_CELLS:,} cells, not {rows}x{columns}")
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"noise is studied on grids of up to {MOST_CELLS:,} cells, not {rows}x{columns}")

@@ -13,6 +13,7 @@ Sides = tuple[int, int]
 Counts = NDArray[np.integer[Any]]
 
 BLANK = -1
+BLANKS = frozenset({"", ".", "-", "?", "na", "n/a", "nan", "none", "null"})
 MOST_CANDIDATES = 100
 _BAND_CELLS = 2**19  # the shifts are counted in bands of rows that stay in the processor's cache
 
@@ -42,7 +43,7 @@ class Grid:
         except ValueError:
             raise InputError("the rows of a grid must all have the same length") from None
         values = np.unique(array.astype(str) if array.dtype == object else array)
-        names = [value for value in values if str(value) not in ("", ".", "nan", "None")]
+        names = [value for value in values if str(value).casefold() not in BLANKS]
         cells = np.full(array.shape, BLANK, np.int8)
         for code, name in enumerate(names[:MOST_CANDIDATES]):
             cells += (array.astype(values.dtype, copy=False) == name) * np.int8(code - BLANK)
@@ -184,10 +185,18 @@ def region_sums(values: NDArray[np.bool_], region: Sides) -> Counts:
     return np.add.reduceat(strips, range(0, columns, region[1]), axis=-1)
 
 
+def sides_of(size: int | Sides, what: str) -> Sides:
+    """The rows and columns of a block, a region or a grid. One number gives a square."""
+    sides = np.asarray(size)
+    if sides.shape not in ((), (2,)) or sides.dtype.kind not in "iu" or sides.min() < 1:
+        raise InputError(f"the sides of a {what} are one or two whole numbers from 1, not {size}")
+    return int(sides.flat[0]), int(sides.flat[-1])
+
+
 def fitting(size: int | Sides, shape: Sides, what: str) -> Sides:
-    """The rows and columns of a block or a region, which must fit in a grid of this shape."""
-    height, width = size if isinstance(size, Sequence) else (size, size)
-    if not (1 <= height <= shape[0] and 1 <= width <= shape[1]):
+    """The sides of a block or a region, which must fit in a grid of this shape."""
+    height, width = sides_of(size, what)
+    if height > shape[0] or width > shape[1]:
         raise InputError(f"a {what} of {height}x{width} does not fit in a grid of {shape[0]}x{shape[1]}")
     return height, width
 

@@ -1,6 +1,6 @@
 """The appendix's experiment: recognise faces under disc noise, globally and by regions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -12,8 +12,8 @@ from workings.derivations.errors import InputError
 from workings.numeric.runs import Progress, Seed, Workers, generator, spread
 from workings.numeric.voting.election import leading
 from workings.numeric.voting.images import Photos
-from workings.numeric.voting.matchers import Eigenfaces
-from workings.numeric.voting.matching import Floats, Matcher, RegionalMatcher, tiling
+from workings.numeric.voting.matchers import Eigenfaces, Gabor, Pixels
+from workings.numeric.voting.matching import Floats, RegionalMatcher, tiling
 
 Fill = Literal["solid", "white"]
 
@@ -25,12 +25,25 @@ RADII = (6, 16)
 _MOST_DISCS = 2000
 
 
-class Setting(NamedTuple):
-    """A matcher by name, a number of regions, and the shifts pooled along each axis."""
+Method = Callable[[int], RegionalMatcher]  # from the number of regions
 
-    matcher: str
+
+def standard_methods(components: int | None = None) -> dict[str, Method]:
+    """The paper's method, two other matchers, and the paper's with pooled shifts or with play."""
+    return {
+        "eigenfaces": partial(RegionalMatcher, Eigenfaces(components)),
+        "pixels": partial(RegionalMatcher, Pixels()),
+        "gabor": partial(RegionalMatcher, Gabor()),
+        "pooled": partial(RegionalMatcher, Eigenfaces(components), shifts=2),
+        "elastic": partial(RegionalMatcher, Eigenfaces(components), play=3),
+    }
+
+
+class Setting(NamedTuple):
+    """A method by name, and a number of regions."""
+
+    method: str
     regions: int
-    shifts: int
 
 
 @dataclass(frozen=True)
@@ -57,8 +70,8 @@ class FaceRuns:
     right_regions: Floats
 
     def held_out(self, photo: str = "other", level: float = 0.25) -> HeldOut | None:
-        """The best setting against the first matcher on the whole image, chosen on other people than it is scored on."""
-        whole = Setting(self.settings[0].matcher, 1, 1)
+        """The best setting, chosen on other people than it is scored on, against global eigenfaces."""
+        whole = Setting("eigenfaces", 1)
         if not self.halved or photo not in self.photos or whole not in self.settings:
             return None
         rates = self.recognised[:, self.photos.index(photo), LEVELS.index(level)]
@@ -89,10 +102,9 @@ def with_discs(photo: Photos, level: float, rng: np.random.Generator, fill: Fill
 
 def face_experiment(
     faces: Mapping[str, Photos],
-    matchers: Mapping[str, Matcher] | None = None,
+    methods: Mapping[str, Method] | None = None,
     *,
     regions: Sequence[int] = REGION_COUNTS,
-    shifts: Sequence[int] = (1,),
     people: int = 16,
     trials: int = 20,
     fill: Fill = "solid",
@@ -105,7 +117,7 @@ def face_experiment(
     Each trial draws its own people, photos and discs. A tie is a failure. If anyone has only one
     photo, the test with another one is left out.
     """
-    matchers = matchers or {"eigenfaces": Eigenfaces()}
+    methods = methods or {"eigenfaces": standard_methods()["eigenfaces"]}
     if trials < 2 or min(people, len(faces)) < 2:
         raise InputError("the experiment needs at least 2 trials, for its error bars, and at least 2 people")
     albums = list(faces.values())
@@ -116,9 +128,8 @@ def face_experiment(
     order = generator(seed).permutation(len(albums))
     groups = [[albums[k] for k in part] for part in np.array_split(order, 1 + halved)]
     photos = PHOTOS if min(map(len, albums)) > 1 else PHOTOS[:1]
-    choices = product(matchers, sorted(set(shifts)), sorted(set(regions)))
-    settings = tuple(Setting(name, count, pooled) for name, pooled, count in choices)
-    job = partial(_trial, groups, matchers, settings, people, len(photos), fill, seed)
+    settings = tuple(Setting(*each) for each in product(methods, sorted(set(regions))))
+    job = partial(_trial, groups, methods, settings, people, len(photos), fill, seed)
     shares = []
     for done, share in enumerate(spread(job, range(trials), executor), 1):
         shares.append(share)
@@ -130,7 +141,7 @@ def face_experiment(
 
 def _trial(
     groups: Sequence[Sequence[Photos]],
-    matchers: Mapping[str, Matcher],
+    methods: Mapping[str, Method],
     settings: Sequence[Setting],
     people: int,
     photos: int,
@@ -148,9 +159,7 @@ def _trial(
     )
     truth = np.arange(len(tests)), np.arange(len(tests)) % people
     shares = []
-    for name, regions, shifts in settings:
-        votes = (
-            RegionalMatcher(matchers[name], regions, shifts=shifts).fit(clean[0], range(people)).votes(tests)
-        )
+    for name, regions in settings:
+        votes = methods[name](regions).fit(clean[0], range(people)).votes(tests)
         shares.append((leading(votes.T).T[truth], votes[truth]))
     return np.moveaxis(np.reshape(shares, (-1, 2, photos, len(LEVELS), people)).mean(axis=-1), 0, -1)

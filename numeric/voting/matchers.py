@@ -1,6 +1,7 @@
 """Nearest-neighbour matchers on pixels, principal components and Gabor features, for all regions at once."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workings.derivations.errors import InputError
 from workings.numeric.voting.election import BLANK, Counts
@@ -8,6 +9,7 @@ from workings.numeric.voting.matching import Floats
 
 # Relative to a region's squared feature lengths: what is smaller than this is rounding error.
 _ROUNDING = 1e-11
+_BATCH = 2**17  # distances held at a time, so that they stay in the cache
 
 
 class Pixels:
@@ -25,11 +27,16 @@ class Pixels:
     def predict(self, patches: Floats) -> Counts:
         """The nearest class in each region."""
         probes = self.features(patches)
+        step = max(1, _BATCH // (len(self._classes) * probes.shape[1]))
+        batches = (slice(first, first + step) for first in range(0, len(probes), step))
+        return np.concatenate([self._nearest(probes[batch], batch) for batch in batches])
+
+    def _nearest(self, probes: Floats, regions: slice) -> Counts:
         # |x - t|^2 is least where x.t - |t|^2/2 is greatest. The training axis goes first, to reduce fast.
-        closeness = np.empty((len(self._classes), *probes.shape[:2]))
-        np.matmul(self._known, probes.mT, out=closeness.transpose(1, 0, 2))
-        closeness -= self._halves[:, :, None]
-        nearest = closeness >= closeness.max(axis=0) - _ROUNDING * self._halves.max(axis=0)[:, None]
+        closeness, halves = np.empty((len(self._classes), *probes.shape[:2])), self._halves[:, regions, None]
+        np.matmul(self._known[regions], probes.mT, out=closeness.transpose(1, 0, 2))
+        closeness -= halves
+        nearest = closeness >= closeness.max(axis=0) - _ROUNDING * halves.max(axis=0)
         classes = self._classes.astype(np.min_scalar_type(self._classes.max()))[:, None, None]
         highest, last = (nearest * classes).max(axis=0), classes.max()
         lowest = last - (nearest * (last - classes)).max(axis=0)
@@ -71,37 +78,37 @@ class Eigenfaces(Pixels):
 
 
 class Gabor(Pixels):
-    """The nearest neighbour in Gabor responses, taken within each region and scaled to unit length."""
+    """The nearest neighbour in Gabor magnitudes, taken within each region and scaled to unit length."""
 
-    def __init__(self, wavelengths: tuple[float, ...] = (8, 16), orientations: int = 4) -> None:
+    def __init__(self, wavelengths: tuple[float, ...] = (4, 8), orientations: int = 4) -> None:
         if not wavelengths or min(wavelengths) < 2 or orientations < 1:
             raise InputError("a Gabor bank needs an orientation, and wavelengths of at least 2 pixels")
         self.wavelengths, self.orientations = wavelengths, orientations
 
     def features(self, patches: Floats) -> Floats:
-        """The real and imaginary responses, at points half a wavelength apart."""
+        """The magnitudes of the responses, at points a wavelength apart."""
         regions, images, height, width = patches.shape
-        flat = (patches - patches.mean(axis=(2, 3), keepdims=True)).reshape(-1, width)
-        parts = []
+        pixels = np.ascontiguousarray(patches.reshape(regions * images, -1).T)
+        pixels = (pixels - pixels.mean(axis=0)).reshape(height, -1)
+        energies = []
         for wavelength in self.wavelengths:
             for angle in np.arange(self.orientations) * np.pi / self.orientations:
-                # A round Gabor filter is a product of one along each axis.
-                across = _waves(width, wavelength, np.cos(angle))
+                # A round Gabor filter is a product of one along each axis. Real products are the faster.
                 down = _waves(height, wavelength, np.sin(angle))
-                rows = (
-                    (flat @ across.view(np.float64)).view(np.complex128).reshape(regions * images, height, -1)
-                )
-                responses = rows.mT.reshape(-1, height) @ down
-                parts.append(responses.view(np.float64).reshape(regions, images, -1))
-        jets = np.concatenate(parts, axis=2)
-        length = np.sqrt(np.einsum("rsf,rsf->rs", jets, jets))
-        flat_patch = length <= _ROUNDING * np.abs(patches).max()
-        return jets / np.where(flat_patch, np.inf, length)[:, :, None]
+                across = _waves(width, wavelength, np.cos(angle))
+                rows = np.stack([down.real, down.imag], axis=1).reshape(-1, height) @ pixels
+                turn = np.block([[across.real, -across.imag], [across.imag, across.real]])
+                parts = (turn @ rows.reshape(len(down), 2 * width, -1)).reshape(len(down), 2, len(across), -1)
+                energies.append(np.einsum("ypxm,ypxm->yxm", parts, parts).reshape(-1, regions * images))
+        energy = np.concatenate(energies)
+        total = energy.sum(axis=0)
+        featureless = total <= (_ROUNDING * np.abs(patches).max()) ** 2
+        return np.sqrt(energy / np.where(featureless, np.inf, total)).T.reshape(regions, images, -1)
 
 
-def _waves(length: int, wavelength: float, cosine: float) -> np.typing.NDArray[np.complex128]:
-    """One-dimensional Gabor filters as columns, with centres spread evenly over `length` pixels."""
-    count = max(1, round(2 * length / wavelength))
-    offsets = np.arange(length)[:, None] + 0.5 - (np.arange(count) + 0.5) * length / count
+def _waves(length: int, wavelength: float, cosine: float) -> NDArray[np.complex128]:
+    """One-dimensional Gabor filters as rows, with centres spread evenly over `length` pixels."""
+    count = max(1, round(length / wavelength))
+    offsets = np.arange(length) + 0.5 - (np.arange(count)[:, None] + 0.5) * length / count
     sigma = wavelength / 2
     return np.exp(-((offsets / sigma) ** 2) / 2 + 2j * np.pi * cosine * offsets / wavelength) / sigma

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -47,13 +48,14 @@ class RegionalMatcher:
     """Cut images into equal regions, let `matcher` decide in each, and count the regions.
 
     `regions` is their number, which picks the squarest tiling, or their rows and columns. With
-    `shifts` above 1, that many evenly shifted partitions along each axis pool their votes.
+    `shifts` above 1, that many evenly shifted partitions along each axis pool their votes. With `play`,
+    each region also learns the images moved that many pixels in each of eight directions.
     """
 
-    def __init__(self, matcher: Matcher, regions: int | Sides, *, shifts: int = 1) -> None:
-        if shifts < 1:
-            raise InputError(f"the number of shifts must be at least 1, not {shifts}")
-        self.matcher, self.regions, self.shifts = matcher, regions, shifts
+    def __init__(self, matcher: Matcher, regions: int | Sides, *, shifts: int = 1, play: int = 0) -> None:
+        if shifts < 1 or play < 0:
+            raise InputError(f"shifts must be at least 1 and play at least 0, not {shifts} and {play}")
+        self.matcher, self.regions, self.shifts, self.play = matcher, regions, shifts, play
         self._fitted: dict[Sides, Matcher] = {}
 
     def fit(self, images: ArrayLike, labels: Sequence[Any] | NDArray[Any]) -> Self:
@@ -64,6 +66,10 @@ class RegionalMatcher:
         self.classes, codes = np.unique(labels, return_inverse=True)
         self._shape = stack.shape[1], stack.shape[2]
         self._region = tiling(self._shape, self.regions)
+        if self.play:
+            moves = list(product((0, -self.play, self.play), repeat=2))
+            stack = np.concatenate([np.roll(stack, move, axis=(1, 2)) for move in moves])
+            codes = np.tile(codes, len(moves))
         down, across = (
             sorted({side * k // self.shifts for k in range(self.shifts if side < length else 1)})
             for side, length in zip(self._region, self._shape, strict=True)

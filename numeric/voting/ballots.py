@@ -1,0 +1,129 @@
+"""Grids of ballots from CSV files, plain text and images."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from workings.derivations.errors import InputError
+from workings.numeric.rows import Row, Rows, read_rows
+from workings.numeric.voting.election import BLANK, BLANKS, MOST_CANDIDATES, Grid
+from workings.numeric.voting.images import is_image, read_image
+
+_COLOUR_NAMES = {
+    "#000000": "black",
+    "#ffffff": "white",
+    "#ff0000": "red",
+    "#00ff00": "lime",
+    "#0000ff": "blue",
+}
+_RULE = re.compile(r":?-{3,}:?")
+_WHOLE = re.compile(r"([-+]?\d+)[.,]0*")
+
+
+def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: bool | None = None) -> Grid:
+    """One ballot from each cell of a table, each letter of a text, or each pixel of an image.
+
+    Names that differ only in letter case are one candidate. `colours` first reduces an image to so
+    many colours. `header` says whether a table's first row names its columns; by default it does if
+    its cells are all different and mostly unknown below.
+    """
+    path = Path(path)
+    if is_image(path):
+        return _from_image(path, colours)
+    if colours is not None:
+        raise InputError(f"{path} is not an image, so it has no colours to reduce")
+    table = read_rows(path)
+    rows = [row for row in table.title + table.body if not all(map(_RULE.fullmatch, row.cells))]
+    if all(len(row.cells) == 1 for row in table.body):
+        rows = [Row(row.line, list(table.separator.join(row.cells))) for row in rows]
+    if not rows:
+        raise InputError(f"{path} holds no ballots")
+    return _from_rows(table, _without_labels(table, _below_title(rows), header))
+
+
+def _key(name: str) -> str:
+    whole = _WHOLE.fullmatch(name)
+    return whole[1] if whole else name.casefold()
+
+
+def _names(rows: Iterable[Row]) -> set[str]:
+    return set(map(_key, set().union(*(row.cells for row in rows))))
+
+
+def _strangers(cells: list[str], known: set[str]) -> bool:
+    """Whether most of these cells name no candidate."""
+    named = [key for key in map(_key, cells) if key not in BLANKS]
+    return 2 * sum(key not in known for key in named) > len(named)
+
+
+def _below_title(rows: list[Row]) -> list[Row]:
+    """A title differs from the grid both in its width and in its words."""
+    ((width, _),) = Counter(len(row.cells) for row in reversed(rows)).most_common(1)
+    first = next(index for index, row in enumerate(rows) if len(row.cells) == width)
+    known = _names(rows[first:]) if first else set()
+    return rows[next((k for k, row in enumerate(rows[:first]) if not _strangers(row.cells, known)), first) :]
+
+
+def _without_labels(table: Rows, rows: list[Row], header: bool | None) -> list[Row]:
+    """Drop a row of column names, and with it a column of row names."""
+    top, *below = rows
+    if header is None:
+        if len(top.cells) < 3 or not below or len(set(top.cells)) < len(top.cells):
+            return rows
+        header = _strangers(top.cells, _names(Row(row.line, row.cells[1:]) for row in below))
+    if not header:
+        return rows
+    if not below:
+        raise table.fault(top, "there are no ballots below the header")
+    firsts, rest = [row.cells[0] for row in below], [Row(row.line, row.cells[1:]) for row in below]
+    labelled = len(set(firsts)) == len(firsts) and (not top.cells[0] or _strangers(firsts, _names(rest)))
+    return rest if labelled else below
+
+
+def _from_rows(table: Rows, rows: list[Row]) -> Grid:
+    ((width, _),) = Counter(len(row.cells) for row in rows).most_common(1)
+    for row in rows:
+        if len(row.cells) != width:
+            raise table.fault(
+                row, f"{len(row.cells)} ballots, where most rows have {width}; a blank is written '.'"
+            )
+    spellings = sorted(
+        set().union(*(row.cells for row in rows)), key=lambda name: (len(name), name), reverse=True
+    )
+    names = dict(sorted({_key(name): name for name in spellings if _key(name) not in BLANKS}.items()))
+    if not 0 < len(names) <= MOST_CANDIDATES:
+        raise InputError(f"{table.path} names {len(names)} candidates, and a grid has 1 to {MOST_CANDIDATES}")
+    order = {key: code for code, key in enumerate(names)}
+    codes = {name: order.get(_key(name), BLANK) for name in spellings}
+    cells = [np.fromiter(map(codes.__getitem__, row.cells), np.int8, width) for row in rows]
+    return Grid(np.stack(cells), tuple(names.values()))
+
+
+def _from_image(path: Path, colours: int | None) -> Grid:
+    """Each colour is a candidate, and a transparent pixel is a blank."""
+    image = read_image(path).convert("RGBA")
+    opaque, picture = np.asarray(image.getchannel("A")) >= 128, image.convert("RGB")
+    if colours is not None:
+        if not 1 <= colours <= MOST_CANDIDATES:
+            raise InputError(f"the number of colours must be from 1 to {MOST_CANDIDATES}, not {colours}")
+        picture = picture.quantize(colours, Image.Quantize.MAXCOVERAGE, kmeans=1).convert("RGB")
+    elif image.getcolors(MOST_CANDIDATES) is None or _is_lossy(path, image):
+        raise InputError(f"{path} has blended colours; say how many candidates there are with --colours")
+    pixels = np.asarray(picture.convert("RGBX")).view(">u4")[..., 0] >> 8
+    if not opaque.any():
+        raise InputError(f"{path} is wholly transparent")
+    palette = np.unique(pixels[opaque])
+    cells = np.where(opaque, np.searchsorted(palette, pixels).astype(np.int8), np.int8(BLANK))
+    return Grid(
+        cells, tuple(_COLOUR_NAMES.get(name, name) for name in map("#{:06x}".format, palette.tolist()))
+    )
+
+
+def _is_lossy(path: Path, image: Image.Image) -> bool:
+    """JPEG turns one colour into several, which would split a candidate's vote."""
+    return Image.registered_extensions()[path.suffix.lower()] == "JPEG" and image.getcolors(2) is None
