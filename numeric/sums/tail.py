@@ -13,7 +13,7 @@ _PILOT_CELLS = 256
 _MOST_CELLS = 2**22
 _MOST_POINTS = 2**24
 _WIDEST_BAND = 0.35  # cycles per lattice step
-_FEW = 20  # with fewer copies to move, rounding them to the lattice itself is cheapest
+_FEW = 12  # with fewer copies to move, rounding them to the lattice itself is cheapest
 
 
 class Bounds(NamedTuple):
