@@ -1,0 +1,109 @@
+"""Formulas as vectorised functions that are right to 1e-10 of each value."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Basic, Derivative, Piecewise, S, Symbol
+from sympy.concrete.expr_with_limits import ExprWithLimits
+
+from workings.derivations.assumptions import read_values
+from workings.derivations.errors import InputError
+from workings.derivations.reading import as_expression
+from workings.numeric.floats import Array, Index, branches, take
+from workings.numeric.formula import prepare
+
+Values: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # by symbol or by name, or texts such as "s=2"
+
+_BLOCK = 2**15  # a block's arrays stay in the processor's cache
+_MOST_DOUBTFUL = 2**19
+
+
+def substitute(expression: Basic, values: Values) -> Any:
+    """The expression with exact values in place of its parameters, which are matched by name."""
+    exact = read_values(values or ())
+    changes = {s: exact[s.name] for s in expression.free_symbols if s.name in exact and not s.is_Dummy}
+    if not changes:
+        return expression
+    return (
+        expression.subs(changes)
+        if expression.has(ExprWithLimits, Derivative)
+        else expression.xreplace(changes)
+    )
+
+
+def require_values(symbols: Iterable[Symbol]) -> None:
+    """Refuse to go on while these symbols have no values."""
+    if names := sorted({symbol.name for symbol in symbols}):
+        raise InputError(f"a number is needed for {', '.join(names)}: set one, as in {names[0]}=2")
+
+
+class Compiled:
+    """A formula as a function of arrays, which broadcast. It gives nan where there is no real value."""
+
+    def __init__(self, expression: Basic, symbols: tuple[Symbol, ...]) -> None:
+        require_values(expression.free_symbols - set(symbols))
+        self.expression, self.symbols = expression, symbols
+
+    def __call__(self, *arguments: ArrayLike) -> Any:
+        if len(arguments) != len(self.symbols):
+            raise InputError(f"the formula takes {len(self.symbols)} arguments, not {len(arguments)}")
+        arrays = np.broadcast_arrays(*(np.asarray(argument, dtype=float) for argument in arguments))
+        shape = arrays[0].shape if arrays else ()
+        columns = {symbol: array.reshape(-1) for symbol, array in zip(self.symbols, arrays, strict=True)}
+        with np.errstate(all="ignore"):
+            return self._values(columns, math.prod(shape)).reshape(shape)[()]
+
+    def _values(self, columns: dict[Symbol, Array], size: int) -> Array:
+        out = np.empty(size)
+        doubtful: dict[Basic, list[Index]] = {}
+        cases = self.expression
+        if cases.is_Piecewise and cases.args[-1].cond is not S.true:
+            cases = Piecewise(*cases.args, (S.NaN, True), evaluate=False)
+        for start in range(0, size, _BLOCK):
+            block, count = take(columns, slice(start, start + _BLOCK)), min(_BLOCK, size - start)
+            parts = branches(cases, block, count) if cases.is_Piecewise else [(cases, None)]
+            target = out[start : start + count]
+            for branch, rows in parts:
+                formula = prepare(branch)
+                if not formula.symbols:
+                    target[slice(None) if rows is None else rows] = formula.constant
+                    continue
+                if formula.is_open:
+                    failed = np.arange(count if rows is None else rows.size)
+                elif rows is None:
+                    target[:], failed = formula.quick(block, count)
+                else:
+                    target[rows], failed = formula.quick(take(block, rows), rows.size)
+                if failed.size:
+                    doubtful.setdefault(branch, []).append(start + (failed if rows is None else rows[failed]))
+            waiting = sum(rows.size for found in doubtful.values() for rows in found)
+            while doubtful and (waiting > _MOST_DOUBTFUL or start + count == size):
+                branch, found = doubtful.popitem()
+                formula, rows = prepare(branch), np.concatenate(found)
+                out[rows] = (formula.accurate if formula.is_open else formula.slow)(
+                    take(columns, rows), rows.size
+                )
+        return out
+
+
+def compile_formula(expression: Any, *symbols: Symbol | str, values: Values = None) -> Compiled:
+    """A formula, as text or SymPy, as a function of `symbols`, with `values` for its other parameters.
+
+    Each branch of a Piecewise sees only its own points. Where float64 would lose digits, Arb takes over.
+    Definite integrals and sums are evaluated too.
+    """
+    formula = expression if isinstance(expression, Basic) else as_expression(expression)
+    by_name = {symbol.name: symbol for symbol in formula.free_symbols}
+    arguments = tuple(
+        s if s in formula.free_symbols else by_name.get(str(s), Symbol(str(s))) for s in symbols
+    )
+    fixed = {name: v for name, v in read_values(values or ()).items() if name not in map(str, arguments)}
+    return Compiled(substitute(formula, fixed), arguments)
+
+
+def number(expression: Any, values: Values = None) -> float:
+    """A formula's value as a float: nan if it has no real value, and infinite if an integral diverges."""
+    return float(compile_formula(expression, values=values)())

@@ -1,0 +1,71 @@
+"""Where an integrand may have a peak, a kink, a jump or a pole, read off its formula."""
+
+import functools
+from collections.abc import Iterator
+from itertools import combinations, zip_longest
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+_STEPS = range(-24, 49)  # the jumps of a floor that get a landmark; bisection finds the others
+
+
+@functools.lru_cache(256)
+def landmarks(expression: Basic, x: Symbol) -> list[Expr]:
+    """Values of `x`, as formulas in the other symbols. A spare one costs a little time and nothing else."""
+    found = [S.Zero]
+    for level in dict.fromkeys(_levels(expression, x)):
+        if level.free_symbols <= expression.free_symbols:
+            found += _roots(_coefficients(level, x) or _coefficients(level.as_numer_denom()[0], x) or [])
+    return [mark for mark in dict.fromkeys(found) if not mark.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN)]
+
+
+def _levels(expression: Basic, x: Symbol) -> Iterator[Any]:
+    """Expressions at whose zeros something happens."""
+    for node in sympy.preorder_traversal(expression):
+        if not node.args or not node.has(x):
+            continue
+        if node.is_Relational or isinstance(node, sympy.Min | sympy.Max):
+            yield from (a - b for a, b in combinations(node.args, 2))
+        elif isinstance(node, sympy.floor | sympy.ceiling | sympy.frac):
+            yield from (node.args[0] - step for step in _STEPS)
+        elif node.is_Pow and not (node.exp.is_Integer and node.exp > 0):
+            yield node.base
+        elif isinstance(node, sympy.Integral):
+            yield from (upper - lower for _, lower, upper in node.limits)
+        elif node.is_Function:
+            yield from (argument for argument in node.args if isinstance(argument, Expr))
+
+
+def _coefficients(node: Any, x: Symbol) -> list[Expr] | None:
+    """Those of a polynomial of degree 2 at most, from the constant up. `Poly` would take far longer."""
+    if not node.has(x):
+        return [node]
+    if node == x:
+        return [S.Zero, S.One]
+    if not (node.is_Add or node.is_Mul or (node.is_Pow and node.exp == 2)):
+        return None
+    parts = [_coefficients(part, x) or [] for part in ([node.base] * 2 if node.is_Pow else node.args)]
+    if not all(parts):
+        return None
+    if node.is_Add:
+        return [sympy.Add(*column) for column in zip_longest(*parts, fillvalue=S.Zero)]
+    product = [S.One]
+    for part in parts:
+        if (length := len(product) + len(part) - 1) > 3:
+            return None
+        pairs = [(i + j, a * b) for i, a in enumerate(product) for j, b in enumerate(part)]
+        product = [sympy.Add(*(term for power, term in pairs if power == n)) for n in range(length)]
+    return product
+
+
+def _roots(coefficients: list[Expr]) -> list[Expr]:
+    if len(coefficients) < 2:
+        return []
+    if len(coefficients) == 2:
+        return [-coefficients[0] / coefficients[1]]
+    c, b, a = coefficients
+    vertex = -b / (2 * a)
+    spread = sympy.sqrt(sympy.expand_mul(vertex**2 - c / a))
+    return [vertex, vertex - spread, vertex + spread]

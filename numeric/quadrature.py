@@ -1,0 +1,209 @@
+"""Definite integrals, for many values of their parameters at once.
+
+The range is cut at the integrand's landmarks, and each half of each part is integrated in the logarithm
+of the distance from its landmark. So no scale is special, and a pole or a heavy tail becomes an
+exponential, whose remainder is known. Panels of Gauss's rule are halved until they agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.polynomial import legendre
+from sympy import Add, Basic, Dummy, Expr, Symbol
+
+from workings.numeric.floats import Array, Columns, take
+from workings.numeric.landmarks import landmarks
+from workings.numeric.rounding import EPS
+
+if TYPE_CHECKING:
+    from workings.numeric.formula import Formula
+
+_NODES, _WEIGHTS = legendre.leggauss(20)  # type: ignore[no-untyped-call]
+_LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(_NODES, 19))[-2:].T
+_TOLERANCE = 2e-13
+_INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
+_DEEPEST = 250  # a distance of 1e108 or its inverse
+_MOST_PANELS = 6000
+_ROWS = 64
+_DISTANCE = Dummy("distance")
+
+# A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
+PANEL = np.dtype(
+    [(name, np.intp) for name in ("row", "half", "mark")]
+    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass", "peak")]
+    + [("last", bool)]
+)
+
+
+class Quadrature:
+    """The integral of `body` over `x` from `lower` to `upper`. `hints` are further landmarks."""
+
+    def __init__(
+        self,
+        body: Basic,
+        x: Symbol,
+        lower: Expr,
+        upper: Expr,
+        prepare: Callable[[Basic], Formula],
+        hints: Sequence[Expr] = (),
+    ) -> None:
+        self.x, self._prepare = Dummy(), prepare
+        self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
+        marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
+        self.marks = [prepare(mark) for mark in marks]
+
+    def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
+        """For each row the integral (infinite if it diverges), its error, and the integral of |body|."""
+        found = [(value, error, scale) for _, _, value, error, scale in self.batches(columns, size)]
+        value, error, scale = np.concatenate(found, axis=1)
+        return value, error, scale
+
+    def batches(
+        self, columns: Columns, size: int, *, extrapolate: bool = True
+    ) -> Iterator[tuple[Columns, Any, Array, Array, Array]]:
+        """For a few rows at a time: their columns, the final panels, and what a call returns."""
+        for first in range(0, size, _ROWS):
+            part, count = take(columns, slice(first, first + _ROWS)), min(_ROWS, size - first)
+            with np.errstate(all="ignore"):
+                panels, sign = self._first_panels(part, count)
+                panels, value, error, scale = self._adapt(panels, part, count, extrapolate)
+                value = value * sign
+            yield part, panels, value, error, scale
+
+    def _first_panels(self, columns: Columns, size: int) -> tuple[Any, Array]:
+        ends = np.stack([mark.accurate(columns, size) for mark in self.marks[:2]], axis=1)
+        inner = np.stack([mark.estimate(columns, size).value for mark in self.marks[2:]], axis=1)
+        margin = 16 * EPS * np.abs(inner)
+        within = (inner - margin > ends.min(axis=1)[:, None]) & (inner + margin < ends.max(axis=1)[:, None])
+        places = np.concatenate([ends, np.where(within, inner, np.nan)], axis=1)
+        order = np.argsort(places, axis=1, kind="stable")
+        places = np.take_along_axis(places, order, axis=1)
+        gaps, sizes = np.diff(places, axis=1), np.fmin(np.abs(places[:, 1:]), np.abs(places[:, :-1]))
+        row, part = np.nonzero(gaps > np.where(within.any(axis=1)[:, None], 8 * EPS * sizes, 0))
+        length, left, right = gaps[row, part], order[row, part], order[row, part + 1]
+        for short in np.flatnonzero(length < 1e-3 * sizes[row, part]):
+            gap = self._prepare(self.marks[right[short]].expression - self.marks[left[short]].expression)
+            length[short] = gap.at(_point(columns, row[short]))
+
+        halves = np.zeros((2, row.size), PANEL)
+        halves["row"], halves["way"] = row, -1
+        halves["mark"], halves["anchor"] = (left, right), (places[row, part], places[row, part + 1])
+        halves["reach"] = length / 2, -length / 2
+        for side in (0, 1):  # the half at an infinite end runs outward from the other end
+            endless = np.isinf(halves["anchor"][side])
+            other = halves[1 - side][endless]
+            other["reach"] = np.maximum(1, np.abs(other["anchor"])) * (1 if side else -1)
+            halves[1 - side][endless] = other
+            other["way"] = 1
+            halves[side][endless] = other
+        flat = halves.ravel()
+        flat["half"] = np.arange(flat.size)
+        panels = []
+        for way, edges in ((-1, _INWARD), (1, _OUTWARD)):
+            grid = np.repeat(flat[flat["way"] == way][:, None], len(edges) - 1, axis=1)
+            grid["start"], grid["end"], grid["last"][:, -1] = edges[:-1], edges[1:], True
+            panels.append(grid.ravel())
+        return np.concatenate(panels), np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
+
+    def _adapt(
+        self, panels: Any, columns: Columns, size: int, extrapolate: bool
+    ) -> tuple[Any, Array, Array, Array]:
+        value, error, scale, used = np.zeros((4, size))
+        seen = np.zeros(panels.size, bool)  # for each half, whether the integrand was ever other than 0
+        settled = [panels[:0]]
+
+        def by_row(weights: Any, chosen: Any = slice(None)) -> Any:
+            return np.bincount(panels["row"][chosen], weights[chosen], size)
+
+        while panels.size:
+            row, width = panels["row"], (panels["end"] - panels["start"]) / 2
+            s = (panels["start"] + width)[:, None] + width[:, None] * _NODES
+            g, noise = self._values(panels, s, columns, scale)
+            mass, bulk, blur = (part @ _WEIGHTS * width for part in (g, np.abs(g), noise))
+            allowed = _TOLERANCE * (scale + by_row(bulk))[row] + 1e-305
+            # Gauss's rule is far better than the polynomial through its nodes, as QUADPACK also assumes.
+            misfit = np.abs(g @ _LAST_COEFFICIENTS).sum(axis=1) * width
+            doubt = misfit * np.sqrt(np.fmin(1, 10 * misfit / bulk))
+            used += by_row(np.ones(row.size))
+            split = (doubt > allowed) & (misfit > 10 * blur) & (width > 1e-13) & (used[row] < _MOST_PANELS)
+
+            seen[panels["half"][bulk > 0]] = True
+            rest, rest_doubt = _remainder(np.where(np.abs(g) > 2 * noise, g, 0), s, panels["end"])
+            if extrapolate:
+                rest_doubt = np.where(panels["end"] < _INWARD[-1], np.abs(rest), rest_doubt)
+            else:
+                rest_doubt = np.abs(rest)
+            depth = panels["way"] * np.log(np.abs(panels["reach"])) + panels["end"]
+            unseen = ~seen[panels["half"]] & ((depth < 14) | (allowed <= 1e-305))
+            deeper = panels["last"] & (panels["end"] < _DEEPEST) & ((rest_doubt > allowed) | unseen)
+            closing = panels["last"] & ~deeper
+
+            value += by_row(mass, ~split) + by_row(rest, closing)
+            error += by_row(doubt + blur, ~split) + by_row(rest_doubt, closing)
+            scale += by_row(bulk, ~split)
+            panels["mass"], panels["peak"] = mass, g.max(axis=1)
+            settled.append(panels[~split])
+
+            left, right, further = panels[split], panels[split], panels[deeper]
+            left["end"] = right["start"] = (left["start"] + left["end"]) / 2
+            left["last"] = right["last"] = False
+            further["start"], further["end"] = further["end"].copy(), 2 * further["end"] + 2
+            panels = np.concatenate([left, right, further])
+            panels = panels[~np.isnan(value[panels["row"]])]
+        return np.concatenate(settled), value, error + 4 * EPS * scale, scale
+
+    def weighted(self, panels: Any, s: Array, columns: Columns) -> tuple[Array, Array, Array]:
+        """At `s`, a row of it for each panel: the distance from the anchor, body * |dx/ds|, and its error."""
+        distance = panels["reach"][:, None] * np.exp(panels["way"][:, None] * s)
+        points = take(columns, np.repeat(panels["row"], s.shape[1]))
+        points[self.x] = (panels["anchor"][:, None] + distance).ravel()
+        found = self.integrand.estimate(points, s.size, self.x)
+        error = np.broadcast_to(0.0 if (error := found.error()) is None else error, s.size)
+        return (
+            distance,
+            found.value.reshape(s.shape) * np.abs(distance),
+            error.reshape(s.shape) * np.abs(distance),
+        )
+
+    def _values(self, panels: Any, s: Array, columns: Columns, scale: Array) -> tuple[Array, Array]:
+        """The weighted integrand and its error, with Arb called in wherever rounding would matter."""
+        distance, g, noise = self.weighted(panels, s, columns)
+        row, width = panels["row"], (panels["end"] - panels["start"]) / 2
+        lost = ~np.isfinite(g + noise)
+        if not self.integrand.is_open:
+            sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
+            total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
+            lost |= (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
+            # A float cannot tell such a point from the anchor, nor so which branch it is on.
+            lost |= (np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])) & (s > _INWARD[-1])
+        failed = set()
+        for panel, node in zip(*np.nonzero(lost), strict=True):
+            if row[panel] not in failed:
+                point = _point(columns, row[panel])
+                point[_DISTANCE] = float(distance[panel, node])
+                point[self.x] = Add(self.marks[panels["mark"][panel]].expression, _DISTANCE, evaluate=False)
+                g[panel, node], noise[panel, node] = self.integrand.at(point) * abs(point[_DISTANCE]), 0
+                if not np.isfinite(g[panel, node]):
+                    if s[panel, node] > _INWARD[-2] and self.integrand.is_open:
+                        g[panel, node] = 0  # an inner integral gave out, far from any of the mass
+                    else:
+                        failed.add(row[panel])
+        return g, noise
+
+
+def _point(columns: Columns, row: int) -> dict[Symbol, Any]:
+    return {symbol: float(column[row]) for symbol, column in columns.items()}
+
+
+def _remainder(g: Array, s: Array, end: Array) -> tuple[Array, Array]:
+    """The integral beyond each panel if g goes on decaying as it ends, and how far that is in doubt."""
+
+    def beyond(first: int, second: int) -> Array:
+        rate = np.log(np.abs(g[:, first] / g[:, second])) / (s[:, second] - s[:, first])
+        return np.where(rate > 1e-6, g[:, -1] * np.exp(rate * (s[:, -1] - end)) / rate, g[:, -1] * np.inf)
+
+    rest, earlier = (np.where(g[:, -1] == 0, 0, beyond(*nodes)) for nodes in ((-4, -1), (-9, -4)))
+    return rest, np.where(np.isinf(rest), np.inf, np.abs(rest - earlier))

@@ -1,0 +1,113 @@
+import math
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+
+from workings.derivations import InputError, read
+from workings.numeric.compiled import compile_formula, number
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+SMALL = 10.0 ** -np.array([0.1, 1, 2, 3, 5, 8, 13, 30, 100])
+LARGE = np.array([0.5, 3, 8, 20, 25.5, 90, 400, 650])
+
+
+def reference(text, points):
+    formula = read(text)
+    function = sp.lambdify(list(formula.free_symbols), formula, "mpmath")
+    with mpmath.workdps(450):
+        return [float(function(mpmath.mpf(float(point)))) for point in points]
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("((x + 1)*exp(2*x) - 3*x - 1)*exp(-3*x)/(2*x^2)", SMALL),
+        ("(x - sin(x))/x^3", SMALL),
+        ("log(1 + x) - x", SMALL),
+        ("sqrt(1 + x) - sqrt(1 - x)", SMALL),
+        ("acos(1 - x)", SMALL),
+        ("(1 + x/3)^(1/x)", SMALL),
+        ("log(3*x)", 1 / 3 + SMALL[:7]),
+        ("1 - erf(x)", LARGE[:5]),
+        ("exp(x^2)*erfc(x)", LARGE),
+        ("exp(x)/(1 + exp(x))^2", LARGE),
+        ("x^200*exp(-x)/gamma(201)", LARGE[2:]),
+        ("exp(-2*x)*besseli(0, 2*x)", LARGE),
+        ("uppergamma(-1/2, x)", LARGE[:3]),
+        ("elliptic_e(x) - pi/2", SMALL[:7]),
+        ("besselj(0, x)", np.array([2.404825557695773, 5.5200781])),
+    ],
+)
+def test_values_hold_where_float64_cancels_or_overflows(text, points):
+    assert compile_formula(text, "x")(points) == pytest.approx(reference(text, points), rel=1e-10, abs=0)
+
+
+def test_many_cancelling_points_are_as_right_as_a_few():
+    text = "(1 - exp(-x) - x*exp(-x))/x^2"
+    x = 10 ** np.random.default_rng(0).uniform(-12, 0, 100_000)
+    assert compile_formula(text, "x")(x)[::999] == pytest.approx(reference(text, x[::999]), rel=1e-10, abs=0)
+
+
+def test_a_branch_sees_only_its_own_points_and_arguments_broadcast():
+    f = compile_formula("Piecewise((a*log(x), x > 0), (sqrt(-x) + y, x < -1))", "x", "y", values={"a": 2})
+    np.testing.assert_allclose(f([[math.e], [-4], [-0.5]], [0, 1]), [[2, 2], [2, 3], [np.nan] * 2])
+    assert isinstance(f(1, 0), float)
+    assert f([], []).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Integral(exp(-(t - 1000)^2/2), (t, -oo, oo))", math.sqrt(2 * math.pi)),
+        ("Integral(exp(-(t - 10^7)^2*50), (t, 0, oo))", math.sqrt(2 * math.pi) / 10),
+        ("Integral(exp(-t/10^20), (t, 0, oo))", 1e20),
+        ("Integral(exp(-t*10^20), (t, 0, 1))", 1e-20),
+        ("Integral(1/sqrt(2 - t^2), (t, -sqrt(2), sqrt(2)))", math.pi),
+        ("Integral(t^(-99/100), (t, 0, 1))", 100),
+        ("Integral(t^(-101/100), (t, 1, oo))", 100),
+        ("Integral(log(Abs(t - 1/3)), (t, 1, 0))", 1 + math.log(3) / 3 + 2 * math.log(1.5) / 3),
+        ("Integral(Abs(cos(t)), (t, 0, 2*pi))", 4),
+        ("Integral(floor(t)*exp(-t), (t, 0, oo))", 1 / (math.e - 1)),
+        ("Integral(exp(-t^2), (t, 25, oo))", math.sqrt(math.pi) / 2 * math.erfc(25)),
+        ("Integral(1, (t, 1/3, 1/3 + 10^-12))", 1e-12),
+        ("Integral(exp(-t - u), (u, 0, t), (t, 0, oo))", 0.5),
+        ("Integral(t*exp(-t^2), (t, -oo, oo))", 0),
+        ("Integral(1/t, (t, 1, oo))", math.inf),
+        ("Integral(1/t^2, (t, -1, 1))", math.inf),
+        ("Sum(1/k^2, (k, 1, oo))", math.pi**2 / 6),
+        ("Sum((-1)^k/k, (k, 1, oo))", -math.log(2)),
+        ("Sum(k*exp(-5000)*5000^k/factorial(k), (k, 0, oo))", 5000),
+        ("Sum(2^-Abs(k), (k, -oo, oo))", 3),
+        ("Sum(j*k, (j, 1, k), (k, 1, 3))", 25),
+        ("Sum(1/k, (k, 1, oo))", math.inf),
+    ],
+)
+def test_integrals_and_sums_evaluate(text, value):
+    assert number(text) == pytest.approx(value, rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Integral(t/(1 + t^2), (t, -oo, oo))",
+        "Integral(sin(t), (t, 0, oo))",
+        "Sum((-1)^k, (k, 0, oo))",
+        "sqrt(-2)",
+    ],
+)
+def test_what_has_no_value_is_given_none(text):
+    assert not math.isfinite(number(text))
+
+
+def test_an_open_formula_on_many_points():
+    x = np.linspace(-30, 5, 5000)
+    got = compile_formula("Integral(exp(-t^2/2), (t, -oo, x))/sqrt(2*pi)", "x")(x)
+    assert got == pytest.approx([math.erfc(-point / math.sqrt(2)) / 2 for point in x], rel=1e-10, abs=0)
+
+
+def test_a_parameter_without_a_value_is_named():
+    with pytest.raises(InputError, match="needed for s"):
+        compile_formula("x/s", "x")
