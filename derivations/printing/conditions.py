@@ -9,17 +9,15 @@ from workings.derivations.printing.boxes import Word
 RELATIONS = {
     sign: Word(f" {tex} ", f" {text} ", "relation")
     for sign, tex, text in [
-        ("=", "=", "="),
         ("==", "=", "="),
         ("!=", r"\ne", "≠"),
         ("<", "<", "<"),
         ("<=", r"\le", "≤"),
         (">", ">", ">"),
         (">=", r"\ge", "≥"),
-        ("~", r"\sim", "~"),
-        ("approx", r"\approx", "≈"),
+        ("distributed", r"\sim", "~"),
+        ("approximately", r"\approx", "≈"),
         ("in", r"\in", "∈"),
-        ("to", r"\to", "→"),
         ("given", r"\mid", "|"),
         ("implies", r"\Rightarrow", "⇒"),
         ("iff", r"\Leftrightarrow", "⇔"),

@@ -1,30 +1,85 @@
-"""One formula as LaTeX, or as text for a terminal."""
+"""One formula as LaTeX, or as text for a terminal: whole, or broken into lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sympy import Basic, Symbol, sympify
 
-from workings.derivations.printing.boxes import Box
+from workings.derivations.printing.boxes import Box, Row, Word, row
+from workings.derivations.printing.breaking import INDENT, lines
 from workings.derivations.printing.layout import Layout
 from workings.derivations.printing.plain import plain
-from workings.derivations.printing.tex import tex
+from workings.derivations.printing.stacked import stacked
+from workings.derivations.printing.tex import tex, width
+
+Formula = Basic | float | Sequence[Basic]
+_LONGEST_LEFT_SIDE = 0.3  # of the line; a longer one gets a line to itself
 
 
-def _box(expr: Basic | float, **style: bool | int | None) -> Box:
-    expr = sympify(expr, strict=True)
-    e_is_taken = any(symbol.name == "e" for symbol in expr.atoms(Symbol))
-    return Layout(e_is_taken=e_is_taken, **style)(expr)  # type: ignore[arg-type]
+@dataclass(frozen=True)
+class Style:
+    """`as_written` keeps the order of a formula that was read without evaluation.
+
+    `digits` is the most significant digits that a float is given.
+    """
+
+    as_written: bool = False
+    digits: int | None = None
+    decimal_comma: bool = False
+
+    def box(self, formula: Formula, flat: bool = False) -> Box:
+        """The layout of one expression, or of a sequence of conditions that all hold."""
+        is_many = isinstance(formula, list | tuple)
+        parts = [sympify(part, strict=True) for part in (formula if is_many else [formula])]
+        e_is_taken = any(symbol.name == "e" for part in parts for symbol in part.atoms(Symbol))
+        layout = Layout(flat, self.as_written, self.digits, self.decimal_comma, e_is_taken)
+        return layout.all_of(parts) if is_many else layout(parts[0])
 
 
 def latex(
-    expr: Basic | float, *, as_written: bool = False, digits: int | None = None, decimal_comma: bool = False
+    formula: Formula, *, as_written: bool = False, digits: int | None = None, decimal_comma: bool = False
 ) -> str:
     """LaTeX for math mode, in the order and the notation that an author would use.
 
-    `as_written` keeps the order of an expression that was read without evaluation.
-    `digits` is the most significant digits that a float is given.
+    A sequence is a list of conditions. The options are those of `Style`.
     """
-    return tex(_box(expr, as_written=as_written, digits=digits, decimal_comma=decimal_comma))
+    return tex(Style(as_written, digits, decimal_comma).box(formula))
 
 
-def text(expr: Basic | float, *, as_written: bool = False, digits: int | None = None) -> str:
+def text(formula: Formula, *, as_written: bool = False, digits: int | None = None) -> str:
     """The formula as one line of Unicode text, such as `(1 − c) s₁²/(2π)`."""
-    return plain(_box(expr, flat=True, as_written=as_written, digits=digits))
+    return plain(Style(as_written, digits).box(formula, flat=True))
+
+
+def sides(box: Box) -> tuple[Box, Box]:
+    """What stands before the first relation sign of a formula, and the rest."""
+    items = box.items if isinstance(box, Row) else ()
+    for place, item in enumerate(items):
+        if isinstance(item, Word) and item.kind == "relation":
+            return row(*items[:place]), row(*items[place:])
+    return row(), box
+
+
+def latex_rows(box: Box, ems: float) -> list[str]:
+    """Rows for `split` or `aligned`, each with one `&`, that fit a line of `ems` ems."""
+    left, right = sides(box)
+    if width(box) > ems and width(left) > _LONGEST_LEFT_SIDE * ems:
+        left, right = row(), box
+    first, *rest = lines(right, ems - width(left), width)
+    return [f"{tex(left)} &{tex(first)}".strip(), *(f"&{tex(row(INDENT, line))}" for line in rest)]
+
+
+def text_lines(box: Box, columns: int) -> list[str]:
+    """The box as lines of text of at most `columns` characters, where it can be broken."""
+
+    def measure(part: Box) -> float:
+        return stacked(part).width
+
+    left, right = sides(box)
+    if measure(left) > _LONGEST_LEFT_SIDE * columns:
+        left, right = row(), box
+    first, *rest = lines(right, columns - measure(left), measure)
+    indent = Word("", " " * stacked(left).width + INDENT.text)
+    blocks = [stacked(row(left, first)), *(stacked(row(indent, line)) for line in rest)]
+    gap = [""] * any(len(block.lines) > 1 for block in blocks)
+    return [line.rstrip() for block in blocks for line in (*gap, *block.lines)][len(gap) :]

@@ -82,8 +82,8 @@ def _upright(name: str) -> Box:
 
 def _unknown_call(name: str, arguments: list[Box]) -> Box:
     """A function that only has a name, such as a density, a probability or a distribution."""
-    if name == "given":
-        return joined(arguments, RELATIONS["given"], Binding.RELATION)
+    if name in ("given", "distributed", "approximately") and len(arguments) == 2:
+        return joined(arguments, RELATIONS[name], Binding.RELATION)
     if name == "E":
         return row(_upright(name), Fence(joined(arguments, COMMA), *_SQUARE))
     box = _upright(name) if name == "P" else name_box(name, "operatorname")

@@ -35,7 +35,7 @@ _ESCAPES = (
     | {letter: f"\\ensuremath{{\\{name}}}" for letter, name in _COMMANDS.items()}
     | {"–": "--", "—": "---", "…": r"\dots{}", "’": "'", "‘": "`", "“": "``", "”": "''"}
 )
-_LOWERED = {small: plain for plain, small in (SUPERSCRIPTS | SUBSCRIPTS).items()}
+_LOWERED = {small: plain for scripts in (SUPERSCRIPTS, SUBSCRIPTS) for plain, small in scripts.items()}
 _RAISED_RUN = re.compile(f"[{''.join(SUPERSCRIPTS.values())}]+")
 _LOWERED_RUN = re.compile(f"[{''.join(SUBSCRIPTS.values())}]+")
 
@@ -114,7 +114,7 @@ def _text_of_latex(tex: str) -> str:
 def name_box(name: str, font: str = "mathit") -> Box:
     """How a symbol is written: `s1` as s₁, `sigma_e` with a Greek letter, and LaTeX as it is."""
     if _is_latex(name):
-        return Word(name + " " * name[-1].isalpha(), _text_of_latex(name))
+        return Word(re.sub(r"\\[A-Za-z]+$", r"\g<0> ", name), _text_of_latex(name))
     parts = re.fullmatch(r"([^\W\d_]+)(\d*)((?:_[^\W_]+)*)", _LOWERED_RUN.sub(_full_size, name))
     if not parts:
         return _part(name, font)

@@ -78,7 +78,11 @@ def _rank(factor: Expr) -> tuple[int, object]:
 
 
 def _flat(term: Expr) -> list[Expr]:
-    return [factor for arg in term.args for factor in _flat(arg)] if term.is_Mul else [term]
+    """The factors of nested products. A later one with its own minus sign stays whole, as in 2(−x)."""
+    if not term.is_Mul:
+        return [term]
+    first, *rest = term.args
+    return _flat(first) + [factor for arg in rest for factor in ([arg] if is_negated(arg) else _flat(arg))]
 
 
 def _under_one_root(factors: list[Expr]) -> list[Expr]:

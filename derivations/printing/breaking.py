@@ -1,0 +1,116 @@
+"""Breaks a formula into lines, at its outermost signs first."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from workings.derivations.printing.boxes import (
+    ONE,
+    SLASH,
+    TIMES,
+    Binding,
+    Box,
+    Cases,
+    Fence,
+    Fraction,
+    Root,
+    Row,
+    Script,
+    Word,
+    bracketed,
+    is_tall,
+    row,
+)
+from workings.derivations.printing.layout import product
+
+Measure = Callable[[Box], float]
+INDENT = Word(r"\quad ", "  ")
+_HALF = row(ONE, SLASH, Word("2", "2", "number"))
+_EM = Word("", "xx")  # about one em in either notation
+
+
+def _delimiter(word: Word, size: str) -> Word:
+    """A bracket that can stand without its partner, which \\left and \\right cannot."""
+    return Word(f"\\{size}{word.tex}", word.text)
+
+
+def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
+    """The parts of a box that is too wide, in a notation in which a line can end between them."""
+    match box:
+        case Row():
+            return list(box.items)
+        case Fence():
+            size = "bigg" if is_tall(box) else "big"
+            return [_delimiter(box.left, size + "l"), box.body, _delimiter(box.right, size + "r")]
+        case Fraction(rule=True) if measure(replace(box, top=ONE)) <= room:
+            return [product([replace(box, top=ONE), box.top])]
+        case Fraction(rule=True):
+            divided = Word(r" \big/ ", "/", "sign")
+            return [Fence(row(bracketed(box.top, Binding.PRODUCT), divided, Fence(box.bottom)))]
+        case Root():
+            return [Script(Fence(box.body), above=_HALF)]
+        case Script(base=Fence()):
+            *start, end = _opened(box.base, room, measure) or []
+            return [*start, replace(box, base=end)]
+        case Cases():
+            return [_narrowed(box, room, measure)]
+    return None
+
+
+def _units(box: Box, room: float, measure: Measure) -> Iterator[Box]:
+    parts = _opened(box, room, measure) if measure(box) > room else None
+    if parts is None or isinstance(box, Cases):
+        yield from parts or [box]
+        return
+    # Leave room for the brackets that will cling to the first and the last part.
+    inner = room - measure(_EM) * isinstance(box, Fence | Script)
+    for part in parts:
+        yield from _units(part, inner, measure)
+
+
+def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
+    """Cases in less room: long values are broken, and long conditions go under their values."""
+    room -= 2 * measure(_EM)
+    beside = room - max(measure(when) for _, when in cases.rows if when is not None)
+    rows: list[tuple[Box, Box | None]] = []
+    for value, when in cases.rows:
+        if beside > 0.55 * room:
+            first, *rest = lines(value, beside, measure)
+        else:
+            first, *rest = lines(value, room, measure)
+            if when is not None:
+                lead = [] if isinstance(when, Word) else [Word(r"\text{if }", "if ")]
+                rest += [row(INDENT, *lead, part) for part in lines(when, room - 3 * measure(_EM), measure)]
+                when = None
+        *broken, last = first, *(row(INDENT, line) for line in rest)
+        rows += [*((line, None) for line in broken), (last, when)]
+    return Cases(tuple(rows))
+
+
+def _runs(units: Iterator[Box]) -> list[list[Box]]:
+    """The stretches between the places at which a line may break."""
+    runs: list[list[Box]] = [[]]
+    for unit in units:
+        if isinstance(unit, Word) and unit.kind in ("sign", "relation", "join") and runs[-1]:
+            runs.append([])
+        runs[-1].append(unit)
+        if isinstance(unit, Word) and unit.kind == "comma":
+            runs.append([])
+    return runs
+
+
+def lines(box: Box, room: float, measure: Measure) -> list[Box]:
+    """The box in lines no wider than `room`, with space left to indent all but the first."""
+    if measure(box) <= room:
+        return [box]
+    rest = room - measure(INDENT)
+    filled: list[list[Box]] = [[]]
+    left = room
+    for run in _runs(_units(box, rest - measure(TIMES), measure)):
+        if measure(row(*run)) > left and filled[-1]:
+            if isinstance(run[0], Word) and run[0].kind == "join":
+                run[0] = TIMES
+            filled.append([Word("{}", "")])
+            left = rest
+        filled[-1] += run
+        left -= measure(row(*run))
+    return [row(*line) for line in filled]

@@ -1,0 +1,90 @@
+"""Boxes as a block of text in two dimensions, with one line over another in a fraction."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+
+from workings.derivations.printing.boxes import Box, Cases, Fence, Fraction, Root, Row, Script, Word, is_tall
+from workings.derivations.printing.plain import plain
+
+_TALL = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "⌊": "⎢⎢⎣", "⌋": "⎥⎥⎦", "⌈": "⎡⎢⎢", "⌉": "⎤⎥⎥"}
+_TALL |= {"|": "│││", "{": "⎧⎪⎩", "}": "⎫⎪⎭"}
+
+
+def _length(line: str) -> int:
+    return sum(not unicodedata.combining(character) for character in line)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Lines of equal width, and which of them lines up with the text on either side."""
+
+    lines: tuple[str, ...]
+    axis: int = 0
+
+    @property
+    def width(self) -> int:
+        """The width in columns."""
+        return _length(self.lines[0])
+
+    def padded(self, width: int, centred: bool = False) -> list[str]:
+        """The lines, filled out with spaces."""
+        before = (width - self.width) // 2 * centred
+        return [" " * before + line + " " * (width - self.width - before) for line in self.lines]
+
+
+def _beside(*blocks: Block) -> Block:
+    above = max(block.axis for block in blocks)
+    below = max(len(block.lines) - block.axis for block in blocks)
+    columns = [
+        [blank] * (above - block.axis) + [*block.lines] + [blank] * (below - len(block.lines) + block.axis)
+        for block in blocks
+        for blank in [" " * block.width]
+    ]
+    return Block(tuple(map("".join, zip(*columns, strict=True))), above)
+
+
+def _delimiter(text: str, body: Block) -> Block:
+    if len(body.lines) == 1:
+        return Block((text,))
+    top, middle, bottom = _TALL[text]
+    column = [top, *middle * (len(body.lines) - 2), bottom]
+    if text == "{" and len(column) > 2:
+        column[len(column) // 2] = "⎨"
+    return Block(tuple(column), body.axis)
+
+
+def _cases(box: Cases) -> Block:
+    values = [stacked(value) for value, _ in box.rows]
+    wide = max(value.width for value in values) + 3
+    rows = [
+        _beside(Block(tuple(value.padded(wide)), value.axis), stacked(Word("", "") if when is None else when))
+        for value, (_, when) in zip(values, box.rows, strict=True)
+    ]
+    width = max(row.width for row in rows)
+    gap = [" " * width] * any(len(row.lines) > 1 for row in rows)
+    lines = [line for row in rows for line in gap + row.padded(width)][len(gap) :]
+    body = Block(tuple(" " + line for line in lines), len(lines) // 2)
+    return _beside(_delimiter("{", body), body)
+
+
+def stacked(box: Box) -> Block:
+    """The box in as many lines as its fractions and cases need."""
+    match box:
+        case Row() if box.items:
+            return _beside(*map(stacked, box.items))
+        case Fraction(rule=True):
+            top, bottom = stacked(box.top), stacked(box.bottom)
+            width = max(top.width, bottom.width)
+            return Block((*top.padded(width, True), "─" * width, *bottom.padded(width, True)), len(top.lines))
+        case Fence():
+            body = stacked(box.body)
+            return _beside(_delimiter(box.left.text, body), body, _delimiter(box.right.text, body))
+        case Root() if is_tall(box):
+            return _beside(Block(("√",)), stacked(Fence(box.body)))
+        case Script(base=Fence()):
+            base = stacked(box.base)
+            scripts = plain(replace(box, base=Word("", "")))
+            return _beside(base, Block((scripts, *[" " * _length(scripts)] * base.axis), base.axis))
+        case Cases():
+            return _cases(box)
+    return Block((plain(box),))
