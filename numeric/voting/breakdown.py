@@ -68,10 +68,8 @@ def fewest_blocks(
 def overturns(contest: Contest, cells: Counts, partitions: Sequence[Partition]) -> bool:
     """Whether these noisy cells are all different, and take a majority of each partition's regions."""
     flipped = cells[contest.exposed[cells]]
-    return len(set(cells.tolist())) == len(cells) and all(
-        (np.bincount(p.region_of[flipped], minlength=len(p.needs)) >= p.needs).sum() >= p.majority
-        for p in partitions
-    )
+    disjoint = len(set(cells.tolist())) == len(cells)
+    return disjoint and all(p.lost(flipped).sum() >= p.majority for p in partitions)
 
 
 def _solve(

@@ -1,5 +1,6 @@
 """An election under attack: which cells noise can flip, and how many flips each region can bear."""
 
+import operator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -32,6 +33,10 @@ class Partition:
     def majority(self) -> int:
         """How many regions the runner-up must take (Definition 2.1)."""
         return len(self.needs) // 2 + 1
+
+    def lost(self, flipped: NDArray[np.bool_] | Counts) -> NDArray[np.bool_]:
+        """The regions that the runner-up wins when these cells flip."""
+        return np.bincount(self.region_of[flipped], minlength=len(self.needs)) >= self.needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,20 +90,39 @@ class Contest:
     def partition(self, region: int | Sides, shift: Sides = (0, 0)) -> Partition:
         """The partition that `vote` uses. With the nation as the one region, it is the national vote."""
         sides = fitting(region, self.shape, "region")
-        held = region_sums(np.roll(self.holds, (-shift[0], -shift[1]), axis=(1, 2)), sides)
+        kinds, kind_of = self._kinds(sides, shift)
         y, x = ((np.arange(n) - s) % n // r for n, s, r in zip(self.shape, shift, sides, strict=True))
-        kinds, kind_of = np.unique(held.reshape(len(held), -1), axis=1, return_inverse=True)
-        needs = np.array([self._need(kind) for kind in kinds.T.tolist()])
-        return Partition((y[:, None] * held.shape[2] + x).ravel(), needs[kind_of.ravel()])
+        needs = np.array([self._need(*votes) for votes in kinds])
+        return Partition((y[:, None] * kind_of.shape[1] + x).ravel(), needs[kind_of.ravel()])
 
     def shifted_partitions(self, region: int | Sides) -> list[Partition]:
         """Every distinct shift of the partition."""
         sides = fitting(region, self.shape, "region")
-        down, across = (range(r if r < n else 1) for r, n in zip(sides, self.shape, strict=True))
-        return [self.partition(sides, shift) for shift in product(down, across)]
+        return [self.partition(sides, shift) for shift in self._shifts(sides)]
 
-    def _need(self, held: list[int]) -> int:
-        leader, rival, *others = (cells * weight for cells, weight in zip(held, self.weights, strict=True))
+    def wins_every_region(self, region: int | Sides, all_shifts: bool = False) -> bool:
+        """The hypothesis of the area theorems: the regions are equal, and the leader wins each."""
+        sides = fitting(region, self.shape, "region")
+        if any(length % side for length, side in zip(self.shape, sides, strict=True)):
+            return False
+        return all(
+            leader > max(others)
+            for shift in (self._shifts(sides) if all_shifts else [(0, 0)])
+            for leader, *others in self._kinds(sides, shift)[0]
+        )
+
+    def _shifts(self, region: Sides) -> list[Sides]:
+        down, across = (range(r if r < n else 1) for r, n in zip(region, self.shape, strict=True))
+        return list(product(down, across))
+
+    def _kinds(self, region: Sides, shift: Sides) -> tuple[list[list[Fraction]], Counts]:
+        """The different lists of votes that regions hold, and which of them each region holds."""
+        held = region_sums(np.roll(self.holds, (-shift[0], -shift[1]), axis=(1, 2)), region)
+        kinds, kind_of = np.unique(held.reshape(len(held), -1), axis=1, return_inverse=True)
+        votes = [list(map(operator.mul, self.weights, kind)) for kind in kinds.T.tolist()]
+        return votes, kind_of.reshape(held.shape[1:])
+
+    def _need(self, leader: Fraction, rival: Fraction, *others: Fraction) -> int:
         gap = max([(leader - rival) / 2, *(other - rival for other in others)])
         return max(0, gap // self.weights[0] + 1)
 
