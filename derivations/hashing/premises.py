@@ -13,12 +13,13 @@ MODEL = assume(
     "s2 > s1",
     "b, R, k, sigma, sigma_e > 0",
     "0 <= c < 1",
+    "0 <= epsilon < 1",
     "m, n in Integers",
     "m, n >= 4",
     "alpha, beta in Reals",
 )
-s1, s2, b, R, k, sigma, sigma_e, c, m, n, alpha, beta = (
-    MODEL.symbols[name] for name in "s1 s2 b R k sigma sigma_e c m n alpha beta".split()
+s1, s2, b, R, k, sigma, sigma_e, c, epsilon, m, n, alpha, beta = (
+    MODEL.symbols[name] for name in "s1 s2 b R k sigma sigma_e c epsilon m n alpha beta".split()
 )
 r = Symbol("r", positive=True)  # the distance of a point from the centre of its disc
 v = Symbol("v", positive=True)  # the weight that it is given
@@ -31,6 +32,7 @@ PAPER: dict[Symbol, Expr] = {
     k: Rational(2),
     sigma: Rational("2.5"),
     c: Rational("0.25"),
+    epsilon: Rational("0.1"),  # not from the paper, whose noise is Gaussian
     m: Rational(13),
     n: Rational(103),
 }
@@ -45,4 +47,7 @@ WEIGHT = exp(-(r**2) / (2 * sigma_e**2)) / (2 * pi * sigma_e**2)
 CUT_OFF_WEIGHT = Piecewise((WEIGHT, r <= k * sigma_e), (0, True))
 DISC_AREA = pi * (k * sigma_e) ** 2
 
-OUTLIER_WIDTH = 3  # heavy-tailed noise is this many times as wide, now and then
+OUTLIER_WIDTH = 3  # heavy-tailed noise is this many times as wide, for a share ε of the points
+
+# The model that the paper compares with: no error exceeds k·σ, and a point in a disc is one vote.
+BOUNDED_RADIUS = k * sigma * (sum(abs(share) for share in COORDINATES) + 1)

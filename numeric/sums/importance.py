@@ -59,7 +59,9 @@ def sampled_tail(
     cells = [_Cells.of(source) for source in sources]
 
     def excess(tilt: float) -> float:
-        means = (each.source.count * softmax(each.log_mass + tilt * each.values) @ each.values for each in cells)
+        means = (
+            each.source.count * softmax(each.log_mass + tilt * each.values) @ each.values for each in cells
+        )
         return sum(means) - threshold
 
     steepest = 600 / (max(np.ptp(each.values) for each in cells) or 1)
@@ -70,7 +72,9 @@ def sampled_tail(
     return Estimate(float(mean), float(np.sqrt(max(square - mean**2, 0) / trials)))
 
 
-def _trial(cells: Sequence[_Cells], tilt: float, threshold: float, rng: np.random.Generator, size: int) -> Floats:
+def _trial(
+    cells: Sequence[_Cells], tilt: float, threshold: float, rng: np.random.Generator, size: int
+) -> Floats:
     total, log_ratio = reduce(np.add, (_draw(each, tilt, rng, size) for each in cells))
     weights = np.exp(log_ratio[total > threshold])
     return np.array([weights.sum(), (weights**2).sum()])
@@ -79,6 +83,8 @@ def _trial(cells: Sequence[_Cells], tilt: float, threshold: float, rng: np.rando
 def _draw(cells: _Cells, tilt: float, rng: np.random.Generator, size: int) -> Floats:
     exponents = cells.log_mass + tilt * cells.values
     chosen = rng.choice(len(exponents), size * cells.source.count, p=softmax(exponents))
-    uniform = cells.corners[:, chosen] + cells.widths[:, chosen] * rng.random((len(cells.widths), len(chosen)))
+    uniform = cells.corners[:, chosen] + cells.widths[:, chosen] * rng.random(
+        (len(cells.widths), len(chosen))
+    )
     both = np.stack([cells.source.value(*uniform), logsumexp(exponents) - tilt * cells.values[chosen]])
     return both.reshape(2, size, -1).sum(axis=2)

@@ -149,7 +149,9 @@ class Inversion:
         ratio = np.arange(degree + 1) / (degree + 1)
         z = self._tilt - 1j * self._frequencies
         end = np.exp(-z * self._reach)
-        integral = np.r_[-np.expm1(-z[0] * self._reach) / z[0] if z[0] else self._reach, (1 - end[1:]) / z[1:]]
+        integral = np.r_[
+            -np.expm1(-z[0] * self._reach) / z[0] if z[0] else self._reach, (1 - end[1:]) / z[1:]
+        ]
         taper = np.r_[1, np.pi * ratio[1:] * (1 - ratio[1:]) / np.tan(np.pi * ratio[1:]) + ratio[1:]]
         variation = 1 + end + self._tilt * integral
         both = np.stack([integral * taper / self.period, variation * (1 - ratio) / (2 * degree + 2)])

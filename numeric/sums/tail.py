@@ -98,7 +98,9 @@ class Tail:
 
     def _first_grid(self, tolerance: float) -> _Grid:
         shift, outside = tolerance * self.scale, max(tolerance * 1e-3, 1e-14)
-        cells = [(count, lattice.tilted_cells(self._tilt * self._pilot_step)) for lattice, count in self._pilot]
+        cells = [
+            (count, lattice.tilted_cells(self._tilt * self._pilot_step)) for lattice, count in self._pilot
+        ]
         moved = sum(count * masses.sum() for count, masses in cells)
         if self._integers or moved < _FEW:
             return _Grid(shift / (1.2 * moved + 1), 0.0, 0, outside)
@@ -143,7 +145,10 @@ class Tail:
     def at(self, threshold: float) -> Bounds:
         """Bounds on P(S > threshold), after `refine`."""
         down, up = self._readings(threshold)
-        sure, possible = self._far(self._sides[0], self._step, True), self._far(self._sides[1], self._step, False)
+        sure, possible = (
+            self._far(self._sides[0], self._step, True),
+            self._far(self._sides[1], self._step, False),
+        )
         lower = min((sure + max(down.value - sum(down[1:]), 0)) * (1 - 1e-9), 1)
         upper = min((possible + max(sum(up), 0)) * (1 + 1e-9), 1)
         value = np.clip(sure + (down.value + up.value) / 2, lower, upper)

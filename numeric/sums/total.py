@@ -21,7 +21,9 @@ LEAST_RATE = 1e-30
 def sum_of_copies(law: Summand, count: int) -> "Total":
     """The sum of `count` independent copies of a law: a numeric form, or a frozen SciPy distribution."""
     if not isinstance(count, Integral) or not 1 <= count <= MOST_COPIES:
-        raise InputError(f"the number of copies must be a whole number from 1 to {MOST_COPIES}, not {count!r}")
+        raise InputError(
+            f"the number of copies must be a whole number from 1 to {MOST_COPIES}, not {count!r}"
+        )
     if not all(callable(getattr(law, name, None)) for name in ("sf", "ppf", "support")):
         raise InputError(
             f"a {type(law).__name__} has no sf, ppf and support: pass a law's numeric form, "
