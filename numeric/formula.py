@@ -90,7 +90,7 @@ class Formula:
         @functools.cache
         def opaque(node: Basic) -> float:
             row = {symbol: np.array([precise(symbol, point)]) for symbol in node.free_symbols}
-            value, error, scale = (float(part[0]) for part in self._operator(node)(row, 1))
+            value, error, scale = (float(part[0]) for part in self.operator(node)(row, 1))
             if math.isinf(value):
                 return value
             return (
@@ -115,7 +115,8 @@ class Formula:
                 found = _Walk(self, columns, size, rounded, True).of(self.expression)
         return found if np.ndim(found.value) else found._replace(value=np.full(size, found.value))
 
-    def _operator(self, node: Any) -> Quadrature | Series:
+    def operator(self, node: Any) -> Quadrature | Series:
+        """What evaluates an integral or a sum in this formula."""
         if node not in self._operators:
             if isinstance(node, Product) or any(len(limit) != 3 for limit in node.limits):
                 raise Unsolved(f"only definite integrals and sums have numeric values, unlike {node}")
@@ -168,9 +169,13 @@ class _Walk:
 
     def _compute(self, node: Any) -> Estimate:
         if node.is_Mul:
-            factors = sorted(
-                map(self.of, node.args), key=lambda f: (f.absolute is not None, np.ndim(f.value))
-            )
+            # Exponentials are taken together, since one may overflow where their product does not.
+            rates, others = sympy.sift(node.args, lambda factor: isinstance(factor, sympy.exp), binary=True)
+            factors = [self.of(factor) for factor in (others if len(rates) > 1 else node.args)]
+            if len(rates) > 1:
+                exponent = rounding.apply("Add", [self.of(rate.exp) for rate in rates])
+                factors.append(self._guard(rounding.apply("exp", [exponent])))
+            factors.sort(key=lambda factor: (factor.absolute is not None, np.ndim(factor.value)))
             return functools.reduce(lambda a, b: self._guard(rounding.product(a, b)), factors)
         if node.is_Piecewise:
             value, error = np.full(self.size, np.nan), np.zeros(self.size)
@@ -181,7 +186,7 @@ class _Walk:
                 value[rows], error[rows] = part.value, 0 if (e := part.error()) is None else e
             return Estimate(value, 0.0, error)
         if isinstance(node, Integral | Sum | Product):
-            value, error, _ = self.formula._operator(node)(self.columns, self.size)
+            value, error, _ = self.formula.operator(node)(self.columns, self.size)
             return self._guard(Estimate(value, 0.0, error))
         name = type(node).__name__
         operands = [self.of(argument) for argument in node.args] if name in rounding.FUNCTIONS else []

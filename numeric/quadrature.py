@@ -7,6 +7,7 @@ exponential, whose remainder is known. Panels of Gauss's rule are halved until t
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,8 @@ from workings.numeric.rounding import EPS
 if TYPE_CHECKING:
     from workings.numeric.formula import Formula
 
-_NODES, _WEIGHTS = legendre.leggauss(20)  # type: ignore[no-untyped-call]
-_LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(_NODES, 19))[-2:].T
+NODES, _WEIGHTS = legendre.leggauss(20)  # type: ignore[no-untyped-call]
+_LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 19))[-2:].T
 _TOLERANCE = 2e-13
 _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
 _DEEPEST = 250  # a distance of 1e108 or its inverse
@@ -33,9 +34,15 @@ _DISTANCE = Dummy("distance")
 # A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
 PANEL = np.dtype(
     [(name, np.intp) for name in ("row", "half", "mark")]
-    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass", "peak")]
-    + [("last", bool)]
+    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass")]
+    + [("last", bool), ("values", float, NODES.shape)]
 )
+
+
+@functools.lru_cache(256)
+def inner_symbol(x: Symbol) -> Dummy:
+    """A stand-in for a bound variable, and always the same one, so that caches can match."""
+    return Dummy()
 
 
 class Quadrature:
@@ -50,28 +57,28 @@ class Quadrature:
         prepare: Callable[[Basic], Formula],
         hints: Sequence[Expr] = (),
     ) -> None:
-        self.x, self._prepare = Dummy(), prepare
+        self.x, self._prepare = inner_symbol(x), prepare
         self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
         marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
         self.marks = [prepare(mark) for mark in marks]
 
     def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
         """For each row the integral (infinite if it diverges), its error, and the integral of |body|."""
-        found = [(value, error, scale) for _, _, value, error, scale in self.batches(columns, size)]
+        found = [(value, error, scale) for _, value, error, scale in self.batches(columns, size)]
         value, error, scale = np.concatenate(found, axis=1)
         return value, error, scale
 
     def batches(
         self, columns: Columns, size: int, *, extrapolate: bool = True
-    ) -> Iterator[tuple[Columns, Any, Array, Array, Array]]:
-        """For a few rows at a time: their columns, the final panels, and what a call returns."""
+    ) -> Iterator[tuple[Any, Array, Array, Array]]:
+        """For a few rows at a time: the final panels, and what a call returns."""
         for first in range(0, size, _ROWS):
             part, count = take(columns, slice(first, first + _ROWS)), min(_ROWS, size - first)
             with np.errstate(all="ignore"):
                 panels, sign = self._first_panels(part, count)
                 panels, value, error, scale = self._adapt(panels, part, count, extrapolate)
                 value = value * sign
-            yield part, panels, value, error, scale
+            yield panels, value, error, scale
 
     def _first_panels(self, columns: Columns, size: int) -> tuple[Any, Array]:
         ends = np.stack([mark.accurate(columns, size) for mark in self.marks[:2]], axis=1)
@@ -120,8 +127,8 @@ class Quadrature:
 
         while panels.size:
             row, width = panels["row"], (panels["end"] - panels["start"]) / 2
-            s = (panels["start"] + width)[:, None] + width[:, None] * _NODES
-            g, noise = self._values(panels, s, columns, scale)
+            s = (panels["start"] + width)[:, None] + width[:, None] * NODES
+            g, noise = self._values(panels, s, columns, scale, used[row] < _MOST_PANELS / 20)
             mass, bulk, blur = (part @ _WEIGHTS * width for part in (g, np.abs(g), noise))
             allowed = _TOLERANCE * (scale + by_row(bulk))[row] + 1e-305
             # Gauss's rule is far better than the polynomial through its nodes, as QUADPACK also assumes.
@@ -144,7 +151,7 @@ class Quadrature:
             value += by_row(mass, ~split) + by_row(rest, closing)
             error += by_row(doubt + blur, ~split) + by_row(rest_doubt, closing)
             scale += by_row(bulk, ~split)
-            panels["mass"], panels["peak"] = mass, g.max(axis=1)
+            panels["mass"], panels["values"] = mass, g
             settled.append(panels[~split])
 
             left, right, further = panels[split], panels[split], panels[deeper]
@@ -155,28 +162,26 @@ class Quadrature:
             panels = panels[~np.isnan(value[panels["row"]])]
         return np.concatenate(settled), value, error + 4 * EPS * scale, scale
 
-    def weighted(self, panels: Any, s: Array, columns: Columns) -> tuple[Array, Array, Array]:
-        """At `s`, a row of it for each panel: the distance from the anchor, body * |dx/ds|, and its error."""
+    def _values(
+        self, panels: Any, s: Array, columns: Columns, scale: Array, hopeful: Any
+    ) -> tuple[Array, Array]:
+        """The integrand times |dx/ds|, and its error, with Arb called in wherever rounding would matter."""
         distance = panels["reach"][:, None] * np.exp(panels["way"][:, None] * s)
-        points = take(columns, np.repeat(panels["row"], s.shape[1]))
+        points = take(columns, np.repeat(panels["row"], NODES.size))
         points[self.x] = (panels["anchor"][:, None] + distance).ravel()
         found = self.integrand.estimate(points, s.size, self.x)
-        error = np.broadcast_to(0.0 if (error := found.error()) is None else error, s.size)
-        return (
-            distance,
-            found.value.reshape(s.shape) * np.abs(distance),
-            error.reshape(s.shape) * np.abs(distance),
+        error = found.error()
+        g, noise = (
+            np.broadcast_to(part, s.size).reshape(s.shape) * np.abs(distance)
+            for part in (found.value, 0.0 if error is None else error)
         )
-
-    def _values(self, panels: Any, s: Array, columns: Columns, scale: Array) -> tuple[Array, Array]:
-        """The weighted integrand and its error, with Arb called in wherever rounding would matter."""
-        distance, g, noise = self.weighted(panels, s, columns)
         row, width = panels["row"], (panels["end"] - panels["start"]) / 2
         lost = ~np.isfinite(g + noise)
         if not self.integrand.is_open:
             sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
             total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
-            lost |= (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
+            blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
+            lost |= blurred & hopeful[:, None]
             # A float cannot tell such a point from the anchor, nor so which branch it is on.
             lost |= (np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])) & (s > _INWARD[-1])
         failed = set()

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
-from sympy import Basic, Dummy, Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from workings.numeric.floats import Array, Columns, Index, take
-from workings.numeric.quadrature import Quadrature
+from workings.numeric.quadrature import Quadrature, inner_symbol
 from workings.numeric.rounding import EPS
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Series:
     def __init__(
         self, body: Basic, k: Symbol, lower: Expr, upper: Expr, prepare: Callable[[Basic], Formula]
     ) -> None:
-        self._k, self._prepare = Dummy(), prepare
+        self._k, self._prepare = inner_symbol(k), prepare
         self._term = prepare(body.xreplace({k: self._k}))
         self._limits = prepare(lower), prepare(upper)
 

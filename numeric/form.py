@@ -1,0 +1,231 @@
+"""A law as vectorised functions, under SciPy's names."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Add, Dummy, Expr, Float, Piecewise, S, Sum, Symbol
+
+from workings.derivations.assumptions import read_values
+from workings.derivations.errors import InputError
+from workings.derivations.laws.law import Atom, Law, Piece
+from workings.derivations.reading import as_expression
+from workings.numeric.compiled import Compiled, Values, number, require_values, substitute
+from workings.numeric.floats import Array
+from workings.numeric.formula import prepare
+from workings.numeric.interpolation import interpolated
+from workings.numeric.inversion import Inversion
+from workings.numeric.masses import Masses
+from workings.numeric.quadrature import Quadrature
+from workings.numeric.quantiles import Quantiles
+from workings.numeric.runs import Seed, generator
+
+_POINT = Dummy("x")
+
+
+def parameters(law: Law) -> set[Symbol]:
+    """The symbols of a law that need values before it has a numeric form."""
+    found = {s for piece in law.pieces for part in vars(piece).values() for s in part.free_symbols}
+    for atom in law.atoms:
+        parts = (part for part in vars(atom).values() if part is not None)
+        found |= {symbol for part in parts for symbol in part.free_symbols} - {atom.index}
+    return found - {law.variable}
+
+
+class _Stretch:
+    """One piece of density, with numbers for all its parameters."""
+
+    def __init__(self, piece: Piece, x: Symbol, hints: Sequence[float]) -> None:
+        self.piece, self._x, self._hints = piece, x, hints
+        self.lower, self.upper = number(piece.lower), number(piece.upper)
+
+    def integral(self, weight: Expr = S.One, lower: Any = None, upper: Any = None) -> Quadrature:
+        limits = (self.piece.lower if lower is None else lower, self.piece.upper if upper is None else upper)
+        hints = [Float(hint) for hint in self._hints]
+        return Quadrature(weight * self.piece.formula, self._x, *limits, prepare, hints)
+
+    @functools.cached_property
+    def mass(self) -> float:
+        return float(self.integral()({}, 1)[0][0])
+
+    @functools.cached_property
+    def inversion(self) -> Inversion:
+        return Inversion(self.integral())
+
+    @functools.cached_property
+    def _sides(self) -> tuple[Quadrature, Quadrature]:
+        return self.integral(upper=_POINT), self.integral(lower=_POINT)
+
+    def share(self, x: Array, above: bool) -> Array:
+        share = np.zeros(x.size)
+        if (whole := x <= self.lower if above else x >= self.upper).any():
+            share[whole] = self.mass
+        if (inside := (x > self.lower) & (x < self.upper)).any():
+            share[inside] = interpolated(lambda t: self._sides[above]({_POINT: t}, t.size)[0], x[inside])
+        return share
+
+    def limit(self, x: float) -> float:
+        """The density beside x, where the formula itself gives 0/0 or leaves the reals."""
+        ends = {self.lower: self.piece.lower, self.upper: self.piece.upper}
+        side, formula = -1.0 if x == self.upper else 1.0, prepare(self.piece.formula)
+        place = Add(ends.get(x, Float(x)), _POINT, evaluate=False)
+        near, nearer = (formula.at({self._x: place, _POINT: side * step}) for step in (1e-30, 1e-60))
+        if math.isnan(nearer) or math.isclose(near, nearer, rel_tol=1e-10):
+            return nearer
+        return math.inf if nearer > near else 0.0
+
+
+class NumericForm:
+    """A law at given values of its parameters. Each function takes a number or an array.
+
+    `hints` are places near which the density is known to be large.
+    """
+
+    def __init__(self, law: Law, values: Values = None, hints: Sequence[float] = ()) -> None:
+        given = read_values(values or ())
+        require_values(symbol for symbol in parameters(law) if symbol.name not in given)
+
+        def fixed(part: Any, own: Symbol | None) -> Any:
+            others = {name: value for name, value in given.items() if own is None or name != own.name}
+            return replace(part, **{k: substitute(v, others) for k, v in vars(part).items() if v is not None})
+
+        self.variable = law.variable
+        stretches = (_Stretch(fixed(piece, law.variable), law.variable, hints) for piece in law.pieces)
+        self._stretches = [stretch for stretch in stretches if not stretch.lower >= stretch.upper]
+        self._atoms: list[Atom] = [fixed(atom, atom.index) for atom in law.atoms]
+        self._masses = Masses(self._atoms)
+
+    @property
+    def atoms(self) -> tuple[Array, Array]:
+        """The places and masses of the point masses. An endless family is cut off far out in its tail."""
+        return self._masses.places, self._masses.masses
+
+    @property
+    def intervals(self) -> list[tuple[float, float]]:
+        """The ends of each piece of density."""
+        return [(stretch.lower, stretch.upper) for stretch in self._stretches]
+
+    @property
+    def mass(self) -> float:
+        """The total mass, by quadrature."""
+        return self._masses.total + sum(stretch.mass for stretch in self._stretches)
+
+    def support(self) -> tuple[float, float]:
+        """The least and the greatest value."""
+        places = self._masses.places
+        ends = [*np.ravel(self.intervals), *places[:1], *places[-1:], *self._masses.limits]
+        return float(min(ends)), float(max(ends))
+
+    @functools.cached_property
+    def _density(self) -> Compiled:
+        x, cases, reached = Dummy("x"), [], -math.inf
+        for stretch in self._stretches:
+            if stretch.lower > reached:
+                cases.append((S.Zero, x < Float(stretch.lower)))
+            reached = stretch.upper
+            cases.append((stretch.piece.formula.xreplace({self.variable: x}), x <= Float(reached)))
+        return Compiled(Piecewise(*cases, (S.Zero, True), evaluate=False), (x,))
+
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density of the continuous part."""
+
+        def density(x: Array) -> Array:
+            values = self._density(x)
+            for row in np.flatnonzero(~np.isfinite(values) & ~np.isnan(x)):
+                stretch = next(stretch for stretch in self._stretches if x[row] <= stretch.upper)
+                values[row] = stretch.limit(float(x[row])) if math.isfinite(x[row]) else 0.0
+            return values
+
+        return _elementwise(density, x)
+
+    def pmf(self, x: ArrayLike) -> Any:
+        """P(X = x)."""
+        return _elementwise(self._masses.pmf, x)
+
+    def cdf(self, x: ArrayLike) -> Any:
+        """P(X <= x)."""
+        return _elementwise(functools.partial(self._share, above=False), x)
+
+    def sf(self, x: ArrayLike) -> Any:
+        """P(X > x), which keeps its digits far into the upper tail."""
+        return _elementwise(functools.partial(self._share, above=True), x)
+
+    def _share(self, x: Array, above: bool) -> Array:
+        total = sum((stretch.share(x, above) for stretch in self._stretches), self._masses.share(x, above))
+        return np.where(np.abs(total - 1) < 1e-13, np.minimum(total, 1), total)
+
+    @functools.cached_property
+    def _quantiles(self) -> Quantiles:
+        return Quantiles(
+            self._share, self._masses.pmf, [*self._masses.places, *np.ravel(self.intervals)], self.support()
+        )
+
+    def ppf(self, q: ArrayLike) -> Any:
+        """The least x with P(X <= x) >= q."""
+        return _elementwise(lambda levels: self._quantiles(levels, False), q)
+
+    def isf(self, q: ArrayLike) -> Any:
+        """The least x with P(X > x) <= q."""
+        return _elementwise(lambda levels: self._quantiles(levels, True), q)
+
+    def rvs(
+        self,
+        size: int | tuple[int, ...] | None = None,
+        random_state: np.random.Generator | Seed | None = None,
+    ) -> Any:
+        """Draws from the law's own formulas. `random_state` is a seed or a NumPy generator."""
+        fresh = random_state is None or isinstance(random_state, np.random.Generator)
+        rng = np.random.default_rng(random_state) if fresh else generator(random_state)  # type: ignore[arg-type]
+        draws = np.empty(() if size is None else size)
+        (places, masses), tails = self.atoms, self._masses.tails
+        weights = np.array(
+            [*(s.mass for s in self._stretches), *(tail.total for tail in tails), *masses]
+        ).clip(0)
+        counts = iter(rng.multinomial(draws.size, weights / weights.sum()))
+        parts = [s.inversion.draw(rng, n) for s, n in zip(self._stretches, counts, strict=False) if n]
+        parts += [tail.draw(rng, n) for tail, n in zip(tails, counts, strict=False) if n]
+        parts.append(np.repeat(places, np.fromiter(counts, int)))
+        return rng.permutation(np.concatenate(parts)).reshape(draws.shape)[()]
+
+    def expect(self, function: Any) -> float:
+        """The mean of a formula in the law's variable, by quadrature. It is not finite if it diverges."""
+        value, error, scale = self.expectation(as_expression(function, {self.variable.name: self.variable}))
+        if math.isfinite(value) and not error <= 1e-7 * scale:
+            return math.nan
+        return 0.0 if abs(value) < min(error, 1e-11 * scale) else value
+
+    def expectation(self, function: Expr) -> tuple[float, float, float]:
+        """The mean of a formula in the law's variable, its error, and the mean of its absolute value."""
+        require_values(function.free_symbols - {self.variable})
+        total = np.zeros(3)
+        with np.errstate(all="ignore"):
+            for stretch in self._stretches:
+                total += np.ravel(stretch.integral(function)({}, 1))
+            for atom in self._atoms:
+                term = function.xreplace({self.variable: atom.at}) * atom.mass
+                if atom.index is None:
+                    total += (value := number(term)), 1e-16 * abs(value), abs(value)
+                else:
+                    series = Sum(term, (atom.index, atom.lower, atom.upper))
+                    total += np.ravel(prepare(series).operator(series)({}, 1))
+        return float(total[0]), float(total[1]), float(total[2])
+
+
+def _elementwise(function: Callable[[Array], Array], argument: ArrayLike) -> Any:
+    try:
+        x = np.asarray(argument, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"a law is evaluated at numbers, not at {argument!r}") from None
+    with np.errstate(all="ignore"):
+        values = function(x.reshape(-1)).reshape(x.shape)
+    values[np.isnan(x)] = np.nan
+    return values[()]
+
+
+def numeric_form(law: Law, values: Values = None) -> NumericForm:
+    """The law's `pdf`, `pmf`, `cdf`, `sf`, `ppf`, `isf` and `rvs`, with `values` for its parameters."""
+    return NumericForm(law, values)

@@ -1,0 +1,73 @@
+"""Draws from a density that is given only as a formula, through the panels of its integral."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from workings.derivations.errors import InputError
+from workings.numeric.floats import Array, Columns
+from workings.numeric.quadrature import NODES, Quadrature
+
+_CELLS = 1024  # a draw is uniform within its cell, which moves the distribution function by under 1e-6
+
+
+@functools.cache
+def _cell_weights() -> Array:
+    """What each node's value adds to the mass of each cell of its panel."""
+    antiderivatives = legendre.legint(np.linalg.inv(legendre.legvander(NODES, NODES.size - 1)))
+    return np.diff(legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives))
+
+
+class Inversion:
+    """Draws in proportion to an integrand, whose parameters may differ from draw to draw."""
+
+    def __init__(self, integral: Quadrature) -> None:
+        self._integral = integral
+
+    def draw(self, rng: np.random.Generator, size: int, columns: Columns | None = None) -> Array:
+        """`size` draws, each under its own row of `columns` if there are any."""
+        if columns:
+            batches = self._integral.batches(columns, size, extrapolate=False)
+            return np.concatenate(
+                [_one_a_row(rng, _sound(panels, mass), mass.size) for panels, mass, *_ in batches]
+            )
+        panels, shares = self._table
+        cells = np.repeat(np.arange(shares.size), rng.multinomial(size, shares))
+        rng.shuffle(cells)
+        return _within(rng, panels, *np.divmod(cells, _CELLS))
+
+    @functools.cached_property
+    def _table(self) -> tuple[Any, Array]:
+        ((panels, mass, *_),) = self._integral.batches({}, 1, extrapolate=False)
+        panels = _sound(panels, mass)
+        masses = (_cell_masses(panels) * (panels["end"] - panels["start"])[:, None]).ravel()
+        return panels, masses / masses.sum()
+
+
+def _sound(panels: Any, mass: Array) -> Any:
+    if not (np.all(mass > 0) and np.all(mass < np.inf)) or np.any(
+        panels["mass"] < -1e-9 * mass[panels["row"]]
+    ):
+        raise InputError("a density is negative, is not real, or has no finite mass on its range")
+    return panels[panels["mass"] > 1e-18 * mass[panels["row"]]]
+
+
+def _cell_masses(panels: Any) -> Array:
+    return np.maximum(panels["values"] @ _cell_weights(), 0)
+
+
+def _one_a_row(rng: np.random.Generator, panels: Any, rows: int) -> Array:
+    # In a race of exponential clocks, each wins in proportion to its rate.
+    order = np.lexsort((rng.standard_exponential(panels.size) / panels["mass"], panels["row"]))
+    winners = order[np.searchsorted(panels["row"][order], np.arange(rows))]
+    running = np.cumsum(_cell_masses(panels[winners]), axis=1)
+    cells = (running < rng.random((rows, 1)) * running[:, -1:]).sum(axis=1)
+    return _within(rng, panels, winners, cells)
+
+
+def _within(rng: np.random.Generator, panels: Any, chosen: Any, cells: Any) -> Array:
+    start, step = panels["way"] * panels["start"], panels["way"] * (panels["end"] - panels["start"]) / _CELLS
+    distance = np.exp(start[chosen] + step[chosen] * (cells + rng.random(cells.size)))
+    return panels["anchor"][chosen] + panels["reach"][chosen] * distance
