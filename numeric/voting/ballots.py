@@ -43,7 +43,10 @@ def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: 
         rows = [Row(row.line, list(table.separator.join(row.cells))) for row in rows]
     if not rows:
         raise InputError(f"{path} holds no ballots")
-    return _from_rows(table, _without_labels(table, _below_title(rows), header))
+    rows = _below_title(rows)
+    while not any(row.cells[0] for row in rows):  # an empty margin, or the edge of a Markdown table
+        rows = [Row(row.line, row.cells[1:]) for row in rows]
+    return _from_rows(table, _without_labels(table, rows, header))
 
 
 def _key(name: str) -> str:
@@ -72,17 +75,30 @@ def _below_title(rows: list[Row]) -> list[Row]:
 def _without_labels(table: Rows, rows: list[Row], header: bool | None) -> list[Row]:
     """Drop a row of column names, and with it a column of row names."""
     top, *below = rows
-    if header is None:
-        if len(top.cells) < 3 or not below or len(set(top.cells)) < len(top.cells):
-            return rows
-        header = _strangers(top.cells, _names(Row(row.line, row.cells[1:]) for row in below))
-    if not header:
+    if not (_is_header(table, top, below) if header is None else header):
         return rows
     if not below:
         raise table.fault(top, "there are no ballots below the header")
     firsts, rest = [row.cells[0] for row in below], [Row(row.line, row.cells[1:]) for row in below]
     labelled = len(set(firsts)) == len(firsts) and (not top.cells[0] or _strangers(firsts, _names(rest)))
     return rest if labelled else below
+
+
+def _is_header(table: Rows, top: Row, below: list[Row]) -> bool:
+    known, keys = _names(Row(row.line, row.cells[1:]) for row in below), list(map(_key, top.cells))
+    if not below or set(keys) <= known | BLANKS:
+        return False
+    named = [key for key in keys if key]
+    counting = len(named) > 2 and any(
+        named == [str(k + start) for k in range(len(named))] for start in (0, 1)
+    )
+    if not (counting or (_strangers(top.cells, known) and len(set(keys) - _names(below) - BLANKS) > 1)):
+        return False
+    if len(set(keys)) < len(keys) or len(below) * len(keys) < 2 * len(known):
+        raise table.fault(
+            top, "this row may hold ballots or headings; say which with --no-header or --header"
+        )
+    return True
 
 
 def _from_rows(table: Rows, rows: list[Row]) -> Grid:
