@@ -1,6 +1,7 @@
 """Grids of ballots from CSV files, plain text and images."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from os import PathLike
@@ -21,8 +22,7 @@ _COLOUR_NAMES = {
     "#00ff00": "lime",
     "#0000ff": "blue",
 }
-_RULE = re.compile(r":?-{3,}:?")
-_WHOLE = re.compile(r"([-+]?\d+)[.,]0*")
+_RULE = re.compile(r"(:?-{3,}:?)?")
 
 
 def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: bool | None = None) -> Grid:
@@ -50,8 +50,12 @@ def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: 
 
 
 def _key(name: str) -> str:
-    whole = _WHOLE.fullmatch(name)
-    return whole[1] if whole else name.casefold()
+    """What is the same in all spellings of a name, such as "Ada" and "ADA.", or "1" and "1.0e+00"."""
+    plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+    try:
+        return f"{float(plain.replace(',', '.')):.15g}"
+    except ValueError:
+        return plain
 
 
 def _names(rows: Iterable[Row]) -> set[str]:
@@ -117,7 +121,10 @@ def _from_rows(table: Rows, rows: list[Row]) -> Grid:
     order = {key: code for code, key in enumerate(names)}
     codes = {name: order.get(_key(name), BLANK) for name in spellings}
     cells = [np.fromiter(map(codes.__getitem__, row.cells), np.int8, width) for row in rows]
-    return Grid(np.stack(cells), tuple(names.values()))
+    shown = (
+        key if name.lower() != key and key.lstrip("-")[:1].isdigit() else name for key, name in names.items()
+    )
+    return Grid(np.stack(cells), tuple(shown))
 
 
 def _from_image(path: Path, colours: int | None) -> Grid:

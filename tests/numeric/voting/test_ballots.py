@@ -13,14 +13,14 @@ CELLS = [[0, 0, 1, 0], [1, 0, 1, 1], [0, -1, 0, 0]]
     [
         "AABA\nBABB\nA.AA\n",
         "A A B A\r\nB A B B\r\n\r\nA . A A",
-        "A,a,B,A\nb,A,B,B\nA,,A,A\n",
+        "A,a,B.,Ａ\nb,A,B,B\nA,,A,A\n",
         "\ufeffA;A;B;A\nB;A;B;B\nA;;A;A\n",
         "Town poll, 1999\n\nA,A,B,A\nB,A,B,B\nA,,A,A\n",
         "Town poll\nAABA\nBABB\nA.AA\n",
         "w,x,y,z\nA,A,B,A\nB,A,B,B\nA,,A,A\n",
         ",0,1,2,3\n0,A,A,B,A\n1,B,A,B,B\n2,A,,A,A\n",
         "0,1,2,3\n0,0,1,0\n1,0,1,1\n0,,0,0\n",
-        "0,0.0,1,0\n1.0,0,1,1\n0,NaN,0,0\n",
+        "0,0.0,1.000e+00,0\n1.0,0,１,1\n0,NaN,0,0\n",
         "| w | x | y | z |\n|---|---|---|---|\n| A | A | B | A |\n| B | A | B | B |\n| A | | A | A |\n",
     ],
 )
