@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sympy import Basic
 
+from workings.derivations.printing import text
 from workings.derivations.steps import Step
 
 
@@ -22,6 +23,16 @@ class Verdict(StrEnum):
         raise TypeError("a verdict is not true or false: compare it, as in `verdict == 'proved'`")
 
 
+class Kind(StrEnum):
+    """What sort of statement a claim is, for an audit."""
+
+    MATHEMATICS = "mathematics"
+    HYPOTHESIS = "hypothesis missing"
+    APPROXIMATION = "approximation"
+    WORDING = "wording"
+    UNCHECKABLE = "cannot be checked"
+
+
 @dataclass(frozen=True)
 class Witness:
     """A point at which a claim fails, and the values of its two sides there, to their earned digits."""
@@ -29,6 +40,12 @@ class Witness:
     point: Mapping[str, Basic]
     left: str
     right: str
+    drawing: tuple[str, ...] = ()  # rows of a picture, where the point is more than numbers
+
+    def __str__(self) -> str:
+        values = f"the left side is {self.left} and the right side is {self.right}"
+        place = ", ".join(f"{name} = {text(value)}" for name, value in self.point.items())
+        return f"at {place}, {values}" if place else values
 
 
 @dataclass(frozen=True)
@@ -36,7 +53,7 @@ class Cause:
     """The smallest edit found that makes a refuted claim hold, and the verdict on the edited claim."""
 
     description: str
-    statement: Basic
+    statement: Basic | None
     verdict: Verdict
 
 
@@ -49,6 +66,8 @@ class Finding:
     name: str = ""
     title: str = ""
     source: str = ""  # where it is printed, such as "Theorem 2.5"
+    kind: Kind = Kind.MATHEMATICS
+    note: str = ""  # such as the reading that was checked
     statement: Basic | None = None
     printed: Basic | None = None
     derived: Basic | None = None

@@ -1,0 +1,13 @@
+from .checking import check as check
+from .checking import check_all as check_all
+from .claims import Claim as Claim
+from .claims import all_of as all_of
+from .claims import assumed as assumed
+from .claims import custom as custom
+from .claims import uncheckable as uncheckable
+from .targets import check_targets as check_targets
+from .verdict import Cause as Cause
+from .verdict import Finding as Finding
+from .verdict import Kind as Kind
+from .verdict import Verdict as Verdict
+from .verdict import Witness as Witness

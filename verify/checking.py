@@ -1,0 +1,114 @@
+"""Runs claims in worker processes, and says of each whether it should fail a run."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from workings.derivations.errors import InputError, Unsolved
+from workings.numeric.worker import Stopped, TimedOut, checkpoint, each
+from workings.verify.claims import SECONDS, Claim, Question, Settings
+from workings.verify.evidence import Gap, judge
+from workings.verify.verdict import Finding, Kind, Verdict
+
+
+def check(claim: Claim, name: str = "", *, seed: int = 0, seconds: float = SECONDS) -> Finding:
+    """The verdict on one claim, reached within `seconds`."""
+    (finding,) = check_all([(name, claim)], seed=seed, seconds=seconds)
+    return finding
+
+
+def check_all(
+    claims: Iterable[tuple[str, Claim]], *, seed: int = 0, seconds: float = SECONDS
+) -> Iterator[Finding]:
+    """The verdicts on named claims, in order and on all cores. One slow claim costs only its own verdict."""
+    started: deque[tuple[str, Claim]] = deque()
+
+    def questions() -> Iterator[Question]:
+        for name, claim in claims:
+            if not isinstance(claim, Claim):
+                raise InputError(f"{name or 'what is checked'} must be a claim, not {claim!r}")
+            started.append((name, claim))
+            part: Claim | None = claim
+            while part is not None:
+                yield part.question
+                part = part.correction
+
+    outcomes = each(partial(_examine, Settings(seed, seconds)), questions(), seconds=seconds)
+
+    def finished(name: str, claim: Claim, outcome: Finding | Stopped | InputError) -> Finding:
+        if isinstance(outcome, InputError):
+            place = f"{claim.file}:{claim.line}: {name}: " if name and claim.file else ""
+            raise InputError(f"{place}{outcome}")
+        finding = _salvaged(claim.question, outcome) if isinstance(outcome, Stopped) else outcome
+        fixed = None if claim.correction is None else finished(name, claim.correction, next(outcomes))
+        return _assessed(name, claim, finding, fixed)
+
+    try:
+        for outcome in outcomes:
+            yield finished(*started.popleft(), outcome)
+    finally:
+        outcomes.close()
+
+
+def _examine(settings: Settings, question: Question) -> Finding | InputError:
+    try:
+        evidence = question.examine(settings)
+    except Unsolved as why:
+        evidence = Gap(str(why))
+    except InputError as error:
+        return error
+    finding = _with_formulas(judge(evidence), question)
+    if finding.witness is None:
+        return finding
+    checkpoint(finding)  # a slow search for the cause must not cost the verdict
+    return replace(finding, cause=question.explain(finding.witness, settings))
+
+
+def _salvaged(question: Question, stop: Stopped) -> Finding:
+    """What a stopped job had found so far: a finding, or evidence, or nothing."""
+    if isinstance(stop.partial, Finding):
+        return stop.partial
+    if stop.partial is None:
+        advice = "; allow more seconds, or split the claim into steps" if isinstance(stop, TimedOut) else ""
+        return _with_formulas(judge(Gap(f"{stop}{advice}")), question)
+    finding = _with_formulas(judge(stop.partial), question)
+    return replace(finding, message=f"{finding.message}; {stop}")
+
+
+def _with_formulas(finding: Finding, question: Question) -> Finding:
+    return replace(
+        finding,
+        statement=question.statement,
+        printed=question.printed,
+        derived=question.derived,
+        conditions=question.conditions,
+    )
+
+
+def _assessed(name: str, claim: Claim, finding: Finding, fixed: Finding | None) -> Finding:
+    ok, remark = finding.ok, ""
+    if fixed is not None:
+        ok = finding.verdict == Verdict.REFUTED and fixed.ok
+        if finding.verdict != Verdict.REFUTED:
+            remark = "it is marked as an erratum, but was not refuted"
+        elif not fixed.ok:
+            remark = f"its correction does not pass, being {fixed.verdict}"
+    elif claim.require == "proved" and ok and finding.verdict != Verdict.PROVED:
+        ok, remark = False, "a proof is required"
+    elif claim.kind == Kind.UNCHECKABLE and finding.verdict == Verdict.UNDECIDED:
+        ok = True
+    return replace(
+        finding,
+        message=f"{finding.message}; {remark}" if remark else finding.message,
+        name=name,
+        title=claim.title,
+        source=claim.source,
+        note=claim.note,
+        kind=claim.kind,
+        correction=fixed,
+        ok=ok,
+        file=claim.file,
+        line=claim.line,
+        end_line=claim.end_line,
+    )

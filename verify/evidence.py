@@ -1,0 +1,118 @@
+"""What a method can find, and the one function that turns it into a verdict."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from workings.derivations.steps import Step
+from workings.verify.verdict import Finding, Verdict, Witness
+
+
+@dataclass(frozen=True)
+class Proof:
+    """An argument that covers the whole domain. `method` completes "proved by"."""
+
+    method: str
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A point at which the claim seems to fail. It counts only if `recheck` finds so again, separately."""
+
+    witness: Witness
+    recheck: Callable[[], bool]
+    method: str = "evaluation"
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A statistical test that a true claim would fail with probability at most `level`."""
+
+    witness: Witness
+    level: float
+    method: str = "Monte Carlo"
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A search that found nothing. `resolution` is the smallest error it would have seen, in words."""
+
+    count: int
+    resolution: str
+    unit: str = "points"
+    method: str = "search"
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Why nothing can be said, and what would help."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A definition or a cited result."""
+
+    reason: str
+
+
+Evidence = Proof | Counterexample | Rejection | Survey | Gap | Premise
+
+_WEAKEST_FIRST = (Counterexample, Rejection, Gap, Survey, Premise, Proof)
+
+
+def judge(evidence: Evidence) -> Finding:
+    """The verdict that the evidence supports. Add names and places with `dataclasses.replace`."""
+    match evidence:
+        case Proof(method, steps):
+            return Finding(Verdict.PROVED, f"by {method}", method=method, steps=steps)
+        case Counterexample(witness, recheck, method, remark):
+            if not recheck():
+                return judge(Gap(f"it seemed that {witness}, but a second evaluation did not confirm that"))
+            message = _joined(str(witness), remark)
+            return Finding(Verdict.REFUTED, message, method=method, witness=witness, ok=False)
+        case Rejection(witness, level, method, remark):
+            message = _joined(f"{witness} (false-alarm rate at most {level:.0e})", remark)
+            return Finding(Verdict.REFUTED, message, method=method, witness=witness, ok=False)
+        case Survey(count, resolution, unit, method, remark):
+            if count < 1:
+                return judge(Gap(_joined("no point could be tested", remark)))
+            seen = f"{resolution} would have been seen" if resolution else ""
+            counted = f"{count:,} {unit if count > 1 else unit.removesuffix('s')}"
+            return Finding(Verdict.TESTED, _joined(f"no failure in {counted}", seen, remark), method=method)
+        case Gap(reason):
+            return Finding(Verdict.UNDECIDED, reason, ok=False)
+        case Premise(reason):
+            return Finding(Verdict.ASSUMED, reason)
+    raise TypeError(f"{evidence!r} is not evidence")
+
+
+def weakest(parts: Iterable[tuple[str, Evidence]]) -> Evidence:
+    """The evidence for several labelled claims together, which is no stronger than that for any one."""
+    found = list(parts)
+    if not found:
+        return Gap("there is nothing to check")
+    label, worst = min(found, key=lambda part: _WEAKEST_FIRST.index(type(part[1])))
+    if len(found) == 1 and not label:
+        return worst
+    if isinstance(worst, Proof):
+        proofs = [part for _, part in found if isinstance(part, Proof)]
+        methods = dict.fromkeys(method for proof in proofs for method in proof.method.split(", "))
+        return Proof(", ".join(methods), tuple(dict.fromkeys(s for proof in proofs for s in proof.steps)))
+    alike = [name for name, part in found if isinstance(part, Counterexample | Rejection)]
+    if isinstance(worst, Counterexample | Rejection):
+        others = f"so {'does' if len(alike) == 2 else 'do'} {', '.join(n for n in alike if n != label)}"
+        return replace(
+            worst, remark=_joined(f"{label} fails", others if len(alike) > 1 else "", worst.remark)
+        )
+    if isinstance(worst, Survey):
+        return replace(worst, remark=_joined(f"{label} is not proved", worst.remark))
+    return replace(worst, reason=f"{label}: {worst.reason}")
+
+
+def _joined(*clauses: str) -> str:
+    return "; ".join(clause for clause in clauses if clause)
