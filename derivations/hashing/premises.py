@@ -4,7 +4,7 @@ A hypothesis pairs three model points with three image points. Each other model 
 looked for in a disc of radius k·σe about its projection, in an image of side R.
 """
 
-from sympy import Expr, Piecewise, Rational, Symbol, exp, pi
+from sympy import Expr, Piecewise, Rational, Symbol, binomial, exp, ff, pi
 
 from workings.derivations import assume
 
@@ -39,6 +39,12 @@ PAPER: dict[Symbol, Expr] = {
 
 BASIS = 3  # points that fix a pose
 COORDINATES = (1 - alpha - beta, alpha, beta)  # of a model point in its basis
+# How many hypotheses are tried: every ordered model basis, against one image basis or against all.
+HYPOTHESES = {
+    "hypothesis": Rational(1),
+    "basis": ff(m, BASIS),
+    "search": ff(m, BASIS) * binomial(n, BASIS),
+}
 GREATEST_DISTANCE_RATIO = 10  # between two pairs of a random model's points
 LEAST_ANGLE = pi / 16  # between the axes of a basis, and between one and the other's reverse
 

@@ -18,6 +18,7 @@ from workings.numeric.hashing.setting import Setting
 from workings.numeric.runs import Progress, Workers, generator, simulate
 
 CONFIDENCE = 0.95
+FITTED_POINTS = 25  # in the models to which the paper fits its prior
 _MODELS = 256  # the random models from which each trial takes one
 _PAIRS = 2**20  # of a disc and an image point, in one chunk
 _MOST_PAIRS = 2**24  # in one trial
