@@ -5,3 +5,6 @@ from .form import numeric_form as numeric_form
 from .runs import cluster as cluster
 from .runs import simulate as simulate
 from .sampling import Sampler as Sampler
+from .sums.tail import Bounds as Bounds
+from .sums.total import Total as Total
+from .sums.total import sum_of_copies as sum_of_copies

@@ -16,14 +16,14 @@ from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import FITTED_POINTS, Run
 
-MODELS = ("exact", "normal", "uniform")
+LAWS = ("exact", "normal", "uniform")
 RATES = (0.99, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, *(10.0**-power for power in range(2, 10)))
 
 
 class Point(NamedTuple):
     """The rates at which one hypothesis's total exceeds a threshold: in votes, for the uniform model."""
 
-    model: str
+    law: str
     n: int
     threshold: float
     false_alarm: float
@@ -31,17 +31,17 @@ class Point(NamedTuple):
 
 
 def roc(
-    setting: Setting, model: str = "exact", rates: Sequence[float] = RATES, *, clutter: bool = True
+    setting: Setting, law: str = "exact", rates: Sequence[float] = RATES, *, clutter: bool = True
 ) -> list[Point]:
     """A curve in order of rising threshold, at the false-alarm `rates` or, if uniform, at each count of votes.
 
     The normal approximation is the paper's, and so never counts `clutter` in a true hypothesis's discs.
     """
-    if model not in MODELS:
-        raise InputError(f"the models are {', '.join(MODELS)}, not {model!r}")
-    if model == "uniform":
+    if law not in LAWS:
+        raise InputError(f"the laws are {', '.join(LAWS)}, not {law!r}")
+    if law == "uniform":
         points = _bounded(setting, clutter, min(rates))
-    elif model == "normal":
+    elif law == "normal":
         levels = [(false_normal(setting).isf(rate), rate) for rate in rates]
         points = [(level, rate, true_normal(setting).sf(level)) for level, rate in levels]
     else:
@@ -49,7 +49,7 @@ def roc(
         ceiling = false.sf(0).value  # no threshold of 0 or more gives a higher rate
         levels = list({false.isf(rate, 0.02).value: min(rate, ceiling) for rate in rates}.items())
         points = [(level, rate, true.sf(level, 0.01).value) for level, rate in levels]
-    return [Point(model, setting.n, *map(float, point)) for point in sorted(points)]
+    return [Point(law, setting.n, *map(float, point)) for point in sorted(points)]
 
 
 def selectivity(setting: Setting) -> float:

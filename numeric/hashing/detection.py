@@ -1,12 +1,14 @@
 """The experiments on detection and false alarms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
+from sympy import Rational
 
 from workings.derivations import InputError
-from workings.derivations.hashing.premises import BASIS
+from workings.derivations.hashing.premises import BASIS, v
 from workings.derivations.hashing.questions import points_needed, skewness, z
 from workings.numeric import number
 from workings.numeric.hashing.experiments import Outcome, Row
@@ -14,20 +16,22 @@ from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.laws import Normal, false_normal, false_total, true_normal, true_total, weights_of
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
-from workings.numeric.hashing.thresholds import points_for_normal
+from workings.numeric.hashing.thresholds import points_for_normal, require_rate
 from workings.numeric.hashing.trials import Measured, Run, histogram, share
 
 CLUTTER = (10, 50, 100)  # n − 3 in the paper's experiment
 TESTS = ("paper's weight", "likelihood ratio", "likelihood ratio, refitted")
+_RATES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
 _LEVELS = 16
 _EDGES = 2**13
 _LEAST_EVENTS = 10
 _MOST_TRUE_TRIALS = 50_000
 
 
-def rate_curves(setting: Setting, run: Run, sizes: tuple[int, ...] = CLUTTER) -> Outcome:
-    """Both rates against the threshold, for each n − 3 in `sizes`: simulated, exact and normal."""
+def rate_curves(setting: Setting, run: Run, sizes: Sequence[int] = ()) -> Outcome:
+    """Both rates against the threshold, for each n − 3 in `sizes` or the paper's: simulated, exact and normal."""
     run, trials = run.sized(30_000)
+    sizes = sizes or CLUTTER
     rows: list[Row] = []
     for index, others in enumerate(sizes):
         case = replace(setting, n=others + BASIS)
@@ -73,8 +77,7 @@ def calibrate(setting: Setting, run: Run, false_alarm: float = 1e-4) -> list[Cal
 
     The interval of a detection rate allows for the uncertainty of the threshold too.
     """
-    if not 0 < false_alarm < 1:
-        raise InputError(f"a false-alarm rate lies between 0 and 1, not {false_alarm:g}")
+    require_rate(false_alarm)
     run, trials = run.sized(_trials_for(false_alarm))
     if trials * false_alarm < _LEAST_EVENTS:
         needed = _LEAST_EVENTS / false_alarm
@@ -122,18 +125,18 @@ def _above(counts: Array) -> Array:
     return np.cumsum(counts[..., ::-1], axis=-1)[..., -2::-1]
 
 
-def normal_range(setting: Setting, rates: tuple[float, ...] = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)) -> Outcome:
+def normal_range(setting: Setting, rates: Sequence[float] = ()) -> Outcome:
     """The n − 3 at which the normal approximation comes within a factor of 2: predicted, and by the exact law."""
     laws = weights_of(setting)
     one = laws.false_moments
-    skew = laws.false.expect(lambda v: (v - one.mean) ** 3) / one.variance**1.5
+    skew = laws.false.expect((v - Rational(one.mean)) ** 3) / one.variance**1.5
     rows: list[Row] = [
         {
             "false alarm": rate,
             "n-3": points_for_normal(setting, rate),
             "from the skewness": number(points_needed(), {skewness: skew, z: Normal(0, 1).isf(rate)}),
         }
-        for rate in rates
+        for rate in rates or _RATES
     ]
     note = f"One clutter point's weight has the skewness {skew:.1f}. Nothing is simulated: the law is exact."
     return Outcome("Image points that the normal approximation needs, to hold to a factor of 2", rows, 0, note)

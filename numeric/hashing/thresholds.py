@@ -42,12 +42,17 @@ class Threshold:
     normal: Approximation
 
 
+def require_rate(false_alarm: float) -> None:
+    """Refuse a false-alarm rate that is no probability, or is too small to compute with."""
+    if not LEAST_RATE <= false_alarm < 1:
+        raise InputError(f"a false-alarm rate is at least {LEAST_RATE:g} and less than 1, not {false_alarm:g}")
+
+
 def threshold(
     setting: Setting, false_alarm: float, per: Scope = "hypothesis", *, clutter: bool = True
 ) -> Threshold:
     """The least threshold at which false alarms have at most the given rate `per` hypothesis, basis or search."""
-    if not 0 < false_alarm < 1:
-        raise InputError(f"a false-alarm rate lies between 0 and 1, not {false_alarm:g}")
+    require_rate(false_alarm)
     if per not in HYPOTHESES:
         raise InputError(f"a rate is per {', '.join(HYPOTHESES)}, not per {per}")
     rate = _any_of(false_alarm, 1 / number(HYPOTHESES[per], setting.values))
@@ -105,6 +110,7 @@ def normal_excess(setting: Setting, rate: float, tolerance: float = 0.01) -> flo
 
 def points_for_normal(setting: Setting, rate: float, factor: float = 2.0) -> float:
     """The n − 3 from which the normal approximation errs by less than `factor`; infinite past a million."""
+    require_rate(rate)
 
     def excess(log_count: float) -> float:
         count = round(np.exp(log_count))

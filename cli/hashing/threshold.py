@@ -1,0 +1,107 @@
+"""`workings hashing threshold`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workings.cli.hashing import options as shared
+from workings.cli.options import Format, FormatOption
+from workings.cli.output import print_json, print_table, print_text
+from workings.derivations.errors import InputError
+
+if TYPE_CHECKING:
+    from workings.numeric import Bounds
+    from workings.numeric.hashing import Setting, Threshold
+
+
+class Per(StrEnum):
+    """What a false-alarm rate is counted over."""
+
+    HYPOTHESIS = "hypothesis"
+    BASIS = "basis"
+    SEARCH = "search"
+
+
+def threshold(
+    m: shared.ModelPoints = None,
+    n: shared.ImagePoints = None,
+    false_alarm: Annotated[
+        float | None, typer.Option(metavar="RATE", help="The false-alarm rate to keep to. [default: 1e-6]")
+    ] = None,
+    per: Annotated[
+        Per, typer.Option(case_sensitive=False, help="One hypothesis, one image basis, or a whole search.")
+    ] = Per.HYPOTHESIS,
+    prior: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Minimise the expected cost instead, if a hypothesis is true with chance P."),
+    ] = None,
+    miss_cost: Annotated[
+        float | None, typer.Option(metavar="X", help="The cost of a miss, in false alarms. [default: 1]")
+    ] = None,
+    sigma: shared.Sigma = None,
+    size: shared.Size = None,
+    occlusion: shared.Occlusion = None,
+    cutoff: shared.Cutoff = None,
+    outliers: shared.Outliers = None,
+    clutter: shared.Clutter = True,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """The threshold for a false-alarm rate, by the exact law of the total weight."""
+    if prior is not None and (false_alarm is not None or per is not Per.HYPOTHESIS):
+        raise InputError("--prior chooses the false-alarm rate itself: leave out --false-alarm and --per")
+    if prior is None and miss_cost is not None:
+        raise InputError("--miss-cost needs --prior, the chance that a hypothesis is true")
+    from workings.numeric import hashing
+
+    setting = hashing.Setting(
+        **shared.chosen(m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers)
+    )
+    if prior is None:
+        rate = 1e-6 if false_alarm is None else false_alarm
+        found = hashing.threshold(setting, rate, per.value, clutter=clutter)
+    else:
+        found = hashing.least_cost_threshold(setting, prior, **shared.chosen(miss_cost=miss_cost), clutter=clutter)
+    if format is Format.JSON:
+        print_json(_reply(asdict(found)) | {"setting": asdict(setting)})
+    else:
+        _print(setting, found)
+
+
+def _reply(fields: dict[str, object]) -> dict[str, object]:
+    reply: dict[str, object] = {}
+    for name, field in fields.items():
+        if isinstance(field, tuple):
+            reply |= {name: field[1], f"{name}_bounds": field[::2]}
+        else:
+            reply[name] = _reply(field) if isinstance(field, dict) else field
+    return reply
+
+
+def _print(setting: Setting, found: Threshold) -> None:
+    def between(bounds: Bounds) -> str:
+        return f"{bounds.lower:.6g} to {bounds.upper:.6g}" if bounds.lower < bounds.upper else ""
+
+    normal = found.normal
+    rows = [
+        ("threshold", found.threshold, normal.threshold),
+        ("false alarms", found.false_alarm, normal.false_alarm.value),
+        ("detection", found.detection, normal.detection.value),
+    ]
+    print_text(
+        f"One hypothesis, with m = {setting.m}, n = {setting.n}, σ = {setting.sigma:g}, "
+        f"occlusion {setting.occlusion:g} and an image of side {setting.size:g}:\n"
+    )
+    print_table(
+        ("", "exact law", "bounds", "normal approximation"),
+        [(name, f"{bounds.value:.4g}", between(bounds), f"{other:.4g}") for name, bounds, other in rows],
+    )
+    print_text(
+        "\nThe last column has the paper's threshold and the true rates there. "
+        f"Its own estimate of detection is {normal.promised_detection:.4g}.",
+        f"False alarms at the exact threshold: {found.false_alarm_per_basis:.3g} for one image basis and "
+        f"{found.false_alarm_per_search:.3g} for a whole search, were the hypotheses independent.",
+    )
