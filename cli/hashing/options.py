@@ -38,12 +38,20 @@ ImageSizes = Annotated[
 ]
 Sigma = Annotated[float | None, _number("--sigma", "The sensor's noise, in pixels.", "2.5")]
 Size = Annotated[float | None, _number("--size", "The image's side, in pixels.", "500")]
-Occlusion = Annotated[float | None, _number("--occlusion", "The chance that a model point is hidden.", "0.25")]
-Cutoff = Annotated[float | None, _number("--cutoff", "A disc's radius, over the deviation of its point.", "2")]
-Outliers = Annotated[float | None, _number("--outliers", "The share of points with three times the noise.", "0")]
+Occlusion = Annotated[
+    float | None, _number("--occlusion", "The chance that a model point is hidden.", "0.25")
+]
+Cutoff = Annotated[
+    float | None, _number("--cutoff", "A disc's radius, over the deviation of its point.", "2")
+]
+Outliers = Annotated[
+    float | None, _number("--outliers", "The share of points with three times the noise.", "0")
+]
 Clutter = Annotated[
     bool,
-    typer.Option("--clutter/--no-clutter", help="Count the clutter in a true hypothesis's discs. The paper does not."),
+    typer.Option(
+        "--clutter/--no-clutter", help="Count the clutter in a true hypothesis's discs. The paper does not."
+    ),
 ]
 
 

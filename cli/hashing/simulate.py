@@ -42,7 +42,9 @@ _TAKES = {
 
 
 def simulate(
-    experiment: Annotated[Experiment, typer.Argument(case_sensitive=False, metavar="[EXPERIMENT]")] = Experiment.TABLE,
+    experiment: Annotated[
+        Experiment, typer.Argument(case_sensitive=False, metavar="[EXPERIMENT]")
+    ] = Experiment.TABLE,
     m: shared.ModelPoints = None,
     n: shared.ImagePoints = None,
     sigma: shared.Sigma = None,
@@ -57,7 +59,10 @@ def simulate(
         Path | None, typer.Option(metavar="FILE", help="Your own model's points, in place of random models.")
     ] = None,
     posed: Annotated[
-        bool, typer.Option("--posed", help="Take its coordinates as pixels: shift it, but do not turn or scale it.")
+        bool,
+        typer.Option(
+            "--posed", help="Take its coordinates as pixels: shift it, but do not turn or scale it."
+        ),
     ] = False,
     trials: Annotated[int | None, typer.Option(metavar="N", help="Hypotheses for each figure.")] = None,
     seed: SeedOption = 0,
@@ -76,7 +81,9 @@ def simulate(
     tests     the paper's weight against likelihood ratios, at one false-alarm rate
     normal    how many points the normal approximation needs
     """
-    conditions = shared.chosen(m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers)
+    conditions = shared.chosen(
+        m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers
+    )
     rate = shared.chosen(false_alarm=false_alarm)
     if idle := sorted({*conditions, *rate, *shared.chosen(trials=trials, model=model)} - _TAKES[experiment]):
         raise InputError(f"--{idle[0].replace('_', '-')} plays no part in the experiment '{experiment}'")
@@ -108,6 +115,8 @@ def simulate(
     elif format is TableFormat.CSV:
         shared.print_rows(outcome.rows, format)
     else:
-        print_text(outcome.title + (f", from {outcome.trials:,} trials each" if outcome.trials else "") + "\n")
+        print_text(
+            outcome.title + (f", from {outcome.trials:,} trials each" if outcome.trials else "") + "\n"
+        )
         shared.print_rows(outcome.rows, format)
         print_text("\n" + outcome.note)

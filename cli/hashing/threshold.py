@@ -37,7 +37,9 @@ def threshold(
     ] = Per.HYPOTHESIS,
     prior: Annotated[
         float | None,
-        typer.Option(metavar="P", help="Minimise the expected cost instead, if a hypothesis is true with chance P."),
+        typer.Option(
+            metavar="P", help="Minimise the expected cost instead, if a hypothesis is true with chance P."
+        ),
     ] = None,
     miss_cost: Annotated[
         float | None, typer.Option(metavar="X", help="The cost of a miss, in false alarms. [default: 1]")
@@ -58,13 +60,17 @@ def threshold(
     from workings.numeric import hashing
 
     setting = hashing.Setting(
-        **shared.chosen(m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers)
+        **shared.chosen(
+            m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers
+        )
     )
     if prior is None:
         rate = 1e-6 if false_alarm is None else false_alarm
         found = hashing.threshold(setting, rate, per.value, clutter=clutter)
     else:
-        found = hashing.least_cost_threshold(setting, prior, **shared.chosen(miss_cost=miss_cost), clutter=clutter)
+        found = hashing.least_cost_threshold(
+            setting, prior, **shared.chosen(miss_cost=miss_cost), clutter=clutter
+        )
     if format is Format.JSON:
         print_json(_reply(asdict(found)) | {"setting": asdict(setting)})
     else:

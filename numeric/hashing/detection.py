@@ -13,7 +13,14 @@ from workings.derivations.hashing.questions import points_needed, skewness, z
 from workings.numeric import number
 from workings.numeric.hashing.experiments import Outcome, Row
 from workings.numeric.hashing.geometry import Array
-from workings.numeric.hashing.laws import Normal, false_normal, false_total, true_normal, true_total, weights_of
+from workings.numeric.hashing.laws import (
+    Normal,
+    false_normal,
+    false_total,
+    true_normal,
+    true_total,
+    weights_of,
+)
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.thresholds import points_for_normal, require_rate
@@ -81,7 +88,9 @@ def calibrate(setting: Setting, run: Run, false_alarm: float = 1e-4) -> list[Cal
     run, trials = run.sized(_trials_for(false_alarm))
     if trials * false_alarm < _LEAST_EVENTS:
         needed = _LEAST_EVENTS / false_alarm
-        raise InputError(f"a rate of {false_alarm:g} cannot be measured in {trials} trials: it takes {needed:.0f}")
+        raise InputError(
+            f"a rate of {false_alarm:g} cannot be measured in {trials} trials: it takes {needed:.0f}"
+        )
     # Even near 0 and geometric far from it, the bins are under 0.5% wide whatever the setting.
     ratios = np.sinh(np.linspace(-log(2e4), log(2e4), _EDGES))
     edges = [np.r_[0, np.geomspace(1e-7, 1e3, _EDGES - 1) / setting.sigma**2], ratios, ratios]
@@ -139,4 +148,6 @@ def normal_range(setting: Setting, rates: Sequence[float] = ()) -> Outcome:
         for rate in rates or _RATES
     ]
     note = f"One clutter point's weight has the skewness {skew:.1f}. Nothing is simulated: the law is exact."
-    return Outcome("Image points that the normal approximation needs, to hold to a factor of 2", rows, 0, note)
+    return Outcome(
+        "Image points that the normal approximation needs, to hold to a factor of 2", rows, 0, note
+    )

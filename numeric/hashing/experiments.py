@@ -48,7 +48,9 @@ def spread_histogram(setting: Setting, run: Run) -> Outcome:
     def summary(hypotheses: Hypotheses, _: np.random.Generator) -> Array:
         return histogram(hypotheses.spreads[:, 0], edges)  # one disc a trial, so that they are independent
 
-    counts = run.tally(summary, replace(setting, m=setting.m if run.model is not None else FITTED_POINTS, n=4), False)
+    counts = run.tally(
+        summary, replace(setting, m=setting.m if run.model is not None else FITTED_POINTS, n=4), False
+    )
     gap = np.abs(np.cumsum(counts)[:-1] / trials - prior.cdf(edges)).max()
     note = (
         f"The fitted and the simulated distribution functions differ by up to {gap:.3f}. "
@@ -71,7 +73,9 @@ def weight_histograms(setting: Setting, run: Run) -> Outcome:
         return histogram(found * (rng.random(len(found)) >= hidden), edges)
 
     rows: list[Row] = []
-    for index, (name, law, hidden) in enumerate((("true", laws.true, setting.occlusion), ("false", laws.false, 0))):
+    for index, (name, law, hidden) in enumerate(
+        (("true", laws.true, setting.occlusion), ("false", laws.false, 0))
+    ):
         clear = replace(setting, n=BASIS + 1, occlusion=0.0)
         counts = run.part(index, 2).tally(partial(summary, hidden), clear, name == "true")
         rows += [{"hypothesis": name, **row} for row in _densities(counts, edges, law.sf(edges))]
@@ -81,7 +85,12 @@ def weight_histograms(setting: Setting, run: Run) -> Outcome:
 
 def _densities(counts: Array, edges: Array, tails: Array) -> list[Row]:
     return [
-        {"from": low, "to": high, "predicted": mass / (high - low), "simulated": share(count, counts.sum()).times(1 / (high - low))}
+        {
+            "from": low,
+            "to": high,
+            "predicted": mass / (high - low),
+            "simulated": share(count, counts.sum()).times(1 / (high - low)),
+        }
         for low, high, mass, count in zip(edges[:-1], edges[1:], -np.diff(tails), counts[1:-1], strict=True)
     ]
 
@@ -132,7 +141,15 @@ def variance_sources(setting: Setting, run: Run) -> Outcome:
         sums = run.part(index, len(sizes)).tally(summary, case, True)
         apart, shaped, shared = (mean_and_variance(each)[1] for each in sums)
         predicted = true_normal(case).variance
-        rows.append({"m-3": discs, "predicted": predicted, "independent": apart, "shared shape": shaped, "and noise": shared})
+        rows.append(
+            {
+                "m-3": discs,
+                "predicted": predicted,
+                "independent": apart,
+                "shared shape": shaped,
+                "and noise": shared,
+            }
+        )
     note = f"At m − 3 = {discs} the variance is {shared.value / predicted:.1f} times the predicted one."
     if discs > 1:
         part = (shaped.value - apart.value) / (shared.value - apart.value)

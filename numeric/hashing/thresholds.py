@@ -45,7 +45,9 @@ class Threshold:
 def require_rate(false_alarm: float) -> None:
     """Refuse a false-alarm rate that is no probability, or is too small to compute with."""
     if not LEAST_RATE <= false_alarm < 1:
-        raise InputError(f"a false-alarm rate is at least {LEAST_RATE:g} and less than 1, not {false_alarm:g}")
+        raise InputError(
+            f"a false-alarm rate is at least {LEAST_RATE:g} and less than 1, not {false_alarm:g}"
+        )
 
 
 def threshold(
@@ -84,7 +86,9 @@ def least_cost_threshold(
     found = minimize_scalar(loss, bounds=around, options={"xatol": highest / 2000})
     level, least = (float(found.x), found.fun) if found.fun < losses[best] else (levels[best], losses[best])
     if least > -1e-6:
-        raise Unsolved("at this prior and cost, no threshold does measurably better than rejecting everything")
+        raise Unsolved(
+            "at this prior and cost, no threshold does measurably better than rejecting everything"
+        )
     if least >= 1 / odds - 1:
         raise Unsolved("at this prior and cost, no threshold does better than accepting everything")
     return _describe(setting, Bounds(level, level, level), None, clutter)
@@ -95,7 +99,9 @@ def _describe(setting: Setting, level: Bounds, asked: float | None, clutter: boo
     rate = false.sf(level.value)
     usual = false_normal(setting).isf(asked or max(rate.value, LEAST_RATE))
     normal = Approximation(usual, true_normal(setting).sf(usual), false.sf(usual), true.sf(usual))
-    basis, search = (_any_of(rate.value, number(HYPOTHESES[per], setting.values)) for per in ("basis", "search"))
+    basis, search = (
+        _any_of(rate.value, number(HYPOTHESES[per], setting.values)) for per in ("basis", "search")
+    )
     return Threshold(level, rate, true.sf(level.value), basis, search, normal)
 
 

@@ -27,9 +27,13 @@ def _where(rows: Rows, name: str, value: object) -> Rows:
     return [row for row in rows if row[name] == value]
 
 
-def _bars(axes: Axes, x: Any, measured: Any, colour: str = BLUE, label: str = "simulated", line: str = "") -> None:
+def _bars(
+    axes: Axes, x: Any, measured: Any, colour: str = BLUE, label: str = "simulated", line: str = ""
+) -> None:
     value, low, high = measured
-    axes.errorbar(x, value, [value - low, high - value], fmt="o" + line, ms=2.5, lw=1, color=colour, label=label)
+    axes.errorbar(
+        x, value, [value - low, high - value], fmt="o" + line, ms=2.5, lw=1, color=colour, label=label
+    )
 
 
 def _legend(canvas: Canvas, axes: Axes, columns: int = 3) -> None:
