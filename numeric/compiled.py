@@ -1,5 +1,6 @@
 """Formulas as vectorised functions that are right to 1e-10 of each value."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
@@ -12,13 +13,15 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
 from workings.derivations.reading import as_expression
-from workings.numeric.floats import Array, Index, branches, take
-from workings.numeric.formula import prepare
+from workings.numeric.floats import Array, Columns, Index, branches, take
+from workings.numeric.formula import Formula, prepare
+from workings.numeric.survey import Survey
 
 Values: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # by symbol or by name, or texts such as "s=2"
 
-_BLOCK = 2**15  # a block's arrays stay in the processor's cache
-_MOST_DOUBTFUL = 2**19
+_BLOCK = 2**16  # a block's arrays stay in the processor's cache
+_MOST_DOUBTFUL = 2**17
+_SURVEYED = 2**14
 
 
 def substitute(expression: Basic, values: Values) -> Any:
@@ -56,36 +59,56 @@ class Compiled:
         with np.errstate(all="ignore"):
             return self._values(columns, math.prod(shape)).reshape(shape)[()]
 
-    def _values(self, columns: dict[Symbol, Array], size: int) -> Array:
-        out = np.empty(size)
-        doubtful: dict[Basic, list[Index]] = {}
-        cases = self.expression
-        if cases.is_Piecewise and cases.args[-1].cond is not S.true:
-            cases = Piecewise(*cases.args, (S.NaN, True), evaluate=False)
+    def _parts(self, columns: Columns, size: int) -> Iterable[tuple[Formula, Index | slice, int]]:
+        if not self.expression.is_Piecewise:
+            return [(prepare(self.expression), slice(None), size)]
+        return ((prepare(branch), *where) for branch, *where in branches(self._cases, columns, size))
+
+    @functools.cached_property
+    def _cases(self) -> Basic:
+        if self.expression.args[-1].cond is S.true:
+            return self.expression
+        return Piecewise(*self.expression.args, (S.NaN, True), evaluate=False)
+
+    def _surveys(self, columns: Columns, size: int) -> dict[Formula, Survey]:
+        """For a long array, the branches that are mostly safe in float64, judged on a share of its points."""
+        if size < 16 * _SURVEYED or len(columns) != 1:
+            return {}
+        ((symbol, x),) = columns.items()
+        grid = np.unique(x[:: size // _SURVEYED])
+        surveys = {
+            formula: Survey(formula, grid[rows])
+            for formula, rows, count in self._parts({symbol: grid}, grid.size)
+            if formula.symbols and formula.is_smooth and not formula.is_open and count > 3
+        }
+        return {formula: survey for formula, survey in surveys.items() if survey.coverage > 0.7}
+
+    def _values(self, columns: Columns, size: int) -> Array:
+        out, surveys = np.empty(size), self._surveys(columns, size)
+        doubtful: dict[Formula, list[Index]] = {}
+        waiting = 0
         for start in range(0, size, _BLOCK):
-            block, count = take(columns, slice(start, start + _BLOCK)), min(_BLOCK, size - start)
-            parts = branches(cases, block, count) if cases.is_Piecewise else [(cases, None)]
-            target = out[start : start + count]
-            for branch, rows in parts:
-                formula = prepare(branch)
+            block, target = take(columns, slice(start, start + _BLOCK)), out[start : start + _BLOCK]
+            for formula, rows, count in self._parts(block, target.size):
                 if not formula.symbols:
-                    target[slice(None) if rows is None else rows] = formula.constant
+                    target[rows] = formula.constant
                     continue
                 if formula.is_open:
-                    failed = np.arange(count if rows is None else rows.size)
-                elif rows is None:
-                    target[:], failed = formula.quick(block, count)
+                    failed = np.arange(count)
+                elif formula in surveys:
+                    target[rows], failed = surveys[formula].quick(block[self.symbols[0]][rows])
                 else:
-                    target[rows], failed = formula.quick(take(block, rows), rows.size)
+                    target[rows], failed = formula.quick(take(block, rows), count)
                 if failed.size:
-                    doubtful.setdefault(branch, []).append(start + (failed if rows is None else rows[failed]))
-            waiting = sum(rows.size for found in doubtful.values() for rows in found)
-            while doubtful and (waiting > _MOST_DOUBTFUL or start + count == size):
-                branch, found = doubtful.popitem()
-                formula, rows = prepare(branch), np.concatenate(found)
-                out[rows] = (formula.accurate if formula.is_open else formula.slow)(
-                    take(columns, rows), rows.size
-                )
+                    waiting += failed.size
+                    doubtful.setdefault(formula, []).append(
+                        start + (failed if isinstance(rows, slice) else rows[failed])
+                    )
+            if waiting > _MOST_DOUBTFUL or start + _BLOCK >= size:
+                for formula, found in doubtful.items():
+                    rows = np.concatenate(found)
+                    out[rows] = formula.accurate(take(columns, rows), rows.size)
+                doubtful, waiting = {}, 0
         return out
 
 

@@ -27,6 +27,18 @@ def special(name: str) -> Callable[..., Any]:
     return lambda *args: getattr(import_module("scipy.special"), name)(*args)
 
 
+def power(base: Any, exponent: Any) -> Any:
+    """base ** exponent, by a much faster route for the commonest exponents."""
+    if np.ndim(exponent) or abs(exponent) not in (0.5, 1, 2, 3, 4):
+        return base**exponent
+    if exponent < 0:
+        return 1 / power(base, -exponent)
+    if exponent <= 1:
+        return base if exponent == 1 else np.sqrt(base)
+    square = base * base
+    return square if exponent == 2 else square * (base if exponent == 3 else square)
+
+
 def _expint(order: Any, x: Any) -> Any:
     if np.all(order == np.round(order)):
         return special("expn")(np.asarray(order, dtype=int), x)
@@ -64,7 +76,7 @@ ELEMENTARY: dict[str, Callable[..., Any]] = {
     },
     "Add": _folded(operator.add),
     "Mul": _folded(operator.mul),
-    "Pow": operator.pow,
+    "Pow": power,
     "Abs": np.abs,
     "Min": _folded(np.minimum),
     "Max": _folded(np.maximum),
@@ -105,25 +117,30 @@ def take(columns: Columns, index: Any) -> dict[Symbol, Array]:
     return {symbol: column[index] for symbol, column in columns.items()}
 
 
-def evaluate(expression: Basic, columns: Columns, size: int) -> Any:
-    """The `size` values of a formula or condition, nan where it is not real, with no care for rounding."""
+def evaluate(expression: Basic, columns: Columns, size: int, known: dict[Basic, Any] | None = None) -> Any:
+    """The `size` values of a formula or condition, nan where it is not real, with no care for rounding.
+
+    `known` holds the values of parts, and gains those that are computed.
+    """
     with np.errstate(all="ignore"):
-        value = _evaluate(expression, columns, size, {})
+        value = _evaluate(expression, columns, size, {} if known is None else known)
     return value if np.ndim(value) else np.full(size, value)
 
 
-def branches(piecewise: Basic, columns: Columns, size: int) -> Iterator[tuple[Basic, Index]]:
-    """Each branch of a Piecewise that some row takes, and those rows."""
-    taken = None
+def branches(piecewise: Basic, columns: Columns, size: int) -> Iterator[tuple[Basic, Index | slice, int]]:
+    """Each branch of a Piecewise that some row takes, those rows, and their number."""
+    taken, left = None, size
     known: dict[Basic, Any] = {}
     for branch, condition in piecewise.args:
         holds = _evaluate(condition, columns, size, known)
         if not np.ndim(holds):
             holds = np.full(size, holds)
-        rows = np.flatnonzero(holds if taken is None else holds > taken)
-        if rows.size:
-            yield branch, rows
-        taken = holds if taken is None else taken | holds
+        mine = holds if taken is None else holds > taken
+        if count := int(np.count_nonzero(mine)):
+            yield branch, slice(None) if count == size else np.flatnonzero(mine), count
+            if not (left := left - count):
+                return
+            taken = holds if taken is None else taken | holds
 
 
 def _evaluate(node: Any, columns: Columns, size: int, known: dict[Basic, Any]) -> Any:
@@ -136,8 +153,8 @@ def _evaluate(node: Any, columns: Columns, size: int, known: dict[Basic, Any]) -
     name = type(node).__name__
     if node.is_Piecewise:
         value = np.full(size, np.nan)
-        for branch, rows in branches(node, columns, size):
-            value[rows] = _evaluate(branch, take(columns, rows), rows.size, {})
+        for branch, rows, count in branches(node, columns, size):
+            value[rows] = _evaluate(branch, take(columns, rows), count, {})
     else:
         function = (
             RELATIONS[node.rel_op] if node.is_Relational else CONNECTIVES.get(name, FUNCTIONS.get(name))
@@ -151,6 +168,7 @@ def _evaluate(node: Any, columns: Columns, size: int, known: dict[Basic, Any]) -
     return value
 
 
+@functools.lru_cache(4096)
 def _constant(number: Any) -> float:
     return float(number) if number.is_extended_real else math.nan
 

@@ -71,13 +71,13 @@ class Formula:
         return self._smoothly(one_by_one, columns, size)
 
     def _smoothly(self, method: Any, columns: Columns, size: int) -> Array:
-        if size > 1 and len(self.symbols) == 1 and self._is_smooth:
+        if size > 1 and len(self.symbols) == 1 and self.is_smooth:
             (symbol,) = self.symbols
             return interpolated(lambda x: method({symbol: x}, x.size), columns[symbol])
         return method(columns, size)
 
     @functools.cached_property
-    def _is_smooth(self) -> bool:
+    def is_smooth(self) -> bool:
         """Whether it has no jumps, between which an interpolant could miss a narrow step."""
         inside = {part for node in self.expression.atoms(Integral) for part in node.atoms(sympy.Piecewise)}
         return not self.expression.has(*_STEPPED) and self.expression.atoms(sympy.Piecewise) <= inside
@@ -124,6 +124,10 @@ class Formula:
             body = node.func(node.function, *node.limits[:-1]) if len(node.limits) > 1 else node.function
             self._operators[node] = kind(body, *node.limits[-1], prepare)
         return self._operators[node]
+
+    def constants(self) -> dict[Basic, Any]:
+        """The values of the constant parts that an estimate has met."""
+        return {node: found.value for node, found in self._constants.items() if found}
 
     def _constant(self, node: Any) -> Estimate | None:
         if node not in self._constants:
@@ -179,8 +183,8 @@ class _Walk:
             return functools.reduce(lambda a, b: self._guard(rounding.product(a, b)), factors)
         if node.is_Piecewise:
             value, error = np.full(self.size, np.nan), np.zeros(self.size)
-            for branch, rows in branches(node, self.columns, self.size):
-                part = _Walk(self.formula, take(self.columns, rows), rows.size, self.rounded, self.wary).of(
+            for branch, rows, count in branches(node, self.columns, self.size):
+                part = _Walk(self.formula, take(self.columns, rows), count, self.rounded, self.wary).of(
                     branch
                 )
                 value[rows], error[rows] = part.value, 0 if (e := part.error()) is None else e

@@ -80,10 +80,7 @@ def _sum(terms: list[Estimate]) -> Estimate:
 
 def _power(base: Estimate, exponent: Estimate) -> Estimate:
     power = float(exponent.value)
-    if power in (3, 4):  # much faster than a general power
-        square = product(base, base)
-        return product(square, base if power == 3 else square)
-    value = 1 / base.value**-power if power in (-2, -0.5) else base.value**power
+    value = FUNCTIONS["Pow"](base.value, exponent.value)
     absolute = None
     if base.absolute is not None:
         # The slope is taken at the far end of the base's error, so that a base near 0 does no harm.
@@ -97,7 +94,7 @@ def _power(base: Estimate, exponent: Estimate) -> Estimate:
         absolute = _plus(
             absolute, np.abs(value * np.log(np.abs(base.value) + TINY) * (power * exponent.relative))
         )
-    return Estimate(value, abs(power) * base.relative + 2 * EPS, absolute)
+    return Estimate(value, abs(power) * base.relative + 3 * EPS, absolute)
 
 
 def _by_nudging(name: str, operands: list[Estimate]) -> Estimate:

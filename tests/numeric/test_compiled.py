@@ -51,6 +51,13 @@ def test_many_cancelling_points_are_as_right_as_a_few():
     assert compile_formula(text, "x")(x)[::999] == pytest.approx(reference(text, x[::999]), rel=1e-10, abs=0)
 
 
+def test_a_long_array_loses_nothing_near_a_root_inside_its_range():
+    x = np.random.default_rng(0).uniform(0, 2, 400_000)
+    x[1:2000:2] = 1 / 3 + 1e-7 * (x[1:2000:2] - 1)
+    got = compile_formula("x^2 - 2*x/3 + 1/9", "x")(x)
+    np.testing.assert_allclose(got, (x - 1 / 3 - 2.0**-54 / 3) ** 2, rtol=1e-10)
+
+
 def test_a_branch_sees_only_its_own_points_and_arguments_broadcast():
     f = compile_formula("Piecewise((a*log(x), x > 0), (sqrt(-x) + y, x < -1))", "x", "y", values={"a": 2})
     np.testing.assert_allclose(f([[math.e], [-4], [-0.5]], [0, 1]), [[2, 2], [2, 3], [np.nan] * 2])

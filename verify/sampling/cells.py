@@ -1,0 +1,86 @@
+"""A distribution against draws: the probability of every interval between a few edges is tested."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workings.derivations.errors import InputError
+from workings.numeric.floats import Array
+from workings.numeric.form import NumericForm
+from workings.verify.sampling.confidence import proportion
+
+_TAIL = np.array([0.001, 0.005, 0.02])
+_ATOMS = 24
+_SLACK = 1e-9  # for the error of quadrature
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """An interval whose share of the draws is too far from its probability."""
+
+    lower: float
+    upper: float
+    probability: float
+    share: float
+
+    @property
+    def event(self) -> str:
+        """The interval, in words."""
+        if np.isinf(self.lower) or np.isinf(self.upper):
+            return f"up to {self.upper:.4g}" if np.isinf(self.lower) else f"above {self.lower:.4g}"
+        if self.upper - self.lower < 1e-7 * max(abs(self.upper), 1e-3):
+            return f"at {round((self.lower + self.upper) / 2, 9):.6g}"
+        return f"between {self.lower:.4g} and {self.upper:.4g}"
+
+
+def real(draws: Array) -> Array:
+    """The draws, which must all be real."""
+    if undefined := np.count_nonzero(np.isnan(draws)):
+        share = f"{100 * undefined / draws.size:.2g}%"
+        raise InputError(f"the expression has no real value in {share} of the draws: condition it on an event")
+    return draws
+
+
+class Cells:
+    """Edges at the quantiles of a `pilot` sample, and on both sides of the point masses.
+
+    The pilot must not be among the draws that are counted.
+    """
+
+    def __init__(self, form: NumericForm, pilot: Array, bins: int = 24) -> None:
+        pilot = np.sort(pilot[np.isfinite(pilot)])
+        if not pilot.size:
+            raise InputError("the expression is infinite in every draw")
+        levels = np.concatenate([_TAIL, np.arange(1, bins) / bins, 1 - _TAIL])
+        quantiles = pilot[(levels * pilot.size).astype(int)]
+        self._scale = float(np.quantile(np.abs(pilot), 0.75, method="lower")) or 1.0
+        places, masses = form.atoms
+        atoms = places[np.argsort(-masses)[:_ATOMS]]
+        above = np.concatenate([quantiles, atoms])
+        edges = [above + 3 * self._blur(above), atoms - 3 * self._blur(atoms)]
+        self.edges = np.unique(np.concatenate(edges))
+        self.cdf = np.concatenate([[0], form.cdf(self.edges), [1]])
+
+    def _blur(self, x: Array) -> Array:
+        """How far rounding may have moved a draw."""
+        return 1e-11 * np.abs(x) + 1e-13 * self._scale
+
+    def count(self, draws: Array) -> Array:
+        """How many draws are surely, and how many possibly, at or below each edge. Counts add up."""
+        blur = self._blur(self.edges)
+        below = np.searchsorted(np.sort(draws), [self.edges - blur, self.edges + blur], side="right")
+        return np.column_stack([[0, 0], below, [draws.size] * 2]).astype(float)
+
+    def judge(self, counts: Array, rate: float) -> tuple[Misfit | None, float]:
+        """The worst interval if any fails, and the largest error in the distribution function left possible."""
+        (surely, possibly), draws = counts, int(counts[0, -1])
+        a, b = np.triu_indices(surely.size, 1)
+        least, most = np.maximum(surely[b] - possibly[a], 0), possibly[b] - surely[a]
+        low, high = proportion(np.stack([least, most]), draws, rate / a.size)
+        claimed = self.cdf[b] - self.cdf[a]
+        excess = np.nan_to_num(np.maximum(low[0] - claimed, claimed - high[1]), nan=np.inf)
+        resolution = float(np.maximum(claimed - low[0], high[1] - claimed)[a == 0].max())
+        if excess[worst := int(np.argmax(excess))] <= _SLACK:
+            return None, resolution
+        ends = np.concatenate([[-np.inf], self.edges, [np.inf]])
+        return Misfit(ends[a[worst]], ends[b[worst]], claimed[worst], most[worst] / draws), resolution
