@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workings.derivations.errors import InputError
-from workings.typeset.files import require_ours, write
+from workings.typeset.files import DRAWN, require_ours, write
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-MARK = "Drawn by workings"
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 GREY = "#b8bec6"
@@ -39,9 +38,9 @@ _STYLE: dict[Any, Any] = {
 }
 # No date and no version, so that the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, str | None]] = {
-    "pdf": {"Creator": MARK, "Producer": None, "CreationDate": None},
-    "png": {"Software": MARK},
-    "svg": {"Creator": MARK, "Date": None},
+    "pdf": {"Creator": DRAWN, "Producer": None, "CreationDate": None},
+    "png": {"Software": DRAWN},
+    "svg": {"Creator": DRAWN, "Date": None},
 }
 
 
@@ -80,5 +79,5 @@ def figure_kind(path: Path) -> str:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _METADATA:
         raise InputError(f"cannot draw {path}: the name must end in .pdf, .png or .svg")
-    require_ours(path, MARK)
+    require_ours(path)
     return kind

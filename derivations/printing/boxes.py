@@ -132,6 +132,13 @@ def is_tall(box: Box) -> bool:
     return True
 
 
+def has_cases(box: Box) -> bool:
+    """Whether there are cases in the box, outside fractions and scripts."""
+    if isinstance(box, Row):
+        return any(map(has_cases, box.items))
+    return isinstance(box, Cases) or (isinstance(box, Fence) and has_cases(box.body))
+
+
 def edge(box: Box, side: Literal[0, -1]) -> Box:
     """What stands at the left (0) or right (-1) end of a box."""
     if isinstance(box, Row) and box.items:

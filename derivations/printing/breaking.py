@@ -86,16 +86,17 @@ def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
     return Cases(tuple(rows))
 
 
-def _runs(units: Iterator[Box]) -> list[list[Box]]:
-    """The stretches between the places at which a line may break."""
-    runs: list[list[Box]] = [[]]
-    for unit in units:
-        if isinstance(unit, Word) and unit.kind in ("sign", "relation", "join") and runs[-1]:
-            runs.append([])
-        runs[-1].append(unit)
-        if isinstance(unit, Word) and unit.kind == "comma":
-            runs.append([])
-    return runs
+def runs(box: Box, room: float, measure: Measure) -> list[list[Box]]:
+    """The stretches, each no wider than `room`, between which a line may break."""
+    found: list[list[Box]] = [[]]
+    for part in box.items if isinstance(box, Row) else [box]:
+        for unit in _units(part, room, measure):
+            if isinstance(unit, Word) and unit.kind in ("sign", "relation", "join"):
+                found.append([])
+            found[-1].append(unit)
+            if isinstance(unit, Word) and unit.kind == "comma":
+                found.append([])
+    return [run for run in found if run]
 
 
 def lines(box: Box, room: float, measure: Measure) -> list[Box]:
@@ -105,7 +106,7 @@ def lines(box: Box, room: float, measure: Measure) -> list[Box]:
     rest = room - measure(INDENT)
     filled: list[list[Box]] = [[]]
     left = room
-    for run in _runs(_units(box, rest - measure(TIMES), measure)):
+    for run in runs(box, rest - measure(TIMES), measure):
         if measure(row(*run)) > left and filled[-1]:
             if isinstance(run[0], Word) and run[0].kind == "join":
                 run[0] = TIMES

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sympy import Basic, Symbol, sympify
 
-from workings.derivations.printing.boxes import Box, Row, Word, row
+from workings.derivations.printing.boxes import Box, Row, Word, has_cases, row
 from workings.derivations.printing.breaking import INDENT, lines
 from workings.derivations.printing.layout import Layout
 from workings.derivations.printing.plain import plain
-from workings.derivations.printing.stacked import stacked
+from workings.derivations.printing.stacked import Block, stacked
 from workings.derivations.printing.tex import tex, width
 
 Formula = Basic | float | Sequence[Basic]
@@ -51,35 +51,38 @@ def text(formula: Formula, *, as_written: bool = False, digits: int | None = Non
     return plain(Style(as_written, digits).box(formula, flat=True))
 
 
-def sides(box: Box) -> tuple[Box, Box]:
+def sides(box: Box) -> tuple[Row, Row]:
     """What stands before the first relation sign of a formula, and the rest."""
     items = box.items if isinstance(box, Row) else ()
     for place, item in enumerate(items):
         if isinstance(item, Word) and item.kind == "relation":
             return row(*items[:place]), row(*items[place:])
-    return row(), box
+    return row(), row(box)
 
 
 def latex_rows(box: Box, ems: float) -> list[str]:
     """Rows for `split` or `aligned`, each with one `&`, that fit a line of `ems` ems."""
     left, right = sides(box)
     if width(box) > ems and width(left) > _LONGEST_LEFT_SIDE * ems:
-        left, right = row(), box
+        left, right = row(), row(box)
     first, *rest = lines(right, ems - width(left), width)
     return [f"{tex(left)} &{tex(first)}".strip(), *(f"&{tex(row(INDENT, line))}" for line in rest)]
 
 
-def text_lines(box: Box, columns: int) -> list[str]:
+def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
     """The box as lines of text of at most `columns` characters, where it can be broken."""
 
+    def block(part: Box) -> Block:
+        return Block((plain(part),)) if flat and not has_cases(part) else stacked(part)
+
     def measure(part: Box) -> float:
-        return stacked(part).width
+        return block(part).width
 
     left, right = sides(box)
     if measure(left) > _LONGEST_LEFT_SIDE * columns:
-        left, right = row(), box
+        left, right = row(), row(box)
     first, *rest = lines(right, columns - measure(left), measure)
-    indent = Word("", " " * stacked(left).width + INDENT.text)
-    blocks = [stacked(row(left, first)), *(stacked(row(indent, line)) for line in rest)]
-    gap = [""] * any(len(block.lines) > 1 for block in blocks)
-    return [line.rstrip() for block in blocks for line in (*gap, *block.lines)][len(gap) :]
+    indent = Word("", " " * block(left).width + INDENT.text)
+    blocks = [block(row(left, first)), *(block(row(indent, line)) for line in rest)]
+    gap = [""] * any(len(part.lines) > 1 for part in blocks)
+    return [line.rstrip() for part in blocks for line in (*gap, *part.lines)][len(gap) :]

@@ -84,6 +84,8 @@ def _unknown_call(name: str, arguments: list[Box]) -> Box:
     """A function that only has a name, such as a density, a probability or a distribution."""
     if name in ("given", "distributed", "approximately") and len(arguments) == 2:
         return joined(arguments, RELATIONS[name], Binding.RELATION)
+    if name == "each":
+        return joined(arguments, Word(", ", ", "))
     if name == "E":
         return row(_upright(name), Fence(joined(arguments, COMMA), *_SQUARE))
     box = _upright(name) if name == "P" else name_box(name, "operatorname")

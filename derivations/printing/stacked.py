@@ -85,6 +85,10 @@ def stacked(box: Box) -> Block:
             base = stacked(box.base)
             scripts = plain(replace(box, base=Word("", "")))
             return _beside(base, Block((scripts, *[" " * _length(scripts)] * base.axis), base.axis))
+        case Script(base=Word(kind="large")):
+            parts = [Block((plain(part),)) for part in (box.above, box.base, box.below) if part is not None]
+            width = max(part.width for part in parts)
+            return Block(tuple(part.padded(width, True)[0] for part in parts), int(box.above is not None))
         case Cases():
             return _cases(box)
     return Block((plain(box),))

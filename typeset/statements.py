@@ -1,0 +1,185 @@
+"""What is said about a result, line by line: the same in a terminal, in LaTeX and in the report."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, Rel, S, Symbol
+
+from workings.derivations.assumptions import Assumptions
+from workings.derivations.laws.law import Law
+from workings.derivations.printing.boxes import Box, Word, joined, row
+from workings.derivations.printing.conditions import chains
+from workings.derivations.printing.formulas import Style, sides
+from workings.derivations.results import Result, Table
+from workings.derivations.steps import Step
+from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, unused
+
+_GAP = Word(r", \quad ", ",   ", "comma")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A formula and the conditions under which it holds. One that `continues` a chain has no left side."""
+
+    formula: Basic
+    conditions: tuple[Basic, ...] = ()
+    reason: str = ""
+    continues: bool = False
+
+    def box(self, style: Style, flat: bool = False) -> Box:
+        """The layout of the line."""
+        box = style.box(self.formula, flat)
+        if self.continues:
+            box = sides(box)[1]
+        if not self.conditions:
+            return box
+        left, right = sides(box)
+        return row(*left.items, *right.items, _GAP, style.box(gathered(self.conditions), flat=True))
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A result's equations, the names that they use, and what they assume."""
+
+    lines: tuple[Line, ...]
+    where: tuple[Basic, ...] = ()
+    conditions: tuple[Basic, ...] = ()
+
+
+def equation(left: Basic | None, right: Basic) -> Basic:
+    """`left = right`, left as it is; or the right side alone if there is no left."""
+    return right if left is None else Eq(left, right, evaluate=False)
+
+
+def in_a_row(formulas: Iterable[Basic], style: Style, flat: bool = False) -> Box:
+    """Several formulas side by side, as in a "where" clause."""
+    return joined((style.box(formula, flat) for formula in formulas), _GAP)
+
+
+def _implied(symbol: Symbol, stated: Sequence[Basic]) -> Iterator[Basic]:
+    """The conditions that a symbol's own flags stand for."""
+    is_bounded = any(c.is_Relational and c.rel_op not in ("==", "!=") and c.gts == symbol for c in stated)
+    if symbol.is_nonnegative and not is_bounded:
+        yield Rel(symbol, 0, ">" if symbol.is_positive else ">=", evaluate=False)
+    if symbol.is_integer:
+        yield Contains(symbol, S.Integers, evaluate=False)
+
+
+def conditions_of(assumptions: Assumptions, formulas: Iterable[Basic]) -> tuple[Basic, ...]:
+    """Those of the assumptions that are about the formulas' symbols."""
+    symbols = {symbol for formula in formulas for symbol in formula.free_symbols}
+    stated = [condition for condition in assumptions.conditions if condition.free_symbols & symbols]
+    declared = [symbol for symbol in assumptions.symbols.values() if symbol in symbols]
+    return (*stated, *(condition for symbol in declared for condition in _implied(symbol, stated)))
+
+
+def gathered(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
+    """The conditions with "a > 0, b > 0" written as "a, b > 0"."""
+    alike: dict[object, list[Basic]] = {}
+    for group in chains(conditions):
+        first = group[0]
+        is_simple = len(group) == 1 and isinstance(first, Rel | Contains) and first.args[0].is_Symbol
+        is_simple = is_simple and not first.args[1].free_symbols
+        alike.setdefault((first.func, first.args[1]) if is_simple else first, []).extend(group)
+    return tuple(
+        condition
+        for key, group in alike.items()
+        for condition in (
+            [key[0](Function("each")(*(c.args[0] for c in group)), key[1], evaluate=False)]
+            if isinstance(key, tuple) and len(group) > 1
+            else group
+        )
+    )
+
+
+def _between(lower: Expr, variable: Symbol, upper: Expr, closed: bool = False) -> tuple[Basic, ...]:
+    above = (Le if closed else Lt)(lower, variable, evaluate=False)
+    below = Le(variable, upper, evaluate=False)
+    if upper is S.Infinity:
+        return () if lower is S.NegativeInfinity else (above.reversed,)
+    return (below,) if lower is S.NegativeInfinity else (above, below)
+
+
+def random_name(law: Law, symbol: Basic | None = None) -> Basic:
+    """What the random variable with this law is called."""
+    if symbol is not None and not symbol.is_Function:
+        return symbol
+    if law.problem and law.problem.expression.is_Symbol:
+        return law.problem.expression
+    drawn = [variable.symbol for variable in law.problem.variables] if law.problem else []
+    return next(unused([law.variable.name.upper(), *"ZWVUT", "Y0"], drawn))
+
+
+def _law_lines(law: Law, symbol: Basic | None, where: Where) -> tuple[list[Line], Where]:
+    x, random = law.variable, random_name(law, symbol)
+    ends = [end for piece in law.pieces for end in (piece.lower, piece.upper)]
+    formulas = [piece.formula for piece in law.pieces] + [atom.mass for atom in law.atoms]
+    breakpoints = named_breakpoints(ends, where, formulas)
+    short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
+    names = {end: name for name, end in breakpoints}
+    spans = [_between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper)) for p in law.pieces]
+
+    density = Function(f"f_{random}" if random.is_Symbol else "f")(x)
+    density = symbol if symbol is not None and symbol.is_Function else density
+    lines = []
+    if len(spans) == 1:
+        lines.append(Line(equation(density, short[0]), spans[0]))
+    elif spans:
+        rows = [(formula, And(*span)) for formula, span in zip(short, spans, strict=False)]
+        has_gaps = any(a.upper != b.lower for a, b in pairwise(law.pieces))
+        if has_gaps or ends[0].is_finite is not False or ends[-1].is_finite is not False:
+            rows.append((S.Zero, S.true))
+        lines.append(Line(equation(density, Piecewise(*rows, evaluate=False))))
+    for atom, mass in zip(law.atoms, short[len(spans) :], strict=True):
+        family: tuple[Basic, ...] = ()
+        if atom.index is not None:
+            whole = Contains(atom.index, S.Integers, evaluate=False)
+            family = (*_between(atom.lower, atom.index, atom.upper, closed=True), whole)
+        lines.append(Line(equation(Function("P")(equation(random, atom.at)), mass), family))
+    return lines, breakpoints + parts
+
+
+def statement_of(result: Result) -> Statement:
+    """How a result is stated. A table has no lines, only its conditions."""
+    formula, where = result.formula, list(result.where)
+    if isinstance(formula, Table):
+        cells = [cell for cells in formula.rows for cell in cells if isinstance(cell, Basic)]
+        return Statement((), (), conditions_of(result.assumptions, cells))
+    assumptions = result.assumptions
+    if isinstance(formula, Law):
+        lines, used = _law_lines(formula, result.symbol, where)
+        assumptions = assumptions if assumptions.conditions else formula.assumptions
+    else:
+        (short,), used = abbreviated([formula], where, [] if result.symbol is None else [result.symbol])
+        lines = [Line(equation(result.symbol, short))]
+    clause = tuple(equation(name, part) for name, part in used)
+    shown = [*clause, *(part for line in lines for part in (line.formula, *line.conditions))]
+    return Statement(tuple(lines), clause, conditions_of(assumptions, shown))
+
+
+def step_formula(step: Step) -> Basic:
+    """A step as one relation."""
+    if step.relation == "~":
+        return Function("distributed")(step.lhs, step.rhs)
+    return Rel(step.lhs, step.rhs, "==" if step.relation == "=" else step.relation, evaluate=False)
+
+
+def steps_of(result: Result) -> tuple[Step, ...]:
+    """A result's steps, or those of its law, each once."""
+    own = result.steps or (result.formula.steps if isinstance(result.formula, Law) else ())
+    return tuple(dict.fromkeys(own))
+
+
+def step_lines(steps: Sequence[Step], assumed: Collection[Basic] = ()) -> list[Line]:
+    """Steps as lines, without the conditions that are `assumed` throughout."""
+    lines = []
+    for before, step in zip((None, *steps), steps, strict=False):
+        conditions = tuple(c for c in step.conditions if c not in assumed and c is not S.true)
+        line = Line(step_formula(step), conditions, step.reason)
+        if before is not None and "~" not in (before.relation, step.relation):
+            is_restated = step.lhs == before.lhs and step.relation == before.relation == "="
+            is_chained = step.lhs == before.rhs or (is_restated and step.conditions == before.conditions)
+            line = replace(line, continues=is_chained)
+        lines.append(line)
+    return lines

@@ -1,0 +1,159 @@
+"""Displays, derivations and tables as LaTeX that fits the text width."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Basic
+
+from workings.derivations.printing import escape
+from workings.derivations.printing.boxes import Box, has_cases, row
+from workings.derivations.printing.breaking import INDENT
+from workings.derivations.printing.conditions import chains
+from workings.derivations.printing.digits import NUMERAL, numeral_box
+from workings.derivations.printing.formulas import Style, latex_rows, sides
+from workings.derivations.printing.plain import plain
+from workings.derivations.printing.tex import tex, width
+from workings.derivations.results import Table
+from workings.typeset.columns import is_numeric
+from workings.typeset.statements import Line, gathered, in_a_row
+
+# In ems.
+_EQUATION_NUMBER = 3.5
+_LETTER = 0.52
+_COLUMN_GAP = 1.25
+_BESIDE_A_REASON = 0.68  # of the line
+_ROWS_ON_A_PAGE = 32
+
+
+def _environment(name: str, rows: Sequence[str], option: str = "") -> str:
+    return f"\\begin{{{name}}}{option}\n  " + " \\\\\n  ".join(rows) + f"\n\\end{{{name}}}"
+
+
+@dataclass(frozen=True)
+class Page:
+    """The measure of the page, in ems, and the style in which formulas are set on it."""
+
+    ems: float = 32
+    style: Style = Style()
+
+    def math(self, formula: Basic) -> str:
+        """One formula, unbroken."""
+        return tex(self.style.box(formula))
+
+    def numeral(self, numeral: str) -> str:
+        """A numeral such as `3.257e-3`."""
+        return tex(numeral_box(numeral, self.style.decimal_comma))
+
+    def listed(self, conditions: Sequence[Basic]) -> str:
+        """Conditions for running text, which can break between them."""
+        return ", ".join(
+            f"\\ensuremath{{{tex(self.style.box(group, flat=True))}}}"
+            for group in chains(gathered(conditions))
+        )
+
+    def block(self, box: Box, ems: float, option: str = "", stop: str = "") -> str:
+        """A formula in as many lines as it needs. `stop` ends the last of them."""
+        rows = latex_rows(box, ems)
+        rows[-1] += stop
+        return rows[0].replace("&", "", 1) if len(rows) == 1 else _environment("aligned", rows, option)
+
+    def display(self, lines: Sequence[Line], stop: str) -> str:
+        """The body of a numbered equation."""
+        stops = [","] * (len(lines) - 1) + [stop]
+        room = self.ems - _EQUATION_NUMBER
+        blocks = [
+            self.block(line.box(self.style), room, stop=end) for line, end in zip(lines, stops, strict=True)
+        ]
+        return blocks[0] if len(blocks) == 1 else _environment("gathered", blocks)
+
+    def where(self, clause: Sequence[Basic]) -> str:
+        """The word "where", and the names that a display uses."""
+        body = self.block(in_a_row(clause, self.style), self.ems - 1, stop=r"\wkstop")
+        return f"\\wkwhere\n\\begin{{equation*}}\n{body}\n\\end{{equation*}}"
+
+    def derivation(self, lines: Sequence[Line]) -> str:
+        """Steps, each with its reason. A chain's signs stand under its first, if its left side is short."""
+        steps, lead = [], ""
+        for line in lines:
+            box = line.box(self.style)
+            if not line.continues:
+                left = sides(box)[0]
+                left = left if width(left) < 0.2 * self.ems else row(INDENT)
+                lead, indent = f"\\hphantom{{{tex(left)}}}", width(left)
+            room = self.ems - indent * line.continues
+            narrow = room - (1 - _BESIDE_A_REASON) * self.ems
+            is_beside = not has_cases(box) and len(latex_rows(box, narrow)) <= 2
+            body = self.block(box, narrow if is_beside else room - 0.5, "[t]")
+            steps.append(f"\\wkstep{{{lead * line.continues}{body}}}{{{prose(line.reason)}}}")
+        return "%\n".join(steps)
+
+    def table(self, table: Table) -> str:
+        """A table with booktabs' rules. One too wide or too long for a page is set in several parts."""
+        first, *others = (_Column(self, cells) for cells in zip(table.header, *table.rows, strict=True))
+        is_wide = sum(column.ems for column in (first, *others)) > self.ems
+        for column in (first, *others) if is_wide else ():
+            column.narrow()
+        groups = [[first]]
+        for column in others:
+            if len(groups[-1]) > 1 and sum(c.ems for c in (*groups[-1], column)) > self.ems:
+                groups.append([first])
+            groups[-1].append(column)
+        starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
+        return "\\par\\bigskip\\noindent\n".join(
+            _tabular(group, start) for group in groups for start in starts
+        )
+
+
+class _Column:
+    """One column of a table, header first."""
+
+    def __init__(self, page: Page, cells: Sequence[str | Basic]) -> None:
+        self.page, self.header = page, cells[0]
+        self.cells = [self._set(cell) for cell in cells]
+        texts = [cell if isinstance(cell, str) else plain(page.style.box(cell, True)) for cell in cells[1:]]
+        self.kind = "r" if is_numeric(texts) else "l"
+        self.is_prose = all(isinstance(cell, str) for cell in cells[1:])
+
+    @property
+    def ems(self) -> float:
+        return max(ems for _, ems in self.cells) + _COLUMN_GAP
+
+    def _set(self, cell: str | Basic) -> tuple[str, float]:
+        if isinstance(cell, str) and not (NUMERAL.fullmatch(cell) and re.search(r"^\D?\.?\d", cell)):
+            return escape(cell), _LETTER * len(cell) + 0.3
+        style = self.page.style
+        box = numeral_box(cell, style.decimal_comma) if isinstance(cell, str) else style.box(cell, flat=True)
+        return f"${self.page.block(box, self.page.ems / 2, '[t]')}$", min(width(box), self.page.ems / 2)
+
+    def narrow(self) -> None:
+        """Break the header into lines, and set long text as paragraphs."""
+        widest = self.page.ems * 0.4
+        if self.is_prose and max((ems for _, ems in self.cells[1:]), default=0) > widest:
+            self.cells = [
+                (f"\\parbox[t]{{{widest:.1f}em}}{{\\raggedright {c}\\strut}}", widest) for c, _ in self.cells
+            ]
+        elif isinstance(self.header, str):
+            letters = max((round(ems / _LETTER) for _, ems in self.cells[1:]), default=0)
+            lines = textwrap.wrap(self.header, max(letters, 13), break_long_words=False) or [""]
+            header = _environment("tabular", list(map(escape, lines)), f"[b]{{@{{}}{self.kind}@{{}}}}")
+            self.cells[0] = header, _LETTER * max(map(len, lines)) + 0.3
+
+
+def _tabular(columns: Sequence[_Column], start: int) -> str:
+    header, *rows = (
+        " & ".join(cell for cell, _ in cells) + r" \\"
+        for cells in zip(*(c.cells for c in columns), strict=True)
+    )
+    opening = f"\\begin{{tabular}}{{@{{}}{''.join(column.kind for column in columns)}@{{}}}}"
+    body = rows[start : start + _ROWS_ON_A_PAGE]
+    return "\n".join([opening, r"\toprule{}", header, r"\midrule{}", *body, r"\bottomrule", r"\end{tabular}"])
+
+
+def prose(sentence: str) -> str:
+    """A reason or a message as text, in which a lone letter with an index, such as σ_e, is a symbol."""
+    parts = re.split(r"(?<![\w\\])([^\W\d_])_([A-Za-z])(?![A-Za-z0-9_])", sentence)
+    symbols = [f"\\ensuremath{{{escape(a)}_{b}}}" for a, b in zip(parts[1::3], parts[2::3], strict=True)]
+    texts = [escape(f".{part}.")[1:-1] for part in parts[::3]]  # the dots keep the spaces at the ends
+    return "".join(text + symbol for text, symbol in zip(texts, [*symbols, ""], strict=True)).strip()

@@ -1,0 +1,136 @@
+"""Findings for a terminal, as JSON, and as GitHub's annotations."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+from sympy import Basic
+
+from workings.derivations.printing import source
+from workings.typeset.facts import facts, is_from_document, is_source_fault, standing
+from workings.typeset.replies import steps_reply
+from workings.typeset.terminal import Terminal
+from workings.verify.verdict import Finding, Verdict
+
+_COLOURS = {
+    Verdict.PROVED: "green",
+    Verdict.TESTED: "cyan",
+    Verdict.REFUTED: "bold red",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.ASSUMED: "dim",
+}
+_LONGEST_EXCERPT = 12  # lines
+
+
+def _nearby(file: str) -> str:
+    """The path from the working folder, if the file lies under it."""
+    path = Path(os.path.abspath(file))
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else file
+
+
+def place(finding: Finding) -> str:
+    """`file:line` for a finding in the user's own files, and nothing for a study's."""
+    is_own = finding.file and not Path(finding.file).resolve().is_relative_to(
+        Path(__file__).parents[1] / "verify"
+    )
+    return f"{_nearby(finding.file)}:{finding.line}" if finding.file and is_own else ""
+
+
+def excerpt(finding: Finding) -> list[str]:
+    """A document's own lines with their numbers. The middle of a long stretch is left out."""
+    last = (finding.line or 1) + len(finding.excerpt)
+    lines = [
+        f"{number:>{len(str(last))}} | {''.join(c for c in line.expandtabs(2) if c.isprintable())}".rstrip()
+        for number, line in enumerate(finding.excerpt, finding.line or 1)
+    ]
+    half = _LONGEST_EXCERPT // 2
+    return lines if len(lines) <= _LONGEST_EXCERPT else [*lines[:half], "…", *lines[-half:]]
+
+
+def verdict_line(terminal: Terminal, verdict: Verdict, message: str) -> Iterator[Text]:
+    """A verdict, and how it was reached."""
+    first, *rest = terminal.prose(f"{verdict}: {message}", 0)
+    first.stylize(_COLOURS[verdict], 0, len(verdict))
+    yield first
+    yield from (Text("  ") + line for line in rest)
+
+
+def brief(finding: Finding) -> Text:
+    """A finding on one line."""
+    verdict = (str(finding.verdict), _COLOURS[finding.verdict])
+    if is_from_document(finding):
+        return Text.assemble((f"{place(finding)}: ", "bold"), verdict, f": {finding.message}")
+    return Text.assemble(
+        verdict, " " * (11 - len(finding.verdict)), finding.name, (f"  {finding.message}", "dim")
+    )
+
+
+def in_full(terminal: Terminal, finding: Finding) -> Iterator[Text]:
+    """A finding with its evidence, headed as a linter would head it."""
+    if is_from_document(finding):
+        yield brief(finding)
+        yield from (Text(f"  {line}", "dim") for line in excerpt(finding))
+        return
+    names = "".join(f"{part}: " for part in (place(finding), finding.name) if part)
+    yield Text.assemble((names, "bold"), (standing(finding), _COLOURS[finding.verdict]))
+    yield from terminal.prose(finding.title + f" ({finding.source})" * bool(finding.source), 2)
+    for label, content in facts(finding, flat=True):
+        yield from terminal.fact(label, content)
+        if label == "witness" and finding.witness:
+            yield from (Text(f"{'':13}{line}") for line in finding.witness.drawing)
+
+
+def finding_reply(finding: Finding) -> dict[str, object]:
+    """A finding for JSON."""
+
+    def written(formula: Basic | None) -> str | None:
+        return None if formula is None else source(formula)
+
+    witness, cause = finding.witness, finding.cause
+    fixed = {
+        key: getattr(finding, key) for key in ("name", "verdict", "message", "file", "line", "end_line", "ok")
+    }
+    more = {
+        **{key: getattr(finding, key) for key in ("title", "source", "kind", "note", "method")},
+        **{key: written(getattr(finding, key)) for key in ("statement", "printed", "derived")},
+        "conditions": [source(condition) for condition in finding.conditions],
+        "steps": steps_reply(finding.steps),
+        "witness": witness
+        and {
+            "point": {name: source(value) for name, value in witness.point.items()},
+            "left": witness.left,
+            "right": witness.right,
+        },
+        "cause": cause
+        and {
+            "description": cause.description,
+            "statement": written(cause.statement),
+            "verdict": cause.verdict,
+        },
+        "correction": finding.correction and finding_reply(finding.correction),
+    }
+    return fixed | {key: value for key, value in more.items() if value is not None and value not in ("", [])}
+
+
+def annotation(finding: Finding, fails: bool) -> str:
+    """A finding as a workflow command, which GitHub shows beside the line in a pull request."""
+
+    def escaped(text: object, characters: str) -> str:
+        return "".join(f"%{ord(c):02X}" if c in characters else c for c in str(text))
+
+    level = "error" if fails else "warning" if is_source_fault(finding) else "notice"
+    title = standing(finding) if is_from_document(finding) else f"{finding.name}: {standing(finding)}"
+    properties: dict[str, object] = {"title": title}
+    if finding.file and place(finding):
+        properties = {
+            "file": _nearby(finding.file),
+            "line": finding.line,
+            "endLine": finding.end_line,
+        } | properties
+    message = finding.message
+    if finding.cause and finding.cause.description not in message:
+        message += f"; {finding.cause.description}"
+    ends = "%\r\n"
+    listed = ",".join(f"{key}={escaped(value, ends + ':,')}" for key, value in properties.items() if value)
+    return f"::{level} {listed}::{escaped(message, ends)}"
