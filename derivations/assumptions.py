@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,6 +34,8 @@ class Assumptions:
 
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
     conditions: tuple[Basic, ...] = ()
+    # A point that meets the conditions, for a region too narrow to be hit by chance.
+    example: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False, repr=False)
 
     def read(self, source: Any, *, evaluate: bool = True) -> Basic:
         """Text, a number or a SymPy object as a formula in these symbols."""
@@ -41,7 +43,19 @@ class Assumptions:
 
     def also(self, *conditions: Basic) -> "Assumptions":
         """The same symbols under further conditions."""
-        return Assumptions(self.symbols, tuple(dict.fromkeys((*self.conditions, *conditions))))
+        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "Assumptions":
+        """What is left to assume once symbols are replaced. A condition that they break is an error."""
+        left = []
+        for condition in self.conditions:
+            if (changed := condition.xreplace(values)) is S.false:
+                given = ", ".join(f"{s} = {v}" for s, v in values.items() if condition.has(s))
+                raise InputError(f"{given} breaks the assumption {condition}")
+            left += [] if changed is S.true else [changed]
+        symbols = {name: symbol for name, symbol in self.symbols.items() if symbol not in values}
+        symbols |= {s.name: s for new in values.values() for s in new.free_symbols}
+        return Assumptions(symbols, tuple(left))
 
     def sign(self, expression: Expr) -> int | None:
         """1, -1 or 0 if the expression provably has that sign wherever the conditions hold."""
@@ -53,7 +67,9 @@ class Assumptions:
 
     def points(self, symbols: Iterable[Symbol], count: int) -> list[dict[Symbol, Expr]]:
         """Up to `count` unremarkable exact points that meet the conditions, the same on every call."""
-        return self._region.points(symbols, count)
+        symbols = tuple(symbols)
+        found = self._region.points(symbols, count)
+        return found or ([dict(self.example)] if self.example and set(symbols) <= set(self.example) else [])
 
     @cached_property
     def _region(self) -> Region:

@@ -1,1 +1,5 @@
-"""The law of a function of random variables."""
+"""Laws of functions of random variables, derived with their steps."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,17 @@
 """The law of one real random variable."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-from sympy import Expr, Symbol
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sympy import And, Expr, Piecewise, S, Symbol, Tuple
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.laws.problem import Problem
+from workings.derivations.calculus.algebra import is_open
+from workings.derivations.errors import InputError
+from workings.derivations.laws.problem import Distribution, Problem
 from workings.derivations.steps import Step
 
 
@@ -16,6 +22,15 @@ class Piece:
     lower: Expr
     upper: Expr
     formula: Expr
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        """The symbols in the formula and the bounds."""
+        return set(Tuple(self.lower, self.upper, self.formula).free_symbols)
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Piece:
+        """The same piece with symbols replaced."""
+        return Piece(*(part.xreplace(values) for part in (self.lower, self.upper, self.formula)))
 
 
 @dataclass(frozen=True)
@@ -28,17 +43,96 @@ class Atom:
     lower: Expr | None = None
     upper: Expr | None = None
 
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        """The symbols in it, but for the index."""
+        parts = (part for part in (self.at, self.mass, self.lower, self.upper) if part is not None)
+        return set(Tuple(*parts).free_symbols) - {self.index}
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Atom:
+        """The same point mass with symbols replaced."""
+        values = {symbol: value for symbol, value in values.items() if symbol != self.index}
+        lower, upper = (None if end is None else end.xreplace(values) for end in (self.lower, self.upper))
+        return Atom(self.at.xreplace(values), self.mass.xreplace(values), self.index, lower, upper)
+
 
 @dataclass(frozen=True)
 class Law:
     """Pieces of density, disjoint and in ascending order, and point masses.
 
     It holds under `assumptions`. `problem` is what it is the law of, and is what gets sampled.
+    `name` is what the steps call the random variable, and `variable` is its value.
     """
 
     variable: Symbol
     pieces: tuple[Piece, ...]
     atoms: tuple[Atom, ...] = ()
-    assumptions: Assumptions = field(default_factory=Assumptions)
-    steps: tuple[Step, ...] = ()
-    problem: Problem | None = None
+    assumptions: Assumptions = field(default_factory=Assumptions, hash=False)
+    steps: tuple[Step, ...] = field(default=(), hash=False, repr=False)
+    problem: Problem | None = field(default=None, hash=False, repr=False)
+    name: Symbol | None = None
+
+    @property
+    def density(self) -> Expr:
+        """The density of the continuous part, as one Piecewise."""
+        y = self.variable
+        return Piecewise(*((p.formula, And(p.lower < y, y <= p.upper)) for p in self.pieces), (0, True))
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        """The parameters."""
+        return {symbol for part in (*self.pieces, *self.atoms) for symbol in part.free_symbols} - {
+            self.variable
+        }
+
+    @property
+    def is_open(self) -> bool:
+        """Whether an integral or a sum without a closed form is left in it."""
+        return is_open(Tuple(*(piece.formula for piece in self.pieces), *(atom.mass for atom in self.atoms)))
+
+    def cdf(self) -> Expr:
+        """The probability of a value at or below `variable`."""
+        from workings.derivations.laws.cumulative import cumulative
+        from workings.derivations.laws.moments import over_cases
+
+        return over_cases(self, lambda place: cumulative(self, place))
+
+    def moment(self, order: Any) -> Expr:
+        """E(Y**order): oo or -oo where it diverges, nan where it is undefined, a Piecewise where that depends."""
+        from workings.derivations.laws.moments import moment
+
+        return moment(self, self.assumptions.read(order))
+
+    def mean(self) -> Expr:
+        """The first moment."""
+        return self.moment(S.One)
+
+    def variance(self) -> Expr:
+        """The variance: oo where it diverges, and nan where there is no mean."""
+        from workings.derivations.laws.moments import variance
+
+        return variance(self)
+
+    def named(self) -> Distribution | None:
+        """The named distribution that this is, if it is one."""
+        from workings.derivations.laws.naming import named
+
+        return named(self)
+
+    def subs(self, values: Mapping[Any, Any]) -> Law:
+        """The law with parameters, given as symbols or by name, replaced. It keeps no steps."""
+        if not values:
+            return self
+        known = {**self.assumptions.symbols, **{symbol.name: symbol for symbol in self.free_symbols}}
+        if self.variable in values or self.variable.name in values:
+            raise InputError(f"{self.variable} is the law's variable, not a parameter; put it into `density`")
+        change = {
+            known[str(key)]: value if isinstance(value, Symbol) else self.assumptions.read(value)
+            for key, value in values.items()
+            if str(key) in known
+        }
+        assumptions = self.assumptions.subs(change)
+        pieces = tuple(piece for part in self.pieces if (piece := part.subs(change)).lower != piece.upper)
+        atoms = tuple(atom for part in self.atoms if (atom := part.subs(change)).mass != 0)
+        problem = self.problem and replace(self.problem.subs(change), assumptions=assumptions)
+        return Law(self.variable, pieces, atoms, assumptions, (), problem, self.name)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sympy import Basic, Expr, Symbol, true
+from sympy import Basic, Expr, Function, Symbol, true
 
 from workings.derivations.assumptions import Assumptions
 
@@ -23,6 +24,23 @@ class Distribution:
 
     name: str
     parameters: tuple[Expr, ...]
+
+    @property
+    def expression(self) -> Expr:
+        """The name applied to the parameters, for printing."""
+        return Function(self.name)(*self.parameters)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        """The symbols in the parameters."""
+        return {symbol for parameter in self.parameters for symbol in parameter.free_symbols}
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Distribution:
+        """The same distribution with symbols replaced."""
+        return Distribution(self.name, tuple(parameter.xreplace(values) for parameter in self.parameters))
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.parameters))})"
 
 
 @dataclass(frozen=True)
@@ -44,3 +62,46 @@ class Problem:
     variables: tuple[RandomVariable, ...]
     assumptions: Assumptions = field(default_factory=Assumptions)
     event: Basic = true
+
+    @property
+    def parameters(self) -> set[Symbol]:
+        """The symbols that are not random."""
+        found = self.expression.free_symbols | self.event.free_symbols
+        found |= {symbol for variable in self.variables for symbol in variable.distribution.free_symbols}
+        return found - {variable.symbol for variable in self.variables}
+
+    def needed(self, symbols: Iterable[Symbol]) -> tuple[RandomVariable, ...]:
+        """The random variables among `symbols`, and all that they are drawn from, in order."""
+        wanted = set(symbols)
+        for variable in reversed(self.variables):
+            if variable.symbol in wanted:
+                wanted |= variable.distribution.free_symbols
+        return tuple(variable for variable in self.variables if variable.symbol in wanted)
+
+    def independent(self, values: Iterable[Expr]) -> list[list[Expr]]:
+        """The random ones among the values, in groups that are independent of each other, in the order drawn."""
+        position = {variable.symbol: i for i, variable in enumerate(self.variables)}
+        groups: list[tuple[set[int], list[Expr]]] = []
+        for value in values:
+            if drawn := {position[variable.symbol] for variable in self.needed(value.free_symbols)}:
+                linked = [group for group in groups if group[0] & drawn]
+                members = [member for group in linked for member in group[1]]
+                groups = [group for group in groups if group not in linked]
+                groups.append((drawn.union(*(group[0] for group in linked)), [*members, value]))
+        return [members for _, members in sorted(groups, key=lambda group: max(group[0]))]
+
+    def of(self, expression: Expr, event: Basic = true) -> Problem:
+        """Another question about the same variables, without those that it does not need."""
+        return Problem(
+            expression, self.needed(expression.free_symbols | event.free_symbols), self.assumptions, event
+        )
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Problem:
+        """The same problem with parameters replaced."""
+        variables = tuple(RandomVariable(v.symbol, v.distribution.subs(values)) for v in self.variables)
+        return Problem(
+            self.expression.xreplace(values),
+            variables,
+            self.assumptions.subs(values),
+            self.event.xreplace(values),
+        )

@@ -1,0 +1,139 @@
+"""Small, quick pieces of algebra that the solver and the integrator share."""
+
+from functools import lru_cache
+from itertools import zip_longest
+
+from sympy import (
+    Add,
+    Basic,
+    Dummy,
+    Expr,
+    Function,
+    Integral,
+    Mul,
+    PolynomialError,
+    S,
+    Sum,
+    Symbol,
+    exp,
+    factor,
+)
+
+_MAX_DEGREE = 200
+
+
+def multiplied_out(expression: Expr) -> Expr:
+    """Products and whole powers of sums expanded, with denominators and functions' arguments left alone."""
+    if expression.is_Add:
+        return Add(*map(multiplied_out, expression.args))
+    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Rational and expression.exp >= 1:
+        whole, part = divmod(expression.exp, 1)
+        factors = [multiplied_out(expression.base)] * int(whole) + [expression.base**part]
+    elif expression.is_Mul:
+        factors = [multiplied_out(part) for part in expression.args]
+    else:
+        return expression
+    total = S.One
+    for part in factors:
+        total = Add(*(a * b for a in Add.make_args(total) for b in Add.make_args(part)))
+    return total
+
+
+@lru_cache(maxsize=4096)
+def factored(expression: Expr) -> Expr:
+    """The expression over one denominator and in factors. Functions in it count as symbols."""
+    if not expression.has(Add):
+        return expression
+    masks = {part: Dummy(f"m{i:03}") for i, part in enumerate(_opaque(expression))}
+    try:
+        return factor(expression.xreplace(masks)).xreplace({mask: part for part, mask in masks.items()})
+    except PolynomialError:
+        return expression
+
+
+def _opaque(expression: Basic) -> list[Basic]:
+    """Outermost parts that `factor` would pull apart to no purpose, in a fixed order."""
+    if isinstance(expression, exp) or expression.is_Pow and not expression.exp.is_Rational:
+        return [expression] if expression.has(Add) else []
+    if isinstance(expression, Function | Integral | Sum):
+        return [expression]
+    return list(dict.fromkeys(part for argument in expression.args for part in _opaque(argument)))
+
+
+@lru_cache(maxsize=4096)
+def coefficients(expression: Expr, x: Symbol) -> tuple[Expr, ...] | None:
+    """The coefficients of a polynomial in x, from the constant upwards, or None if it is no polynomial."""
+    found = _coefficients(expression, x)
+    if found is None:
+        return None
+    found = [factored(coefficient) for coefficient in found]
+    while len(found) > 1 and found[-1] == 0:
+        found.pop()
+    return tuple(found)
+
+
+def _coefficients(expression: Expr, x: Symbol) -> list[Expr] | None:
+    if not expression.has(x):
+        return [expression]
+    if expression == x:
+        return [S.Zero, S.One]
+    if expression.is_Pow and expression.exp.is_Integer and 0 < expression.exp <= _MAX_DEGREE:
+        parts = [_coefficients(expression.base, x)] * int(expression.exp)
+    elif expression.is_Add or expression.is_Mul:
+        parts = [_coefficients(argument, x) for argument in expression.args]
+    else:
+        return None
+    lists = [part for part in parts if part is not None]
+    if len(lists) < len(parts):
+        return None
+    if expression.is_Add:
+        return [Add(*column) for column in zip_longest(*lists, fillvalue=S.Zero)]
+    product = lists[0]
+    for other in lists[1:]:
+        columns: list[list[Expr]] = [[] for _ in range(len(product) + len(other) - 1)]
+        for i, a in enumerate(product):
+            for j, b in enumerate(other):
+                columns[i + j].append(a * b)
+        product = [Add(*column) for column in columns]
+    return product
+
+
+def degree(expression: Expr, x: Symbol) -> int | None:
+    """The degree of a polynomial in x, or None if it is no polynomial."""
+    found = coefficients(expression, x)
+    return None if found is None else len(found) - 1
+
+
+def line(expression: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """The slope and the intercept, if the expression is of degree one in x."""
+    found = coefficients(expression, x)
+    return (found[1], found[0]) if found and len(found) == 2 else None
+
+
+def monomials(expression: Expr, x: Symbol) -> dict[Expr, Expr] | None:
+    """The coefficient of each power of x, whole or not, or None if x also stands in another way."""
+    found: dict[Expr, Expr] = {}
+    for term in Add.make_args(multiplied_out(expression)):
+        constant, rest = term.as_independent(x, as_Add=False) if term != 0 else (term, S.One)
+        powers = [part.as_base_exp() for part in Mul.make_args(rest) if part != 1]
+        if any(base != x or power.has(x) for base, power in powers):
+            return None
+        power = Add(*(power for _, power in powers))
+        found[power] = found.get(power, S.Zero) + constant
+    return {power: total for power, constant in found.items() if (total := factored(constant)) != 0}
+
+
+def size(expression: Basic) -> int:
+    """The number of nodes, as a measure of how long a formula is. A minus sign is free."""
+    return (expression is not S.NegativeOne) + sum(map(size, expression.args))
+
+
+def is_open(expression: Basic) -> bool:
+    """Whether an integral or a sum is left in the expression."""
+    return bool(expression.has(Integral, Sum))
+
+
+def nesting(expression: Basic) -> int:
+    """How deep open integrals and sums are nested: each level multiplies the cost of a value."""
+    own = len(expression.limits) if isinstance(expression, Integral | Sum) else 0
+    return own + max(map(nesting, expression.args), default=0)

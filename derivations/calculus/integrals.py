@@ -1,0 +1,122 @@
+"""Definite integrals of functions that are smooth between their bounds."""
+
+from sympy import Add, Expr, Integral, Piecewise, S, Symbol, integrate, oo
+
+from workings.derivations.calculus.algebra import coefficients, degree, factored, is_open
+from workings.derivations.calculus.antiderivatives import Search
+from workings.derivations.calculus.definite import tabled
+from workings.derivations.calculus.limits import diverges, limit
+from workings.derivations.calculus.place import Place, singular
+from workings.derivations.calculus.real_forms import real_form
+from workings.derivations.calculus.substitutions import substitutions
+from workings.derivations.calculus.terms import Term, terms
+from workings.derivations.calculus.values import mp, value
+from workings.derivations.errors import Unsolved
+
+
+def closed_integral(
+    integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place, depth: int = 0
+) -> Expr | None:
+    """The integral in closed form, which may be infinite or NaN, or None. x lies between the bounds at the place."""
+    constant, varying = integrand.as_independent(x, as_Add=False)
+    if is_open(varying):
+        return None
+    if is_open(constant):
+        found = closed_integral(varying, x, lower, upper, place, depth)
+        return None if found is None else constant * found
+    for part in singular(integrand):
+        place.watch(part)
+    try:
+        parts = terms(integrand, x, place)
+        found = _by_terms(parts, lower, upper, place, depth, use_table=True)
+        if found is not None and len(parts) > 1 and (found.is_infinite or found is S.NaN):
+            # Terms that diverge one by one may converge together.
+            found = _by_terms(parts, lower, upper, place, depth, use_table=False)
+    except Unsolved:
+        found = None
+    if found is None and not depth:
+        found = _divergence(integrand, x, lower, upper, place)
+    if found is None and not depth and place.thorough:
+        found = _by_sympy(real_form(integrand, place), x, lower, upper, place)
+    return found
+
+
+def _by_terms(
+    parts: list[Term], lower: Expr, upper: Expr, place: Place, depth: int, use_table: bool
+) -> Expr | None:
+    total, primitive, search = S.Zero, S.Zero, Search()
+    for term in parts:
+        plain = not term.others and degree(term.exponent, term.x) in (0, 1, 2)
+        found = tabled(term, lower, upper, place, special=False) if use_table and not plain else None
+        if found is None:
+            inner = search.of_term(term, place)
+            if inner is not None and _is_antiderivative(inner, term.constant * term.varying, term.x, place):
+                primitive += inner
+                continue
+            found = _without_antiderivative(term, lower, upper, place, depth) if use_table else None
+        if found is None:
+            return None
+        total += found
+    return total + _across(primitive, parts[0].x, lower, upper, place) if primitive != 0 else total
+
+
+def _across(primitive: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr:
+    primitive = real_form(primitive, place)
+    for part in singular(primitive):  # an antiderivative may jump where the integrand does not
+        place.watch(part)
+    ends = [limit(primitive, x, upper, -1, place), -limit(primitive, x, lower, 1, place)]
+    return Add(*([end for end in ends if end.is_infinite] or ends))
+
+
+def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, depth: int) -> Expr | None:
+    x = term.x
+    if (found := tabled(term, lower, upper, place, special=True)) is not None or depth > 1:
+        return found
+    for change in substitutions(term, place):
+        ends = limit(change.meaning, x, lower, 1, place), limit(change.meaning, x, upper, -1, place)
+        side = place.sign(change.meaning.diff(x))
+        found = closed_integral(side * change.integrand, change.u, *ends[::side], change.place, depth + 1)
+        if found is not None:
+            return found * (place.sign(term.constant) if found.is_infinite else term.constant)
+    if (lower, upper) == (-oo, oo):
+        # Ask for a cut at the centre of a quadratic: the table holds integrals over half the line.
+        for base in term.others:
+            if (known := coefficients(base, x)) and len(known) == 3:
+                place.watch(x + factored(known[1] / (2 * known[2])))
+    return None
+
+
+def _is_antiderivative(primitive: Expr, integrand: Expr, x: Symbol, place: Place) -> bool:
+    """Confirm by differentiating, at the place."""
+    wanted, at = place.value(integrand), place.point[x]
+    step = (abs(at) or 1) * mp.mpf(10) ** -18
+    above, below = (value(primitive, {**place.point, x: at + side * step}) for side in (1, -1))
+    if wanted is None or above is None or below is None:
+        return False
+    if abs(above - below - 2 * step * wanted) <= abs(step * wanted) * 1e-12:
+        return True
+    # Far out in a tail the difference drowns in rounding, and the symbolic derivative does not.
+    slope = place.value(primitive.diff(x))
+    return slope is not None and bool(abs(slope - wanted) <= abs(wanted) * 1e-20)
+
+
+def _divergence(integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr | None:
+    try:
+        sides = {diverges(integrand, x, *end, place) for end in ((lower, 1), (upper, -1))} - {0}
+    except Unsolved:
+        return None
+    return Add(*(side * oo for side in sides)) if sides else None
+
+
+def _by_sympy(integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr | None:
+    """SymPy's integrator: slow, and taken only where quadrature agrees with it."""
+    try:
+        found = integrate(integrand, (x, lower, upper))
+    except Exception:  # it fails in many ways, and each only means that there is no closed form
+        return None
+    if found.has(Integral, Piecewise, S.ImaginaryUnit) or (number := place.value(found)) is None:
+        return None
+    with mp.workdps(20):
+        bounds = [place.value(lower), place.point[x], place.value(upper)]
+        area = mp.quad(lambda at: value(integrand, {**place.point, x: at}) or 0, bounds)
+    return found if area and abs(number - area) <= abs(area) * 1e-10 else None

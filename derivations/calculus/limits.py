@@ -1,0 +1,238 @@
+"""One-sided limits, from leading terms. Each sign that they rest on is asked of the place."""
+
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Dummy, Expr, Function, S, Symbol, besseli, besselk, exp, gamma, log, oo, pi, sqrt
+
+from workings.derivations.calculus.algebra import factored, multiplied_out
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.real_forms import real_form
+from workings.derivations.calculus.values import mp, value
+from workings.derivations.errors import Unsolved
+
+_t = Dummy("t", positive=True)
+_WOBBLE = Dummy("wobble", real=True)  # bounded, and without a limit
+_MAX_STEPS = 1500
+
+
+class Growth(NamedTuple):
+    """coefficient * exp(rate) * t**power * (-log(t))**logs, as t falls to 0. A rate is 0 or unbounded."""
+
+    coefficient: Expr
+    rate: Expr = S.Zero
+    power: Expr = S.Zero
+    logs: Expr = S.Zero
+
+    @property
+    def shape(self) -> Expr:
+        """The leading term without its coefficient."""
+        return exp(self.rate) * _t**self.power * (-log(_t)) ** self.logs
+
+
+def limit(expression: Expr, x: Symbol, end: Expr, side: int, place: Place) -> Expr:
+    """The limit as x comes to `end` from above (side 1) or from below (side -1). It may be infinite."""
+    total, hard = S.Zero, []
+    at_end = {**place.point, x: place.value(end)}
+    for term in Add.make_args(expression):
+        number = value(term, at_end) if end.is_finite is not False or not term.has(x) else None
+        plain = (
+            real_form(term.xreplace({x: end}), place) if number is not None and mp.isfinite(number) else S.NaN
+        )
+        if plain.has(S.NaN, S.ComplexInfinity, oo, -oo, sympy.AccumBounds):
+            hard.append(term)
+        else:
+            total += plain
+    if not hard:
+        return total
+    found = _Leading(place).limit(_near(Add(*hard), x, end, side))
+    return found if found.is_infinite else total + real_form(found, place)
+
+
+def diverges(integrand: Expr, x: Symbol, end: Expr, side: int, place: Place) -> int:
+    """The sign of the integral where it is infinite at `end`, and 0 where it converges there."""
+    leading = _Leading(place)
+    growth = leading.of(_near(integrand, x, end, side) * (_t**-2 if end.is_infinite else 1))
+    if growth.rate != 0:
+        infinite = leading.limit(growth.rate) == oo
+    else:
+        infinite = (place.sign(growth.power + 1) or -(place.sign(growth.logs + 1) or 1)) < 0
+    return leading.sign(growth.coefficient) if infinite else 0
+
+
+def _near(expression: Expr, x: Symbol, end: Expr, side: int) -> Expr:
+    return expression.xreplace({x: sympy.sign(end) / _t if end.is_infinite else end + side * _t})
+
+
+class _Leading:
+    """Finds leading terms, and gives up after a fixed amount of work."""
+
+    def __init__(self, place: Place) -> None:
+        self.place, self.steps, self.depth = place, 0, 0
+
+    def sign(self, coefficient: Expr) -> int:
+        if coefficient.has(_WOBBLE):
+            raise Unsolved("the function oscillates")
+        return self.place.sign(coefficient)
+
+    def limit(self, expression: Expr) -> Expr:
+        values = [(term, self.value(self.of(term))) for term in Add.make_args(expression)]
+        endless = [term for term, found in values if found.is_infinite]
+        rest = self.value(self.of(Add(*endless))) if endless else S.Zero
+        total = (
+            rest if rest.is_infinite else rest + Add(*(found for _, found in values if not found.is_infinite))
+        )
+        if total.has(_WOBBLE):
+            raise Unsolved("the function oscillates")
+        return total
+
+    def value(self, growth: Growth) -> Expr:
+        trend = self.trend(growth) if growth.coefficient != 0 else 0
+        return (
+            growth.coefficient if not trend else S.Zero if trend < 0 else self.sign(growth.coefficient) * oo
+        )
+
+    def trend(self, growth: Growth) -> int:
+        """1 if the shape grows without bound, -1 if it falls to zero, 0 if it is constant."""
+        if growth.rate != 0:
+            return self.sign(self.of(growth.rate).coefficient)
+        return -self.place.sign(growth.power) or self.place.sign(growth.logs)
+
+    def product(self, *growths: Growth) -> Growth:
+        coefficient = sympy.Mul(*(growth.coefficient for growth in growths))
+        rate, power, logs = (multiplied_out(Add(*column)) for column in list(zip(*growths, strict=True))[1:])
+        if rate != 0 and not (end := self.limit(rate)).is_infinite:
+            coefficient, rate = coefficient * exp(end), S.Zero
+        elif rate != 0 and (slow := self.of(rate))[1:] == (0, 0, 1):
+            rest = self.of(exp(rate + slow.coefficient * log(_t), evaluate=False))
+            return self.product(Growth(coefficient, S.Zero, power - slow.coefficient, logs), rest)
+        return Growth(coefficient, rate, power, logs)
+
+    def raised(self, growth: Growth, power: Expr) -> Growth:
+        return Growth(growth.coefficient**power, *(part * power for part in growth[1:]))
+
+    def of(self, expression: Expr) -> Growth:
+        self.steps += 1
+        if self.steps > _MAX_STEPS or self.depth > 10:
+            raise Unsolved("no limit was found")
+        if not expression.has(_t):
+            return Growth(expression)
+        if expression == _t:
+            return Growth(S.One, power=S.One)
+        if expression.is_Add:
+            return self.of_sum(expression)
+        if expression.is_Mul:
+            return self.product(*map(self.of, expression.args))
+        if expression.is_Pow or isinstance(expression, exp):
+            base, power = expression.as_base_exp()
+            if power.has(_t):
+                return self.product(Growth(S.One, power * log(base)))
+            return self.raised(self.of(base), power)
+        if isinstance(expression, log):
+            return self.of_logarithm(expression.args[0])
+        if isinstance(expression, Function) and not any(part.has(_t) for part in expression.args[:-1]):
+            return self.of_function(expression)
+        raise Unsolved("no limit was found")
+
+    def of_logarithm(self, argument: Expr) -> Growth:
+        inner = self.of(argument)
+        if inner.rate != 0:
+            return self.of(inner.rate)
+        if inner.power != 0:
+            return Growth(-inner.power, logs=S.One)
+        if inner.logs != 0:
+            raise Unsolved("no limit was found")
+        return (
+            self.of(argument - 1)
+            if self.place.vanishes(inner.coefficient - 1)
+            else Growth(log(inner.coefficient))
+        )
+
+    def of_function(self, function: Expr) -> Growth:
+        *orders, argument = function.args
+        end = self.limit(argument)
+        if isinstance(function, sympy.Abs):
+            inner = self.of(argument)
+            return inner._replace(coefficient=abs(inner.coefficient))
+        if isinstance(function, sympy.tan):
+            return self.of(sympy.sin(argument) / sympy.cos(argument))
+        if isinstance(function, sympy.sinh | sympy.cosh | sympy.tanh) and end.is_infinite:
+            return self.of(function.rewrite(exp))
+        if isinstance(function, sympy.sin | sympy.cos) and end.is_infinite:
+            return Growth(_WOBBLE)
+        if isinstance(function, besselk | besseli) and end in (0, oo):
+            return self.of(self.bessel(function, end))
+        if isinstance(function, sympy.uppergamma) and end == 0:
+            found = gamma(orders[0]) if self.place.sign(orders[0]) > 0 else oo
+        elif isinstance(function, sympy.lowergamma) and end == oo:
+            found = gamma(orders[0])
+        elif isinstance(function, sympy.expint | sympy.uppergamma) and end == oo:
+            found = S.Zero
+        elif isinstance(function, sympy.betainc) and end in (0, 1):
+            found = end and (sympy.beta(*orders[:2]) if self.place.sign(orders[1]) > 0 else oo)
+        else:
+            found = function.func(*orders, end if end.is_infinite else real_form(factored(end), self.place))
+        if found.is_infinite or self.place.vanishes(found):
+            return self.by_derivative(function)
+        if self.place.peek(found) is None or found.has(oo, -oo):
+            raise Unsolved("no limit was found")
+        return Growth(found)
+
+    def bessel(self, function: Expr, end: Expr) -> Expr:
+        order, z = function.args
+        if isinstance(function, besseli):
+            return (z / 2) ** order / gamma(order + 1) if end == 0 else exp(z) / sqrt(2 * pi * z)
+        if end == oo:
+            return exp(-z) * sqrt(pi / (2 * z))
+        order *= self.place.sign(order)
+        return gamma(order) / 2 * (2 / z) ** order if order != 0 else -log(z)
+
+    def by_derivative(self, expression: Expr) -> Growth:
+        """l'Hôpital's rule, for an expression that tends to zero or to infinity."""
+        self.depth += 1
+        slope = self.of(expression.diff(_t))
+        self.depth -= 1
+        if slope.rate != 0:
+            return self.product(slope, self.raised(self.of(slope.rate.diff(_t)), S.NegativeOne))
+        if (power := multiplied_out(slope.power + 1)) != 0:
+            return Growth(slope.coefficient / power, S.Zero, power, slope.logs)
+        if slope.logs == -1:
+            raise Unsolved("no limit was found")
+        return Growth(-slope.coefficient / (slope.logs + 1), logs=slope.logs + 1)
+
+    def of_sum(self, expression: Expr) -> Growth:
+        constant, varying = expression.as_independent(_t, as_Add=True)
+        parts = [*Add.make_args(varying), *([] if self.place.vanishes(constant) else [constant])]
+        growths = [growth for part in parts if (growth := self.of(part)).coefficient != 0]
+        if not growths:
+            return Growth(S.Zero)
+        top = growths[0]
+        for growth in growths[1:]:
+            ratio = self.product(growth, self.raised(top._replace(coefficient=S.One), S.NegativeOne))
+            if (trend := self.trend(ratio)) >= 0:
+                top = growth if trend else top._replace(coefficient=top.coefficient + ratio.coefficient)
+        if top.coefficient.has(_WOBBLE) or not self.place.vanishes(top.coefficient):
+            return top
+        return self.of_difference(Add(*parts), top._replace(coefficient=S.One))
+
+    def of_difference(self, expression: Expr, top: Growth) -> Growth:
+        """A sum whose leading terms, of the shape `top`, cancel."""
+        split = {}
+        for part in expression.atoms(log) if top.logs != 0 or top.power != 0 else ():
+            inner = self.of(part.args[0])
+            if inner.power != 0 or inner.rate != 0:
+                rest = multiplied_out(part.args[0] / inner.shape)
+                split[part] = inner.rate + inner.power * log(_t) + log(rest)
+        flat = multiplied_out(expression.xreplace(split))
+        numerator, denominator = flat.as_numer_denom()
+        self.depth += 1
+        if flat != expression:
+            found = self.of(flat)
+        elif denominator.is_Add or any(p.as_base_exp()[0].is_Add and p.has(_t) for p in denominator.args):
+            found = self.product(
+                self.of(multiplied_out(numerator)), self.raised(self.of(denominator), S.NegativeOne)
+            )
+        else:
+            found = self.product(top, self.by_derivative(multiplied_out(expression / top.shape)))
+        self.depth -= 1
+        return found

@@ -1,0 +1,129 @@
+"""Changes of variable that bring an integrand nearer to the table."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import sympy
+from sympy import Dummy, Expr, Pow, S, Symbol, cos, exp, log, sin, sqrt, tan
+
+from workings.derivations.calculus.algebra import coefficients, degree, factored, line
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.roots import TURN, roots
+from workings.derivations.calculus.terms import Term
+from workings.derivations.calculus.values import mp, order, value
+from workings.derivations.errors import Unsolved
+
+
+class Change(NamedTuple):
+    """The integrand in u, where u stands for `meaning`, which is monotone near the place."""
+
+    u: Symbol
+    meaning: Expr
+    integrand: Expr
+    place: Place
+
+
+def substitutions(term: Term, place: Place) -> Iterator[Change]:
+    """The changes worth trying on a term, which leave out its constant."""
+    for meaning in dict.fromkeys(_candidates(term)):
+        try:
+            yield _changed(term, meaning, place)
+        except Unsolved:
+            continue
+
+
+def _changed(term: Term, meaning: Expr, place: Place) -> Change:
+    x = term.x
+    place.sign(meaning.diff(x))
+    always = meaning.is_Pow and not meaning.exp.is_Integer or meaning.is_positive
+    u = Dummy("u", positive=True) if always else Dummy("u", real=True)
+    named = place.naming(u, meaning)
+    for root in roots(meaning - u, x):
+        first, second = (value(root.value, {**named.point, TURN: mp.mpf(n)}) for n in (0, 1))
+        if first is None or second is None:
+            continue
+        turn = int(mp.nint((place.point[x] - first) / (second - first))) if second != first else 0
+        if order(first + turn * (second - first), place.point[x]) == 0:
+            inverse = root.value.xreplace({TURN: S(turn)})
+            return Change(u, meaning, term.varying.xreplace({x: inverse}) * inverse.diff(u), named)
+    raise Unsolved("the change of variable has no inverse")
+
+
+def _candidates(term: Term) -> Iterator[Expr]:
+    x = term.x
+    inner = [part for part in (*term.powers, term.exponent) if part.has(x)]
+
+    def within(kind: type) -> list[Expr]:
+        found = {part for expression in inner for part in expression.atoms(kind) if part.has(x)}
+        return sorted(found, key=sympy.default_sort_key)
+
+    if rates := [linear[0] for part in within(exp) if (linear := line(part.args[0], x))]:
+        ratios = [rate / rates[0] for rate in rates]
+        yield exp(x * rates[0] * (reduce(sympy.gcd, ratios) if all(r.is_Rational for r in ratios) else 1))
+    for part in within(log):
+        if line(part.args[0], x) and (term.exponent.has(part) or term.others.get(part) is None):
+            yield part
+    for kind in (sympy.asin, sympy.acos, sympy.atan):
+        yield from (
+            part
+            for part in within(kind)
+            if line(part.args[0], x) and not term.others.get(part, S.Zero).is_Integer
+        )
+    if waves := within(sin) + within(cos) + within(tan):
+        yield from _angles(term, min((wave.args[0] for wave in waves), key=lambda a: len(str(a))))
+        return
+
+    radicals = {(p.base, p.exp) for p in within(Pow)} | set(term.others.items())
+    radicals = {(b, p) for b, p in radicals if line(b, x) and p.is_Rational and not p.is_Integer}
+    lines = sorted({base for base, _ in radicals}, key=sympy.default_sort_key)
+    common = sympy.ilcm(1, 1, *(power.q for _, power in radicals))
+    if len(lines) == 1 and common <= 6:
+        yield lines[0] ** (S.One / common)
+    if len(lines) == 2 and common <= 4 and term.exponent == 0:
+        yield (lines[0] / lines[1]) ** (S.One / common)
+
+    powers = [part.exp for part in within(Pow) if part.base == x]
+    if powers and not any(line(base, x) and base not in (x, -x) for base in term.others):
+        ratios = [power / powers[0] for power in powers]
+        step = powers[0] * (reduce(sympy.gcd, ratios) if all(r.is_Rational for r in ratios) else 1)
+        bare = any(
+            part.xreplace({x**power: S.One for power in powers}).has(x)
+            for part in inner
+            if part != x and part != -x
+        )
+        if step not in (1, -1) and not bare and (step.is_Integer or not step.is_Rational):
+            yield x**step
+
+    rooted = [base for base, power in term.others.items() if degree(base, x) == 2 and not power.is_Integer]
+    if len(rooted) == 1 and len(term.others) == 2 and term.exponent == 0:
+        (pole,) = set(term.others) - set(rooted)
+        if line(pole, x) and term.others[pole].is_Integer:
+            yield 1 / pole
+        elif degree(pole, x) == 2 and (known := coefficients(rooted[0], x)):
+            yield (x + factored(known[1] / (2 * known[2]))) / sqrt(rooted[0])
+    if len(term.others) == 2 and term.exponent == 0 and all(line(base, x) for base in term.others):
+        first, second = term.others
+        if sum(term.others.values()).is_Integer and not term.others[first].is_Rational:
+            yield first / second
+    for base in term.others:  # such as x**2 + 1 under a root, in an odd integrand
+        if degree(base, x) != 1 and base.is_Add and len(term.others) > 1 and base.has(exp):
+            yield base
+
+
+def _angles(term: Term, angle: Expr) -> Iterator[Expr]:
+    """Bioche's rules: the symmetry of the integrand picks the function that makes it rational."""
+    s, c = Dummy(), Dummy()
+    form = sympy.expand_trig(term.varying).xreplace({sin(angle): s, cos(angle): c, tan(angle): s / c})
+    if form.has(term.x) or not line(angle, term.x):
+        return
+    if factored(form + form.xreplace({s: -s})) == 0:
+        yield cos(angle)
+    elif factored(form + form.xreplace({c: -c})) == 0:
+        yield sin(angle)
+    elif factored(form - form.xreplace({s: -s, c: -c})) == 0:
+        yield tan(angle)
+    elif form.is_rational_function(s, c):
+        yield tan(angle / 2)
+    else:
+        yield cos(angle) if form.has(c) else sin(angle)

@@ -1,0 +1,10 @@
+from .engine import cases_of as cases_of
+from .engine import law_of as law_of
+from .law import Atom as Atom
+from .law import Law as Law
+from .law import Piece as Piece
+from .moments import expectation as expectation
+from .problem import Distribution as Distribution
+from .problem import Problem as Problem
+from .problem import RandomVariable as RandomVariable
+from .stating import problem_of as problem_of

@@ -1,0 +1,91 @@
+"""The distribution function of a law."""
+
+from collections.abc import Sequence
+
+from sympy import Add, Dummy, Expr, Piecewise, S, Sum, Symbol, floor, oo
+
+from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.cells import Segment, overlay, sweep, total
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.sums import closed_sum
+from workings.derivations.calculus.tidy import tidy
+from workings.derivations.laws.direct import finished
+from workings.derivations.laws.law import Atom, Law, Piece
+
+
+def running_totals(
+    pieces: Sequence[Piece], y: Symbol, place: Place, mass: Expr = S.One
+) -> list[Segment[tuple[Expr, Expr]]]:
+    """Over the whole line: the density, and its integral up to y. `mass` is the integral over all."""
+    t = (
+        Symbol("t", real=True)
+        if all(not any(s.name == "t" for s in p.free_symbols) for p in pieces) and y.name != "t"
+        else Dummy("t", real=True)
+    )
+    found, reached, below = [], -oo, S.Zero
+    for piece in pieces:
+        if piece.lower != reached:
+            found.append(Segment(reached, piece.lower, (S.Zero, below)))
+        density = piece.formula.xreplace({y: t})
+        ends = [gap for gap in (t - piece.lower, piece.upper - t) if not gap.is_infinite]
+        inside = [gap.xreplace({t: y}) for gap in ends]
+        for lower, upper, worked in sweep(density, [*inside, *ends, y - t], [y, t], place):
+            parts = finished(below + worked.value, y, lower, upper, place)
+            found += [Segment(a, b, (piece.formula, formula)) for a, b, formula in parts]
+        reached = piece.upper
+        below = mass if piece is pieces[-1] else tidy(below + total(density, ends, [t], place).value, place)
+    return found if reached == oo else [*found, Segment(reached, oo, (S.Zero, below))]
+
+
+def cumulative(law: Law, place: Place) -> Expr:
+    """P(Y <= y)."""
+    y = law.variable
+    segments = [segment for atom in law.atoms for segment in _steps(atom, y, place)]
+    ends = [segment.result for segment in segments if segment.upper == oo]
+    mass = S.Zero if not law.pieces else tidy(1 - Add(*ends), place) if not Add(*ends).has(y) else None
+    if mass is None:
+        mass = Add(
+            *(
+                total(
+                    p.formula, [g for g in (y - p.lower, p.upper - y) if not g.is_infinite], [y], place
+                ).value
+                for p in law.pieces
+            )
+        )
+    segments += [Segment(a, b, below) for a, b, (_, below) in running_totals(law.pieces, y, place, mass)]
+    branches = []
+    for lower, upper, parts in overlay(segments, place):
+        formula = Add(*parts)
+        if upper == oo and not formula.has(y):
+            formula = S.One
+        elif len(parts) > 1 and not formula.has(floor):
+            formula = tidy(formula, place.between(y, lower, upper))
+        branches.append((formula, y < upper if upper != oo else True))
+    return Piecewise(*branches)
+
+
+def _steps(atom: Atom, y: Symbol, place: Place) -> list[Segment[Expr]]:
+    """What a point mass, or a family of them, adds from left to right."""
+    if atom.index is None or atom.lower is None or atom.upper is None:
+        return [Segment(atom.at, oo, atom.mass)]
+    k, linear = atom.index, line(atom.at, atom.index)
+    if linear is None or place.sign(linear[0]) < 0:
+        return [
+            Segment(
+                -oo, oo, Sum(Piecewise((atom.mass, atom.at <= y), (0, True)), (k, atom.lower, atom.upper))
+            )
+        ]
+    start, end = (
+        atom.at.xreplace({k: index}) if index.is_finite else index for index in (atom.lower, atom.upper)
+    )
+    last = Dummy("n", integer=True)
+    here = place.between(last, atom.lower, atom.upper).between(k, atom.lower, atom.upper)
+
+    def up_to(upper: Expr) -> Expr:
+        found = (
+            closed_sum(atom.mass, k, atom.lower, upper, here) if not (upper - atom.lower).is_Integer else None
+        )
+        return Sum(atom.mass, (k, atom.lower, upper)) if found is None else tidy(found, here)
+
+    rising = Segment(start, end, up_to(last).xreplace({last: floor((y - linear[1]) / linear[0])}))
+    return [rising] if end == oo else [rising, Segment(end, oo, up_to(atom.upper))]

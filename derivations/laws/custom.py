@@ -1,0 +1,46 @@
+"""The checks on a density that the user wrote."""
+
+from dataclasses import replace
+from itertools import islice
+
+from sympy import Add, Ge
+
+from workings.derivations.calculus.cells import total
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.tidy import tidy
+from workings.derivations.calculus.values import holds, value
+from workings.derivations.errors import InputError
+from workings.derivations.laws.joint import cells
+from workings.derivations.laws.notation import Names
+from workings.derivations.laws.problem import Distribution, Problem
+
+
+def check_densities(problem: Problem, place: Place, names: Names) -> None:
+    """Each `Density` must have mass 1, and must not be negative."""
+    for variable in problem.variables:
+        law, x = variable.distribution, variable.symbol
+        if not (isinstance(law, Distribution) and law.name == "Density"):
+            continue
+        here = replace(place, watched={}, point=dict(place.point))
+        for parent in problem.needed([x])[:-1]:  # a random parameter stands at one of its values
+            cell = cells(problem.of(parent.symbol), here, names)[-1]
+            here.point[parent.symbol] = value(cell.value, next(islice(cell.probes(here), 12, None)))
+        found = cells(Problem(x, (variable,)), here, names)
+        for cell in found:
+            for point in cell.probes(here):
+                inside = all((value(gap, point) or 0) > 0 for gap in cell.gaps)
+                if (
+                    inside
+                    and not holds(Ge(cell.weight, 0, evaluate=False), point)
+                    and value(cell.value, point)
+                ):
+                    raise InputError(
+                        f"the density of {x} is negative or not real at {float(point[cell.value]):.4g}"
+                    )
+        mass = tidy(Add(*(total(cell.weight, cell.gaps, cell.variables, here).value for cell in found)), here)
+        number = here.value(mass)
+        if number is None or abs(number - 1) > 1e-13:
+            plain = mass.is_Integer or not (number and mass.is_number and mass.is_finite)
+            raise InputError(
+                f"the density of {x} has mass {mass}{'' if plain else f' = {float(number):.6g}'}, not 1"
+            )

@@ -1,0 +1,212 @@
+"""Moments: from the joint law of the premises, or from the derived density."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Add, And, Expr, Ge, Mul, Piecewise, S, Symbol, nan, oo, true
+
+from workings.derivations.calculus.algebra import is_open, multiplied_out, nesting, size
+from workings.derivations.calculus.cases import cases, inequality
+from workings.derivations.calculus.cells import Worked, total
+from workings.derivations.calculus.limits import diverges
+from workings.derivations.calculus.place import EPSILON, Place
+from workings.derivations.calculus.tidy import tidy
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.laws.direct import chance_of_event, worked_steps
+from workings.derivations.laws.joint import cells
+from workings.derivations.laws.law import Law
+from workings.derivations.laws.notation import E, Names
+from workings.derivations.laws.problem import Problem
+from workings.derivations.steps import Step
+
+_MAX_TERMS = 3000
+
+
+class Expectation(NamedTuple):
+    """An expected value, and the steps to it."""
+
+    formula: Expr
+    steps: tuple[Step, ...]
+
+
+def expectation(problem: Problem, name: Expr | None = None) -> Expectation:
+    """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
+    found = cases(
+        lambda place: _tidied(_jointly(problem, place), place), problem.assumptions, problem.parameters
+    )
+    side = E(problem.expression if name is None else name)
+    reason = "Integrate over the premises, the last one drawn first"
+    steps = [step for case in found for step in worked_steps(reason, side, case.result, case.conditions)]
+    return Expectation(_by_cases([(case.result.value, case.gaps) for case in found]), tuple(steps))
+
+
+def moment(law: Law, order: Expr) -> Expr:
+    """E(Y**order): oo or -oo where it diverges, and nan where it is undefined."""
+    order = S(order)
+    if not (order.is_Integer and order >= 0) and any(not part.is_nonnegative for part in _lowest(law)):
+        raise InputError(f"the moment of order {order} needs a variable that is never negative")
+    return over_cases(law, lambda place: _moment(law, order, place), order.free_symbols)
+
+
+def variance(law: Law) -> Expr:
+    """E(Y**2) - E(Y)**2: oo where it diverges, and nan where there is no mean."""
+
+    def compute(place: Place) -> Expr:
+        mean = _moment(law, S.One, place)
+        if not _is_finite(mean):
+            return nan if mean is nan else oo
+        second = _moment(law, S(2), place)
+        return tidy(second - mean**2, place) if _is_finite(second) else second
+
+    return over_cases(law, compute)
+
+
+def over_cases(law: Law, compute: Callable[[Place], Expr], symbols: Iterable[Symbol] = ()) -> Expr:
+    """A formula for all parameters of the law; a Piecewise where it depends on them."""
+    symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
+    return _by_cases([(case.result, case.gaps) for case in cases(compute, law.assumptions, symbols)])
+
+
+def _by_cases(results: list[tuple[Expr, tuple[Expr, ...]]]) -> Expr:
+    """A border goes to the case that is not finite, as in 1/(a - 1), and else to either, by continuity."""
+    finite = [(formula, gaps) for formula, gaps in results if _is_finite(formula)]
+    endless = sorted({formula for formula, _ in results if not _is_finite(formula)}, key=str)
+    if len({formula for formula, _ in results}) == 1 and (len(results) > 1 or not results[0][1] or endless):
+        return results[0][0]
+    branches = []
+    for formula, gaps in finite:
+        strict = [inequality(gap) for gap in gaps]
+        closed = [c if endless else Ge(c.gts, c.lts, evaluate=False) for c in strict]
+        branches.append((formula, And(*closed)))
+    return Piecewise(*branches, *([(endless[0] if len(endless) == 1 else nan, True)] if endless else []))
+
+
+def _is_finite(formula: Expr) -> bool:
+    return formula not in (oo, -oo, nan, S.ComplexInfinity)
+
+
+def _lowest(law: Law) -> list[Expr]:
+    return [piece.lower for piece in law.pieces] + [
+        a.at if a.index is None else a.at.subs(a.index, a.lower) for a in law.atoms
+    ]
+
+
+def _tidied(worked: Worked, place: Place) -> Worked:
+    return worked._replace(value=tidy(worked.value, place))
+
+
+def _moment(law: Law, order: Expr, place: Place) -> Expr:
+    tails = _tails(law, order, place)
+    if tails:
+        return tails
+    routes: list[Callable[[], Expr | None]] = [lambda: _from_law(law, order, place)]
+    if (problem := law.problem) is not None:
+        raised = replace(problem, expression=problem.expression**order)
+        # Without the tails' word, an integral that cancels to a finite value must be seen to converge absolutely.
+        safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
+        routes.append(lambda: _jointly(raised, place).value if safe or _has_moment(raised, place) else None)
+        if problem.event is true and order.is_Integer and order > 0:
+            factorwise = [lambda: _by_factors(raised, place, safe)]
+            quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
+            routes = factorwise + routes if quick else routes[:1] + factorwise + routes[1:]
+    fallback = None
+    for route in routes:
+        try:
+            found = route()
+        except Unsolved:
+            continue
+        if found is None or (tails == 0 and order.is_positive and not _is_finite(found) and not law.atoms):
+            continue
+        if not is_open(found):
+            return tidy(found, place)
+        fallback = found if fallback is None or _cost(found) < _cost(fallback) else fallback
+    if fallback is None:
+        raise Unsolved(f"the moment of order {order} was not found")
+    return tidy(fallback, place)
+
+
+def _cost(formula: Expr) -> tuple[int, int]:
+    return nesting(formula), size(formula)
+
+
+def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
+    """What the unbounded ends of the density give: 0 if they converge, and None if that is not known."""
+    found = S.Zero
+    for piece in law.pieces:
+        for end, side in ((piece.lower, 1), (piece.upper, -1)):
+            if end.is_infinite:
+                here = place.between(law.variable, piece.lower, piece.upper)
+                try:
+                    sign = diverges(
+                        law.variable**order * piece.formula,
+                        law.variable,
+                        end,
+                        side,
+                        replace(place, point=here.point),
+                    )
+                except Unsolved:
+                    return None
+                found += sign * oo if sign else 0
+    return found
+
+
+def _from_law(law: Law, order: Expr, place: Place) -> Expr:
+    y, parts = law.variable, []
+    for piece in law.pieces:
+        gaps = [gap for gap in (y - piece.lower, piece.upper - y) if not gap.is_infinite]
+        parts.append(total(y**order * piece.formula, gaps, [y], place).value)
+    for atom in law.atoms:
+        if atom.index is None:
+            parts.append(atom.at**order * atom.mass)
+        else:
+            gaps = [
+                gap + EPSILON
+                for gap in (atom.index - atom.lower, atom.upper - atom.index)
+                if not gap.is_infinite
+            ]
+            parts.append(total(atom.at**order * atom.mass, gaps, [atom.index], place).value)
+    return Add(*([part for part in parts if not _is_finite(part)] or parts))
+
+
+def _jointly(problem: Problem, place: Place) -> Worked:
+    names = Names(symbol.name for symbol in (*problem.parameters, *(v.symbol for v in problem.variables)))
+    found = cells(problem, place, names)
+    parts = [
+        total(cell.weight * cell.value, cell.gaps, cell.variables, place) for cell in found if cell.value != 0
+    ]
+    scale = S.One if problem.event is true else chance_of_event(found, problem, place).value
+    endless = [part.value for part in parts if not _is_finite(part.value)]
+    value = Add(*endless) if endless else Add(*(part.value for part in parts)) / scale
+    return Worked(value, Add(*(part.written for part in parts)) / scale)
+
+
+def _has_moment(problem: Problem, place: Place) -> bool:
+    """Whether the expression is integrable, seen from its square or from its absolute value."""
+    for bound in (problem.expression**2, abs(problem.expression)):
+        found = _jointly(replace(problem, expression=bound), place).value
+        if _is_finite(found) and not is_open(found):
+            return True
+    return False
+
+
+def _by_factors(problem: Problem, place: Place, safe: bool) -> Expr | None:
+    """By linearity, and as a product over independent factors. Every factor must be finite."""
+    terms = Add.make_args(multiplied_out(problem.expression)) if size(problem.expression) < 400 else ()
+    if not 0 < len(terms) <= _MAX_TERMS:
+        return None
+    known: dict[Expr, Expr] = {}
+    parts = []
+    for term in terms:
+        groups = problem.independent(Mul.make_args(term))
+        for factor in (Mul(*group) for group in groups):
+            if factor not in known:
+                part = problem.of(factor)
+                known[factor] = _jointly(part, place).value
+                if not _is_finite(known[factor]) or not (
+                    safe or len(part.variables) == 1 or _has_moment(part, place)
+                ):
+                    return None
+            term *= known[factor] / factor
+        parts.append(term)
+    return Add(*parts)

@@ -1,0 +1,159 @@
+"""The change of variables: solve for one variable, and integrate the others out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import sympy
+from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, cos, pi, sin
+
+from workings.derivations.calculus.algebra import degree, factored, multiplied_out, size
+from workings.derivations.calculus.cells import Segment, Worked, sweep
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.roots import TURN, Root, roots
+from workings.derivations.calculus.values import mp, order
+from workings.derivations.errors import Unsolved
+from workings.derivations.laws.branches import Bound
+from workings.derivations.laws.joint import FEW, Cell
+from workings.derivations.laws.notation import Names
+from workings.derivations.steps import Step
+
+
+class Share(NamedTuple):
+    """One cell's share of a density, and the steps that solve for its variable."""
+
+    segments: list[Segment[Worked]]
+    steps: list[Step]
+
+
+def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names) -> Share:
+    """The density that a cell gives to its value y. Each way is tried until one ends in a closed form."""
+    fallback: Share | None = None
+    failure = Unsolved(f"{cell.value} is constant")
+    for variant, pivot, backwards, steps in _ways(cell, place, names):
+        try:
+            share = _through(variant, pivot, backwards, y, place, names)
+        except Unsolved as error:
+            failure = error
+            continue
+        share = Share(share.segments, steps + share.steps)
+        if not _openness(share):
+            return share
+        fallback = share if fallback is None or _openness(share) < _openness(fallback) else fallback
+    if fallback is None:
+        raise failure
+    return fallback
+
+
+def _openness(share: Share) -> int:
+    return sum(len(segment.result.value.atoms(Integral, sympy.Sum)) for segment in share.segments)
+
+
+def _ways(cell: Cell, place: Place, names: Names) -> Iterator[tuple[Cell, Symbol, bool, list[Step]]]:
+    """A variable that stands linearly is tried first, and a later one before those that it is drawn from."""
+    pivots = [x for x in reversed(cell.continuous) if cell.value.has(x)]
+    pivots.sort(key=lambda x: (degree(cell.value, x) != 1, degree(1 / cell.value, x) != 1))
+    radial = _polar(cell, place, names)
+    if radial:
+        yield radial[0], radial[1], False, radial[2]
+    for backwards in (False, True)[: 1 + (len(cell.continuous) > 2)]:
+        for pivot in pivots[:3]:
+            yield cell, pivot, backwards, []
+
+
+def _polar(cell: Cell, place: Place, names: Names) -> tuple[Cell, Symbol, list[Step]] | None:
+    """Polar coordinates, where two variables range over the plane and only their radius matters."""
+    free = [x for x in cell.continuous if cell.value.has(x) and not any(b.gap.has(x) for b in cell.bounds)]
+    if len(free) != 2:
+        return None
+    x, y = free
+    if factored(x * cell.value.diff(y) - y * cell.value.diff(x)) != 0:
+        return None
+    r, t = Symbol(names.fresh("r", "rho"), positive=True), Symbol(names.fresh("theta", "phi"), positive=True)
+    change = {x: r * cos(t), y: r * sin(t)}
+    weight = sympy.powsimp(cell.weight.xreplace(change), combine="exp")
+    weight = weight.replace(
+        lambda e: e.is_Add,
+        lambda e: multiplied_out(multiplied_out(e).xreplace({sin(t) ** 2: 1 - cos(t) ** 2})),
+    )
+    weight = weight.replace(
+        sympy.exp,
+        lambda e: sympy.exp(multiplied_out(multiplied_out(e).xreplace({sin(t) ** 2: 1 - cos(t) ** 2}))),
+    )
+    ranges = {v: span for v, span in cell.ranges.items() if v not in free} | {
+        t: (S.Zero, 2 * pi),
+        r: (S.Zero, S.Infinity),
+    }
+    bounds = (*cell.bounds, Bound(r), Bound(t), Bound(2 * pi - t))
+    steps = [
+        Step(f"Polar coordinates, whose Jacobian is {r}", old, new, role="definition")
+        for old, new in change.items()
+    ]
+    return Cell(cell.value.xreplace({x: r, y: S.Zero}), weight * r, bounds, ranges), r, steps
+
+
+def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place, names: Names) -> Share:
+    segments, steps = [], []
+    for root, counter in _inverses(cell, pivot, y, place, names):
+        inner = [x for x in cell.continuous if x != pivot]
+        counters = [x for x in cell.ranges if x.is_integer] + ([counter] if counter else [])
+        slope = root.value.diff(y)
+        weight = cell.weight.xreplace({pivot: root.value}) * Abs(slope, evaluate=False)
+        gaps = [*root.conditions, *(gap.xreplace({pivot: root.value}) for gap in cell.gaps)]
+        found = sweep(weight, gaps, [y, *counters, *(inner[::-1] if backwards else inner)], place)
+        segments += found
+        if found and root.value != y:
+            jacobian = Abs(Derivative(pivot, y), evaluate=False)
+            steps.append(Step(f"Solve for {pivot}", pivot, root.value, role="definition"))
+            steps.append(Step("The Jacobian", jacobian, _magnitude(slope), role="law"))
+    return Share(segments, steps)
+
+
+def _magnitude(slope: Expr) -> Expr:
+    slope = min(slope, factored(slope), key=size)
+    slope = -slope if slope.could_extract_minus_sign() else slope
+    return slope if slope.is_positive else Abs(slope, evaluate=False)
+
+
+def _inverses(
+    cell: Cell, pivot: Symbol, y: Symbol, place: Place, names: Names
+) -> Iterator[tuple[Root, Symbol | None]]:
+    """Each branch of the inverse. A periodic one repeats a few times, or else once for each integer."""
+    for root in roots(cell.value - y, pivot):
+        if not root.value.has(TURN):
+            yield root, None
+            continue
+        waves = [wave for wave in cell.value.atoms(sin, cos, sympy.tan) if wave.has(pivot)]
+        spreads = [cell.spread(wave.args[0] / pi, place) for wave in waves]
+        reach = 2 * max(abs(end) for spread in spreads for end in spread) + 2
+        if reach > 4 * FEW:
+            turns = [Symbol(names.fresh("j", "i"), integer=True)]
+        else:
+            turns = [S(n) for n in range(-int(mp.ceil(reach / 2)) - 1, int(mp.ceil(reach / 2)) + 2)]
+        for turn in turns:
+            at = {TURN: turn}
+            yield (
+                Root(root.value.xreplace(at), tuple(c.xreplace(at) for c in root.conditions)),
+                turn if turn.is_Symbol else None,
+            )
+
+
+def one_integral(segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr | None:
+    """The segments' integrals as one, with a Max and a Min for limits, where only the limits differ."""
+    parts = [segment.result.written.as_independent(Integral, as_Add=False) for segment in segments]
+    if len(parts) < 2 or not all(
+        isinstance(integral, Integral) and len(integral.limits) == 1 for _, integral in parts
+    ):
+        return None
+    if len({(constant, integral.function, integral.variables[0]) for constant, integral in parts}) != 1:
+        return None
+    limits = [integral.limits[0] for _, integral in parts]
+    lower, upper = (
+        kind(*dict.fromkeys(span[i] for span in limits), evaluate=False) for i, kind in ((1, Max), (2, Min))
+    )
+    for segment, span in zip(segments, limits, strict=True):
+        for share in (0.01, 0.5, 0.99):
+            here = place.between(y, segment.lower, segment.upper, mp.mpf(share))
+            pairs = [(here.value(a), here.value(b)) for a, b in zip(span[1:], (lower, upper), strict=True)]
+            if any(a is None or b is None or order(a, b) for a, b in pairs):
+                return None
+    return parts[0][0] * Integral(parts[0][1].function, (limits[0][0], lower, upper))
