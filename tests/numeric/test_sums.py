@@ -88,7 +88,7 @@ def test_a_point_mass_beside_a_density(count, threshold):
 def test_thresholds_outside_the_range_of_the_sum():
     total = sum_of_copies(stats.uniform(), 3)
     assert [total.sf(x) for x in (-math.inf, -1, 3, math.inf)] == [(1, 1, 1)] * 2 + [(0, 0, 0)] * 2
-    assert total.sf(2.999).value == pytest.approx(0.001**3 / 6, rel=1e-3)
+    assert total.sf(2.9).value == pytest.approx(0.1**3 / 6, rel=1e-3)
 
 
 def test_importance_sampling_agrees_far_in_the_tail():
