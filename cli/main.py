@@ -4,12 +4,19 @@ import codecs
 import io
 import sys
 
-from workings.cli.options import commands
+from workings.cli import checks, exports, formulas
+from workings.cli.options import TAKES_A_FORMULA, commands
 from workings.cli.output import note
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.studies import STUDIES, study_module
 
 app = commands("Derive a formula, have it checked, and get it into LaTeX.")
+app.command()(formulas.show)
+app.command()(checks.check)
+app.command(context_settings=TAKES_A_FORMULA)(formulas.derive)
+app.command(context_settings=TAKES_A_FORMULA)(checks.prove)
+app.command()(exports.latex)
+app.command()(exports.report)
 for study in STUDIES:
     if study_commands := getattr(study_module("cli", study), "app", None):
         app.add_typer(study_commands, name=study)

@@ -48,3 +48,23 @@ PlotOption = Annotated[
     Path | None,
     typer.Option("--plot", metavar="FILE", callback=_drawable, help="Draw a figure: .pdf, .png or .svg."),
 ]
+StepsOption = Annotated[bool, typer.Option("--steps", help="Show the steps, each with its reason.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=NUMBER", help="Give a symbol a value, as in s=2.5.")
+]
+AssumeOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--assume", metavar="CONDITION", help='Such as "s > 0" or "n in Integers". Repeat it for more.'
+    ),
+]
+DigitsOption = Annotated[
+    int, typer.Option("--digits", min=1, max=15, metavar="N", help="Significant digits of a number.")
+]
+SecondsOption = Annotated[
+    float, typer.Option("--seconds", metavar="S", help="The time limit for each claim or law.")
+]
+SECONDS = 30.0
+
+# For a command whose argument is a formula, which may begin with a minus sign.
+TAKES_A_FORMULA = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -36,8 +38,7 @@ def print_text(*blocks: RenderableType) -> None:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    for block in blocks:
-        console.print(block)
+    console.print(*blocks, sep="\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -53,15 +54,32 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """A function of (done, total) that moves a bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     # With no refreshing thread, a worker can safely be forked while the bar is up.
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+    parts = "{task.description}", BarColumn(), MofNCompleteColumn()
+    console, drawn = Console(stderr=True), 0.0
+    with Progress(*parts, console=console, transient=True, auto_refresh=False, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+        def move(done: int, total: int | None) -> None:
+            nonlocal drawn
+            if time.monotonic() - drawn > 0.1:
+                bar.update(task, completed=done, total=total, refresh=True)
+                drawn = time.monotonic()
+
+        yield move
+
+
+@contextmanager
+def counter(label: str) -> Iterator[Callable[[], None]]:
+    """A function that adds one to a count on standard error, for work of unknown length."""
+    done = itertools.count(1)
+    with progress(label) as move:
+        yield lambda: move(next(done), None)

@@ -26,12 +26,12 @@ def selected(layer: str, catalog: str, target: str) -> dict[str, Mapping[str, An
     return dict.fromkeys(group or [name for name in items if name.startswith(target)], items)
 
 
-def not_found(target: str, what: str, layer: str, catalog: str) -> InputError:
-    """The error for a target that names nothing, with the nearest names and files."""
+def not_found(target: str, what: str, *catalogs: tuple[str, str]) -> InputError:
+    """The error for a target that names nothing, with the nearest files and names in these catalogs."""
     from difflib import get_close_matches
 
     folder = Path(target).parent
-    names = [*STUDIES, *(name for study in STUDIES for name in selected(layer, catalog, study))]
+    names = [*dict.fromkeys(n for study in STUDIES for c in catalogs for n in (study, *selected(*c, study)))]
     files = [str(other) for other in folder.iterdir()] if folder.is_dir() else []
     near = get_close_matches(target, names + files) or [name for name in names if target in name][:3]
     advice = f"; did you mean {' or '.join(near)}?" if near else ""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workings.derivations.errors import InputError
+from workings.derivations.errors import InputError, Unsolved
 from workings.typeset.files import DRAWN, require_ours, write
 
 if TYPE_CHECKING:
@@ -81,3 +82,16 @@ def figure_kind(path: Path) -> str:
         raise InputError(f"cannot draw {path}: the name must end in .pdf, .png or .svg")
     require_ours(path)
     return kind
+
+
+def rendered(figures: Mapping[str, Figure], kind: str) -> dict[str, bytes]:
+    """Figures by name, drawn on all cores."""
+    from workings.numeric.worker import Stopped, each
+
+    drawings = each(methodcaller("render", kind), figures.values(), seconds=None)
+    content = {}
+    for name, drawing in zip(figures, drawings, strict=True):
+        if isinstance(drawing, Stopped):
+            raise Unsolved(f"{name} could not be drawn: {drawing}")
+        content[name] = drawing
+    return content

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from sympy import And, Basic, Le, Lt, Piecewise, S
-
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import latex, source
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
-from workings.typeset.statements import complete, conditions_of, step_formula
+from workings.typeset.statements import conditions_of, step_formula
+from workings.typeset.tex import Page
 
 
 def steps_reply(steps: Sequence[Step]) -> list[dict[str, object]]:
@@ -44,8 +43,11 @@ def result_reply(name: str, result: Result) -> dict[str, object]:
     reply: dict[str, object] = {"name": name, "title": result.title}
     if isinstance(table := result.formula, Table):
         rows = [[repr(c) if isinstance(c, str) else source(c) for c in row] for row in table.rows]
-        return reply | {"formula": "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]"}
-    formula = complete(result)
+        return reply | {
+            "formula": "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]",
+            "latex": Page().table(table),
+        }
+    formula = result.formula.density if isinstance(result.formula, Law) else result.formula
     conditions = conditions_of(result.assumptions, [formula])
     reply |= {
         "formula": source(formula),

@@ -13,7 +13,7 @@ from workings.derivations.printing.conditions import chains
 from workings.derivations.printing.formulas import Style, sides
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
-from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, unused
+from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints
 
 _GAP = Word(r", \quad ", ",   ", "comma")
 
@@ -105,18 +105,19 @@ def random_name(law: Law, symbol: Basic | None = None) -> Basic:
     """What the random variable with this law is called."""
     if symbol is not None and not symbol.is_Function:
         return symbol
-    if law.problem and law.problem.expression.is_Symbol:
-        return law.problem.expression
-    drawn = [variable.symbol for variable in law.problem.variables] if law.problem else []
-    return next(unused([law.variable.name.upper(), *"ZWVUT", "Y0"], drawn))
+    return law.name or Symbol(law.variable.name.capitalize())
 
 
-def _law_lines(law: Law, symbol: Basic | None, where: Where) -> tuple[list[Line], Where]:
+def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[list[Line], Where]:
+    """The density and the point masses, and the names in them. If `where` is None, nothing is named."""
     x, random = law.variable, random_name(law, symbol)
     ends = [end for piece in law.pieces for end in (piece.lower, piece.upper)]
     formulas = [piece.formula for piece in law.pieces] + [atom.mass for atom in law.atoms]
-    breakpoints = named_breakpoints(ends, where, formulas)
-    short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
+    breakpoints: Where = []
+    short, parts = formulas, breakpoints
+    if where is not None:
+        breakpoints = named_breakpoints(ends, where, formulas)
+        short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
     names = {end: name for name, end in breakpoints}
     spans = [_between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper)) for p in law.pieces]
 
@@ -140,8 +141,8 @@ def _law_lines(law: Law, symbol: Basic | None, where: Where) -> tuple[list[Line]
     return lines, breakpoints + parts
 
 
-def statement_of(result: Result) -> Statement:
-    """How a result is stated. A table has no lines, only its conditions."""
+def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
+    """How a result is stated, with `provisos` in the display itself. A table has no lines, only its conditions."""
     formula, where = result.formula, list(result.where)
     if isinstance(formula, Table):
         cells = [cell for cells in formula.rows for cell in cells if isinstance(cell, Basic)]
@@ -152,10 +153,17 @@ def statement_of(result: Result) -> Statement:
         assumptions = assumptions if assumptions.conditions else formula.assumptions
     else:
         (short,), used = abbreviated([formula], where, [] if result.symbol is None else [result.symbol])
-        lines = [Line(equation(result.symbol, short))]
+        lines = [Line(equation(result.symbol, short), provisos)]
     clause = tuple(equation(name, part) for name, part in used)
     shown = [*clause, *(part for line in lines for part in (line.formula, *line.conditions))]
     return Statement(tuple(lines), clause, conditions_of(assumptions, shown))
+
+
+def whole_line(result: Result) -> Line:
+    """A result's first equation, with no part of it pulled out."""
+    if isinstance(result.formula, Law):
+        return _law_lines(result.formula, result.symbol, None)[0][0]
+    return Line(equation(result.symbol, result.formula))
 
 
 def step_formula(step: Step) -> Basic:
@@ -183,3 +191,11 @@ def step_lines(steps: Sequence[Step], assumed: Collection[Basic] = ()) -> list[L
             line = replace(line, continues=is_chained)
         lines.append(line)
     return lines
+
+
+def new_steps(steps: Sequence[Step], name: str, shown: dict[Step, str]) -> tuple[list[Step], list[str]]:
+    """The steps that are not yet `shown`, which are then put down to `name`, and who showed the others."""
+    earlier = list(dict.fromkeys(shown[step] for step in steps if step in shown))
+    new = [step for step in steps if step not in shown]
+    shown.update(dict.fromkeys(new, name))
+    return new, earlier

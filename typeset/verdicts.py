@@ -1,14 +1,22 @@
 """Findings for a terminal, as JSON, and as GitHub's annotations."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rich.text import Text
 from sympy import Basic
 
 from workings.derivations.printing import source
-from workings.typeset.facts import facts, is_from_document, is_source_fault, standing
+from workings.typeset.facts import (
+    facts,
+    is_from_document,
+    is_source_fault,
+    needs_attention,
+    standing,
+    summary,
+)
 from workings.typeset.replies import steps_reply
 from workings.typeset.terminal import Terminal
 from workings.verify.verdict import Finding, Verdict
@@ -29,7 +37,7 @@ def _nearby(file: str) -> str:
     return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else file
 
 
-def place(finding: Finding) -> str:
+def place_of(finding: Finding) -> str:
     """`file:line` for a finding in the user's own files, and nothing for a study's."""
     is_own = finding.file and not Path(finding.file).resolve().is_relative_to(
         Path(__file__).parents[1] / "verify"
@@ -60,7 +68,7 @@ def brief(finding: Finding) -> Text:
     """A finding on one line."""
     verdict = (str(finding.verdict), _COLOURS[finding.verdict])
     if is_from_document(finding):
-        return Text.assemble((f"{place(finding)}: ", "bold"), verdict, f": {finding.message}")
+        return Text.assemble((f"{place_of(finding)}: ", "bold"), verdict, f": {finding.message}")
     return Text.assemble(
         verdict, " " * (11 - len(finding.verdict)), finding.name, (f"  {finding.message}", "dim")
     )
@@ -72,13 +80,43 @@ def in_full(terminal: Terminal, finding: Finding) -> Iterator[Text]:
         yield brief(finding)
         yield from (Text(f"  {line}", "dim") for line in excerpt(finding))
         return
-    names = "".join(f"{part}: " for part in (place(finding), finding.name) if part)
+    names = "".join(f"{part}: " for part in (place_of(finding), finding.name) if part)
     yield Text.assemble((names, "bold"), (standing(finding), _COLOURS[finding.verdict]))
     yield from terminal.prose(finding.title + f" ({finding.source})" * bool(finding.source), 2)
     for label, content in facts(finding, flat=True):
         yield from terminal.fact(label, content)
         if label == "witness" and finding.witness:
             yield from (Text(f"{'':13}{line}") for line in finding.witness.drawing)
+
+
+def listing(findings: Sequence[Finding], everything: bool = False) -> Iterator[Text]:
+    """Claims that pass on a line each, then whatever needs attention in full, then the count of each verdict."""
+    terminal = Terminal()
+    passing = [f for f in findings if not needs_attention(f) and (everything or not is_from_document(f))]
+    for finding in passing:
+        line = brief(finding)
+        if not everything:
+            line.truncate(max(terminal.width, len(finding.name) + 40), overflow="ellipsis")
+        yield line
+    # What fails the run comes last, where it is seen.
+    blocks = [
+        [*in_full(terminal, f)] for f in sorted(filter(needs_attention, findings), key=lambda f: not f.ok)
+    ]
+    last = [Text(summary(findings), "bold")]
+    if not everything and any(f.verdict == Verdict.UNDECIDED and is_from_document(f) for f in findings):
+        last.append(Text("Add --all to see why each undecided step could not be checked.", "dim"))
+    yield from [line for block in (*blocks, last) for line in (Text(), *block)][not passing :]
+
+
+def proof(finding: Finding, steps: bool) -> Iterator[Text]:
+    """The verdict on one claim, under the claim as it was read."""
+    terminal = Terminal()
+    yield from verdict_line(terminal, finding.verdict, finding.message)
+    for label, content in facts(replace(finding, printed=None), flat=True):
+        if content is not finding.message:
+            yield from terminal.fact(label, content)
+    if steps:
+        yield from terminal.steps(finding.steps, finding.conditions)
 
 
 def finding_reply(finding: Finding) -> dict[str, object]:
@@ -122,7 +160,7 @@ def annotation(finding: Finding, fails: bool) -> str:
     level = "error" if fails else "warning" if is_source_fault(finding) else "notice"
     title = standing(finding) if is_from_document(finding) else f"{finding.name}: {standing(finding)}"
     properties: dict[str, object] = {"title": title}
-    if finding.file and place(finding):
+    if finding.file and place_of(finding):
         properties = {
             "file": _nearby(finding.file),
             "line": finding.line,

@@ -9,6 +9,7 @@ from sympy.core.evalf import PrecisionExhausted
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.printing.boxes import NEGATIVE, TIMES, Binding, Box, Script, Word, row
+from workings.derivations.printing.plain import plain
 
 _GUARD_DIGITS = 20
 NUMERAL = re.compile(r"([-+]?)(\d*\.?\d*)(?:[eE]([-+]?\d+))?")
@@ -46,8 +47,8 @@ def significant(value: Expr, digits: int = 4) -> str:
     if digits < 1:
         raise Unsolved("the floats in the value cancel, so it has no significant digit")
     rounded = Context(digits, ROUND_HALF_UP).plus(found)
-    plain = -3 < rounded.adjusted() < min(digits, 6)
-    return f"{rounded:f}" if plain else f"{rounded:e}".replace("e+", "e").removesuffix("e0")
+    is_plain = -3 < rounded.adjusted() < min(digits, 6)
+    return f"{rounded:f}" if is_plain else f"{rounded:e}".replace("e+", "e").removesuffix("e0")
 
 
 def numeral_box(numeral: str, decimal_comma: bool = False) -> Box:
@@ -62,3 +63,8 @@ def numeral_box(numeral: str, decimal_comma: bool = False) -> Box:
         scale = Script(Word("10", "10", "number"), above=Word(power, power.replace("-", "−")))
         box = row(box, Word(TIMES.tex, "×"), scale, binding=Binding.PRODUCT)
     return row(NEGATIVE, box, binding=Binding.SUM) if sign == "-" else box
+
+
+def numeral_text(numeral: str) -> str:
+    """A numeral such as `-3.257e-3`, as −3.257×10⁻³."""
+    return plain(numeral_box(numeral))

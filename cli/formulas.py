@@ -1,0 +1,98 @@
+"""`workings show` and `workings derive`."""
+
+from typing import Annotated
+
+import typer
+
+from workings.cli.options import (
+    SECONDS,
+    AssumeOption,
+    DigitsOption,
+    Format,
+    FormatOption,
+    PlotOption,
+    SecondsOption,
+    SeedOption,
+    SetOption,
+    StepsOption,
+)
+from workings.cli.output import print_json, print_text
+from workings.derivations.errors import Unsolved
+
+
+def show(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...", help="A result, a prefix such as hashing.true-weight, or a .py file."
+        ),
+    ] = None,
+    steps: StepsOption = False,
+    settings: SetOption = None,
+    digits: DigitsOption = 4,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show results in closed form.
+
+    With no name, it shows those of every study.
+    """
+    from workings.typeset.showing import shown
+
+    results = shown(names or (), settings or (), digits)
+    if format == Format.JSON:
+        print_json({"results": [result.reply(steps) for result in results]})
+    else:
+        print_text(*[line for result in results for line in ("", *result.lines(steps))][1:])
+
+
+def derive(
+    expression: Annotated[str, typer.Argument(metavar="EXPR", help='Such as "sqrt(X^2 + Y^2)".')],
+    given: Annotated[
+        list[str],
+        typer.Option("--given", metavar="VARIABLE", help='Such as "X ~ Normal(0, s)". Repeat it for more.'),
+    ],
+    assume: AssumeOption = None,
+    event: Annotated[
+        str | None,
+        typer.Option("--event", metavar="CONDITION", help='Condition on an event, such as "X > 0".'),
+    ] = None,
+    settings: SetOption = None,
+    at: Annotated[
+        list[str] | None, typer.Option("--at", metavar="NUMBER", help="Give the density at this point.")
+    ] = None,
+    cdf: Annotated[bool, typer.Option("--cdf", help="Give the distribution function too.")] = False,
+    orders: Annotated[
+        list[str] | None, typer.Option("--moment", metavar="ORDER", help="Give this moment too.")
+    ] = None,
+    steps: StepsOption = False,
+    plot: PlotOption = None,
+    digits: DigitsOption = 6,
+    format: FormatOption = Format.TEXT,
+    seed: SeedOption = 0,
+    seconds: SecondsOption = SECONDS,
+) -> None:
+    """Derive the law of a function of random variables.
+
+    The law is shown only if it agrees with sampling of the expression itself.
+    """
+    from workings import verify
+    from workings.typeset.answers import answer
+
+    try:
+        derivation = verify.derive(
+            expression, given, assume or (), event, settings, seed=seed, seconds=seconds
+        )
+        found = answer(derivation, at or (), cdf, orders or (), seconds)
+    except Unsolved as why:
+        if format == Format.JSON:
+            print_json({"verdict": "undecided", "message": str(why)})
+            raise typer.Exit(1) from None
+        raise
+    if plot:
+        from workings.typeset.law_figure import law_figure
+
+        law_figure(expression, derivation.law, derivation.values, seed).save(plot)
+    if format == Format.JSON:
+        print_json(found.reply(steps))
+    else:
+        print_text(*found.lines(steps, digits))

@@ -1,0 +1,121 @@
+"""The list of errata, and a whole document that states and derives a target's results."""
+
+import re
+from collections.abc import Iterator
+
+from workings.derivations.printing import escape
+from workings.derivations.results import Table
+from workings.derivations.steps import Step
+from workings.typeset.contents import Contents, Entry
+from workings.typeset.facts import facts, summary
+from workings.typeset.statements import new_steps, statement_of, step_lines, steps_of
+from workings.typeset.tex import Page, prose
+from workings.typeset.values import constant, point_of, short
+from workings.verify.verdict import Finding, Verdict
+
+_FACT_LABEL = 6  # ems; the macro \wkfact sets it
+
+
+def key_of(name: str) -> str:
+    """A name as it is typed between braces in LaTeX."""
+    return re.sub(r"[%#{}\\]", r"\\\g<0>", " ".join(name.split()))
+
+
+def label_of(name: str) -> str:
+    """A name with only those characters that are safe in a label or a file name."""
+    plain = re.sub(r"\[(\w+)\]", r".\1", name)
+    return re.sub(r"[^A-Za-z0-9._-]", lambda odd: f"-{ord(odd[0]):x}", plain)
+
+
+def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
+    source = f" ({escape(finding.source)})" if finding.source else ""
+    yield f"\\wkerratum{{{number}. {escape(finding.title or finding.name)}}}{{{source}}}"
+    for label, content in facts(finding, decimal_comma=page.style.decimal_comma):
+        if isinstance(content, str):
+            body = prose(content)
+        else:
+            body = f"$\\displaystyle {page.block(content, page.ems - _FACT_LABEL, '[t]')}$"
+        yield f"\\wkfact{{{label}}}{{{body}}}"
+
+
+def errata(page: Page, contents: Contents) -> str:
+    """Every refuted claim, with its witness, its cause and its correction."""
+    refuted = [finding for finding in contents.findings if finding.verdict == Verdict.REFUTED]
+    lines = [line for number, finding in enumerate(refuted, 1) for line in _erratum(page, number, finding)]
+    return "\\wkblock{" + "%\n".join(lines) + "}" if lines else ""
+
+
+def _section(page: Page, name: str, entry: Entry, derived: dict[Step, str]) -> Iterator[str]:
+    """One result: its statement, its value, and those of its steps that no earlier section has shown."""
+    key, result = key_of(name), entry.result
+    statement, point = statement_of(result, entry.provisos), point_of(result, {})
+    yield f"\\subsection{{\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
+    opening = f"For \\wkconditions{{{key}}}," if statement.conditions else "\\leavevmode"
+    if isinstance(result.formula, Table):
+        yield f"{opening}\n\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
+    else:
+        yield f"{opening}\n\\wkequation{{{key}}}[.]"
+    if not entry.is_claim and constant(result.formula, point) is not None and (point or result.formula.args):
+        values = [f"${page.math(symbol)} = {page.math(short(value))}$" for symbol, value in point.items()]
+        yield f"{'At ' + ', '.join(values) + ', this' if point else 'This'} is \\wknumber{{{key}}}."
+    steps, earlier = new_steps(steps_of(result), name, derived)
+    references = [f"\\ref{{sec:{label_of(other)}}}" for other in earlier]
+    if references:
+        listed = " and ".join(filter(None, [", ".join(references[:-1]), references[-1]]))
+        opening = "The derivation goes on from" if steps else "The steps are those of"
+        yield f"{opening} Section{'s' * (len(references) > 1)}~{listed}{':' if steps else '.'}"
+    elif steps:
+        yield "The derivation is as follows."
+    if steps:
+        yield f"\\wkblock{{{page.derivation(step_lines(steps, statement.conditions))}}}"
+
+
+def _body(page: Page, contents: Contents) -> Iterator[str]:
+    has_results = any(not entry.is_claim for entry in contents.entries.values())
+    # A claim that quotes a source only repeats a result, or is among the errata.
+    entries = {
+        n: e for n, e in contents.entries.items() if not (e.is_claim and e.finding.source and has_results)
+    }
+    if entries:
+        yield r"\section{Results}"
+    derived: dict[Step, str] = {}
+    for name, entry in entries.items():
+        yield "\n".join(_section(page, name, entry, derived))
+        if name in contents.figures:
+            yield _figure(name)
+    if any(finding.verdict == Verdict.REFUTED for finding in contents.findings):
+        yield f"\\section{{Errata}}\n{escape(summary(contents.findings))} These are the refuted ones."
+        yield f"\\wkerrata[{{{key_of(contents.name)}}}]"
+    if others := [name for name in contents.figures if name not in entries]:
+        yield r"\clearpage\section{Figures}"
+        yield from map(_figure, others)
+
+
+def _figure(name: str) -> str:
+    key = key_of(name)
+    return (
+        f"\\begin{{figure}}[!htbp]\\centering\n\\wkfigure[width=\\linewidth]{{{key}}}\n"
+        f"\\caption{{\\wkcaption{{{key}}}}}\\label{{fig:{label_of(name)}}}\n\\end{{figure}}"
+    )
+
+
+def appendix(page: Page, contents: Contents) -> str:
+    """A whole document, which needs only the package and the figures beside it."""
+    title = escape(contents.name[:1].upper() + contents.name[1:])
+    preamble = [
+        r"\documentclass[11pt,a4paper]{article}",
+        r"\usepackage{graphicx}",
+        r"\usepackage{workings}",
+        f"\\addtolength{{\\oddsidemargin}}{{\\dimexpr(\\textwidth-{page.ems:g}em)/2}}",
+        f"\\setlength{{\\textwidth}}{{{page.ems:g}em}}",
+        r"\setlength{\emergencystretch}{3em}",
+        r"\raggedbottom",
+        f"\\title{{{title}: checked results}}\\author{{}}\\date{{}}",
+    ]
+    parts = [
+        "\n".join(preamble),
+        "\\begin{document}\n\\maketitle",
+        *_body(page, contents),
+        "\\end{document}\n",
+    ]
+    return "\n\n".join(parts)

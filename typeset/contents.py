@@ -1,0 +1,140 @@
+"""What there is to typeset of a target: its results once they are checked, its findings and its figures."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from sympy import Basic, Eq
+
+from workings.derivations.assumptions import Assumptions
+from workings.derivations.catalog import Catalog
+from workings.derivations.errors import InputError
+from workings.derivations.laws.law import Law
+from workings.derivations.results import Result
+from workings.derivations.studies import STUDIES, not_found, selected
+from workings.typeset.facts import HOLDS
+from workings.typeset.figures import Figure
+from workings.typeset.law_figure import law_figure
+from workings.typeset.values import described, parameters, point_of
+from workings.verify.checking import check_all
+from workings.verify.claims import SECONDS
+from workings.verify.results import results_in
+from workings.verify.targets import check_targets, claims_in, run_file
+from workings.verify.verdict import Finding, Verdict
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A formula that may be shown as true, and the finding that allows it.
+
+    One that comes from a claim keeps its author's form, and `provisos` are what its correction adds.
+    """
+
+    result: Result
+    finding: Finding
+    is_claim: bool = False
+    provisos: tuple[Basic, ...] = ()
+
+
+@dataclass(frozen=True)
+class Contents:
+    """One target. `findings` are on its claims, and `checks` on its results."""
+
+    name: str
+    entries: dict[str, Entry] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    checks: list[Finding] = field(default_factory=list)
+    figures: dict[str, Figure] = field(default_factory=dict)
+
+    @property
+    def failures(self) -> list[Finding]:
+        """The findings that fail a run."""
+        return [finding for finding in (*self.checks, *self.findings) if not finding.ok]
+
+
+def _claim_entry(finding: Finding) -> Entry | None:
+    """The claim if it holds; its correction if that does; else nothing."""
+    held = finding.correction if finding.verdict == Verdict.REFUTED else finding
+    if held is None or not held.ok or held.verdict not in (*HOLDS, Verdict.ASSUMED):
+        return None
+    if (statement := held.statement) is None:
+        return None
+    symbol, formula = statement.args if isinstance(statement, Eq) else (None, statement)
+    assumptions = Assumptions({s.name: s for s in sorted(statement.free_symbols, key=str)}, held.conditions)
+    result = Result(held.title or finding.title, symbol, formula, held.steps, assumptions)
+    provisos = tuple(condition for condition in held.conditions if condition not in finding.conditions)
+    return Entry(result, replace(held, source=finding.source), True, provisos)
+
+
+def _law_figures(entries: Mapping[str, Entry], seed: int) -> Iterator[tuple[str, Figure]]:
+    for name, entry in entries.items():
+        result, law = entry.result, entry.result.formula
+        if isinstance(law, Law) and law.problem is not None:
+            point = point_of(result, {})
+            if set(parameters(result)) <= point.keys():
+                figure = law_figure(result.title or name, law, result.values, seed)
+                at = f" The values are {described(point)}." if point else ""
+                yield name, replace(figure, caption=figure.caption + at)
+
+
+def _figures_in(names: Mapping[str, Any]) -> dict[str, Figure]:
+    catalogs = [value for value in names.values() if isinstance(value, Catalog)]
+    return {
+        name: item for items in (names, *catalogs) for name, item in items.items() if isinstance(item, Figure)
+    }
+
+
+def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Callable[[], None]) -> Contents:
+    def built(layer: str, catalog: str) -> dict[str, Any]:
+        return {name: items[name] for name, items in selected(layer, catalog, target).items()}
+
+    path, name = Path(target), target
+    results = results_in(built("derivations", "RESULTS"))
+    claims, figures = built("verify", "CLAIMS"), built("typeset", "FIGURES")
+    if results or claims or figures:
+        found = check_all(claims.items(), seed=seed, seconds=seconds)
+    elif path.suffix.lower() == ".py" and path.is_file():
+        names, name = run_file(path), path.stem
+        results, claims, figures = results_in(names), claims_in(names), _figures_in(names)
+        if not (results or claims or figures):
+            raise InputError(f"{path} has no result, claim or figure at its top level")
+        found = check_all(claims.items(), seed=seed, seconds=seconds)
+    elif path.exists() and not documents:
+        raise InputError(f"{path} holds nothing to export: name a study, or a .py file of results and claims")
+    elif path.exists():
+        found = check_targets([path], seed=seed, seconds=seconds)
+    else:
+        raise not_found(
+            target, "study, result, claim or file", ("derivations", "RESULTS"), ("verify", "CLAIMS")
+        )
+
+    contents = Contents(name)
+    for finding in found:
+        contents.findings.append(finding)
+        tick()
+    for finding in check_all(((n, claim()) for n, (_, claim) in results.items()), seed=seed, seconds=seconds):
+        contents.checks.append(finding)
+        if finding.ok:
+            contents.entries[finding.name] = Entry(results[finding.name][0], finding)
+        tick()
+    for finding in contents.findings:
+        if finding.name in claims and finding.name not in results and (entry := _claim_entry(finding)):
+            contents.entries[finding.name] = entry
+    contents.figures.update(_law_figures(contents.entries, seed), **figures)
+    return contents
+
+
+def gather(
+    targets: Sequence[str | Path] = (),
+    *,
+    seed: int = 0,
+    seconds: float = SECONDS,
+    documents: bool = True,
+    tick: Callable[[], None] = lambda: None,
+) -> list[Contents]:
+    """Check each target, or each study if there is none. `tick` is called after every verdict."""
+    return [
+        _contents(target, seed, seconds, documents, tick)
+        for target in dict.fromkeys(map(str, targets or STUDIES))
+    ]

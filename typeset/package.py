@@ -1,0 +1,121 @@
+"""The files of `workings latex`: one package that gives everything by name, figures, and appendices."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from workings.derivations.decimals import Decimal
+from workings.derivations.errors import InputError
+from workings.derivations.printing import escape, significant
+from workings.derivations.printing.formulas import Style
+from workings.derivations.printing.tex import tex
+from workings.derivations.results import Table
+from workings.typeset.appendix import appendix, errata, key_of, label_of
+from workings.typeset.contents import Contents, Entry
+from workings.typeset.figures import rendered
+from workings.typeset.files import is_current, require_ours, stamped, write
+from workings.typeset.statements import statement_of, step_lines, steps_of, whole_line
+from workings.typeset.tex import Page, prose
+from workings.typeset.values import constant, point_of
+
+MOST_DIGITS = 15
+
+
+def _number(page: Page, entry: Entry) -> str | None:
+    """The value at each count of digits, for TeX to choose from. The first is the default."""
+    result = entry.result
+    sides = [result.formula] if entry.finding.derived is None else [entry.finding.derived, result.formula]
+    for side in sides:
+        if isinstance(side, Decimal):
+            return page.math(side)
+        # A claim about a rounded number vouches for the derived value, and for no more printed digits.
+        if (value := constant(side, point_of(result, {}))) is not None:
+            counts = [page.style.digits or 4, *range(1, MOST_DIGITS + 1)]
+            *numerals, last = (page.numeral(significant(value, digits)) for digits in counts)
+            while numerals and numerals[-1] == last:
+                numerals.pop()
+            return "\\ifcase\\wkdigits\\relax " + "\\or ".join(numerals or [last]) + f"\\else {last}\\fi"
+    return None
+
+
+def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | None]]:
+    """Each thing that can be asked for under one name."""
+    result, statement = entry.result, statement_of(entry.result, entry.provisos)
+    own = replace(page, style=replace(page.style, as_written=entry.is_claim))
+    yield "title", escape(result.title or name)
+    yield "conditions", own.listed(statement.conditions)
+    if steps := steps_of(result):
+        yield "derivation", page.derivation(step_lines(steps, statement.conditions))
+    if isinstance(result.formula, Table):
+        yield "table", page.table(result.formula)
+        return
+    whole = replace(whole_line(result), conditions=entry.provisos or whole_line(result).conditions)
+    yield "inline", tex(whole.box(own.style, flat=True))
+    yield "formula", own.math(whole.formula.rhs if whole.formula.is_Equality else whole.formula)
+    yield "label", f"\\label{{eq:{label_of(name)}}}"
+    yield "equation", own.display(statement.lines, "," if statement.where else r"\wkstop")
+    yield "where", own.where(statement.where) if statement.where else None
+    yield "number", _number(page, entry)
+
+
+def _definitions(page: Page, contents: Contents) -> Iterator[tuple[str, str, str | None]]:
+    for name, entry in contents.entries.items():
+        yield from ((kind, name, body) for kind, body in _parts(page, name, entry))
+    for finding in contents.failures:
+        if finding.name not in contents.entries:
+            yield "withheld", finding.name, str(finding.verdict)
+    for name, figure in contents.figures.items():
+        yield "figure", name, f"\\wkgraphic{{\\wkfolder {_figure_file(name)}}}"
+        yield "caption", name, prose(f"{figure.title.rstrip('.')}. {figure.caption}")
+    yield "errata", contents.name, errata(page, contents)
+
+
+def _figure_file(name: str) -> str:
+    return f"figure-{label_of(name).replace('.', '-')}.pdf"
+
+
+def latex_files(
+    targets: Sequence[Contents],
+    *,
+    standalone: bool = False,
+    ems: float = 32,
+    digits: int = 4,
+    decimal_comma: bool = False,
+) -> dict[str, bytes]:
+    """The content of each file, by its name. Lines are broken to a text width of `ems` ems."""
+    page = Page(ems, Style(digits=digits, decimal_comma=decimal_comma))
+    defined: dict[tuple[str, str], str] = {}
+    owners: dict[str, Contents] = {}
+    for contents in targets:
+        for kind, name, body in _definitions(page, contents):
+            other = owners.setdefault(name, contents)
+            if defined.get((kind, name), body) != body:
+                raise InputError(f"{other.name} and {contents.name} both define {name}: rename one of them")
+            if body is not None:
+                defined[kind, name] = body
+    defined["errata", "all"] = "".join(f"\\wkerrata[{{{key_of(contents.name)}}}]" for contents in targets)
+    macros = files("workings.typeset").joinpath("templates/macros.sty").read_text(encoding="utf-8")
+    lines = [f"\\wkdefine{{{kind}}}{{{key_of(name)}}}{{{body}}}" for (kind, name), body in defined.items()]
+    texts = {"workings.sty": "\n".join([macros, *lines, ""])}
+    if standalone:
+        texts |= {f"{label_of(c.name).replace('.', '-')}-appendix.tex": appendix(page, c) for c in targets}
+    figures = {
+        _figure_file(name): figure for contents in targets for name, figure in contents.figures.items()
+    }
+    return {name: stamped(text, "% {}") for name, text in texts.items()} | rendered(figures, "pdf")
+
+
+def stale(folder: Path, content: dict[str, bytes]) -> list[Path]:
+    """The files that are missing from the folder, or differ from what would be written."""
+    return [folder / name for name in content if not is_current(folder / name, content[name])]
+
+
+def write_all(folder: Path, content: dict[str, bytes]) -> list[Path]:
+    """Bring the folder up to date, unless a file in the way is the user's. Gives the files that changed."""
+    changed = stale(folder, content)
+    for path in changed:
+        require_ours(path)
+    for path in changed:
+        write(path, content[path.name])
+    return changed
