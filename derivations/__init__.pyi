@@ -3,6 +3,12 @@ from .assumptions import assume as assume
 from .catalog import Catalog as Catalog
 from .errors import InputError as InputError
 from .errors import Unsolved as Unsolved
+from .laws import Law as Law
+from .laws import cases_of as cases_of
+from .laws import expectation as expectation
+from .laws import integral as integral
+from .laws import law_of as law_of
+from .laws import problem_of as problem_of
 from .reading import read as read
 from .results import Result as Result
 from .results import Table as Table

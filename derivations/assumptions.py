@@ -65,6 +65,10 @@ class Assumptions:
         """Whether the expression is provably at least 0 wherever the conditions hold."""
         return self._region.is_nonnegative(expression)
 
+    def reduced(self, expression: Expr) -> Expr:
+        """An expression that has the same sign wherever the conditions hold, and may be simpler."""
+        return self._region.reduced(expression)
+
     def points(self, symbols: Iterable[Symbol], count: int) -> list[dict[Symbol, Expr]]:
         """Up to `count` unremarkable exact points that meet the conditions, the same on every call."""
         symbols = tuple(symbols)

@@ -1,9 +1,26 @@
 """The region that conditions mark out: signs that hold all over it, and points inside it."""
 
 from collections.abc import Iterable
+from functools import reduce
 from random import Random
 
-from sympy import Basic, Dummy, Expr, Integer, Mul, PolynomialError, Rational, S, Symbol, expand, factor, log
+from sympy import (
+    Basic,
+    Dummy,
+    Expr,
+    Integer,
+    Mul,
+    PolynomialError,
+    Rational,
+    S,
+    Symbol,
+    exp,
+    expand,
+    expand_log,
+    factor,
+    gcd,
+    log,
+)
 
 from workings.derivations.calculus.values import holds
 
@@ -69,6 +86,7 @@ class Region:
     def sign(self, expression: Expr) -> int | None:
         """1, -1 or 0 where that is proved for the whole region."""
         if expression not in self._signs:
+            self._signs[expression] = None  # what a circular attempt finds
             self._signs[expression] = self._stated.get(expression) or self._sign(expression)
         return self._signs[expression]
 
@@ -96,6 +114,8 @@ class Region:
         top, bottom = changed.as_numer_denom()
         if (sign := _evident(expand(top) / expand(bottom))) is not None:
             return sign
+        if top.has(exp) and (sign := _evident(_above_one(expand(top)) / expand(bottom))) is not None:
+            return sign
         if (sign := self._by_monotony(expression)) is not None:
             return sign
         try:
@@ -112,14 +132,27 @@ class Region:
         small = -small
         if large.func == small.func and large.func.__name__ in ("exp", "log", "atan", "sinh", "tanh", "erf"):
             return self.sign(large.args[0] - small.args[0])
-        if self.sign(large) != 1 or self.sign(small) != 1:
-            return None
-        ratio = large / small
-        base, exponent = ratio.as_base_exp()
-        if exponent != 1 and base is S.Exp1:
-            return self.sign(exponent)
-        roots = [p.exp.q for p in Mul.make_args(ratio) if p.is_Pow and p.exp.is_Rational and p.exp.q > 1]
-        return self.sign(large ** roots[0] - small ** roots[0]) if roots else None
+        simpler = self.reduced(expression)
+        return None if simpler == expression else self.sign(simpler)
+
+    def reduced(self, expression: Expr) -> Expr:
+        """An expression of the same sign. Two positive terms lose their common factors and powers."""
+        if not (expression.is_Add and len(expression.args) == 2):
+            return expression
+        large, small = sorted(expression.args, key=lambda term: term.could_extract_minus_sign())
+        if self.sign(large) != 1 or self.sign(small) != -1:
+            return expression
+        number, ratio = (-large / small).as_coeff_Mul()
+        pairs = [part.as_base_exp() for part in Mul.make_args(ratio)]
+        powers = [power for base, power in pairs if base.free_symbols]
+        if any(self.sign(base) != 1 for base, _ in pairs) or not all(power.is_Rational for power in powers):
+            return expression
+        if not powers:
+            return expand_log(log(number * ratio), force=True) if ratio.has(exp) else expression
+        unit = reduce(gcd, powers)
+        unit = abs(unit) if (number ** (1 / unit)).is_Rational else S.One
+        top, bottom = (number ** (1 / unit) * Mul(*(b ** (p / unit) for b, p in pairs))).as_numer_denom()
+        return top - bottom
 
     def points(self, symbols: Iterable[Symbol], count: int) -> list[dict[Symbol, Expr]]:
         """Up to `count` exact points of the region, from a fixed seed."""
@@ -140,6 +173,21 @@ class Region:
                 if len(found) == count:
                     break
         return found
+
+
+def _above_one(expression: Expr) -> Expr:
+    """Write each exp(c*u), for a positive u and a rational c, as a power of 1 + δ."""
+    rates: dict[Expr, dict[Expr, Expr]] = {}
+    for part in expression.atoms(exp):
+        times, u = part.args[0].as_coeff_Mul()
+        if u.is_positive and u != 1:
+            rates.setdefault(u, {})[part] = times
+    for found in rates.values():
+        unit, base = abs(reduce(gcd, found.values())), 1 + Dummy(positive=True)
+        if all(abs(times / unit) <= 16 for times in found.values()):
+            expression = expression.xreplace({part: base ** (times / unit) for part, times in found.items()})
+    top, bottom = expression.as_numer_denom()
+    return expand(top) / bottom
 
 
 def _in_order(expression: Expr) -> list[Symbol]:

@@ -1,5 +1,6 @@
 """Small, quick pieces of algebra that the solver and the integrator share."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -137,3 +138,14 @@ def nesting(expression: Basic) -> int:
     """How deep open integrals and sums are nested: each level multiplies the cost of a value."""
     own = len(expression.limits) if isinstance(expression, Integral | Sum) else 0
     return own + max(map(nesting, expression.args), default=0)
+
+
+def is_finite(expression: Expr) -> bool:
+    """Whether a result is a formula, and not a mark for a divergent or undefined one."""
+    return expression not in (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+
+
+def summed(parts: Iterable[Expr]) -> Expr:
+    """A sum in which an infinite part swallows the finite ones, whatever is known of them."""
+    parts = list(parts)
+    return Add(*([part for part in parts if not is_finite(part)] or parts))

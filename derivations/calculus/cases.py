@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Generic, TypeVar
 
-from sympy import Add, Basic, Expr, Gt, Lt, Mul, S, Symbol, default_sort_key
+from sympy import Add, And, Basic, Expr, Ge, Gt, Lt, Mul, Piecewise, S, Symbol, default_sort_key
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.calculus.algebra import factored, size
+from workings.derivations.calculus.algebra import factored, is_finite, size
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.values import Point, Real, holds, mp, value
 from workings.derivations.errors import InputError, Unsolved
@@ -109,7 +109,9 @@ def open_factors(expression: Expr, assumptions: Assumptions) -> list[Expr]:
     if not expression.free_symbols or assumptions.sign(expression) is not None:
         return []
     bases = [part.as_base_exp()[0] for part in Mul.make_args(factored(expression))]
-    return [base for base in bases if base.free_symbols and assumptions.sign(base) is None]
+    return [
+        assumptions.reduced(base) for base in bases if base.free_symbols and assumptions.sign(base) is None
+    ]
 
 
 def _unproved(place: Place, assumptions: Assumptions) -> tuple[Expr, ...]:
@@ -135,3 +137,16 @@ def _shortened(
         ):
             kept = others
     return Case(tuple(kept), case.result, case.example)
+
+
+def by_cases(found: list[Case[Expr]]) -> Expr:
+    """One formula for all cases. A border goes to a case that is not finite, as in 1/(a - 1), or else to either."""
+    endless = sorted({case.result for case in found if not is_finite(case.result)}, key=str)
+    if len({case.result for case in found}) == 1 and (len(found) > 1 or not found[0].gaps or endless):
+        return found[0].result
+    branches = [
+        (case.result, And(*(c if endless else Ge(c.gts, c.lts, evaluate=False) for c in case.conditions)))
+        for case in found
+        if is_finite(case.result)
+    ]
+    return Piecewise(*branches, *([(endless[0] if len(endless) == 1 else S.NaN, True)] if endless else []))

@@ -11,7 +11,15 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sympy import Add, Expr, Integral, S, Sum, Symbol, ceiling, floor, oo
 
-from workings.derivations.calculus.algebra import degree, factored, is_open, multiplied_out, size
+from workings.derivations.calculus.algebra import (
+    degree,
+    factored,
+    is_finite,
+    is_open,
+    multiplied_out,
+    size,
+    summed,
+)
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.calculus.real_forms import real_form
@@ -61,9 +69,7 @@ def total(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol], pla
         for a, b, formula in joined(inner, x, place)
         for part in refine(x, a, b, place, lambda here, low, high, f=formula: _over(f, x, low, high, here))  # type: ignore[misc]
     ]
-    values = [part.value for part in parts]
-    endless = [found for found in values if found.is_infinite or found is S.NaN]
-    return Worked(Add(*(endless or values)), Add(*(part.written for part in parts)))
+    return Worked(summed(part.value for part in parts), Add(*(part.written for part in parts)))
 
 
 def sweep(
@@ -237,7 +243,7 @@ def _over(formula: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> W
             first, last = whole_range(lower, upper, here)
             if (last - first).is_negative:
                 return Worked(S.Zero, S.Zero)
-        if formula.is_infinite or formula is S.NaN:
+        if not is_finite(formula):
             return Worked(formula, formula)
         if x.is_integer:
             found, kind, limits = closed_sum(formula, x, first, last, here), Sum, (x, first, last)
@@ -249,6 +255,6 @@ def _over(formula: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> W
         written = constant * kind(varying, limits)
         if found is None:
             return Worked(written, written)
-        return Worked(found if found.is_infinite or found is S.NaN else real_form(found, here), written)
+        return Worked(real_form(found, here), written)
 
     return place.remembered((formula, x, lower, upper), work)

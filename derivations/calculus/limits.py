@@ -168,6 +168,8 @@ class _Leading:
             found = gamma(orders[0])
         elif isinstance(function, sympy.expint | sympy.uppergamma) and end == oo:
             found = S.Zero
+        elif isinstance(function, sympy.hyper) and end == 0:
+            found = S.One
         elif isinstance(function, sympy.betainc) and end in (0, 1):
             found = end and (sympy.beta(*orders[:2]) if self.place.sign(orders[1]) > 0 else oo)
         else:
@@ -223,6 +225,11 @@ class _Leading:
             if inner.power != 0 or inner.rate != 0:
                 rest = multiplied_out(part.args[0] / inner.shape)
                 split[part] = inner.rate + inner.power * log(_t) + log(rest)
+        for part in expression.atoms(sympy.Ei) if top.logs != 0 else ():
+            z = part.args[0]
+            if self.limit(z) == 0:
+                near = log(self.sign(self.of(z).coefficient) * z)
+                split[part] = sympy.EulerGamma + near + z * sympy.hyper([1, 1], [2, 2], z)
         flat = multiplied_out(expression.xreplace(split))
         numerator, denominator = flat.as_numer_denom()
         self.depth += 1

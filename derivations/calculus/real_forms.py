@@ -18,7 +18,8 @@ def real_form(expression: Expr, place: Place) -> Expr:
         return expression
     parts = [real_form(part, place) for part in expression.args]
     if expression.is_Add or expression.is_Mul:
-        return expression if tuple(parts) == expression.args else expression.func(*parts)
+        built = expression if tuple(parts) == expression.args else expression.func(*parts)
+        return _one_orientation(built) if built.is_Mul else built
     if expression.is_Pow:
         return _power(*parts, place)
     if isinstance(expression, exp):
@@ -37,6 +38,17 @@ def real_form(expression: Expr, place: Place) -> Expr:
         return built if built.func == expression.func else real_form(built, place)
     built = expression.func(*(_argument(part, place) for part in parts))
     return built if built.func == expression.func else real_form(built, place)
+
+
+def _one_orientation(product: Expr) -> Expr:
+    """A product in which a - b and b - a do not both stand, so that their powers combine."""
+    sums = dict(pair for part in product.args if (pair := part.as_base_exp())[0].is_Add)
+    for base, power in sums.items() if len(sums) > 1 else ():
+        if power.is_Integer and -base in sums:
+            rest = (part for part in product.args if part.as_base_exp() != (base, power))
+            turned = Mul((-1) ** power, (-base) ** power, *rest)
+            return _one_orientation(turned) if turned.is_Mul else turned
+    return product
 
 
 def _argument(argument: Expr, place: Place) -> Expr:

@@ -77,7 +77,7 @@ def cases_of(
     problem = _with_equations(problem)
 
     def derive(place: Place) -> Law:
-        names = Names(symbol.name for symbol in (*problem.parameters, *(v.symbol for v in problem.variables)))
+        names = Names(problem.names)
         title, y = _result_names(problem, name, names)
         check_densities(problem, place, names)
         law = Planner(place, names).law(problem, title, y)
@@ -146,7 +146,7 @@ def _eliminated(problem: Problem, symbol: Symbol, formula: Expr) -> Problem:
 
 def _result_names(problem: Problem, wish: str | None, names: Names) -> tuple[Symbol, Symbol]:
     """What the steps call the result, and its value."""
-    taken = {symbol.name for symbol in (*problem.parameters, *(v.symbol for v in problem.variables))}
+    taken = problem.names
     if wish is None and problem.expression.is_Symbol and problem.event is true:
         title = problem.expression
         lower = title.name.lower()

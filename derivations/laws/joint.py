@@ -92,13 +92,18 @@ def cells(problem: Problem, place: Place, names: Names, few: int = FEW) -> list[
         if len(drawn) > _MAX_CELLS:
             raise Unsolved(f"the variables have more than {_MAX_CELLS:,} joint cases")
     indicator = Piecewise((1, problem.event), (0, True))
-    pending = [
+    whole = [
         replace(
             cell, value=problem.expression.xreplace(values), weight=cell.weight * indicator.xreplace(values)
         )
-        for cell, values in reversed(drawn)
+        for cell, values in drawn
     ]
-    found = []
+    return smooth(whole, place, names, few)
+
+
+def smooth(whole: list[Cell], place: Place, names: Names, few: int = FEW) -> list[Cell]:
+    """The cells split at every kink, without those of no weight."""
+    pending, found = whole[::-1], []
     while pending:
         cell = pending.pop()
         parts = Tuple(cell.weight, cell.value, *(bound.gap for bound in cell.bounds))
@@ -167,7 +172,9 @@ def _check_parameters(variable: RandomVariable, cell: Cell, values: dict[Symbol,
             place.watch(drawn.lhs - drawn.rhs)
         if not all(holds(drawn, point) for point in cell.probes(place)):
             signature = "its law" if isinstance(law, Law) else f"{law.name}({FAMILIES[law.name].signature})"
-            raise InputError(f"for {variable.symbol}, {signature} needs {rule}, but {condition} can fail")
+            raise InputError(
+                f"for {variable.symbol}, {signature} needs {rule}, but {condition} can fail; assume enough to rule that out"
+            )
 
 
 def _split(cell: Cell, kink: Expr, place: Place, names: Names, few: int) -> Iterator[Cell]:

@@ -2,43 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
-from sympy import Add, And, Expr, Ge, Mul, Piecewise, S, Symbol, nan, oo, true
+from sympy import Add, Expr, Mul, S, Symbol, nan, oo, true
 
-from workings.derivations.calculus.algebra import is_open, multiplied_out, nesting, size
-from workings.derivations.calculus.cases import cases, inequality
-from workings.derivations.calculus.cells import Worked, total
+from workings.derivations.calculus.algebra import is_finite, is_open, multiplied_out, nesting, size, summed
+from workings.derivations.calculus.cases import by_cases, cases
+from workings.derivations.calculus.cells import total
 from workings.derivations.calculus.limits import diverges
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.laws.direct import chance_of_event, worked_steps
-from workings.derivations.laws.joint import cells
+from workings.derivations.laws.expectations import jointly
 from workings.derivations.laws.law import Law
-from workings.derivations.laws.notation import E, Names
 from workings.derivations.laws.problem import Problem
-from workings.derivations.steps import Step
 
 _MAX_TERMS = 3000
-
-
-class Expectation(NamedTuple):
-    """An expected value, and the steps to it."""
-
-    formula: Expr
-    steps: tuple[Step, ...]
-
-
-def expectation(problem: Problem, name: Expr | None = None) -> Expectation:
-    """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
-    found = cases(
-        lambda place: _tidied(_jointly(problem, place), place), problem.assumptions, problem.parameters
-    )
-    side = E(problem.expression if name is None else name)
-    reason = "Integrate over the premises, the last one drawn first"
-    steps = [step for case in found for step in worked_steps(reason, side, case.result, case.conditions)]
-    return Expectation(_by_cases([(case.result.value, case.gaps) for case in found]), tuple(steps))
 
 
 def moment(law: Law, order: Expr) -> Expr:
@@ -54,10 +32,10 @@ def variance(law: Law) -> Expr:
 
     def compute(place: Place) -> Expr:
         mean = _moment(law, S.One, place)
-        if not _is_finite(mean):
+        if not is_finite(mean):
             return nan if mean is nan else oo
         second = _moment(law, S(2), place)
-        return tidy(second - mean**2, place) if _is_finite(second) else second
+        return tidy(second - mean**2, place) if is_finite(second) else second
 
     return over_cases(law, compute)
 
@@ -65,35 +43,13 @@ def variance(law: Law) -> Expr:
 def over_cases(law: Law, compute: Callable[[Place], Expr], symbols: Iterable[Symbol] = ()) -> Expr:
     """A formula for all parameters of the law; a Piecewise where it depends on them."""
     symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
-    return _by_cases([(case.result, case.gaps) for case in cases(compute, law.assumptions, symbols)])
-
-
-def _by_cases(results: list[tuple[Expr, tuple[Expr, ...]]]) -> Expr:
-    """A border goes to the case that is not finite, as in 1/(a - 1), and else to either, by continuity."""
-    finite = [(formula, gaps) for formula, gaps in results if _is_finite(formula)]
-    endless = sorted({formula for formula, _ in results if not _is_finite(formula)}, key=str)
-    if len({formula for formula, _ in results}) == 1 and (len(results) > 1 or not results[0][1] or endless):
-        return results[0][0]
-    branches = []
-    for formula, gaps in finite:
-        strict = [inequality(gap) for gap in gaps]
-        closed = [c if endless else Ge(c.gts, c.lts, evaluate=False) for c in strict]
-        branches.append((formula, And(*closed)))
-    return Piecewise(*branches, *([(endless[0] if len(endless) == 1 else nan, True)] if endless else []))
-
-
-def _is_finite(formula: Expr) -> bool:
-    return formula not in (oo, -oo, nan, S.ComplexInfinity)
+    return by_cases(cases(compute, law.assumptions, symbols))
 
 
 def _lowest(law: Law) -> list[Expr]:
     return [piece.lower for piece in law.pieces] + [
         a.at if a.index is None else a.at.subs(a.index, a.lower) for a in law.atoms
     ]
-
-
-def _tidied(worked: Worked, place: Place) -> Worked:
-    return worked._replace(value=tidy(worked.value, place))
 
 
 def _moment(law: Law, order: Expr, place: Place) -> Expr:
@@ -105,7 +61,7 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
         raised = replace(problem, expression=problem.expression**order)
         # Without the tails' word, an integral that cancels to a finite value must be seen to converge absolutely.
         safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
-        routes.append(lambda: _jointly(raised, place).value if safe or _has_moment(raised, place) else None)
+        routes.append(lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None)
         if problem.event is true and order.is_Integer and order > 0:
             factorwise = [lambda: _by_factors(raised, place, safe)]
             quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
@@ -116,7 +72,7 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
             found = route()
         except Unsolved:
             continue
-        if found is None or (tails == 0 and order.is_positive and not _is_finite(found) and not law.atoms):
+        if found is None or (tails == 0 and order.is_positive and not is_finite(found) and not law.atoms):
             continue
         if not is_open(found):
             return tidy(found, place)
@@ -166,26 +122,14 @@ def _from_law(law: Law, order: Expr, place: Place) -> Expr:
                 if not gap.is_infinite
             ]
             parts.append(total(atom.at**order * atom.mass, gaps, [atom.index], place).value)
-    return Add(*([part for part in parts if not _is_finite(part)] or parts))
-
-
-def _jointly(problem: Problem, place: Place) -> Worked:
-    names = Names(symbol.name for symbol in (*problem.parameters, *(v.symbol for v in problem.variables)))
-    found = cells(problem, place, names)
-    parts = [
-        total(cell.weight * cell.value, cell.gaps, cell.variables, place) for cell in found if cell.value != 0
-    ]
-    scale = S.One if problem.event is true else chance_of_event(found, problem, place).value
-    endless = [part.value for part in parts if not _is_finite(part.value)]
-    value = Add(*endless) if endless else Add(*(part.value for part in parts)) / scale
-    return Worked(value, Add(*(part.written for part in parts)) / scale)
+    return summed(parts)
 
 
 def _has_moment(problem: Problem, place: Place) -> bool:
     """Whether the expression is integrable, seen from its square or from its absolute value."""
     for bound in (problem.expression**2, abs(problem.expression)):
-        found = _jointly(replace(problem, expression=bound), place).value
-        if _is_finite(found) and not is_open(found):
+        found = jointly(replace(problem, expression=bound), place).value
+        if is_finite(found) and not is_open(found):
             return True
     return False
 
@@ -199,14 +143,15 @@ def _by_factors(problem: Problem, place: Place, safe: bool) -> Expr | None:
     parts = []
     for term in terms:
         groups = problem.independent(Mul.make_args(term))
-        for factor in (Mul(*group) for group in groups):
+        factors = [Mul(*group) for group in groups]
+        for factor in factors:
             if factor not in known:
                 part = problem.of(factor)
-                known[factor] = _jointly(part, place).value
-                if not _is_finite(known[factor]) or not (
+                known[factor] = jointly(part, place).value
+                if not is_finite(known[factor]) or not (
                     safe or len(part.variables) == 1 or _has_moment(part, place)
                 ):
                     return None
-            term *= known[factor] / factor
-        parts.append(term)
+        fixed = (part for part in Mul.make_args(term) if not any(part in group for group in groups))
+        parts.append(Mul(*fixed, *(known[factor] for factor in factors)))
     return Add(*parts)

@@ -70,6 +70,11 @@ class Problem:
         found |= {symbol for variable in self.variables for symbol in variable.distribution.free_symbols}
         return found - {variable.symbol for variable in self.variables}
 
+    @property
+    def names(self) -> set[str]:
+        """The names of all its symbols."""
+        return {symbol.name for symbol in (*self.parameters, *(v.symbol for v in self.variables))}
+
     def needed(self, symbols: Iterable[Symbol]) -> tuple[RandomVariable, ...]:
         """The random variables among `symbols`, and all that they are drawn from, in order."""
         wanted = set(symbols)

@@ -47,7 +47,9 @@ def problem_of(expression: Any, given: Any = (), assume: Any = (), event: Any = 
 
     # A first reading finds what the distributions need, and a second reads with that known.
     first = _variables(sources, {**stated.symbols, **random})
-    stated = assumed(stated, *_needs(first, set(random.values())))
+    stated = assumed(
+        stated, *(need for need in _needs(first, set(random.values())) if not _follows(need, stated))
+    )
     stated = Assumptions({n: s for n, s in stated.symbols.items() if n not in random}, stated.conditions)
     symbols = {**stated.symbols, **random}
     formula = as_expression(expression, symbols)
@@ -220,6 +222,13 @@ def _needs(variables: tuple[RandomVariable, ...], random: set[Symbol]) -> list[A
                 raise InputError(f"{variable.symbol} ~ {law}: {count} must be a whole number")
             needs += [f"{count} in Integers"] if count.is_Symbol and count not in random else []
     return needs
+
+
+def _follows(need: Any, stated: Assumptions) -> bool:
+    if not isinstance(need, Basic) or not stated.conditions:
+        return False
+    gap = need.gts - need.lts
+    return stated.is_nonnegative(gap) if "=" in need.rel_op else stated.sign(gap) == 1
 
 
 def _refuse_mistyped(problem: Problem, declared: list[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
-from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, cos, pi, sin
+from sympy import Abs, Derivative, Expr, Integral, Max, Min, Mul, S, Symbol, cos, pi, sin
 
 from workings.derivations.calculus.algebra import degree, factored, multiplied_out, size
 from workings.derivations.calculus.cells import Segment, Worked, sweep
@@ -110,6 +110,11 @@ def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place
 
 def _magnitude(slope: Expr) -> Expr:
     slope = min(slope, factored(slope), key=size)
+    pairs = [part.as_base_exp() for part in Mul.make_args(slope)]
+    rooted = {base for base, power in pairs if not power.is_Integer}
+    slope = Mul(
+        *((-base if -base in rooted and power.is_Integer else base) ** power for base, power in pairs)
+    )
     slope = -slope if slope.could_extract_minus_sign() else slope
     return slope if slope.is_positive else Abs(slope, evaluate=False)
 

@@ -1,0 +1,93 @@
+"""Expected values and plain integrals, each with its steps."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sympy import Add, Expr, Integral, S, Symbol, true
+
+from workings.derivations.assumptions import Assumptions
+from workings.derivations.assumptions import assume as assumed
+from workings.derivations.calculus.algebra import is_finite, summed
+from workings.derivations.calculus.cases import by_cases, cases
+from workings.derivations.calculus.cells import Worked, compare, total
+from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.tidy import tidy
+from workings.derivations.laws.branches import Bound
+from workings.derivations.laws.direct import chance_of_event, worked_steps
+from workings.derivations.laws.joint import Cell, cells, smooth
+from workings.derivations.laws.notation import E, Names
+from workings.derivations.laws.problem import Problem
+from workings.derivations.steps import Step
+
+
+class Outcome(NamedTuple):
+    """A formula, and the steps to it."""
+
+    formula: Expr
+    steps: tuple[Step, ...]
+
+
+def expectation(problem: Problem, name: Expr | None = None) -> Outcome:
+    """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
+    side = E(problem.expression if name is None else name)
+    reason = "Integrate over the premises, the last one drawn first"
+    return _outcome(
+        lambda place: jointly(problem, place),
+        lambda worked, conditions: worked_steps(reason, side, worked, conditions),
+        problem.assumptions,
+        problem.parameters,
+    )
+
+
+def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Outcome:
+    """The integral over `span`, which is (x, lower, upper). It is split at every kink and singularity."""
+    known = assumed(assume)
+    x = Symbol(str(span[0]), real=True)
+    lower, upper = map(known.read, span[1:])
+    integrand = replace(known, symbols={**known.symbols, x.name: x}).read(integrand)
+    whole = Integral(integrand, (x, lower, upper))
+
+    def compute(place: Place) -> Worked:
+        side = compare(upper, lower, place) or 1
+        low, high = (lower, upper)[::side]
+        bounds = tuple(Bound(gap) for gap in (x - low, high - x) if not gap.is_infinite)
+        names = Names(symbol.name for symbol in (x, *whole.free_symbols))
+        return _total(smooth([Cell(S(side), integrand, bounds, {x: (low, high)})], place, names), place)
+
+    return _outcome(
+        compute,
+        lambda worked, conditions: [Step("Integrate", whole, worked.value, conditions)],
+        known,
+        whole.free_symbols,
+    )
+
+
+def jointly(problem: Problem, place: Place) -> Worked:
+    """The expected value at one place, over the joint law of the variables."""
+    found = cells(problem, place, Names(problem.names))
+    worked = _total(found, place)
+    scale = S.One if problem.event is true else chance_of_event(found, problem, place).value
+    return Worked(worked.value / scale if is_finite(worked.value) else worked.value, worked.written / scale)
+
+
+def _total(found: list[Cell], place: Place) -> Worked:
+    parts = [
+        total(cell.weight * cell.value, cell.gaps, cell.variables, place) for cell in found if cell.value != 0
+    ]
+    return Worked(summed(part.value for part in parts), Add(*(part.written for part in parts)))
+
+
+def _outcome(
+    compute: Callable[[Place], Worked],
+    explain: Callable[[Worked, tuple[Expr, ...]], list[Step]],
+    assumptions: Assumptions,
+    symbols: Iterable[Symbol],
+) -> Outcome:
+    def tidied(place: Place) -> Worked:
+        worked = compute(place)
+        return worked._replace(value=tidy(worked.value, place))
+
+    found = cases(tidied, assumptions, symbols, key=lambda worked: worked.value)
+    steps = tuple(step for case in found for step in explain(case.result, case.conditions))
+    return Outcome(by_cases([replace(case, result=case.result.value) for case in found]), steps)  # type: ignore[arg-type,misc]
