@@ -1,0 +1,95 @@
+"""A study's audit as Markdown, written from its findings.
+
+`python -m workings.typeset.audit_page STUDY PAGE` brings a page up to date.
+"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from sympy import Basic
+
+from workings.derivations.printing import latex, text
+from workings.typeset.files import write
+from workings.verify import Finding, Kind, Verdict, check_targets
+
+MARKER = "<!-- All that follows is written by workings.typeset.audit_page, from the verdicts. -->"
+
+_SECTIONS = {
+    Kind.MATHEMATICS: "Errors of mathematics",
+    Kind.HYPOTHESIS: "Statements that need a further hypothesis",
+    Kind.APPROXIMATION: "Approximations that do not hold",
+    Kind.WORDING: "Slips of wording",
+}
+
+
+def audit_page(page: str, findings: Iterable[Finding]) -> str:
+    """`page`, with the audit of these findings in place of whatever follows its introduction."""
+    every = list(findings)
+    refuted = [f for f in every if f.verdict == Verdict.REFUTED]
+    open_ = [f for f in every if f.verdict == Verdict.UNDECIDED]
+    standing = [f for f in every if f.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED)]
+    counts = Counter(f.verdict for f in every)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    blocks = [page.partition(MARKER)[0].rstrip(), MARKER, f"Of {len(every)} claims: {tally}."]
+    for kind, heading in _SECTIONS.items():
+        if chosen := [f for f in refuted if f.kind == kind]:
+            blocks += [f"## {heading}", *(block for f in chosen for block in _discrepancy(f))]
+    if standing:
+        rows = [(f"`{f.name}`", _plain(f.source), _sentences(f.title, f.note), f.verdict) for f in standing]
+        blocks += ["## What holds", _table(("Claim", "Where", "Statement", "Verdict"), rows)]
+    if open_:
+        rows = [
+            (f"`{f.name}`", _plain(f.source), _sentences(f.title), _sentences(f.message, f.note))
+            for f in open_
+        ]
+        blocks += ["## What cannot be checked", _table(("Claim", "Where", "Statement", "Why"), rows)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _discrepancy(finding: Finding) -> Iterator[str]:
+    yield f"### {_plain(finding.title or finding.name)}"
+    yield f"`{finding.name}`{', ' * bool(finding.source)}{_sentences(finding.source) or '.'} {_sentences(finding.note)}".strip()
+    if finding.printed is not None and finding.derived is not None:
+        yield from ("Printed:", _display(finding.printed), "Derived:", _display(finding.derived))
+    elif finding.statement is not None:
+        yield from ("Checked as:", _display(finding.statement))
+    witness = finding.witness
+    evidence = f"Refuted: {witness}" if witness else finding.message
+    cause = finding.cause and f"Likely cause: {finding.cause.description}"
+    yield _sentences(_given(finding), evidence, cause or "")
+    if witness and witness.drawing:
+        yield "\n".join(("~~~~text", *witness.drawing, "~~~~"))
+    if fixed := finding.correction:
+        title = "" if fixed.title == finding.title else fixed.title
+        yield f"**Correction, {fixed.verdict}.** {_sentences(title, fixed.note, _given(fixed))}".strip()
+        if (formula := fixed.statement if fixed.printed is None else fixed.printed) is not None:
+            yield _display(formula)
+
+
+def _given(finding: Finding) -> str:
+    return f"Given {', '.join(map(text, finding.conditions))}" if finding.conditions else ""
+
+
+def _display(formula: Basic) -> str:
+    return f"```math\n{latex(formula, as_written=True)}\n```"
+
+
+def _plain(words: str) -> str:
+    """Text that stays text in Markdown, also inside a table."""
+    return re.sub(r"[\\`*|$\[\]~]|<(?=\S)|&(?=\S)|\b_|_\b", r"\\\g<0>", " ".join(words.split()))
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(_plain(part if part[-1] in ".?!" else f"{part}.") for part in parts if part)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+if __name__ == "__main__":
+    study, path = sys.argv[1], Path(sys.argv[2])
+    write(path, audit_page(path.read_text(encoding="utf-8"), check_targets([study])))
