@@ -4,9 +4,9 @@ A hypothesis pairs three model points with three image points. Each other model 
 looked for in a disc of radius k·σe about its projection, in an image of side R.
 """
 
-from sympy import Expr, Piecewise, Rational, Symbol, binomial, exp, ff, pi
+from sympy import Basic, Expr, Piecewise, Rational, Symbol, binomial, exp, ff, pi
 
-from workings.derivations import assume
+from workings.derivations import Assumptions, assume
 
 MODEL = assume(
     "s1 > 0",
@@ -22,7 +22,7 @@ s1, s2, b, R, k, sigma, sigma_e, c, epsilon, m, n, alpha, beta = (
     MODEL.symbols[name] for name in "s1 s2 b R k sigma sigma_e c epsilon m n alpha beta".split()
 )
 r = Symbol("r", positive=True)  # the distance of a point from the centre of its disc
-v = Symbol("v", positive=True)  # the weight that it is given
+v = Symbol("v", real=True)  # the weight that it is given
 
 PAPER: dict[Symbol, Expr] = {
     s1: Rational("2.875"),
@@ -57,3 +57,12 @@ OUTLIER_WIDTH = 3  # heavy-tailed noise is this many times as wide, for a share 
 
 # The model that the paper compares with: no error exceeds k·σ, and a point in a disc is one vote.
 BOUNDED_RADIUS = k * sigma * (sum(abs(share) for share in COORDINATES) + 1)
+
+
+def domain(*parts: Basic) -> Assumptions:
+    """What the model assumes of the symbols in some formulas, and those of them that are conditions."""
+    used = {symbol for part in parts for symbol in part.free_symbols}
+    used |= {s1} if s2 in used else set()
+    symbols = {name: symbol for name, symbol in MODEL.symbols.items() if symbol in used}
+    conditions = [condition for condition in MODEL.conditions if condition.free_symbols <= used]
+    return Assumptions(symbols, (*conditions, *(part for part in parts if part.is_Relational)))

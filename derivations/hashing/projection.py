@@ -2,9 +2,11 @@
 
 from functools import cache
 
-from sympy import Add, Expr, Symbol, factor_terms, integrate, oo, pi, sqrt
+from sympy import Add, Expr, Symbol, factor_terms, oo, pi, sqrt
 
-from workings.derivations.hashing.premises import COORDINATES, WEIGHT, c, k, r, sigma, sigma_e
+from workings.derivations import Law, Result, Step, integral, law_of
+from workings.derivations.hashing.premises import COORDINATES, PAPER, WEIGHT, c, domain, k, r, sigma, sigma_e
+from workings.derivations.laws.notation import P
 
 ERRORS = tuple(Symbol(f"e{index}", real=True) for index in range(4))  # the point's own, then its basis's
 found = Symbol("w", nonnegative=True)  # the total weight of the points in one disc
@@ -28,11 +30,40 @@ def spread() -> Expr:
 
 
 @cache
+def residual_law() -> Law:
+    """The law of one component of the residual."""
+    errors = dict.fromkeys(ERRORS, f"Normal(0, {sigma})")
+    return law_of(residual(), errors, domain(sigma, *COORDINATES), name="X")
+
+
+def spread_result() -> Result:
+    """σe, read off the law of the residual."""
+    law = residual_law()
+    step = Step("Call its standard deviation σe", sigma_e, spread(), role="definition")
+    return Result("The spread of a projected point", sigma_e, spread(), (*law.steps, step), law.assumptions)
+
+
+@cache
+def radial_law() -> Law:
+    """The law of the distance from the projected place, as the two components are independent."""
+    return law_of("sqrt(X^2 + Y^2)", f"X, Y ~ Normal(0, {sigma_e})", domain(sigma_e), name="D")
+
+
+@cache
+def miss_rate() -> Result:
+    """The chance that a model point that is seen falls outside its disc."""
+    known = domain(k, sigma_e)
+    outside = integral(2 * pi * r * WEIGHT, (r, k * sigma_e, oo), known)
+    chance = P(r > k * sigma_e)
+    first = Step("The weight is the residual's density; sum it over rings", chance, outside.steps[0].lhs, role="law")
+    return Result("The chance of missing a point", chance, outside.formula, (first, *outside.steps), known, values=PAPER)
+
+
+@cache
 def disc_ratio() -> Expr:
     """The likelihood ratio of one disc's contents, for a true against a false hypothesis.
 
     Clutter is a Poisson process. Either the model point is occluded or outside the disc, or it is
     one of the points found, each with the density that is its weight.
     """
-    outside = integrate(2 * pi * r * WEIGHT, (r, k * sigma_e, oo))
-    return c + (1 - c) * outside + (1 - c) * found / rho
+    return c + (1 - c) * miss_rate().formula + (1 - c) * found / rho

@@ -143,7 +143,7 @@ def normal_range(setting: Setting, rates: Sequence[float] = ()) -> Outcome:
         {
             "false alarm": rate,
             "n-3": points_for_normal(setting, rate),
-            "from the skewness": number(points_needed(), {skewness: skew, z: Normal(0, 1).isf(rate)}),
+            "from the skewness": number(points_needed().formula, {skewness: skew, z: Normal(0, 1).isf(rate)}),
         }
         for rate in rates or _RATES
     ]

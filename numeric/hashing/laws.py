@@ -47,7 +47,7 @@ class Weights:
     def false(self) -> NumericForm:
         """The weight of a clutter point among all the discs."""
         setting = self._setting
-        covered = number(weights.hit_chance(), setting.values)
+        covered = number(weights.hit_chance().formula, setting.values)
         if setting.discs * covered > 1:
             most = floor(1 / covered) + BASIS
             raise InputError(
