@@ -10,7 +10,7 @@ from sympy import Add, Expr, S, Symbol
 
 from workings.derivations import Law, Result, Step, expectation, integral
 from workings.derivations.hashing import weights
-from workings.derivations.hashing.premises import BASIS, PAPER, domain, m, n, s1, v
+from workings.derivations.hashing.premises import BASIS, PAPER, domain, m, n, s1, s2, v
 from workings.derivations.hashing.weights import WIDE, hit_chance, prior_mass
 from workings.derivations.laws import Atom
 from workings.derivations.laws.notation import E, Var, density_of, within
@@ -24,7 +24,9 @@ _MOMENTS = {1: "mean", 2: "second moment"}
 _RESCALE = "The printed prior is the normalised one times its mass"
 
 
-def result(title: str, symbol: Expr, formula: Expr, *steps: Step, conditions: tuple[Expr, ...] = ()) -> Result:
+def result(
+    title: str, symbol: Expr, formula: Expr, *steps: Step, conditions: tuple[Expr, ...] = ()
+) -> Result:
     """A result of this study, under the model's assumptions and with the paper's values."""
     return Result(title, symbol, formula, steps, domain(formula, *conditions), values=PAPER)
 
@@ -75,10 +77,16 @@ def moment(side: Side, order: int) -> Result:
     """A moment in compact form: the integral over the distance is taken first, so no breakpoint arises."""
     problem = weights.true_problem() if side == "true" else weights.false_problem(S.One)
     normalised = expectation(replace(problem, expression=problem.expression**order), _NORMALISED**order)
-    symbol, formula = E(NAMES[side] ** order), prior_mass().formula * normalised.formula
+    symbol, formula = E(NAMES[side] ** order), _in_powers(prior_mass().formula * normalised.formula)
     last = Step(_RESCALE, symbol, formula, role="definition")
     title = f"The {_MOMENTS[order]} of a {side} weight, under the printed prior"
     return result(title, symbol, formula, *normalised.steps, *prior_mass().steps, last)
+
+
+def _in_powers(product: Expr) -> Expr:
+    """A product with its factors in s1 and s2 multiplied out, which leaves a difference of two powers."""
+    rest, ends = product.as_independent(s1, s2, as_Add=False)
+    return rest * ends.expand()
 
 
 @cache
@@ -95,11 +103,15 @@ def moment_by_pieces(side: Side, order: int) -> Result:
     """A moment as the paper works it out."""
     terms, symbol = moment_terms(side, order), E(NAMES[side] ** order)
     formula = Add(*(term.rhs for term in terms), evaluate=False)
-    first = Step("The point mass at 0 adds nothing", symbol, Add(*(t.lhs for t in terms), evaluate=False), role="definition")
+    first = Step(
+        "The point mass at 0 adds nothing",
+        symbol,
+        Add(*(t.lhs for t in terms), evaluate=False),
+        role="definition",
+    )
     last = Step("Together they are the compact form", formula, moment(side, order).formula)
     title = f"The {_MOMENTS[order]} of a {side} weight, piece by piece"
-    found = result(title, symbol, formula, first, *terms, last, conditions=(WIDE,))
-    return found
+    return result(title, symbol, formula, first, *terms, last, conditions=(WIDE,))
 
 
 def variance(side: Side, discs: Expr = S.One) -> Result:

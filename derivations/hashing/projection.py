@@ -55,8 +55,12 @@ def miss_rate() -> Result:
     known = domain(k, sigma_e)
     outside = integral(2 * pi * r * WEIGHT, (r, k * sigma_e, oo), known)
     chance = P(r > k * sigma_e)
-    first = Step("The weight is the residual's density; sum it over rings", chance, outside.steps[0].lhs, role="law")
-    return Result("The chance of missing a point", chance, outside.formula, (first, *outside.steps), known, values=PAPER)
+    first = Step(
+        "The weight is the residual's density; sum it over rings", chance, outside.steps[0].lhs, role="law"
+    )
+    return Result(
+        "The chance of missing a point", chance, outside.formula, (first, *outside.steps), known, values=PAPER
+    )
 
 
 @cache

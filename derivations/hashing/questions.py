@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from sympy import Function, Limit, S, Symbol, exp, factor, log, oo, solve
+from sympy import Function, Limit, S, Symbol, exp, log, oo
 
 from workings.derivations import Result, Step, expectation
+from workings.derivations.calculus.roots import roots
 from workings.derivations.hashing import weights
 from workings.derivations.hashing.moments import result
 from workings.derivations.hashing.premises import COORDINATES, alpha, beta, v
@@ -22,8 +23,18 @@ def density_ratio() -> Result:
     quotient = (true.pieces[0].formula / false.pieces[0].formula).subs(true.variable, v)
     symbol = density_of(Symbol("V_H"), v) / density_of(Symbol("V_Hbar"), v)
     steps = (
-        Step("A true weight, at a fixed σe", density_of(Symbol("V_H"), v), true.pieces[0].formula, role="premise"),
-        Step("A false one", density_of(Symbol("V_Hbar"), v), false.pieces[0].formula.subs(false.variable, v), role="premise"),
+        Step(
+            "A true weight, at a fixed σe",
+            density_of(Symbol("V_H"), v),
+            true.pieces[0].formula,
+            role="premise",
+        ),
+        Step(
+            "A false one",
+            density_of(Symbol("V_Hbar"), v),
+            false.pieces[0].formula.subs(false.variable, v),
+            role="premise",
+        ),
         Step("The ratio is free of σe, so it survives any prior", symbol, quotient, role="law"),
     )
     return result("The ratio of the two densities", symbol, quotient, *steps)
@@ -49,21 +60,23 @@ def least_cost_weight() -> Result:
     """The threshold of least expected cost for one disc and one point."""
     theta, ratio = Symbol("theta", positive=True), density_ratio()
     gain, loss = chance * cost * ratio.formula.subs(v, theta), 1 - chance
-    (level,) = solve(gain - loss, theta)
+    level = loss / gain.diff(theta)
     reason = "With the prior p and a miss that costs C false alarms, both decisions cost the same at θ"
     steps = (
         *ratio.steps,
         Step(reason, gain, loss, role="definition"),
         Step("The value that does so", gain.subs(theta, level), loss),
     )
-    return result("The threshold of least cost, for one point", theta, factor(level), *steps, conditions=(chance < 1,))
+    return result(
+        "The threshold of least cost, for one point", theta, level, *steps, conditions=(chance < 1,)
+    )
 
 
 @cache
 def points_needed() -> Result:
     """The N at which the first term of Cramér's series doubles the normal tail at z."""
-    excess = exp(skewness * z**3 / (6 * clutter ** S.Half))
-    (count,) = solve(log(excess).expand(force=True) - log(2), clutter)
+    excess = exp(skewness * z**3 / (6 * clutter**S.Half))
+    count = roots(excess - 2, clutter)[0].value
     reason = "Cramér's theorem: the true tail over the normal one, to first order, for terms of skewness γ"
     steps = (
         Step(reason, Symbol("F"), excess, role="premise"),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sympy import Expr, S, Symbol, exp, sqrt
+from sympy import Expr, S, Symbol, exp, sqrt, together
 
 from workings.derivations import Assumptions, Law, Step, integral, law_of, problem_of
 from workings.derivations.hashing.premises import (
@@ -50,13 +50,16 @@ NOISY_MODEL_POINT = {
     r: Distribution("Rayleigh", (sigma_e * (1 + (OUTLIER_WIDTH - 1) * outlier),)),
 }
 # Uniform in the disc: the ring at r has its share of the disc's area.
-POINT_IN_DISC = {r: Distribution("Density", (DISC_AREA.subs(k, r / sigma_e).diff(r) / DISC_AREA, S.Zero, k * sigma_e))}
+POINT_IN_DISC = {
+    r: Distribution("Density", (DISC_AREA.subs(k, r / sigma_e).diff(r) / DISC_AREA, S.Zero, k * sigma_e))
+}
 
 
 @cache
 def prior_mass() -> Outcome:
     """The mass of the prior as the paper prints it."""
-    return integral(PRIOR, (sigma_e, s1, s2), domain(b, s2))
+    mass = integral(PRIOR, (sigma_e, s1, s2), domain(b, s2))
+    return mass._replace(formula=together(mass.formula))  # in this form it cancels
 
 
 def _spread(density: Expr) -> dict[Symbol, Distribution]:
@@ -92,7 +95,9 @@ def true_problem(*conditions: Any) -> Problem:
 
 def outlier_problem(*conditions: Any) -> Problem:
     """The same, when a share ε of the residuals is wider than the weight expects."""
-    return problem_of(SEEN_WEIGHT, _spread(prior()) | NOISY_MODEL_POINT, domain(s2, k, c, epsilon, *conditions))
+    return problem_of(
+        SEEN_WEIGHT, _spread(prior()) | NOISY_MODEL_POINT, domain(s2, k, c, epsilon, *conditions)
+    )
 
 
 def false_problem(discs: Expr, *conditions: Any) -> Problem:
@@ -141,7 +146,9 @@ def _ordering(wide: bool) -> Any:
 def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions) -> Law:
     """A law at a fixed σe, mixed over σe."""
     mixed = law_of(fixed.name, {**spread, fixed.name: fixed}, known, name="V")
-    later = [step for step in mixed.steps if step.role != "premise" or not step.lhs.has(fixed.name, fixed.variable)]
+    later = [
+        step for step in mixed.steps if step.role != "premise" or not step.lhs.has(fixed.name, fixed.variable)
+    ]
     return replace(mixed, steps=(*fixed.steps, *later))
 
 
@@ -179,7 +186,11 @@ def _among(discs: Expr, name: Symbol, wide: bool) -> Law:
     inside, problem = _hit_weight(wide), false_problem(discs, _ordering(wide))
     chance = discs * hit_chance().formula
     pieces = tuple(replace(piece, formula=chance * piece.formula) for piece in inside.pieces)
-    reason = "Times the chance of a hit" if discs == 1 else "Times the chance of a hit in one of the disjoint discs"
+    reason = (
+        "Times the chance of a hit"
+        if discs == 1
+        else "Times the chance of a hit in one of the disjoint discs"
+    )
     steps = (
         *hit_chance().steps,
         *inside.steps,
