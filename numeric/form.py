@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from sympy import Add, Dummy, Expr, Float, Piecewise, S, Sum, Symbol
 
 from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
-from workings.derivations.laws.law import Atom, Law, Piece
+from workings.derivations.laws.law import Law, Piece
 from workings.derivations.reading import as_expression
-from workings.numeric.compiled import Compiled, Values, number, require_values, substitute
+from workings.numeric.compiled import Compiled, Values, number, require_values
 from workings.numeric.floats import Array
 from workings.numeric.formula import prepare
 from workings.numeric.interpolation import interpolated
@@ -25,15 +24,6 @@ from workings.numeric.quantiles import Quantiles
 from workings.numeric.runs import Seed, generator
 
 _POINT = Dummy("x")
-
-
-def parameters(law: Law) -> set[Symbol]:
-    """The symbols of a law that need values before it has a numeric form."""
-    found = {s for piece in law.pieces for part in vars(piece).values() for s in part.free_symbols}
-    for atom in law.atoms:
-        parts = (part for part in vars(atom).values() if part is not None)
-        found |= {symbol for part in parts for symbol in part.free_symbols} - {atom.index}
-    return found - {law.variable}
 
 
 class _Stretch:
@@ -87,16 +77,14 @@ class NumericForm:
 
     def __init__(self, law: Law, values: Values = None, hints: Sequence[float] = ()) -> None:
         given = read_values(values or ())
-        require_values(symbol for symbol in parameters(law) if symbol.name not in given)
+        require_values(symbol for symbol in law.free_symbols if symbol.name not in given)
 
-        def fixed(part: Any, own: Symbol | None) -> Any:
-            others = {name: value for name, value in given.items() if own is None or name != own.name}
-            return replace(part, **{k: substitute(v, others) for k, v in vars(part).items() if v is not None})
-
-        self.variable = law.variable
-        stretches = (_Stretch(fixed(piece, law.variable), law.variable, hints) for piece in law.pieces)
+        self.variable = x = law.variable
+        point = {symbol: given[symbol.name] for symbol in law.free_symbols}
+        pieces = (piece.subs(point) for piece in law.pieces)
+        stretches = (_Stretch(piece, x, hints) for piece in pieces)
         self._stretches = [stretch for stretch in stretches if not stretch.lower >= stretch.upper]
-        self._atoms: list[Atom] = [fixed(atom, atom.index) for atom in law.atoms]
+        self._atoms = [atom.subs(point) for atom in law.atoms]
         self._masses = Masses(self._atoms)
 
     @property

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,11 +12,10 @@ from sympy import Symbol, true
 from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
+from workings.derivations.laws.problem import Problem, RandomVariable
 from workings.numeric.compiled import Values, require_values, substitute
 from workings.numeric.floats import Array, Columns, evaluate, take
 from workings.numeric.form import NumericForm
-from workings.numeric.form import parameters as law_parameters
 from workings.numeric.formula import prepare
 from workings.numeric.generators import RECIPES
 from workings.numeric.inversion import Inversion
@@ -33,17 +33,16 @@ _ROW_COST = 300  # a density with random parameters is integrated anew for each 
 
 
 def parameters(problem: Problem) -> set[Symbol]:
-    """The symbols of a problem that are not random."""
-    found = problem.expression.free_symbols | problem.event.free_symbols
-    found = found.union(*map(_mentioned, problem.variables))
+    """The symbols that need values for sampling, with any that have cancelled from a derived law."""
+    found = problem.parameters.union(*map(_mentioned, problem.variables))
     return found - {variable.symbol for variable in problem.variables}
 
 
 def _mentioned(variable: RandomVariable) -> set[Symbol]:
     source = variable.distribution
-    if isinstance(source, Distribution):
-        return {symbol for part in source.parameters for symbol in part.free_symbols} - {variable.symbol}
-    return parameters(source.problem) if source.problem else law_parameters(source)
+    if isinstance(source, Law) and source.problem:
+        return parameters(source.problem)
+    return source.free_symbols - {variable.symbol}
 
 
 class _Variable:
@@ -137,10 +136,7 @@ class Sampler:
         self.expression, self.event = substitute(problem.expression, known), substitute(problem.event, known)
         self._variables = [_Variable(variable, known) for variable in problem.variables]
         self._given = bool(given)
-        self._deciding = set(self.event.free_symbols)  # the variables on which the event depends
-        for variable in reversed(self._variables):
-            if variable.symbol in self._deciding:
-                self._deciding |= variable.parents
+        self._deciding = {variable.symbol for variable in problem.needed(self.event.free_symbols)}
 
     def __call__(self, rng: np.random.Generator, size: int) -> Array:
         return np.asarray(evaluate(self.expression, self.columns(rng, size), size), dtype=float)
@@ -155,6 +151,11 @@ class Sampler:
     def is_exact(self) -> bool:
         """Whether the draws have the stated law for certain, which those under a rare event do not."""
         return self._plan[0] is None and all(v.inner.is_exact for v in self._variables if v.inner)
+
+    def chance(self) -> "tuple[float, Callable[[np.random.Generator, int], int]]":
+        """The probability of a region that holds the event, and a function that counts its hits there."""
+        boxes = self._plan[0]
+        return boxes.mass if boxes else 1.0, lambda rng, size: _length(self._accepted(rng, size, boxes))
 
     def free(
         self,

@@ -5,6 +5,13 @@ from .claims import all_of as all_of
 from .claims import assumed as assumed
 from .claims import custom as custom
 from .claims import uncheckable as uncheckable
+from .derivation import Derivation as Derivation
+from .derivation import derive as derive
+from .random_claims import has_density as has_density
+from .random_claims import has_law as has_law
+from .random_claims import has_mean as has_mean
+from .random_claims import has_probability as has_probability
+from .random_claims import has_variance as has_variance
 from .targets import check_targets as check_targets
 from .verdict import Cause as Cause
 from .verdict import Finding as Finding

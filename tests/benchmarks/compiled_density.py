@@ -62,8 +62,8 @@ def main():
             np.testing.assert_allclose(ours(x[::997]), theirs(x[::997]), atol=1e-12)
             (our_time, our_peak), (their_time, their_peak) = cost(ours, x), cost(theirs, x)
             print(
-                f"{name:22} {order:7} {our_time:.3f} s against {their_time:.3f} s: {their_time / our_time:.1f}x, "
-                f"in {our_peak / their_peak:.2f} of the memory"
+                f"{name:22} {order:7} {our_time:.3f} s against {their_time:.3f} s: "
+                f"{their_time / our_time:.1f}x, in {our_peak / their_peak:.2f} of the memory"
             )
 
 

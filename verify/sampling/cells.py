@@ -10,7 +10,7 @@ from workings.numeric.form import NumericForm
 from workings.verify.sampling.confidence import proportion
 
 _TAIL = np.array([0.001, 0.005, 0.02])
-_ATOMS = 24
+_BINS = _ATOMS = 24
 _SLACK = 1e-9  # for the error of quadrature
 
 
@@ -26,6 +26,8 @@ class Misfit:
     @property
     def event(self) -> str:
         """The interval, in words."""
+        if np.isinf(self.lower) and np.isinf(self.upper):
+            return "of any size"
         if np.isinf(self.lower) or np.isinf(self.upper):
             return f"up to {self.upper:.4g}" if np.isinf(self.lower) else f"above {self.lower:.4g}"
         if self.upper - self.lower < 1e-7 * max(abs(self.upper), 1e-3):
@@ -37,43 +39,49 @@ def real(draws: Array) -> Array:
     """The draws, which must all be real."""
     if undefined := np.count_nonzero(np.isnan(draws)):
         share = f"{100 * undefined / draws.size:.2g}%"
-        raise InputError(f"the expression has no real value in {share} of the draws: condition it on an event")
+        raise InputError(
+            f"the expression has no real value in {share} of the draws: condition it on an event"
+        )
     return draws
 
 
 class Cells:
     """Edges at the quantiles of a `pilot` sample, and on both sides of the point masses.
 
-    The pilot must not be among the draws that are counted.
+    The pilot must not be among the draws that are counted. Nothing is tested but what lies `within`.
     """
 
-    def __init__(self, form: NumericForm, pilot: Array, bins: int = 24) -> None:
+    def __init__(
+        self, form: NumericForm, pilot: Array, within: tuple[float, float] = (-np.inf, np.inf)
+    ) -> None:
         pilot = np.sort(pilot[np.isfinite(pilot)])
         if not pilot.size:
             raise InputError("the expression is infinite in every draw")
-        levels = np.concatenate([_TAIL, np.arange(1, bins) / bins, 1 - _TAIL])
+        levels = np.concatenate([_TAIL, np.arange(1, _BINS) / _BINS, 1 - _TAIL])
         quantiles = pilot[(levels * pilot.size).astype(int)]
         self._scale = float(np.quantile(np.abs(pilot), 0.75, method="lower")) or 1.0
         places, masses = form.atoms
         atoms = places[np.argsort(-masses)[:_ATOMS]]
         above = np.concatenate([quantiles, atoms])
         edges = [above + 3 * self._blur(above), atoms - 3 * self._blur(atoms)]
-        self.edges = np.unique(np.concatenate(edges))
-        self.cdf = np.concatenate([[0], form.cdf(self.edges), [1]])
+        ends = np.array(within)
+        ends += np.where(np.isfinite(ends), 3 * self._blur(ends) * [1, -1], 0)
+        self.edges = np.unique(np.clip(np.concatenate([*edges, ends]), *ends))
+        self.cdf = form.cdf(self.edges)
 
     def _blur(self, x: Array) -> Array:
         """How far rounding may have moved a draw."""
-        return 1e-11 * np.abs(x) + 1e-13 * self._scale
+        return 1e-11 * np.abs(np.nan_to_num(x, posinf=0, neginf=0)) + 1e-13 * self._scale
 
     def count(self, draws: Array) -> Array:
         """How many draws are surely, and how many possibly, at or below each edge. Counts add up."""
         blur = self._blur(self.edges)
         below = np.searchsorted(np.sort(draws), [self.edges - blur, self.edges + blur], side="right")
-        return np.column_stack([[0, 0], below, [draws.size] * 2]).astype(float)
+        return np.where(self.edges == -np.inf, 0.0, below)
 
-    def judge(self, counts: Array, rate: float) -> tuple[Misfit | None, float]:
-        """The worst interval if any fails, and the largest error in the distribution function left possible."""
-        (surely, possibly), draws = counts, int(counts[0, -1])
+    def judge(self, counts: Array, draws: int, rate: float) -> tuple[Misfit | None, float]:
+        """The worst interval if any fails, and the error left possible in the distribution function."""
+        surely, possibly = counts
         a, b = np.triu_indices(surely.size, 1)
         least, most = np.maximum(surely[b] - possibly[a], 0), possibly[b] - surely[a]
         low, high = proportion(np.stack([least, most]), draws, rate / a.size)
@@ -82,5 +90,6 @@ class Cells:
         resolution = float(np.maximum(claimed - low[0], high[1] - claimed)[a == 0].max())
         if excess[worst := int(np.argmax(excess))] <= _SLACK:
             return None, resolution
-        ends = np.concatenate([[-np.inf], self.edges, [np.inf]])
-        return Misfit(ends[a[worst]], ends[b[worst]], claimed[worst], most[worst] / draws), resolution
+        return Misfit(
+            self.edges[a[worst]], self.edges[b[worst]], claimed[worst], most[worst] / draws
+        ), resolution

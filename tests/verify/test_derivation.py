@@ -1,0 +1,111 @@
+import math
+from dataclasses import replace
+
+import pytest
+import sympy as sp
+from sympy import stats
+
+from workings.derivations import InputError, Unsolved, read
+from workings.derivations.laws import Atom, Law, Piece, law_of
+from workings.verify import derive
+from workings.verify.sampling.law_checks import Failed, check_law
+from workings.verify.sampling.moments import _moment, checked_cdf
+
+
+@pytest.fixture(scope="module")
+def radius():
+    return derive("sqrt(X^2 + Y^2)", "X, Y ~ Normal(0, s)", "s > 0", values={"s": 2})
+
+
+def test_a_derivation_is_symbolic_and_has_numbers_at_the_values(radius):
+    (s,) = radius.values
+    assert (radius.verdict, str(radius.named)) == ("tested", "Rayleigh(s)")
+    assert radius.mean == s * sp.sqrt(sp.pi / 2)
+    assert radius.moment(4) == 8 * s**4
+    assert radius.variance_value == pytest.approx(8 - 2 * math.pi)
+    assert radius.cdf().subs({s: 2, radius.law.variable: 2}) == 1 - sp.exp(-sp.S.Half)
+    assert radius.numeric().sf(40) == pytest.approx(math.exp(-200), rel=1e-10, abs=0)
+    assert radius.numeric({"s": 1}).sf(2) == pytest.approx(math.exp(-2))
+    assert radius.sample(10_000).mean() == pytest.approx(radius.mean_value, rel=0.02)
+    assert "at s = 2 and 2 other points" in radius.message
+
+
+def test_it_displays_as_mathematics(radius):
+    assert r"\begin{cases}" in radius._repr_latex_()
+    assert "Rayleigh(s)" in repr(radius)
+
+
+def test_sympy_objects_an_event_and_unset_parameters():
+    rate = sp.Symbol("r", positive=True)
+    x = stats.Exponential("X", rate)
+    found = derive(x, event=x > 30 / rate)
+    assert (found.mean, found.missing, found.mean_value) == (31 / rate, (rate,), None)
+    with pytest.raises(InputError, match="needed for r"):
+        found.numeric()
+
+
+def test_a_moment_that_diverges_says_so():
+    found = derive("X", "X ~ Pareto(1, a)", values=["a=3/2"])
+    assert (found.mean_value, found.variance_value) == (3, None)
+    assert derive("1/X", "X ~ Uniform(0, 1)").mean is sp.oo
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"values": {"t": 1}}, "set for t, but the parameters are n, p"),
+        ({"values": {"p": 2}}, "breaks"),
+        ({"values": {"n": 2.5}}, "must be an integer"),
+        ({"seed": -1}, "seed"),
+        ({"seconds": 0}, "time limit"),
+    ],
+)
+def test_bad_settings_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        derive("K", "K ~ Binomial(n, p)", **options)
+
+
+def test_the_time_limit_is_kept():
+    with pytest.raises(Unsolved, match="time limit"):
+        derive("X*Y + Z", "X, Y, Z ~ Gamma(5/2, 1)", seconds=0.01)
+
+
+def with_density(law, *pieces, atoms=()):
+    symbols = {**law.assumptions.symbols, "y": law.variable}
+    parts = tuple(Piece(*(read(str(part), symbols) for part in piece)) for piece in pieces)
+    return replace(law, pieces=parts, atoms=atoms)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "atoms", "message"),
+    [
+        ([(0, "a", "1/(a*t)")], (), "mentions t"),
+        ([(0, "a", "1/a + I")], (), "real terms"),
+        ([(0, "a", "sqrt(y - a/2)")], (), "not real"),
+        ([(0, "a", "(4*y/a - 1)/a")], (), "negative"),
+        ([(0, "a", "1.000001/a")], (), "mass is 1.000001"),
+        ([(0, "a", "(0.97 + 0.06*y/a)/a")], (), "share of"),
+        ([(0, "a", "0.999/a")], (Atom(sp.S(0), sp.Rational(1, 1000)),), "a value at 0"),
+        ([(0, 1, "1")], (), "share of"),  # right at the user's own value alone
+    ],
+)
+def test_a_wrong_law_is_withheld(pieces, atoms, message):
+    law = with_density(law_of("X", "X ~ Uniform(0, a)"), *pieces, atoms=atoms)
+    with pytest.raises(Failed, match=message):
+        check_law(law, {"a": sp.S(1)})
+
+
+def test_a_wrong_moment_gives_way_to_its_integral_and_a_wrong_cdf_is_withheld(monkeypatch):
+    law = law_of("X", "X ~ Uniform(0, 1)")
+    trials = check_law(law, {})
+    monkeypatch.setattr(Law, "moment", lambda *_: sp.Rational(500_001, 10**6))
+    monkeypatch.setattr(Law, "cdf", lambda law: law.variable**2)
+    found = _moment(law, trials, 1, False)
+    assert (type(found.formula), found.value) == (sp.Integral, pytest.approx(0.5, rel=1e-12))
+    with pytest.raises(Failed, match="quadrature disagrees"):
+        checked_cdf(law, trials)
+
+
+def test_an_expression_that_is_not_real_is_bad_input():
+    with pytest.raises(InputError, match="real"):
+        derive("log(X)", "X ~ Normal(0, 1)")

@@ -1,0 +1,148 @@
+"""What a derived law must pass before anyone sees it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from sympy import Basic, Expr, Rational, S
+
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.laws.law import Law
+from workings.derivations.printing import text
+from workings.numeric import sampling
+from workings.numeric.compiled import number
+from workings.numeric.floats import Array
+from workings.numeric.form import NumericForm
+from workings.numeric.runs import Seed, generator
+from workings.verify.evidence import Survey
+from workings.verify.sampling.cells import Cells, real
+from workings.verify.sampling.confidence import RATE
+from workings.verify.sampling.points import Point, points, spelt
+
+_DRAWS = 2**19
+_PILOT = 2**12
+_POINTS = 3
+_AGREE = 1e-8
+_SPREAD = np.array([1e-6, 1e-3, *np.linspace(0.03, 0.97, 12), 1 - 1e-3, 1 - 1e-6])
+
+
+class Failed(Unsolved):
+    """A derived result did not pass its own check."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A law that passed at one `point`. `hints` are places where its density is large."""
+
+    point: Point
+    hints: tuple[float, ...]
+    draws: int
+    resolution: float
+
+
+def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[Trial]:
+    """Check a law at `values`, and at other points that meet its assumptions.
+
+    It must mention only the problem's parameters, be real and non-negative, have mass 1, and agree with
+    draws of the problem's own expression. Raises `Failed` if it does not.
+    """
+    if law.problem is None:
+        raise Unsolved("the law does not say what it is the law of, so it cannot be sampled")
+    symbols = sampling.parameters(law.problem)
+    if leaked := law.free_symbols - symbols:
+        raise Failed(
+            f"it mentions {', '.join(sorted(map(text, leaked)))}, which is no parameter of the problem"
+        )
+    if any(part.has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity) for part in _formulas(law)):
+        raise Failed("it is not written in real terms")
+    own = points(symbols, law.assumptions, 1, values) if values or not symbols else []
+    count = 1 if law.is_open else _POINTS
+    trials = [_trial(law, point, generator(seed, 0), _DRAWS) for point in own]
+    if symbols and count > len(own):
+        try:
+            others = points(symbols, law.assumptions, count - len(own), {})
+            for stream, point in enumerate(others, 1):
+                trials.append(_trial(law, point, generator(seed, stream), _DRAWS // (4 if trials else 1)))
+        except (InputError, Unsolved) as error:
+            # The user's own values are a fair test even where others make no sense.
+            if isinstance(error, Failed) or not own:
+                raise
+    return trials
+
+
+def survey(trials: list[Trial]) -> Survey:
+    """The evidence that the trials give."""
+    first, more = trials[0], len(trials) - 1
+    where = f" at {spelt(first.point)}" if first.point else ""
+    where += f" and {more} other point{'s' * (more > 1)}" if more else ""
+    return Survey(
+        sum(trial.draws for trial in trials),
+        f"an error of {first.resolution:.2g} in the distribution function",
+        "draws",
+        "sampling",
+        f"the law is real and non-negative, with mass 1{where}",
+    )
+
+
+def _formulas(law: Law) -> list[Basic]:
+    return [piece.formula for piece in law.pieces] + [
+        part for atom in law.atoms for part in (atom.at, atom.mass)
+    ]
+
+
+def _trial(law: Law, point: Point, rng: np.random.Generator, draws: int) -> Trial:
+    assert law.problem is not None
+    where = f" at {spelt(point)}" if point else ""
+    sampler = sampling.Sampler(law.problem, point)
+    draws = max(2**11, int(draws / max(1, sampler.cost / 8)))
+    pilot, sample = np.split(real(sampler(rng, (size := min(_PILOT, draws // 4)) + draws)), [size])
+    middle = np.quantile(pilot, [0.1, 0.5, 0.9], method="lower")
+    # Quadrature finds any peak but one that is narrow for its distance from 0.
+    hints = (float(middle[1]),) if 0 < middle[2] - middle[0] < 0.2 * abs(middle[1]) else ()
+    form = NumericForm(law, point, hints)
+    if not np.all(form.atoms[1] >= 0):
+        raise Failed(f"a point mass is negative or not real{where}")
+    places = _places(form, pilot)
+    if (bad := places[~(form.pdf(places) >= -1e-290)]).size:
+        raise Failed(f"its density is negative or not real at {text(law.variable)} = {bad[0]:.6g}{where}")
+    if not abs(form.mass - 1) < (1e-6 if law.is_open else 1e-9):
+        raise Failed(f"its mass is {form.mass:.10g}{where}")
+    cells = Cells(form, pilot)
+    misfit, resolution = cells.judge(cells.count(sample), draws, RATE / _POINTS)
+    if misfit:
+        raise Failed(
+            f"it gives a value {misfit.event} the probability {misfit.probability:.4g}{where}, "
+            f"but the share of {draws:,} draws is {misfit.share:.4g}"
+        )
+    return Trial(point, hints, draws, resolution)
+
+
+def _places(form: NumericForm, pilot: Array) -> Array:
+    """Points spread over each piece, and over where the draws fall."""
+    found = [pilot[:16]]
+    for lower, upper in form.intervals:
+        if math.isnan(lower) or math.isnan(upper):
+            raise Failed("a breakpoint is not real")
+        start = lower if math.isfinite(lower) else min(upper, pilot.min()) - 1
+        end = upper if math.isfinite(upper) else max(lower, pilot.max()) + 1
+        found.append(start + (end - start) * _SPREAD)
+    return (places := np.concatenate(found))[np.isfinite(places)]
+
+
+def moment_by_quadrature(form: NumericForm, order: int, central: bool) -> tuple[float, float]:
+    """A moment, and how far a right formula may be from it. It is not finite if it diverges."""
+    centre = form.expectation(form.variable)[0] if central else 0.0
+    if not math.isfinite(centre):
+        return math.nan, 0.0
+    value, error, scale = form.expectation((form.variable - Rational(centre)) ** order)
+    if not math.isfinite(value):
+        return value, 0.0
+    slack = _AGREE * abs(value) + 1e-10 * scale + 10 * error + (1e-12 * centre) ** 2
+    return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
+
+
+def agrees(formula: Expr, point: Point, value: float, slack: float) -> bool:
+    """Whether a moment's formula has the value that quadrature gave, or else both say that it diverges."""
+    exact = number(formula, point)
+    return abs(exact - value) <= slack if math.isfinite(value) else not math.isfinite(exact)

@@ -1,0 +1,193 @@
+"""Claims that a mean, a variance or a probability has a given value."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+from sympy import Basic, Eq, Function, S, Symbol, true
+
+from workings.derivations.decimals import Decimal, exact
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.laws import Law, Problem
+from workings.derivations.laws.notation import given
+from workings.numeric.compiled import number, substitute
+from workings.numeric.sampling import Sampler
+from workings.numeric.worker import checkpoint
+from workings.verify.claims import Claim, Settings, custom
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey
+from workings.verify.sampling import trials as monte_carlo
+from workings.verify.sampling.law_checks import Trial
+from workings.verify.sampling.moments import checked_moment
+from workings.verify.sampling.points import Point, narrowed, spelt
+from workings.verify.sampling.questions import RandomQuestion, Setup, upward
+from workings.verify.sampling.ranges import value_range
+from workings.verify.sampling.trials import Interval, Plan, Source
+from workings.verify.verdict import Witness
+
+Quantity = Literal["mean", "variance", "probability"]
+
+_SYMBOLS = {"mean": "E", "variance": "Var", "probability": "P"}
+_BLIND = 0.5  # a test that would miss a larger relative error than this says nothing
+
+
+class NumberQuestion(RandomQuestion):
+    """The `quantity` is `printed`. The subject of a probability is its event's indicator."""
+
+    def __init__(self, setup: Setup, printed: Any, quantity: Quantity) -> None:
+        super().__init__(setup, _formula(printed, setup))
+        self.quantity, subject = quantity, setup.subject
+        if isinstance(subject, Problem):
+            if random := self.symbols & {variable.symbol for variable in subject.variables}:
+                raise InputError(f"{min(map(str, random))} is random, so it cannot be part of the {quantity}")
+            what = self._event(subject) if quantity == "probability" else subject.expression
+            what = what if subject.event is true else given(what, subject.event)
+        else:
+            what = Symbol(getattr(subject, "__name__", "X").strip("<>").replace("lambda", "X"))
+        self.statement = Eq(self.printed, Function(_SYMBOLS[quantity])(what), evaluate=False)
+
+    @staticmethod
+    def _event(problem: Problem) -> Basic:
+        indicator = problem.expression
+        return indicator.args[0].cond if indicator.is_Piecewise else S(bool(indicator))
+
+    @property
+    def symbols(self) -> set[Symbol]:
+        """The parameters of the printed value."""
+        assert self.printed is not None
+        return set(self.printed.free_symbols)
+
+    @property
+    def _decimal(self) -> Decimal | None:
+        """The printed value, if it is one decimal number: that is judged to its digits."""
+        assert self.printed is not None
+        return next(
+            (d for d in self.printed.atoms(Decimal) if abs(exact(self.printed)) == abs(d.value)), None
+        )
+
+    def reprinted(self, printed: Any) -> "NumberQuestion":
+        """The same question about another value."""
+        return NumberQuestion(self.setup, printed, self.quantity)
+
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
+        """The printed value against the derived one."""
+        from workings.verify import equal, printed_number
+
+        values, central = self.setup.values, self.quantity == "variance"
+        derived = checked_moment(law, trials, 1 + central, central, settings.seconds).formula
+        fixed, assumptions = substitute(derived, values), narrowed(law.assumptions, values)
+        if fixed.has(S.NaN) or fixed.is_infinite:
+            return custom(lambda _: self._against_divergence(fixed, trials[0].point))
+        if (decimal := self._decimal) and not fixed.free_symbols:
+            sign = "-" if exact(self.printed) != decimal.value else ""
+            return printed_number(sign + decimal.digits, fixed)
+        return equal(substitute(self.printed, values), fixed, assume=assumptions)
+
+    def _against_divergence(self, derived: Basic, point: Point) -> Evidence:
+        """Both the formula and quadrature have found that the moment diverges."""
+        if substitute(exact(self.printed), self.setup.values) == derived:
+            return Proof("divergence of the integral")
+        if derived.free_symbols or self.symbols - {s for s in self.symbols if s.name in point}:
+            return Gap(f"the {self.quantity} is not finite for all values of the parameters")
+        value, truth = number(exact(self.printed), point), "undefined" if derived is S.NaN else "infinite"
+        return Counterexample(
+            Witness(point, f"{value:.4g}", truth), lambda: math.isfinite(value), "derivation"
+        )
+
+    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+        """Draw until the value is outside the bounds, or they are within the tolerance of it."""
+        value = number(exact(self.printed), point)
+        if not math.isfinite(value):
+            return Gap(f"sampling cannot test a {self.quantity} that is not a finite number")
+        slack = (float(self._decimal.unit) / 2 if self._decimal else 0.0) + 1e-12 * abs(value)
+        evidence: Evidence = Gap("nothing was drawn")
+        for seen in self._intervals(source, point, plan, (value - slack, value + slack)):
+            if not math.isfinite(seen.upper - seen.lower):
+                return Gap(self._unbounded(seen, value, point))
+            if value + slack < seen.lower or value - slack > seen.upper:
+                sampled = f"{seen.estimate:.4g} (from {seen.lower:.4g} to {seen.upper:.4g})"
+                return Rejection(
+                    Witness(point, f"{value:.4g}", sampled), plan.rate, remark=f"{seen.draws:,} draws"
+                )
+            error = max(value - seen.lower, seen.upper - value)
+            scale = abs(value) or seen.spread
+            evidence = self._survey(seen, error, value, slack)
+            if error - slack <= self.setup.tolerance * scale / (1 + 2 * self.setup.tolerance):
+                break
+            if plan.draws > 2**16 and isinstance(evidence, Survey):
+                checkpoint(evidence)
+        return evidence
+
+    def _survey(self, seen: Interval, error: float, value: float, slack: float) -> Evidence:
+        if value and error - slack > _BLIND * max(abs(value), seen.spread / 10):
+            return Gap(
+                f"{seen.draws:,} draws put the {self.quantity} between {seen.lower:.3g} and "
+                f"{seen.upper:.3g}, which is too wide to test {value:.3g}: allow more draws"
+            )
+        size = f"{upward(100 * error / abs(value))}%" if error < _BLIND * abs(value) else upward(error)
+        return Survey(seen.draws, f"an error of {size}", "draws", "Monte Carlo")
+
+    def _unbounded(self, seen: Interval, value: float, point: Point) -> str:
+        return (
+            f"{seen.draws:,} draws give {seen.estimate:.4g} against the claimed {value:.4g}"
+            f"{' at ' + spelt(point) if point else ''}, but rare large values could move it anywhere: "
+            f"state between=(low, high){' or variance=' if self.quantity == 'mean' else ''}, "
+            "or claim the distribution"
+        )
+
+    def _intervals(
+        self, source: Source, point: Point, plan: Plan, claim: tuple[float, float]
+    ) -> Iterator[Interval]:
+        setup = self.setup
+        if self.quantity == "probability":
+            return self._probabilities(source, point, plan, claim[0])
+        low, high = (
+            value_range(setup.subject, point) if isinstance(setup.subject, Problem) else (-math.inf, math.inf)
+        )
+        if setup.between:
+            low, high = max(low, number(setup.between[0], point)), min(high, number(setup.between[1], point))
+        if not low <= high:
+            raise InputError("between=(low, high) leaves no value that can be drawn")
+        variance = (
+            math.inf if setup.variance is None or self.quantity != "mean" else number(setup.variance, point)
+        )
+        if not variance >= 0:
+            raise InputError(f"a variance is a number, 0 or more, and not {variance}")
+        draw, span = monte_carlo.within(source, low, high), (low, high)
+        if self.quantity == "variance":
+            draw, span = monte_carlo.pairs(draw), (0, (high - low) ** 2 / 2)
+        return monte_carlo.means(draw, span, variance, claim, plan)
+
+    def _probabilities(self, source: Source, point: Point, plan: Plan, least: float) -> Iterator[Interval]:
+        def count(rng: np.random.Generator, size: int) -> int:
+            if not np.isin(draws := source(rng, size), (0, 1)).all():
+                raise InputError("the simulator of an event must give True or False for each draw")
+            return int(draws.sum())
+
+        subject = self.setup.subject
+        if isinstance(subject, Problem) and subject.event is true and 0 < least < 1e-3:
+            try:
+                rare = Sampler(replace(subject, event=self._event(subject)), point)
+                cover, hits = rare.chance()
+            except Unsolved:
+                pass
+            else:
+                # The boxes may miss a part of the event, so their hits never show a claim to be too large.
+                for seen in monte_carlo.probabilities(hits, cover, replace(plan, rate=plan.rate / 2)):
+                    if seen.upper < least and not rare.is_exact:
+                        break
+                    yield seen
+                else:
+                    return
+                plan = replace(plan, rate=plan.rate / 2)
+        yield from monte_carlo.probabilities(count, 1.0, plan)
+
+
+def _formula(printed: Any, setup: Setup) -> Basic:
+    if isinstance(printed, float):  # the last digits of a computed float are not a claim
+        printed = float(f"{printed:.11g}")
+    formula = setup.assumptions.read(printed, evaluate=False)
+    if not hasattr(formula, "as_coeff_Mul"):
+        raise InputError(f"the claimed value must be a number or a formula, not the condition {formula}")
+    return formula

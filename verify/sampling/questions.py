@@ -1,0 +1,148 @@
+"""Claims about a random quantity: settled by its derived law where there is one, and else by sampling."""
+
+import contextlib
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sympy import Basic, Symbol
+
+from workings.derivations.assumptions import Assumptions
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.laws import Law, Problem, law_of
+from workings.numeric.sampling import Sampler, parameters
+from workings.numeric.worker import checkpoint
+from workings.verify.claims import Claim, Question, Settings
+from workings.verify.evidence import Evidence, Gap, Proof, Rejection, Survey
+from workings.verify.sampling.confidence import RATE
+from workings.verify.sampling.law_checks import Trial, check_law
+from workings.verify.sampling.points import Point, points, spelt
+from workings.verify.sampling.simulators import Simulator, parameter_names
+from workings.verify.sampling.trials import Plan, Source
+from workings.verify.verdict import Cause, Witness
+
+_POINTS = 3
+_MOST_DRAWS = 2**24
+_FIRST_DRAWS = 2**16
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is random, what is known of its parameters, and how hard to look."""
+
+    subject: Problem | Callable[..., Any]
+    assumptions: Assumptions
+    values: Point
+    tolerance: float = 0.01
+    draws: int | None = None
+    prove: bool = True
+    between: tuple[Basic, Basic] | None = None
+    variance: Basic | None = None
+
+    @property
+    def symbols(self) -> set[Symbol]:
+        """The parameters of what is random, and of what is known about it."""
+        known = [part for part in (*(self.between or ()), self.variance) if part is not None]
+        found = {symbol for part in known for symbol in part.free_symbols}
+        if isinstance(self.subject, Problem):
+            return found | parameters(self.subject)
+        return found | {self.assumptions.read(Symbol(name)) for name in parameter_names(self.subject)}
+
+    def source(self, point: Point) -> Source:
+        """Draws at a point."""
+        subject = self.subject
+        return Sampler(subject, point) if isinstance(subject, Problem) else Simulator(subject, point)
+
+
+class RandomQuestion(Question):
+    """The course that every claim about a random quantity takes."""
+
+    def __init__(self, setup: Setup, printed: Basic) -> None:
+        self.setup, self.printed, self.conditions = setup, printed, setup.assumptions.conditions
+        self._comparison: Question | None = None
+
+    @property
+    @abstractmethod
+    def symbols(self) -> set[Symbol]:
+        """The parameters of what is claimed."""
+
+    @abstractmethod
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
+        """The same claim as one about formulas, given the checked law."""
+
+    @abstractmethod
+    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+        """The evidence of draws at one point."""
+
+    def examine(self, settings: Settings) -> Evidence:
+        """A few draws, so that a time-out still leaves a verdict; then a derivation; then many draws."""
+        if not (self.setup.prove and isinstance(self.setup.subject, Problem)):
+            return self._by_sampling(settings, _MOST_DRAWS, RATE)
+        first: Evidence = Gap("it could not be sampled")
+        with contextlib.suppress(Unsolved):
+            first = self._by_sampling(settings, _FIRST_DRAWS, RATE / 2)
+            checkpoint(first)
+        found = self._by_derivation(self.setup.subject, settings)
+        if isinstance(first, Rejection) and isinstance(found, Proof | Survey):
+            return Gap(f"the derived law bears it out, but sampling does not: {first.witness}")
+        if found is None or isinstance(found, Gap):
+            self._comparison = None
+            return (
+                first if isinstance(first, Rejection) else self._by_sampling(settings, _MOST_DRAWS, RATE / 2)
+            )
+        return found
+
+    def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence | None:
+        values = self.setup.values
+        try:
+            law = law_of(problem, values=values)
+            trials = check_law(law, values, settings.seed)
+            comparison = self._comparison = self.compared(law, trials, settings).question
+        except (Unsolved, InputError):  # such as a law with several cases; bad input shows again in sampling
+            return None
+        evidence = comparison.examine(settings)
+        self.derived = comparison.derived
+        if isinstance(evidence, Proof):
+            return Proof(f"deriving the law, {evidence.method}", (*law.steps, *evidence.steps))
+        return evidence
+
+    def _by_sampling(self, settings: Settings, most: int, rate: float) -> Evidence:
+        setup, found = self.setup, []
+        chosen = points(setup.symbols | self.symbols, setup.assumptions, _POINTS, setup.values)
+        for stream, point in enumerate(chosen):
+            source = setup.source(point)
+            draws = max(2**10, int(most / max(1, source.cost / 8)))
+            draws = (
+                draws
+                if setup.draws is None
+                else setup.draws
+                if most == _MOST_DRAWS
+                else min(draws, setup.draws)
+            )
+            evidence = self.sampled(
+                source, point, Plan(draws, (settings.seed, most, stream), rate / len(chosen))
+            )
+            if isinstance(evidence, Rejection):
+                if not source.is_exact:
+                    return Gap(f"{evidence.witness}, but draws under so rare an event are only approximate")
+                return replace(evidence, level=RATE)
+            found.append(evidence)
+        surveys = [evidence for evidence in found if isinstance(evidence, Survey)]
+        if not surveys or len(chosen) == 1:
+            return found[0]
+        places = "; ".join(spelt(point) for point, e in zip(chosen, found, strict=True) if e in surveys)
+        return replace(surveys[0], count=sum(survey.count for survey in surveys), remark=f"tried at {places}")
+
+    def explain(self, witness: Witness, settings: Settings) -> Cause | None:
+        """The cause that the comparison of formulas finds."""
+        return self._comparison.explain(witness, settings) if self._comparison else None
+
+
+def upward(value: float) -> str:
+    """Two digits, rounded up, so that a stated bound stays true."""
+    if not 0 < value < math.inf:
+        return f"{value:g}"
+    unit = 10.0 ** (math.floor(math.log10(value)) - 1)
+    return f"{math.ceil(value / unit) * unit:.2g}"

@@ -1,0 +1,134 @@
+"""Monte Carlo tests that draw until they reject a claim or have the power that was asked for."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from workings.derivations.errors import InputError, Unsolved
+from workings.numeric.floats import Array
+from workings.numeric.form import NumericForm
+from workings.numeric.runs import Seed, chunks, generator
+from workings.verify.sampling.cells import Cells, Misfit, real
+from workings.verify.sampling.confidence import margin, proportion
+
+Draw = Callable[[np.random.Generator, int], Array]
+
+_CHUNK = 2**15
+
+
+class Source(Protocol):
+    """Independent draws, each `cost` times as dear as a plain one."""
+
+    @property
+    def cost(self) -> float:
+        """The relative cost of a draw."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the draws have the stated law for certain."""
+
+    def __call__(self, rng: np.random.Generator, size: int) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many draws at most, from which seed, and the chance of a false alarm over all looks at them."""
+
+    draws: int
+    seed: Seed
+    rate: float
+
+    def looks(self, trial: Callable[[np.random.Generator, int], Any]) -> Iterator[tuple[int, Any, float]]:
+        """The number of draws, the sum of their summaries and the rate to test at, as the draws grow."""
+        size = min(_CHUNK, max(self.draws // 64, 64), self.draws)
+        last = -(-self.draws // size)
+        stops = {min(last, math.ceil(1.5**k)) for k in range(math.ceil(math.log(last, 1.5)) + 2)}
+        total: Any = 0
+        for count, part in enumerate(chunks(trial, self.draws, seed=self.seed, chunk=size, executor=1), 1):
+            total = total + part
+            if count in stops:
+                yield min(count * size, self.draws), total, self.rate / len(stops)
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate from some draws, and bounds on the true value. They are infinite if none are known."""
+
+    draws: int
+    estimate: float
+    lower: float
+    upper: float
+    spread: float = 0.0  # the standard deviation of one draw
+
+
+def probabilities(
+    count: Callable[[np.random.Generator, int], int], cover: float, plan: Plan
+) -> Iterator[Interval]:
+    """Ever narrower bounds on an event's probability, from its hits in a region of probability `cover`."""
+    for draws, hits, rate in plan.looks(count):
+        lower, upper = proportion(hits, draws, rate)
+        yield Interval(draws, cover * hits / draws, cover * float(lower), cover * float(upper))
+
+
+def means(
+    source: Draw, span: tuple[float, float], variance: float, claim: tuple[float, float], plan: Plan
+) -> Iterator[Interval]:
+    """Ever narrower bounds on a mean, from a known `span` of the values or a known bound on their `variance`.
+
+    With only a variance, draws are clipped around the `claim`, a range of means. Then the bounds serve
+    to test that claim, under which clipping moves the mean by variance / (4 * radius) at most.
+    """
+    (low, high), bias = span, 0.0
+    radius = math.sqrt(variance * plan.draws / (19 * math.log(100 / plan.rate)))
+    if 2 * radius < high - low:
+        low, high, bias = claim[0] - radius, claim[1] + radius, variance / (4 * radius) if radius else 0.0
+    shift = min(max(claim[0], low), high)
+
+    def trial(rng: np.random.Generator, size: int) -> Array:
+        offsets = np.clip(source(rng, size), low, high) - shift
+        return np.array([offsets.sum(), np.square(offsets).sum()])
+
+    with np.errstate(all="ignore"):
+        for draws, (total, squares), rate in plan.looks(trial):
+            seen = max(0.0, (squares - total**2 / draws) / (draws - 1))
+            width = margin(seen, high - low, draws, rate) + bias
+            if math.isfinite(variance) and seen > 1.5 * variance and draws >= plan.draws / 64:
+                raise Unsolved(
+                    f"the draws have a variance near {seen:.3g}, above the stated bound of {variance:.3g}"
+                )
+            mean = shift + total / draws
+            yield Interval(draws, mean, mean - width, mean + width, math.sqrt(seen))
+
+
+def within(draw: Draw, low: float, high: float) -> Draw:
+    """The same draws, which must be real and lie in the range on which a verdict will rest."""
+    slack = 1e-9 * max(abs(end) for end in (low, high, 0) if math.isfinite(end))
+
+    def checked(rng: np.random.Generator, size: int) -> Array:
+        draws = real(draw(rng, size))
+        for extreme in (draws.min(), draws.max()):
+            if not low - slack <= extreme <= high + slack:
+                raise InputError(f"a draw of {extreme:.6g} is outside the range from {low:.6g} to {high:.6g}")
+        return draws
+
+    return checked
+
+
+def pairs(draw: Draw) -> Draw:
+    """Half the squared difference of two draws, whose mean is the variance."""
+    return lambda rng, size: (draw(rng, size) - draw(rng, size)) ** 2 / 2
+
+
+def fits(
+    source: Source, form: NumericForm, within: tuple[float, float], plan: Plan
+) -> Iterator[tuple[int, Misfit | None, float]]:
+    """The draws so far, the worst misfit of a law to them, and the error in it that they leave possible."""
+    pilot = real(source(generator(plan.seed, 0, 0), min(2**12, plan.draws)))
+    cells = Cells(form, pilot, within)
+    if np.isnan(cells.cdf).any():
+        raise Unsolved("the claimed law could not be integrated: it is not real, or has no finite mass")
+    for draws, counts, rate in plan.looks(lambda rng, size: cells.count(real(source(rng, size)))):
+        yield draws, *cells.judge(counts, draws, rate)
