@@ -182,8 +182,10 @@ class Quadrature:
             total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
             blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
             lost |= blurred & hopeful[:, None]
-            # A float cannot tell such a point from the anchor, nor so which branch it is on.
-            lost |= (np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])) & (s > _INWARD[-1])
+            if not self.integrand.is_smooth:
+                # A float cannot tell such a point from the anchor, nor so which branch it is on.
+                near = np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])
+                lost |= near & (s > _INWARD[-1]) & (total[:, None] > 0)
         failed = set()
         for panel, node in zip(*np.nonzero(lost), strict=True):
             if row[panel] not in failed:

@@ -88,8 +88,11 @@ class Cells:
         claimed = self.cdf[b] - self.cdf[a]
         excess = np.nan_to_num(np.maximum(low[0] - claimed, claimed - high[1]), nan=np.inf)
         resolution = float(np.maximum(claimed - low[0], high[1] - claimed)[a == 0].max())
-        if excess[worst := int(np.argmax(excess))] <= _SLACK:
+        if excess.max() <= _SLACK:
             return None, resolution
+        # Of intervals that fail about as plainly as each other, the shortest says most.
+        plainness = np.where(excess > _SLACK, excess / (high[1] - low[0]), 0)
+        worst = int(np.argmin(np.where(plainness >= 0.9 * plainness.max(), b - a, a.size)))
         return Misfit(
             self.edges[a[worst]], self.edges[b[worst]], claimed[worst], most[worst] / draws
         ), resolution
