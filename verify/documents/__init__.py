@@ -1,1 +1,5 @@
-"""Reads LaTeX and Markdown into claims."""
+"""Checks the steps of LaTeX and Markdown documents."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Values of a tree: fast in floats, again at high precision, and as SymPy for display."""

@@ -1,0 +1,174 @@
+"""The vocabulary of LaTeX mathematics, and the one spelling that the grammar sees of each sign."""
+
+import math
+import unicodedata
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
+
+
+def _greek() -> dict[str, str]:
+    letters = {}
+    for code in (*range(0x391, 0x3A2), *range(0x3A3, 0x3AA), *range(0x3B1, 0x3C2), *range(0x3C3, 0x3CA)):
+        name = unicodedata.name(chr(code)).split()[-1].replace("LAMDA", "LAMBDA").lower()
+        name = name.capitalize() if chr(code).isupper() else name
+        letters |= {f"\\{prefix}{name}": chr(code) for prefix in ("", "up", "var")}
+    return letters | {"\\epsilon": "ϵ", "\\phi": "ϕ", "\\vartheta": "ϑ", "\\varpi": "ϖ", "\\varrho": "ϱ"}
+
+
+_SPELLINGS = {
+    "≤": r"\le \leq \leqslant \leqq",
+    "≥": r"\ge \geq \geqslant \geqq",
+    "<": r"\lt",
+    ">": r"\gt",
+    "≠": r"\ne \neq",
+    "≈": r"\approx \simeq \cong \approxeq \doteq",
+    "≔": r"\coloneqq \coloneq \triangleq \eqqcolon \defeq \equiv ≡",
+    "∼": r"\sim",
+    "∝": r"\propto",
+    "∈": r"\in",
+    "→": r"\to \rightarrow \longrightarrow \mapsto \uparrow \downarrow \searrow \nearrow",
+    "≺": r"\ll \gg \lesssim \gtrsim \notin \subset \subseteq \supset \supseteq \prec \preceq \succ \succeq"
+    r" \perp \leftarrow \gets \asymp",
+    "⇒": r"\Rightarrow \Longrightarrow \implies \therefore \leadsto ⟹",
+    "⇔": r"\Leftrightarrow \Longleftrightarrow \iff \leftrightarrow ⟺",
+    "·": r"\cdot \times \cdotp × ⋅",
+    "*": r"\ast \star",
+    "/": r"\div \slash",
+    "-": "− –",
+    "±": r"\pm",
+    "∓": r"\mp",
+    "…": r"\ldots \cdots \dots \dotsb \dotsc \dotsm",
+    "∞": r"\infty",
+    "∂": r"\partial",
+    "ℓ": r"\ell",
+    "ℏ": r"\hbar",
+    "'": r"\prime ′ ’",
+    "|": r"\vert \mid",
+    "‖": r"\| \Vert \lVert \rVert \parallel",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "\\{": r"\lbrace",
+    "\\}": r"\rbrace",
+    "⟨": r"\langle",
+    "⟩": r"\rangle",
+    ":": r"\colon",
+    "\\\\": r"\cr \newline",
+    "\\quad": r"\qquad \hfill",
+    "\\frac": r"\dfrac \tfrac \cfrac",
+    "\\binom": r"\dbinom \tbinom",
+    "\\sum": "∑",
+    "\\int": "∫",
+    '"for all': r"\forall",
+    '"and': r"\wedge \land",
+    '"or': r"\vee \lor",
+}
+SPELLING = _greek() | {old: new for new, olds in _SPELLINGS.items() for old in olds.split()}
+
+STEP_RELATIONS = frozenset("=≈<>≤≥≔∝")
+RELATIONS = STEP_RELATIONS | frozenset("≠∼∈→≺")
+INEQUALITIES = frozenset("<>≤≥")
+SIGNS = frozenset("+-±∓")
+OPERATORS = SIGNS | frozenset("·/*")
+CLOSER = {
+    "(": ")",
+    "[": "]",
+    "{": "}",
+    "\\{": "\\}",
+    "⟨": "⟩",
+    "\\lvert": "\\rvert",
+    "\\lfloor": "\\rfloor",
+    "\\lceil": "\\rceil",
+}
+CLOSERS = frozenset(CLOSER.values())
+BRACKETS = ("(", "[", "\\{")
+
+THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ ", "~", "\\"}
+SIZES = frozenset(f"\\{size}{end}" for size in ("big", "Big", "bigg", "Bigg") for end in ("", "l", "r", "m"))
+IGNORED = (
+    SIZES
+    | {" "}
+    | _commands(
+        "! displaystyle textstyle scriptstyle limits nolimits nonumber notag middle hidewidth strut mathstrut"
+        " allowbreak qedhere qed relax protect par small footnotesize scriptsize normalsize it"
+        " hline centering boldmath $ pounds euro negthinspace IEEEnonumber IEEEyesnumber square blacksquare Box"
+    )
+)
+DROPPED_WITH_ARGUMENT = _commands(
+    "label tag phantom hphantom vphantom vspace color textcolor noalign index footnote raisebox ref cite"
+)
+TRANSPARENT = _commands(
+    "boxed mathop mathrel mathbin mathord smash lefteqn shoveleft shoveright mathclap mathllap mathrlap"
+    " cancel bcancel xcancel Aboxed eqalign mathnormal"
+)
+TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox emph")
+INTERTEXT = _commands("intertext shortintertext")
+UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
+FONT_SWITCHES = {"\\rm": "\\mathrm", "\\bf": "\\mathbf", "\\cal": "\\mathcal", "\\sf": "\\mathrm"}
+BOLD = "bold "
+FONTS = {
+    **dict.fromkeys(_commands("mathbf boldsymbol bm pmb"), BOLD),
+    **dict.fromkeys(_commands("mathcal mathscr mathfrak"), "script "),
+    **dict.fromkeys(_commands("mathbb mathds mathbbm"), "double "),
+}
+BAR, DOT, ARROW = "\u0304", "\u0307", "\u20d7"
+ACCENTS = {
+    **dict.fromkeys(_commands("bar overline"), BAR),
+    **dict.fromkeys(_commands("hat widehat"), "\u0302"),
+    **dict.fromkeys(_commands("tilde widetilde"), "\u0303"),
+    **dict.fromkeys(_commands("vec overrightarrow underline"), ARROW),
+    "\\dot": DOT,
+    "\\ddot": DOT * 2,
+    "\\check": "\u030c",
+}
+INVERSE = "⁻¹"
+
+TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
+INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+FUNCTIONS = {
+    **{name: name for name in (*TRIGONOMETRIC, "exp", "log", "erf", "erfc", "min", "max", "sign")},
+    **{f"{prefix}{name}": inverse for name, inverse in INVERSES.items() for prefix in ("arc", "ar", "a")},
+    "ln": "ln",
+    "lg": "log",
+    "sgn": "sign",
+    "tr": "trace",
+    "Tr": "trace",
+    "det": "det",
+}
+MEANS = ("E", "double E", "bold E")
+VARIANCES = ("Var", "var", "double V")
+COVARIANCES = ("Cov", "cov")
+
+# A letter that names a special function in some fields: (letter, separators) -> (function, as a rule).
+SPECIAL = {
+    ("Γ", ""): ("gamma", True),
+    ("B", ","): ("beta", True),
+    ("B", ";,"): ("incomplete beta", True),
+    ("γ", ","): ("lower gamma", False),
+    ("Γ", ","): ("upper gamma", False),
+    ("ψ", ""): ("digamma", False),
+    ("Φ", ""): ("normal distribution", False),
+    ("ϕ", ""): ("normal density", False),
+    ("φ", ""): ("normal density", False),
+    ("σ", ""): ("logistic", False),
+    ("ζ", ""): ("zeta", False),
+}
+
+_PREFIXES = {"": 1, "G": 1e9, "M": 1e6, "k": 1e3, "c": 1e-2, "m": 1e-3, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
+_UNITS = dict.fromkeys(("m", "s", "A", "K", "mol", "Hz", "N", "Pa", "J", "W", "C", "V", "F", "Ω", "T"), 1.0)
+_UNITS |= {"H": 1, "rad": 1, "g": 1e-3, "L": 1e-3, "eV": 1.602176634e-19, "Wh": 3600, "bar": 1e5}
+UNITS = {prefix + unit: scale * size for prefix, scale in _PREFIXES.items() for unit, size in _UNITS.items()}
+UNITS |= {"sec": 1, "min": 60, "h": 3600, "°": math.pi / 180, "%": 0.01}
+
+CONDITION_WORDS = frozenset(
+    {"for", "if", "when", "whenever", "where", "with", "since", "because", "as", "given", "provided", "by"}
+    | {"using", "at", "s", "subject", "such", "otherwise", "else", "assuming", "from", "on", "in"}
+)
+CONSEQUENCE_WORDS = frozenset({"so", "thus", "hence", "therefore", "then"})
+CONNECTIVES = CONDITION_WORDS | CONSEQUENCE_WORDS | {"and", "or", "but", "i", "is", "to"}
+
+
+def is_letter(text: str) -> bool:
+    """Whether a cleaned token starts a name: a letter, or an upright or styled word (marked by @)."""
+    return (len(text) == 1 and text.isalpha()) or (len(text) > 1 and text[0] == "@")

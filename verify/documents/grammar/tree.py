@@ -1,0 +1,185 @@
+"""The tree of a formula. It is far cheaper to build than a SymPy expression, and keeps the author's order.
+
+The kinds of node, with their arguments:
+
+    num, unit                        the digits, or the unit's name, are the text
+    sym (base, *subscripts)          the text is the full name; a plain symbol has no arguments
+    add, mul (*operands); neg (a); div, pow (a, b); dots
+    fn (*arguments)                  a known function, named by the text
+    apply (head, *arguments)         an unknown function; the text holds the separators
+    sum, prod, int, bracket (body, variable, lower, upper)
+    lim (body, variable, target)     the text is the side approached from
+    at (body, variable, value, ...)  the body, with variables set
+    deriv, antideriv (body, variable)
+    mean (a); cov (a, b)             the text names the law
+    cases (value, condition, ...); rel (a, b); all (*conditions)
+    entry (*indices)                 a term of the sequence that the text names; made by lowering
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+MAX_DEPTH = 100
+BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at"})
+
+
+class Unreadable(Exception):
+    """A formula has no value that can be computed. The message says why."""
+
+
+class Node:
+    """An immutable node, which knows its free names and the kinds of node below it."""
+
+    __slots__ = ("_hash", "args", "depth", "free", "kind", "kinds", "size", "text")
+    free: frozenset[str]
+    kinds: frozenset[str]
+    size: int
+    depth: int
+
+    def __init__(self, kind: str, args: Sequence["Node"] = (), text: str = "") -> None:
+        self.kind, self.text, self.args = kind, text, tuple(args)
+        self._hash = hash((kind, text, *[arg._hash for arg in args]))
+        if kind == "sym":
+            self.free, self.size, self.depth = frozenset((text,)), 1, 1
+            self.kinds = _SUBSCRIPTED if args else _PLAIN
+            return
+        free, kinds, size, depth = _NONE, {text if kind == "fn" else kind}, 1, 0
+        for arg in args:
+            free |= arg.free
+            kinds |= arg.kinds
+            size += arg.size
+            depth = max(depth, arg.depth)
+        if kind in BINDERS:
+            free = args[0].free.difference(variable.text for variable in self.variables())
+            free = free.union(*(arg.free for arg in (args[2::2] if kind == "at" else args[2:])))
+        if depth >= MAX_DEPTH:
+            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+        self.free, self.kinds, self.size, self.depth = free, frozenset(kinds), size, depth + 1
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Node)
+            and self._hash == other._hash
+            and (self.kind, self.text, self.args) == (other.kind, other.text, other.args)
+        )
+
+    def __repr__(self) -> str:
+        if self.kind in ("sym", "num"):
+            return self.text
+        return f"{self.kind}{self.text and f'[{self.text}]'}({', '.join(map(repr, self.args))})"
+
+    def variables(self) -> tuple["Node", ...]:
+        """The symbols that this node binds in its body."""
+        if self.kind == "at":
+            return self.args[1::2]
+        return self.args[1:2] if self.kind in BINDERS else ()
+
+    def binds_at(self, place: int) -> bool:
+        """Whether the argument at `place` is a variable that this node binds."""
+        return place % 2 == 1 if self.kind == "at" else place == 1 and self.kind in BINDERS
+
+    def with_args(self, args: Sequence["Node"]) -> "Node":
+        """This node over other arguments."""
+        if all(new is old for new, old in zip(args, self.args, strict=True)):
+            return self
+        return symbol(args[0].text, args[1:]) if self.kind == "sym" else Node(self.kind, args, self.text)
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, subscripts left out."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            if node.kind != "sym":
+                stack += node.args[::-1]
+
+    def mentions(self, name: str) -> bool:
+        """Whether a name is free here, even if only in a subscript."""
+        if name in self.free:
+            return True
+        if "subscript" not in self.kinds:
+            return False
+        shadowed = any(variable.text == name for variable in self.variables())
+        return any(arg.mentions(name) for arg in self.args[2 if shadowed else self.kind == "sym" :])
+
+
+_NONE: frozenset[str] = frozenset()
+_PLAIN, _SUBSCRIPTED = frozenset({"sym"}), frozenset({"sym", "subscript"})
+
+
+@lru_cache(maxsize=4096)
+def nodes_of(tree: Node) -> dict[Node, None]:
+    """The distinct nodes of a tree, in order."""
+    return dict.fromkeys(tree.walk())
+
+
+def symbol(base: str, subscripts: Sequence[Node] = ()) -> Node:
+    """A symbol, such as x or x_{i,j}."""
+    if not subscripts:
+        return Node("sym", text=base)
+    name = ",".join(map(_spelled, subscripts))
+    return Node(
+        "sym", (symbol(base), *subscripts), f"{base}_{name}" if len(name) == 1 else f"{base}_{{{name}}}"
+    )
+
+
+def _spelled(node: Node) -> str:
+    parts = [_spelled(arg) for arg in node.args] if node.kind != "sym" else []
+    if node.kind == "add":
+        return "+".join(parts).replace("+-", "-")
+    if node.kind in ("mul", "div", "neg"):
+        return {"mul": " ".join(parts), "div": "/".join(parts), "neg": f"-{parts[0]}"}[node.kind]
+    return repr(node)
+
+
+def base_of(node: Node) -> str:
+    """A symbol's name without its subscripts."""
+    return node.args[0].text if node.args else node.text
+
+
+def number(value: object) -> Node:
+    """A number, from its digits."""
+    return Node("num", text=str(value))
+
+
+def add(*terms: Node) -> Node:
+    """A sum of terms."""
+    return terms[0] if len(terms) == 1 else Node("add", terms)
+
+
+def mul(*factors: Node) -> Node:
+    """A product of factors; 1 if there is none."""
+    return Node("mul", factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def neg(node: Node) -> Node:
+    """The opposite."""
+    return node.args[0] if node.kind == "neg" else Node("neg", (node,))
+
+
+def div(top: Node, bottom: Node) -> Node:
+    """A quotient."""
+    return Node("div", (top, bottom))
+
+
+def power(base: Node, exponent: Node) -> Node:
+    """A power."""
+    return Node("pow", (base, exponent))
+
+
+def function(name: str, *arguments: Node) -> Node:
+    """A known function or constant."""
+    return Node("fn", arguments, name)
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    """The factors of a product, or the node alone."""
+    return node.args if node.kind == "mul" else (node,)
+
+
+ZERO, ONE, TWO = number(0), number(1), number(2)
+INFINITY, PI, EULER = function("infinity"), function("pi"), function("e")
+DOTS = Node("dots")

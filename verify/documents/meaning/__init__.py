@@ -1,0 +1,1 @@
+"""What a step means in its document, and whether it holds."""

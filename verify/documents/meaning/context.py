@@ -1,0 +1,261 @@
+"""What a document says around a step: definitions, other equations and ranges."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from workings.verify.documents.grammar.calculus import is_mark
+from workings.verify.documents.grammar.chains import Link
+from workings.verify.documents.grammar.notation import INVERSE
+from workings.verify.documents.grammar.statements import Statement, statements_of
+from workings.verify.documents.grammar.tree import TWO, Node, Unreadable, base_of, function, symbol
+from workings.verify.documents.meaning.ranges import Bound, bounds_of
+from workings.verify.documents.meaning.shapes import vectors_in
+from workings.verify.documents.source.passages import Kind, Passage
+from workings.verify.documents.source.tokens import Source, Token, tokenise
+
+RECENT = 3  # definitions of one name that are kept in view
+REACH = 40  # statements that are searched for an equation or a condition
+_POINTING_BACK = frozenset({"where", "with", "for", "since", "because", "here", "when", "if", "and"})
+_INDEX_LETTERS = frozenset("ijklmnt")
+
+# Densities that authors use without defining them. A document's own definition comes first.
+_STANDARD = r"""
+\mathcal{N}(x; m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
+\mathcal{N}(x | m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
+\mathrm{Gam}(x; a, b) = \frac{b^a}{\Gamma(a)} x^{a-1} e^{-b x} \\
+\mathrm{Gamma}(x; a, b) = \frac{b^a}{\Gamma(a)} x^{a-1} e^{-b x} \\
+\mathrm{Bet}(x; a, b) = \frac{x^{a-1} \cdot (1-x)^{b-1}}{B(a, b)} \\
+\mathrm{Beta}(x; a, b) = \frac{x^{a-1} \cdot (1-x)^{b-1}}{B(a, b)} \\
+\mathrm{Exp}(x; r) = r e^{-r x} \\
+\mathrm{Bin}(k; n, p) = \binom{n}{k} p^k \cdot (1-p)^{n-k} \\
+\mathrm{Poiss}(k; r) = \frac{r^k e^{-r}}{k!} \\
+\mathrm{Poisson}(k; r) = \frac{r^k e^{-r}}{k!}
+"""
+
+
+class Fact(NamedTuple):
+    """An equation that gives `name` a value."""
+
+    name: Node
+    value: Node
+    statement: Statement
+    partial: bool = False  # it holds on a part of the range only, as one case of several does
+
+
+def is_name(node: Node) -> bool:
+    """Whether a side names a quantity, as σ², f(x), E[X] and dy/dx do, and computes nothing."""
+    if node.kind in ("pow", "deriv", "neg") or (node.kind == "fn" and node.text in ("ln", "abs")):
+        return is_name(node.args[0]) and (node.kind != "pow" or node.args[1] == TWO)
+    return node.kind in ("sym", "apply") or (node.kind in ("mean", "cov") and node.size <= 5)
+
+
+def _pattern(node: Node) -> tuple[str, str, int] | None:
+    """What f(x) and f(2a), or x_i and x_j, have in common."""
+    if node.kind == "apply":
+        return node.args[0].text, node.text, len(node.args)
+    return (base_of(node), "_", len(node.args)) if node.kind == "sym" and node.args else None
+
+
+def _parameters(name: Node, value: Node) -> tuple[Node, ...]:
+    """The arguments of a name, if it is defined for all their values."""
+    given = name.args[1:]
+    if name.kind == "sym":
+        general = all(item.text in _INDEX_LETTERS and value.mentions(item.text) for item in given)
+    else:
+        general = all(arg.kind == "sym" and value.mentions(arg.text) for arg in given)
+    return given if general and len(set(given)) == len(given) else ()
+
+
+def _facts(statement: Statement) -> Iterator[Fact]:
+    trees = [side.tree for side in statement.sides]
+    start = 0
+    for equal, run in groupby(statement.relations, key=lambda relation: relation in "=≔≈"):
+        end = start + len(list(run))
+        sides, start = trees[start : end + 1], end
+        for place, name in enumerate(sides if equal else ()):
+            if name is None or not name.free or (place and not is_name(name)):
+                continue
+            values = [value for value in reversed(sides) if value is not None and value is not name][:RECENT]
+            for value in values:
+                for case in value.args[::2] if value.kind == "cases" else (value,):
+                    partial = case is not value or bool(statement.conditions) or statement.passage.topic < 0
+                    yield from (fact._replace(partial=partial) for fact in _solved(name, case, statement))
+
+
+def _solved(name: Node, value: Node, statement: Statement) -> Iterator[Fact]:
+    if name.kind == "sym" and (name.text in value.free or is_mark(name)):
+        return
+    yield Fact(name, value, statement)
+    if name.kind == "pow" and name.args[1] == TWO and name.args[0].kind == "sym":
+        yield from _solved(name.args[0], function("sqrt", value), statement)
+
+
+@cache
+def _standard() -> dict[object, list[Fact]]:
+    source = Source(Path(), _STANDARD)
+    passage = Passage(Kind.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
+    facts = (fact for statement in statements_of([passage], []) for fact in _facts(statement))
+    return {_pattern(fact.name): [fact] for fact in facts}
+
+
+class Context:
+    """All that a document states, indexed by name."""
+
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        self.statements = list(statements)
+        self._order = {statement: order for order, statement in enumerate(self.statements)}
+        self._facts: dict[object, list[Fact]] = defaultdict(list)
+        self._directed: dict[object, list[Fact]] = defaultdict(list)
+        self._bounds: dict[str, list[Bound]] = defaultdict(list)
+        self._directed_bounds: dict[str, list[Bound]] = defaultdict(list)
+        self._first_seen: dict[str, int] = {}
+        self._directives = [other for other in self.statements if other.passage.kind is Kind.DIRECTIVE]
+        self.random: set[str] = set()
+        self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
+        for statement in self.statements:
+            try:
+                self._learn(statement)
+            except Unreadable:  # a definition that is already at the limit on nesting
+                continue
+
+    def _learn(self, statement: Statement) -> None:
+        directed = statement.passage.kind is Kind.DIRECTIVE
+        for fact in _facts(statement):
+            index = self._directed if directed else self._facts
+            index[fact.name].append(fact)
+            if _pattern(fact.name) and _parameters(fact.name, fact.value):
+                index[_pattern(fact.name)].append(fact)
+        for bound in bounds_of(statement):
+            (self._directed_bounds if directed else self._bounds)[bound.name].append(bound)
+        for side, relation in zip(statement.sides, [*statement.relations, ""], strict=True):
+            if (tree := side.tree) is None:
+                continue
+            if relation == "∼" and tree.kind == "sym":
+                self.random.add(base_of(tree))
+            if "transpose" in tree.kinds:
+                self.vectors.setdefault(statement.passage.topic, set()).update(vectors_in(tree))
+            introduces = tree.size <= 3 and tree.kind not in ("apply", "fn")
+            for name in tree.free if introduces or statement.passage.kind is Kind.DISPLAY else ():
+                self._first_seen[name] = -1 if introduces else self._first_seen.get(name, statement.place)
+
+    def is_stranger(self, name: str, at: Statement) -> bool:
+        """Whether a symbol is in no earlier display, and is nowhere spoken of or defined."""
+        return self._first_seen.get(name, math.inf) >= at.place
+
+    def is_constant(self, name: Node) -> bool:
+        """Whether the document never sets a name to two different numbers."""
+        return len({fact.value for fact in self._facts.get(name, [])[:100] if not fact.value.free}) <= 1
+
+    def definitions(self, node: Node, at: Statement) -> list[Fact]:
+        """The values that `node` may have at a statement, the likeliest first."""
+        found = self._near(self._facts.get(node), at) if node in self._facts else []
+        if node in self._directed:
+            found = self._before(self._directed[node], at)[:1] + found
+        if (pattern := _pattern(node)) is not None:
+            general = self._before(self._directed.get(pattern, []), at)[:1] + self._near(
+                self._facts.get(pattern), at
+            )
+            general += _standard().get(pattern, [])
+            found += [_instance(fact, node) for fact in general if fact.name != node or fact not in found]
+        if node.kind == "apply" and len(node.args) == 2 and "'" in node.args[0].text:
+            found += self._derivatives(node, at)
+        return found
+
+    def _derivatives(self, node: Node, at: Statement) -> list[Fact]:
+        head, variable = node.args[0], symbol("the argument")
+        lower = symbol(base_of(head).replace("'", "", 1), head.args[1:])
+        found = []
+        if INVERSE not in head.text:
+            for fact in self.definitions(Node("apply", (lower, variable)), at):
+                slope = Node("at", (Node("deriv", (fact.value, variable)), variable, node.args[1]))
+                found.append(fact._replace(name=node, value=slope))
+        return found
+
+    def _split(self, items: list[Fact] | list[Bound], at: Statement) -> int:
+        return bisect_left(items, self._order[at], key=lambda item: self._order[item.statement])
+
+    def _before(self, facts: list[Fact], at: Statement) -> list[Fact]:
+        split = self._split(facts, at)
+        earlier = facts[max(0, split - RECENT * RECENT) : split]
+        return sorted(earlier, key=lambda fact: -self._order[fact.statement])
+
+    def _near(self, facts: list[Fact] | None, at: Statement) -> list[Fact]:
+        if not facts:
+            return []
+        split = self._split(facts, at)
+        later = [fact for fact in facts[split : split + 12] if self.explains(fact.statement, at)]
+        return later + self._before(facts, at)
+
+    def explains(self, other: Statement, at: Statement) -> bool:
+        """Whether a later statement belongs to `at`: "where b = 2", in its display or just after it."""
+        if other is at or other.passage.topic != at.passage.topic:
+            return False
+        if other.passage is at.passage:
+            return other.chain.link is Link.CONDITION or other in at.conditions
+        lead = other.passage.lead
+        first = self.statements[min(self._order[at] + 1, len(self.statements) - 1)].passage.lead
+        pointing = not _POINTING_BACK.isdisjoint((*lead[:2], *lead[-2:])) and "." not in first[1:]
+        soon = (
+            other.display - at.display <= (other.passage.kind is Kind.DISPLAY) and other.place - at.place <= 4
+        )
+        return (
+            pointing
+            and soon
+            and (other.passage.kind is Kind.INLINE or "where" in lead[:2] or "with" in lead[:1])
+        )
+
+    def is_local(self, other: Statement, at: Statement) -> bool:
+        """Whether a statement is a directive, or stands in `at`'s display or the prose next to it."""
+        before = other.display == at.display - 1 and other.passage.kind is Kind.INLINE
+        return before or other.display == at.display or other.passage.kind is Kind.DIRECTIVE
+
+    def restatements(self, name: Node, at: Statement) -> list[Fact]:
+        """What the displays before and after say that a name equals."""
+        facts = self._facts.get(name, [])
+        split = self._split(facts, at)
+        near = facts[max(0, split - 3 * RECENT) : split + 3 * RECENT]
+        return [f for f in near if f.statement is not at and f.statement.passage.topic == at.passage.topic]
+
+    def around(self, at: Statement) -> list[Statement]:
+        """The statements that may bear on one, the nearest first."""
+        order = self._order[at]
+        later = [other for other in self.statements[order + 1 : order + 8] if self.explains(other, at)]
+        earlier = self.statements[max(0, order - REACH) : order][::-1]
+        return later + [other for other in earlier if other.passage.topic == at.passage.topic]
+
+    def conditions(self, at: Statement, prose: bool) -> list[Statement]:
+        """Where to look for inequalities: in the row, in directives and, if wanted, nearby."""
+        order = self._order[at]
+        directives = self._directives[: bisect_left(self._directives, order, key=self._order.__getitem__)]
+        found = [*at.conditions, *directives[-REACH:][::-1]]
+        return found + [other for other in self.around(at) if not other.checked] if prose else found
+
+    def bounds(self, name: str, at: Statement, prose: bool) -> list[Bound]:
+        """The latest stated range of a name: by a directive, in the row or, if wanted, in the prose."""
+        directed, stated = self._directed_bounds.get(name, []), self._bounds.get(name, [])
+        split = self._split(stated, at)
+        found = directed[: self._split(directed, at)][-6:]
+        found += [bound for bound in stated[split : split + 6] if bound.statement in at.conditions]
+        if prose and not found:
+            found = [bound for bound in stated[split : split + 6] if self.explains(bound.statement, at)]
+            earlier = [
+                b for b in stated[max(0, split - 4) : split] if b.statement.passage.topic == at.passage.topic
+            ]
+            found = found or [b for b in earlier if b.statement.passage is earlier[-1].statement.passage]
+        return found
+
+
+def _instance(fact: Fact, node: Node) -> Fact:
+    """A general definition, at the arguments of `node`."""
+    pairs = [(old, new) for old, new in zip(fact.name.args[1:], node.args[1:], strict=True) if old != new]
+    bindings = [part for pair in pairs for part in pair]
+    value = (
+        Node("at", (fact.value, *bindings), "index" if node.kind == "sym" else "") if pairs else fact.value
+    )
+    return fact._replace(name=node, value=value)

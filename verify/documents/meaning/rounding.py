@@ -1,0 +1,63 @@
+"""How far apart two sides may be, given the digits that their numbers are printed to."""
+
+import numpy as np
+
+from workings.verify.documents.evaluation.arrays import Scope
+from workings.verify.documents.evaluation.points import Array
+from workings.verify.documents.grammar.tree import Node, nodes_of
+
+MAX_DECIMALS = 8
+ROUGHLY = 0.1  # how far ≈ may stretch
+
+
+def _decimals(tree: Node) -> set[str]:
+    return {node.text for node in nodes_of(tree) if node.kind == "num" and "." in node.text}
+
+
+def _whole_result(tree: Node) -> str | None:
+    """The digits of a side that is one whole number, times perhaps a power of ten or a unit."""
+    while tree.kind in ("neg", "mul") and not tree.free:
+        rest = tree.args[1:]
+        if any(
+            "unit" not in arg.kinds and not (arg.kind == "pow" and arg.args[0].text == "10") for arg in rest
+        ):
+            return None
+        tree = tree.args[0]
+    return tree.text if tree.kind == "num" and "." not in tree.text else None
+
+
+def slack(
+    trees: tuple[Node, Node], cores: tuple[Node, Node], scope: Scope, relation: str, solved: bool
+) -> tuple[Array, Array] | None:
+    """The gap that rounding explains, and the gap beyond which no slip of a last digit could.
+
+    A decimal on the right is a rounded result. One on the left is exact, unless it is long enough to
+    have been rounded in an earlier step. None if nothing is rounded.
+    """
+    left, right = map(_decimals, trees)
+    whole = _whole_result(trees[1]) if not trees[0].free or solved else None
+    if not left and not right and not whole and relation != "≈":
+        return None
+    values = scope.value(cores[0]), scope.value(cores[1])
+    explained = doubtful = np.zeros(1)
+    for text in sorted(left | right)[:MAX_DECIMALS]:
+        unit, digits = 10.0 ** -len(text.partition(".")[2]), len(text.replace(".", "").lstrip("0"))
+        moved = scope.inner({text: np.asarray(float(text) + unit / 2)})
+        shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
+        result = text not in left and (digits > 1 or trees[1].size <= 6)
+        explained = explained + shift * (result or digits > 2)
+        doubtful = doubtful + shift * (2 if result else digits > 1)
+    inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
+    if whole and float(whole) > 0 and inexact and (len(whole) > 1 or relation == "≈" or trees[1].size > 1):
+        unit = abs(values[1]) / float(whole) * (abs(values[0] - np.round(values[0])) > 0 or trees[1].size > 1)
+        zeros = 10.0 ** (len(whole) - len(whole.rstrip("0")))
+        explained, doubtful = (
+            explained + unit / 2 * (zeros if relation == "≈" else 1),
+            doubtful + unit * zeros,
+        )
+    if relation == "≈":
+        doubtful = doubtful + ROUGHLY * np.maximum(abs(values[0]), abs(values[1]))
+    return explained, doubtful
+
+
+_EXACT = frozenset({"num", "add", "neg", "mul", "div", "pow", "factorial", "binomial"})

@@ -1,0 +1,64 @@
+"""Guess which symbols are vectors and matrices, from where the document transposes them."""
+
+from collections.abc import Iterator, Sequence
+
+from workings.verify.documents.grammar.notation import ARROW, BOLD
+from workings.verify.documents.grammar.tree import Node, base_of, nodes_of
+
+MATRIX_OPERATIONS = frozenset({"transpose", "trace", "det", "norm"})
+DIMENSION_LETTERS = frozenset("npkdmvND")
+
+
+def is_capital(node: Node) -> bool:
+    """Whether a symbol is one capital letter, with whatever decoration."""
+    letters = [character for character in base_of(node).removeprefix(BOLD) if character.isalpha()]
+    return len(letters) == 1 and letters[0].isupper()
+
+
+def is_marked(node: Node) -> bool:
+    """Whether a symbol is bold or has an arrow."""
+    return node.kind == "sym" and (BOLD in node.text or ARROW in base_of(node))
+
+
+def _terms(node: Node) -> Iterator[Node]:
+    """The symbols that have as many columns as `node`: the last factor of each term."""
+    if node.kind == "sym":
+        yield node
+    elif node.kind in ("add", "neg", "mean"):
+        for arg in node.args:
+            yield from _terms(arg)
+    elif node.kind in ("mul", "div", "sum"):
+        yield from _terms(node.args[-1 if node.kind == "mul" else 0])
+
+
+def vectors_in(tree: Node) -> set[str]:
+    """The letters that a tree shows to be vectors."""
+    found = set()
+    for node in nodes_of(tree):
+        if node.kind == "fn" and node.text in ("transpose", "norm"):
+            terms = list(_terms(node.args[0]))
+            if any(not is_capital(term) for term in terms):
+                found |= {base_of(term) for term in terms}
+    return found
+
+
+def shapes_of(trees: Sequence[Node], vector_letters: set[str]) -> tuple[set[Node], set[Node], set[Node]]:
+    """The vectors, the matrices, and those of them that are never transposed."""
+    nodes = [node for tree in trees for node in nodes_of(tree)]
+    scalars = {node.args[0] for node in nodes if node.kind == "apply"}
+    for node in nodes:
+        counts = node.args[1:] if node.kind in ("pow", "div", "sum", "prod") else ()
+        scalars.update(
+            part
+            for count in counts
+            if count.kinds.isdisjoint((*MATRIX_OPERATIONS, "abs"))
+            for part in nodes_of(count)
+        )
+    letters = vector_letters.union(*map(vectors_in, trees))
+    symbols = {node for node in nodes if node.kind == "sym"} - scalars
+    vectors = {
+        node for node in symbols if base_of(node) in letters or (is_marked(node) and not is_capital(node))
+    }
+    matrices = {node for node in symbols - vectors if is_capital(node)}
+    transposed = {node.args[0] for node in nodes if node.kind == "fn" and node.text == "transpose"}
+    return vectors, matrices, matrices - transposed

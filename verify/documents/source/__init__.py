@@ -1,0 +1,1 @@
+"""From files to passages of mathematics: includes, macros, comments and positions."""
