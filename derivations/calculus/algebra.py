@@ -7,18 +7,15 @@ from itertools import zip_longest
 from sympy import (
     Add,
     Basic,
-    Dummy,
     Expr,
-    Function,
     Integral,
     Mul,
-    PolynomialError,
     S,
     Sum,
     Symbol,
-    exp,
-    factor,
 )
+
+from workings.derivations.calculus.factoring import factored
 
 _MAX_DEGREE = 200
 
@@ -38,27 +35,6 @@ def multiplied_out(expression: Expr) -> Expr:
     for part in factors:
         total = Add(*(a * b for a in Add.make_args(total) for b in Add.make_args(part)))
     return total
-
-
-@lru_cache(maxsize=4096)
-def factored(expression: Expr) -> Expr:
-    """The expression over one denominator and in factors. Functions in it count as symbols."""
-    if not expression.has(Add):
-        return expression
-    masks = {part: Dummy(f"m{i:03}") for i, part in enumerate(_opaque(expression))}
-    try:
-        return factor(expression.xreplace(masks)).xreplace({mask: part for part, mask in masks.items()})
-    except PolynomialError:
-        return expression
-
-
-def _opaque(expression: Basic) -> list[Basic]:
-    """Outermost parts that `factor` would pull apart to no purpose, in a fixed order."""
-    if isinstance(expression, exp) or expression.is_Pow and not expression.exp.is_Rational:
-        return [expression] if expression.has(Add) else []
-    if isinstance(expression, Function | Integral | Sum):
-        return [expression]
-    return list(dict.fromkeys(part for argument in expression.args for part in _opaque(argument)))
 
 
 @lru_cache(maxsize=4096)
@@ -142,10 +118,15 @@ def nesting(expression: Basic) -> int:
 
 def is_finite(expression: Expr) -> bool:
     """Whether a result is a formula, and not a mark for a divergent or undefined one."""
-    return expression not in (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+    return not is_infinite(expression) and expression is not S.NaN
 
 
 def summed(parts: Iterable[Expr]) -> Expr:
     """A sum in which an infinite part swallows the finite ones, whatever is known of them."""
     parts = list(parts)
     return Add(*([part for part in parts if not is_finite(part)] or parts))
+
+
+def is_infinite(expression: Expr) -> bool:
+    """Whether it is one of the infinities. Asking SymPy would start a slow search through its assumptions."""
+    return expression is S.Infinity or expression is S.NegativeInfinity or expression is S.ComplexInfinity

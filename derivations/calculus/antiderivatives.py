@@ -6,14 +6,8 @@ from functools import cache
 import sympy
 from sympy import Add, Dummy, Expr, Mul, Poly, Rational, S, Symbol, cos, exp, log, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import (
-    coefficients,
-    degree,
-    factored,
-    line,
-    monomials,
-    multiplied_out,
-)
+from workings.derivations.calculus.algebra import coefficients, degree, line, monomials, multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.substitutions import substitutions
 from workings.derivations.calculus.terms import Term, terms

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Generic, TypeVar
 
-from sympy import Add, And, Basic, Expr, Ge, Gt, Lt, Mul, Piecewise, S, Symbol, default_sort_key
+from sympy import Add, Basic, Expr, Gt, Lt, Mul, Pow, S, Symbol, default_sort_key
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.calculus.algebra import factored, is_finite, size
+from workings.derivations.calculus.algebra import is_open, size
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.values import Point, Real, holds, mp, value
 from workings.derivations.errors import InputError, Unsolved
@@ -62,7 +63,7 @@ def cases(
     assumptions: Assumptions,
     symbols: Iterable[Symbol],
     *,
-    key: Callable[[T], Hashable] = lambda result: result,
+    key: Callable[[T], Hashable],
     first: Mapping[Symbol, Expr] | None = None,
     thorough: bool = False,
 ) -> list[Case[T]]:
@@ -78,7 +79,7 @@ def cases(
         )
 
     def run(point: Mapping[Symbol, Expr]) -> Case[T]:
-        place = Place(general_position(point, assumptions), thorough)
+        place = Place(general_position(point, assumptions), thorough, frozenset(point))
         result = compute(place)
         return Case(_unproved(place, assumptions), result, point)
 
@@ -139,14 +140,30 @@ def _shortened(
     return Case(tuple(kept), case.result, case.example)
 
 
-def by_cases(found: list[Case[Expr]]) -> Expr:
-    """One formula for all cases. A border goes to a case that is not finite, as in 1/(a - 1), or else to either."""
-    endless = sorted({case.result for case in found if not is_finite(case.result)}, key=str)
-    if len({case.result for case in found}) == 1 and (len(found) > 1 or not found[0].gaps or endless):
-        return found[0].result
-    branches = [
-        (case.result, And(*(c if endless else Ge(c.gts, c.lts, evaluate=False) for c in case.conditions)))
-        for case in found
-        if is_finite(case.result)
+def vanishing_divisors(formula: Basic, assumptions: Assumptions, parameters: set[Symbol]) -> list[Expr]:
+    """The factors of the formula's denominators that some values of the parameters may make zero."""
+    divisors = {power.base for power in formula.atoms(Pow) if power.exp.is_negative and not is_open(power)}
+    parts = {part for d in divisors if d.free_symbols & parameters for part in open_factors(d, assumptions)}
+    return [
+        part
+        for part in sorted(parts, key=default_sort_key)
+        if part.free_symbols <= parameters
+        and (
+            assumptions.is_nonnegative(part)
+            or assumptions.is_nonnegative(-part)
+            or len({_meets(point, [part]) for point in assumptions.points(part.free_symbols, 20)}) > 1
+        )
+        and not _is_positive_function(part)
     ]
-    return Piecewise(*branches, *([(endless[0] if len(endless) == 1 else S.NaN, True)] if endless else []))
+
+
+def _is_positive_function(expression: Expr) -> bool:
+    return type(expression).__name__ in (
+        "erfc",
+        "gamma",
+        "lowergamma",
+        "uppergamma",
+        "besselk",
+        "binomial",
+        "factorial",
+    )

@@ -13,13 +13,14 @@ from sympy import Add, Expr, Integral, S, Sum, Symbol, ceiling, floor, oo
 
 from workings.derivations.calculus.algebra import (
     degree,
-    factored,
     is_finite,
+    is_infinite,
     is_open,
     multiplied_out,
     size,
     summed,
 )
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.calculus.real_forms import real_form
@@ -33,6 +34,7 @@ T = TypeVar("T")
 
 _MAX_CUTS = 60
 _MAX_TURNS = 40
+_SHORT = 6
 
 
 class Segment(NamedTuple, Generic[T]):
@@ -58,8 +60,7 @@ def total(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol], pla
     if not variables:
         if not all(place.is_positive(bound) for bound in bounds):
             return Worked(S.Zero, S.Zero)
-        for part in singular(weight):
-            place.watch(part)
+        place.watch_singular(weight)
         formula = place.remembered(weight, lambda here: collected(weight, here))
         return Worked(formula, formula)
     x = variables[0]
@@ -84,12 +85,31 @@ def sweep(
     ):
         cut = (refine(x, a, b, place, lambda here, *_, g=bound: here.is_positive(g)) for a, b in spans)  # type: ignore[misc]
         spans = [span for segments in cut for span in _runs(segments)]
-    found = [
-        s
-        for a, b in spans
-        for s in refine(x, a, b, place, lambda here, *_: total(weight, later, inner, here))
-    ]
+
+    def inside(here: Place, lower: Expr, upper: Expr) -> Worked:
+        first, last = whole_range(lower, upper, place) if x.is_integer else (-oo, oo)
+        if not (last - first).is_Integer or last - first > 0:
+            return total(weight, later, inner, here)
+        # One whole number is not in general position, so it is put in.
+        at = {x: first}
+        found = (
+            total(weight.xreplace(at), [b.xreplace(at) for b in later], inner, here)
+            if first == last
+            else None
+        )
+        return found or Worked(S.Zero, S.Zero)
+
+    if x.is_integer and any(v.is_integer for v in inner):
+        spans = [unit for span in spans for unit in _units(*span, place)]
+    found = [segment for a, b in spans for segment in refine(x, a, b, place, inside)]
     return [segment for segment in found if segment.result.value != 0]
+
+
+def _units(lower: Expr, upper: Expr, place: Place) -> list[tuple[Expr, Expr]]:
+    """A short range cut into one part for each whole number in it."""
+    first, last = whole_range(lower, upper, place)
+    short = (last - first).is_Integer and last - first < _SHORT
+    return list(pairwise([lower, *(first + i + S.Half for i in range(last - first if short else 0)), upper]))
 
 
 def _runs(segments: list[Segment[bool]]) -> list[tuple[Expr, Expr]]:
@@ -178,7 +198,7 @@ def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
 def compare(left: Expr, right: Expr, place: Place) -> int:
     """-1, 0 or 1 as `left` is below, at or above `right`. The place watches their difference."""
     side = 0 if left == right else order(place.value(left), place.value(right))
-    if side and not (left.is_infinite or right.is_infinite):
+    if side and not (is_infinite(left) or is_infinite(right)):
         place.watch(left - right)
     return side
 
@@ -229,7 +249,7 @@ def whole_range(lower: Expr, upper: Expr, place: Place) -> tuple[Expr, Expr]:
 
 
 def _last_up_to(bound: Expr, place: Place) -> Expr:
-    if bound.is_infinite:
+    if is_infinite(bound):
         return bound
     plain = bound.xreplace({EPSILON: S.Zero})
     below = order(place.value(bound), place.value(plain)) < 0

@@ -6,11 +6,12 @@ from sympy import Add, Dummy, Expr, Mul, S, besseli, besselk, erf, exp, gamma, l
 from workings.derivations.calculus.algebra import (
     coefficients,
     degree,
-    factored,
+    is_infinite,
     line,
     monomials,
     multiplied_out,
 )
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.terms import Term, terms
 
@@ -20,28 +21,28 @@ def tabled(term: Term, lower: Expr, upper: Expr, place: Place, *, special: bool)
     found = None
     if special:
         found = _bell_and_erf(term, lower, upper, place) or _full_turn(term, lower, upper, place)
-    if found is None and not (lower.is_infinite and upper.is_infinite):
+    if found is None and not (is_infinite(lower) and is_infinite(upper)):
         found = _from_zero(term, lower, upper, place, special)
-        if found is None and not lower.is_infinite and not upper.is_infinite and upper == 0:
+        if found is None and not is_infinite(lower) and not is_infinite(upper) and upper == 0:
             found = _from_zero(term, upper, lower, place, special, side=-1)
-    if found is not None and found.is_infinite:
+    if found is not None and is_infinite(found):
         return found * place.sign(term.constant)
     return None if found is None else term.constant * found
 
 
 def _from_zero(term: Term, start: Expr, end: Expr, place: Place, special: bool, side: int = 1) -> Expr | None:
     """Move one finite end to t = 0, and take the integrand apart there."""
-    if start.is_infinite:
+    if is_infinite(start):
         start, end, side = end, start, -1
     t = Dummy("t", positive=True)
     place = place.naming(t, side * (term.x - start))
-    length = oo if end.is_infinite else side * (end - start)
+    length = oo if is_infinite(end) else side * (end - start)
     total = S.Zero
     for part in terms(term.varying.xreplace({term.x: start + side * t}), t, place):
         found = _with_logarithms(part, length, place, special)
         if found is None:
             return None
-        total += found * (place.sign(part.constant) if found.is_infinite else part.constant)
+        total += found * (place.sign(part.constant) if is_infinite(found) else part.constant)
     return None if total is S.NaN else total
 
 
@@ -59,7 +60,7 @@ def _with_logarithms(term: Term, length: Expr, place: Place, special: bool) -> E
     raised = term.varying * Mul(*(b.args[0] ** s / b**p for b, (s, p) in logs.items()))
     parts = terms(raised, term.x, place)
     found = _euler(parts[0], length, place, special=False) if len(parts) == 1 and special else None
-    if found is None or found.is_infinite or found.has(oo, -oo):
+    if found is None or is_infinite(found) or found.has(oo, -oo):
         return None
     found *= parts[0].constant
     return found.diff(*logs.values()).xreplace({s: S.Zero for s, _ in logs.values()})
@@ -99,7 +100,7 @@ def _euler(term: Term, length: Expr, place: Place, special: bool) -> Expr | None
         if found is None:
             return None
         total += found * (
-            place.sign(times * constant) if found.is_infinite else times * constant * place.sign(step) / step
+            place.sign(times * constant) if is_infinite(found) else times * constant * place.sign(step) / step
         )
     return None if total is S.NaN else total
 
@@ -225,7 +226,7 @@ def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | 
         inner -= rest[n] * (x - centre) ** (n - 1) / (2 * a)
         if n > 1:
             rest[n - 2] += rest[n] * (n - 1) / (2 * a)
-    ends = [end for end in (lower, upper) if not end.is_infinite]
+    ends = [end for end in (lower, upper) if not is_infinite(end)]
     if rest[0] == 0 or (not ends and offset == 0 and power % 2):
         core = S.Zero
     elif not ends and power == 1:
@@ -248,7 +249,7 @@ def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | 
 def _full_turn(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | None:
     """exp(a*cos(x) + b*sin(x)) over a whole period."""
     x = term.x
-    if term.powers or lower.is_infinite or upper.is_infinite or not place.vanishes(upper - lower - 2 * pi):
+    if term.powers or is_infinite(lower) or is_infinite(upper) or not place.vanishes(upper - lower - 2 * pi):
         return None
     a, b = term.exponent.coeff(sympy.cos(x)), term.exponent.coeff(sympy.sin(x))
     if degree(term.exponent - a * sympy.cos(x) - b * sympy.sin(x), x) != 0 or (a * b).has(x):

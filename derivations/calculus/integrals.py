@@ -2,11 +2,12 @@
 
 from sympy import Add, Expr, Integral, Piecewise, S, Symbol, integrate, oo
 
-from workings.derivations.calculus.algebra import coefficients, degree, factored, is_open
+from workings.derivations.calculus.algebra import coefficients, degree, is_infinite, is_open
 from workings.derivations.calculus.antiderivatives import Search
 from workings.derivations.calculus.definite import tabled
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.limits import diverges, limit
-from workings.derivations.calculus.place import Place, singular
+from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.substitutions import substitutions
 from workings.derivations.calculus.terms import Term, terms
@@ -24,12 +25,11 @@ def closed_integral(
     if is_open(constant):
         found = closed_integral(varying, x, lower, upper, place, depth)
         return None if found is None else constant * found
-    for part in singular(integrand):
-        place.watch(part)
+    place.watch_singular(integrand)
     try:
         parts = terms(integrand, x, place)
         found = _by_terms(parts, lower, upper, place, depth, use_table=True)
-        if found is not None and len(parts) > 1 and (found.is_infinite or found is S.NaN):
+        if found is not None and len(parts) > 1 and (is_infinite(found) or found is S.NaN):
             # Terms that diverge one by one may converge together.
             found = _by_terms(parts, lower, upper, place, depth, use_table=False)
     except Unsolved:
@@ -62,10 +62,9 @@ def _by_terms(
 
 def _across(primitive: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr:
     primitive = real_form(primitive, place)
-    for part in singular(primitive):  # an antiderivative may jump where the integrand does not
-        place.watch(part)
+    place.watch_singular(primitive)  # it may jump where the integrand does not
     ends = [limit(primitive, x, upper, -1, place), -limit(primitive, x, lower, 1, place)]
-    return Add(*([end for end in ends if end.is_infinite] or ends))
+    return Add(*([end for end in ends if is_infinite(end)] or ends))
 
 
 def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, depth: int) -> Expr | None:
@@ -77,7 +76,7 @@ def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, 
         side = place.sign(change.meaning.diff(x))
         found = closed_integral(side * change.integrand, change.u, *ends[::side], change.place, depth + 1)
         if found is not None:
-            return found * (place.sign(term.constant) if found.is_infinite else term.constant)
+            return found * (place.sign(term.constant) if is_infinite(found) else term.constant)
     if (lower, upper) == (-oo, oo):
         # Ask for a cut at the centre of a quadratic: the table holds integrals over half the line.
         for base in term.others:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Dummy, Expr, Function, S, Symbol, besseli, besselk, exp, gamma, log, oo, pi, sqrt
 
-from workings.derivations.calculus.algebra import factored, multiplied_out
+from workings.derivations.calculus.algebra import is_infinite, multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.values import mp, value
@@ -46,13 +47,13 @@ def limit(expression: Expr, x: Symbol, end: Expr, side: int, place: Place) -> Ex
     if not hard:
         return total
     found = _Leading(place).limit(_near(Add(*hard), x, end, side))
-    return found if found.is_infinite else total + real_form(found, place)
+    return found if is_infinite(found) else total + real_form(found, place)
 
 
 def diverges(integrand: Expr, x: Symbol, end: Expr, side: int, place: Place) -> int:
     """The sign of the integral where it is infinite at `end`, and 0 where it converges there."""
     leading = _Leading(place)
-    growth = leading.of(_near(integrand, x, end, side) * (_t**-2 if end.is_infinite else 1))
+    growth = leading.of(_near(integrand, x, end, side) * (_t**-2 if is_infinite(end) else 1))
     if growth.rate != 0:
         infinite = leading.limit(growth.rate) == oo
     else:
@@ -61,7 +62,7 @@ def diverges(integrand: Expr, x: Symbol, end: Expr, side: int, place: Place) -> 
 
 
 def _near(expression: Expr, x: Symbol, end: Expr, side: int) -> Expr:
-    return expression.xreplace({x: sympy.sign(end) / _t if end.is_infinite else end + side * _t})
+    return expression.xreplace({x: sympy.sign(end) / _t if is_infinite(end) else end + side * _t})
 
 
 class _Leading:
@@ -77,10 +78,12 @@ class _Leading:
 
     def limit(self, expression: Expr) -> Expr:
         values = [(term, self.value(self.of(term))) for term in Add.make_args(expression)]
-        endless = [term for term, found in values if found.is_infinite]
+        endless = [term for term, found in values if is_infinite(found)]
         rest = self.value(self.of(Add(*endless))) if endless else S.Zero
         total = (
-            rest if rest.is_infinite else rest + Add(*(found for _, found in values if not found.is_infinite))
+            rest
+            if is_infinite(rest)
+            else rest + Add(*(found for _, found in values if not is_infinite(found)))
         )
         if total.has(_WOBBLE):
             raise Unsolved("the function oscillates")
@@ -154,11 +157,12 @@ class _Leading:
         if isinstance(function, sympy.Abs):
             inner = self.of(argument)
             return inner._replace(coefficient=abs(inner.coefficient))
-        if isinstance(function, sympy.tan):
-            return self.of(sympy.sin(argument) / sympy.cos(argument))
-        if isinstance(function, sympy.sinh | sympy.cosh | sympy.tanh) and end.is_infinite:
+        if isinstance(function, sympy.tan | sympy.cot):
+            ratio = sympy.sin(argument) / sympy.cos(argument)
+            return self.of(ratio if isinstance(function, sympy.tan) else 1 / ratio)
+        if isinstance(function, sympy.sinh | sympy.cosh | sympy.tanh) and is_infinite(end):
             return self.of(function.rewrite(exp))
-        if isinstance(function, sympy.sin | sympy.cos) and end.is_infinite:
+        if isinstance(function, sympy.sin | sympy.cos) and is_infinite(end):
             return Growth(_WOBBLE)
         if isinstance(function, besselk | besseli) and end in (0, oo):
             return self.of(self.bessel(function, end))
@@ -173,8 +177,8 @@ class _Leading:
         elif isinstance(function, sympy.betainc) and end in (0, 1):
             found = end and (sympy.beta(*orders[:2]) if self.place.sign(orders[1]) > 0 else oo)
         else:
-            found = function.func(*orders, end if end.is_infinite else real_form(factored(end), self.place))
-        if found.is_infinite or self.place.vanishes(found):
+            found = function.func(*orders, end if is_infinite(end) else real_form(factored(end), self.place))
+        if is_infinite(found) or self.place.vanishes(found):
             return self.by_derivative(function)
         if self.place.peek(found) is None or found.has(oo, -oo):
             raise Unsolved("no limit was found")

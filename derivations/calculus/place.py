@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from sympy import Basic, Dummy, E, Expr, Integral, Sum, Symbol, cos
 
-from workings.derivations.calculus.algebra import factored, multiplied_out
+from workings.derivations.calculus.algebra import multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.values import Real, mp, value
 from workings.derivations.errors import Unsolved
 
@@ -29,6 +30,7 @@ class Place:
 
     point: dict[Symbol, Real]
     thorough: bool = False
+    parameters: frozenset[Symbol] = frozenset()
     watched: dict[Expr, None] = field(default_factory=dict)
     meanings: dict[Symbol, Expr] = field(default_factory=dict)
     memory: dict[Hashable, list[tuple[dict[Expr, int | None], Any]]] = field(default_factory=dict)
@@ -45,6 +47,12 @@ class Place:
         if self.meanings:
             expression = expression.xreplace(self.meanings)
         self.watched.update(dict.fromkeys(_signs_needed(expression)))
+
+    def watch_singular(self, expression: Expr) -> None:
+        """Note that the result depends on the expression's being smooth in the variables."""
+        for part in singular(expression):
+            if not part.free_symbols <= self.parameters:
+                self.watch(part)
 
     def peek(self, expression: Expr) -> int | None:
         """The sign here, or None if it is undefined, without making the result depend on it."""
@@ -126,8 +134,15 @@ def _signs_needed(expression: Expr) -> tuple[Expr, ...]:
 
 
 def _is_plain(expression: Expr) -> bool:
-    """Whether the sign is evident from the symbols' flags. A sum is not asked: that is slow."""
-    return not expression.is_Add and bool(expression.is_positive or expression.is_negative)
+    """Whether the sign is evident from the symbols' flags. Asking SymPy about a sum is slow."""
+    if expression.is_Mul:
+        return all(map(_is_plain, expression.args))
+    if expression.is_Pow:
+        return _is_plain(expression.base)
+    if expression.is_Add:
+        return all(_is_plain(term) and term.is_positive for term in expression.args)
+    always = type(expression).__name__ in ("exp", "erfc", "cosh")
+    return always or not expression.free_symbols or (expression.is_Symbol and bool(expression.is_nonzero))
 
 
 @lru_cache(maxsize=8192)

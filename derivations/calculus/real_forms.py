@@ -4,7 +4,8 @@ from sympy import Abs, Add, Expr, Function, Integral, Mul, S, Sum, Tuple, exp, e
 from sympy import expand_trig as expand_angles
 from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
-from workings.derivations.calculus.algebra import factored, multiplied_out, size
+from workings.derivations.calculus.algebra import multiplied_out, size
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 
 
@@ -19,7 +20,7 @@ def real_form(expression: Expr, place: Place) -> Expr:
     parts = [real_form(part, place) for part in expression.args]
     if expression.is_Add or expression.is_Mul:
         built = expression if tuple(parts) == expression.args else expression.func(*parts)
-        return _one_orientation(built) if built.is_Mul else built
+        return one_orientation(built) if built.is_Mul else built
     if expression.is_Pow:
         return _power(*parts, place)
     if isinstance(expression, exp):
@@ -40,14 +41,17 @@ def real_form(expression: Expr, place: Place) -> Expr:
     return built if built.func == expression.func else real_form(built, place)
 
 
-def _one_orientation(product: Expr) -> Expr:
+def one_orientation(product: Expr) -> Expr:
     """A product in which a - b and b - a do not both stand, so that their powers combine."""
-    sums = dict(pair for part in product.args if (pair := part.as_base_exp())[0].is_Add)
-    for base, power in sums.items() if len(sums) > 1 else ():
-        if power.is_Integer and -base in sums:
-            rest = (part for part in product.args if part.as_base_exp() != (base, power))
-            turned = Mul((-1) ** power, (-base) ** power, *rest)
-            return _one_orientation(turned) if turned.is_Mul else turned
+    powers = dict(part.as_base_exp() for part in product.args if not part.is_Number)
+    opposable = sum(base.is_Add + 2 * base.is_Mul for base in powers) > 1
+    for base, power in powers.items() if opposable else ():
+        if power.is_Integer and -base in powers:
+            rest = (
+                part for part in product.args if part.is_Number or part.as_base_exp()[0] not in (base, -base)
+            )
+            turned = Mul((-1) ** power, (-base) ** (power + powers[-base]), *rest)
+            return one_orientation(turned) if turned.is_Mul else turned
     return product
 
 
@@ -58,7 +62,7 @@ def _argument(argument: Expr, place: Place) -> Expr:
     for plain in (S.Zero, S.One, S.NegativeOne):
         if place.vanishes(argument - plain):
             return plain
-    return min(factored(argument), multiplied_out(argument), key=size)
+    return min(multiplied_out(argument), factored(argument), key=size)
 
 
 def _logarithm(base: Expr) -> Expr:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Dummy, E, Expr, Mul, Poly, Rational, S, Symbol, acos, cos, exp, log, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, factored, line, monomials, multiplied_out
+from workings.derivations.calculus.algebra import coefficients, line, monomials, multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import Unsolved
 
 # Any whole number. A periodic equation has a root for each.
@@ -46,6 +47,16 @@ _INVERSES: dict[str, Callable[[Expr], tuple[list[Expr], list[Expr]]]] = {
 }
 
 
+_RECIPROCALS = {
+    sympy.cot: sympy.tan,
+    sympy.sec: cos,
+    sympy.csc: sin,
+    sympy.coth: sympy.tanh,
+    sympy.sech: sympy.cosh,
+    sympy.csch: sympy.sinh,
+}
+
+
 def roots(expression: Expr, x: Symbol) -> tuple[Root, ...]:
     """Every real x at which the expression is zero. Raises Unsolved if they have no formula."""
     found = _roots(expression, x)
@@ -81,6 +92,8 @@ def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
         return _power(side.base, side.exp, target, x, depth)
     elif side.is_Pow and not side.base.has(x):
         return _through(side.exp, [log(target) / log(side.base)], [target], x, depth)
+    elif side.func in _RECIPROCALS:
+        return _solve(1 / _RECIPROCALS[side.func](side.args[0], evaluate=False), target, x, depth)
     elif inverse := _INVERSES.get(type(side).__name__):
         if target.has(TURN) and side.func in (sin, cos, sympy.tan):
             raise Unsolved("periodic twice over")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Dummy, Expr, Pow, S, Symbol, cos, exp, log, sin, sqrt, tan
 
-from workings.derivations.calculus.algebra import coefficients, degree, factored, line
+from workings.derivations.calculus.algebra import coefficients, degree, line
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.calculus.terms import Term

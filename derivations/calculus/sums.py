@@ -3,7 +3,8 @@
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, binomial, exp, factorial, gamma, oo, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, factored, is_open, line, multiplied_out
+from workings.derivations.calculus.algebra import coefficients, is_infinite, is_open, line, multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.errors import Unsolved
 
@@ -99,7 +100,7 @@ def _hypergeometric(term: Expr, k: Symbol, lower: Expr, upper: Expr, place: Plac
             )
             if (found := falling.between(lower + i, upper, place)) is None:
                 return None
-            total += found * (place.sign(times) if found.is_infinite else times)
+            total += found * (place.sign(times) if is_infinite(found) else times)
         values = [b - a for a, b in zip(values, values[1:], strict=False)]
     return total
 
@@ -121,9 +122,12 @@ class _Series:
         return above, below
 
     def first(self, start: Expr) -> Expr:
-        return self.term.xreplace({self.k: start})
+        term = self.term.xreplace({self.k: start})
+        return term.replace(lambda e: isinstance(e, binomial) and e.args[1].is_Integer, sympy.expand_func)
 
     def between(self, start: Expr, upper: Expr, place: Place) -> Expr | None:
+        # The terms are zero for as long as a gamma function below is at a pole.
+        start += max([1 - b for b in self.parameters(start)[1] if b.is_Integer and b <= 0], default=0)
         above, below = self.parameters(start)
         if upper == oo:
             return self.tail(start, place)
@@ -138,7 +142,7 @@ class _Series:
             geometric = ((1 - w ** (count + above[0])) / (1 - w)).diff(w, order) / factorial(order)
             return self.first(start) * geometric.xreplace({w: self.z})
         whole, rest = self.tail(start, place), self.tail(upper + 1, place)
-        return None if whole is None or rest is None or whole.is_infinite else whole - rest
+        return None if whole is None or rest is None or is_infinite(whole) else whole - rest
 
     def tail(self, start: Expr, place: Place) -> Expr | None:
         above, below = self.parameters(start)

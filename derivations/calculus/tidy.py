@@ -1,11 +1,12 @@
 """The form in which an author would write a result."""
 
 import sympy
-from sympy import Add, Expr, Integral, Mul, S, Sum, exp, factor_terms, gamma, log
+from sympy import Add, Expr, Integral, Mul, S, Sum, exp, gamma, log, powsimp
 
-from workings.derivations.calculus.algebra import factored, is_open, multiplied_out, size
+from workings.derivations.calculus.algebra import is_open, multiplied_out, size
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.real_forms import real_form
+from workings.derivations.calculus.real_forms import one_orientation, real_form
 
 _MAX_FACTORED = 600
 
@@ -28,23 +29,64 @@ def tidy(expression: Expr, place: Place) -> Expr:
         return _tidy_open(expression, place)
     plain = real_form(expression, place)
     if plain.has(gamma, sympy.factorial, sympy.binomial):
-        plain = min(plain, _gammas(plain), key=size)
+        plain = min(
+            _gammas(plain), _gammas(multiplied_out(plain)), key=lambda form: size(collected(form, place))
+        )
     gathered = collected(plain, place)
     forms = [gathered, plain]
     if gathered.has(sympy.uppergamma):
         lower = gathered.replace(sympy.uppergamma, lambda a, z: gamma(a) - sympy.lowergamma(a, z))
         forms.append(collected(lower, place))
-    forms += [factor_terms(form) for form in forms if form.is_Add]
-    if gathered.is_Add and size(gathered) < _MAX_FACTORED // 4:
+    forms += [_common_factor(form) for form in forms if form.is_Add]
+    if gathered.is_Add and size(gathered) < _MAX_FACTORED:
         forms.append(factored(gathered))
-    return min((_polished(form, place) for form in dict.fromkeys(forms)), key=size)
+    forms = sorted(dict.fromkeys(forms), key=_length)[:3]
+    return min((_polished(form, place) for form in forms), key=_length)
+
+
+def _length(expression: Expr, within_fraction: bool = False) -> int:
+    """The size, in which a fraction within a fraction counts for more."""
+    if expression.is_Add:
+        return 1 + sum(_length(term, within_fraction) for term in expression.args)
+    if not expression.is_Mul and not (expression.is_Pow and expression.exp.is_Number):
+        return size(expression)
+    pairs = [part.as_base_exp() if part.is_Pow else (part, S.One) for part in Mul.make_args(expression)]
+    fraction = any(power.is_Number and power < 0 for _, power in pairs)
+    inner = sum(
+        _length(base, within_fraction or fraction) + (power != 1) * (1 + size(power)) for base, power in pairs
+    )
+    return inner + expression.is_Mul + 3 * (fraction and within_fraction)
+
+
+def _common_factor(expression: Expr) -> Expr:
+    """A sum with what all its terms share taken out. Exponentials are shared only if they are the same."""
+    rows = [
+        dict(_pair(part) for part in Mul.make_args(term) if not part.is_Rational) for term in expression.args
+    ]
+    common = [expression.primitive()[0]]
+    for base, power in rows[0].items():
+        powers = [row.get(base, S.Zero) for row in rows]
+        if all((other - power).is_Rational and other != 0 for other in powers):
+            common.append(base ** (power + min(other - power for other in powers)))
+    divisor = Mul(*common)
+    inverse = [part**-1 for part in Mul.make_args(divisor)]
+    rest = Add(*(powsimp(Mul(term, *inverse), combine="exp", deep=False) for term in expression.args))
+    return (
+        expression
+        if divisor.is_Rational and divisor == 1
+        else Mul(divisor, rest, evaluate=not divisor.is_Rational)
+    )
+
+
+def _pair(part: Expr) -> tuple[Expr, Expr]:
+    return (part, S.One) if isinstance(part, exp) else part.as_base_exp()
 
 
 def _short(rational: Expr) -> Expr:
     if size(rational) > _MAX_FACTORED and rational.is_polynomial():
         return rational
     lowest = factored(rational)
-    return rational if lowest.is_Add and size(rational) <= size(lowest) else lowest
+    return rational if rational.is_polynomial() and size(rational) < size(lowest) else lowest
 
 
 def _apart(term: Expr) -> tuple[Expr, Expr]:
@@ -103,20 +145,31 @@ def _polished(expression: Expr, place: Place) -> Expr:
     if not expression.is_Mul:
         return expression
     powers: dict[Expr, Expr] = {}
-    number, product = expression.as_coeff_Mul()
+    number, product = one_orientation(expression).as_coeff_Mul()
     for part in Mul.make_args(product):
         base, power = part.as_base_exp()
-        if base.is_Add and power.is_Integer:
+        if (base.is_Add or isinstance(base, log)) and power.is_Integer:
             base = _polished(base, place)
             if base.is_Add and not is_open(base) and place.peek(base) == -1:  # 1 - p, not p - 1
                 base, number = -base, number * (-1) ** power
+            if isinstance(base, log) and power == 1 and number < 0 and base.args[0].as_numer_denom()[1] != 1:
+                base, number = log(1 / base.args[0]), -number
         powers[base] = powers.get(base, S.Zero) + power
+    for base in [
+        base for base, power in powers.items() if base.is_Integer and base > 1 and not power.is_Rational
+    ]:
+        times = sympy.multiplicity(base, number) if number.is_Rational and number != 0 else 0
+        number, powers[base] = number / base**times, powers[base] + times
     if S.Exp1 in powers:
         powers[S.Exp1] = _exponent(powers[S.Exp1])
     for power in {p for b, p in powers.items() if b.is_Add and p.is_Rational}:
         bases = [b for b, p in powers.items() if b.is_Add and p == power]
         joined = multiplied_out(Mul(*bases))
-        if len(bases) > 1 and size(joined) < size(Mul(*bases)) and joined not in powers:
+        if (
+            len(bases) > 1
+            and size(joined) <= size(Mul(*bases)) + (2 if power.q > 1 else -1)
+            and joined not in powers
+        ):
             powers = {b: p for b, p in powers.items() if b not in bases} | {joined: power}
     product = Mul(*(base**power for base, power in powers.items()))
     if product.is_Add and number not in (1, -1):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Add, Dummy, Expr, Piecewise, S, Sum, Symbol, floor, oo
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.algebra import is_infinite, line
 from workings.derivations.calculus.cells import Segment, overlay, sweep, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum
@@ -27,7 +27,7 @@ def running_totals(
         if piece.lower != reached:
             found.append(Segment(reached, piece.lower, (S.Zero, below)))
         density = piece.formula.xreplace({y: t})
-        ends = [gap for gap in (t - piece.lower, piece.upper - t) if not gap.is_infinite]
+        ends = [gap for gap in (t - piece.lower, piece.upper - t) if not is_infinite(gap)]
         inside = [gap.xreplace({t: y}) for gap in ends]
         for lower, upper, worked in sweep(density, [*inside, *ends, y - t], [y, t], place):
             parts = finished(below + worked.value, y, lower, upper, place)
@@ -47,7 +47,7 @@ def cumulative(law: Law, place: Place) -> Expr:
         mass = Add(
             *(
                 total(
-                    p.formula, [g for g in (y - p.lower, p.upper - y) if not g.is_infinite], [y], place
+                    p.formula, [g for g in (y - p.lower, p.upper - y) if not is_infinite(g)], [y], place
                 ).value
                 for p in law.pieces
             )

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sympy import Add, Eq, Expr, Ne, Pow, Symbol, Tuple, true
+from sympy import Eq, Expr, Ne, Symbol, Tuple, true
 
 from workings.derivations.assumptions import Assumptions, read_values
-from workings.derivations.calculus.algebra import is_open, size
-from workings.derivations.calculus.cases import Case, cases, open_factors
+from workings.derivations.calculus.cases import Case, cases, inequality, vanishing_divisors
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import roots
 from workings.derivations.calculus.values import holds
@@ -87,29 +87,30 @@ def cases_of(
         derive,
         problem.assumptions,
         problem.parameters,
-        key=lambda law: (law.pieces, law.atoms),
+        key=_shape,
         first=values,
         thorough=thorough,
     )
     return [_conditioned(case, problem.assumptions) for case in found]
 
 
+def _shape(law: Law) -> tuple[Expr, ...]:
+    parts = [side for piece in law.pieces for side in (piece.lower, piece.upper, piece.formula)]
+    parts += [
+        side
+        for atom in law.atoms
+        for side in (atom.at, atom.mass, atom.lower, atom.upper)
+        if side is not None
+    ]
+    return tuple(map(factored, parts))
+
+
 def _conditioned(case: Case[Law], assumptions: Assumptions) -> Law:
     """The law under its case's conditions, and under the condition that no denominator is zero."""
     law, assumptions = case.result, assumptions.also(*case.conditions)
     formulas = Tuple(*(piece.formula for piece in law.pieces), *(atom.mass for atom in law.atoms))
-    divisors = {power.base for power in formulas.atoms(Pow) if power.exp.is_negative}
-    parts = {
-        part for d in divisors if d.free_symbols & law.free_symbols for part in open_factors(d, assumptions)
-    }
-    distinct = []
-    for part in sorted((p for p in parts if p.free_symbols <= law.free_symbols and not is_open(p)), key=str):
-        negative = -Add(*(term for term in Add.make_args(part) if term.could_extract_minus_sign()))
-        if (
-            len({holds(part > 0, point) for point in assumptions.points(part.free_symbols, 12)}) > 1
-            or size(part) < 6
-        ):
-            distinct.append(Ne(part + negative, negative, evaluate=False))
+    equalities = map(inequality, vanishing_divisors(formulas, assumptions, law.free_symbols))
+    distinct = [Ne(*sides.args, evaluate=False) for sides in equalities]
     return replace(law, assumptions=replace(assumptions.also(*distinct), example=case.example))
 
 

@@ -8,9 +8,11 @@ from sympy import Add, Expr, Integral, S, Symbol, true
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.assumptions import assume as assumed
-from workings.derivations.calculus.algebra import is_finite, summed
-from workings.derivations.calculus.cases import by_cases, cases
+from workings.derivations.calculus.algebra import is_finite, is_infinite, summed
+from workings.derivations.calculus.by_cases import by_cases
+from workings.derivations.calculus.cases import Case, cases
 from workings.derivations.calculus.cells import Worked, compare, total
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.laws.branches import Bound
@@ -51,7 +53,7 @@ def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Ou
     def compute(place: Place) -> Worked:
         side = compare(upper, lower, place) or 1
         low, high = (lower, upper)[::side]
-        bounds = tuple(Bound(gap) for gap in (x - low, high - x) if not gap.is_infinite)
+        bounds = tuple(Bound(gap) for gap in (x - low, high - x) if not is_infinite(gap))
         names = Names(symbol.name for symbol in (x, *whole.free_symbols))
         return _total(smooth([Cell(S(side), integrand, bounds, {x: (low, high)})], place, names), place)
 
@@ -88,6 +90,7 @@ def _outcome(
         worked = compute(place)
         return worked._replace(value=tidy(worked.value, place))
 
-    found = cases(tidied, assumptions, symbols, key=lambda worked: worked.value)
+    found = cases(tidied, assumptions, symbols, key=lambda worked: factored(worked.value))
     steps = tuple(step for case in found for step in explain(case.result, case.conditions))
-    return Outcome(by_cases([replace(case, result=case.result.value) for case in found]), steps)  # type: ignore[arg-type,misc]
+    values = [Case(case.gaps, case.result.value, case.example) for case in found]
+    return Outcome(by_cases(values, assumptions, set(symbols)), steps)

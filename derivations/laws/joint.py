@@ -6,6 +6,7 @@ from random import Random
 
 from sympy import Basic, Expr, Piecewise, S, Symbol, Tuple
 
+from workings.derivations.calculus.algebra import is_infinite
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.values import Point, Real, holds, mp, value
 from workings.derivations.errors import InputError, Unsolved
@@ -148,7 +149,7 @@ def _draw(
             if span:
                 x, lower, upper = span
                 bounds = (
-                    Bound(gap, not x.is_integer) for gap in (x - lower, upper - x) if not gap.is_infinite
+                    Bound(gap, not x.is_integer) for gap in (x - lower, upper - x) if not is_infinite(gap)
                 )
                 wider = replace(
                     wider, bounds=(*cell.bounds, *bounds), ranges={**cell.ranges, x: (lower, upper)}

@@ -5,8 +5,16 @@ from dataclasses import replace
 
 from sympy import Add, Expr, Mul, S, Symbol, nan, oo, true
 
-from workings.derivations.calculus.algebra import is_finite, is_open, multiplied_out, nesting, size, summed
-from workings.derivations.calculus.cases import by_cases, cases
+from workings.derivations.calculus.algebra import (
+    is_finite,
+    is_infinite,
+    is_open,
+    multiplied_out,
+    nesting,
+    size,
+    summed,
+)
+from workings.derivations.calculus.by_cases import for_all_cases
 from workings.derivations.calculus.cells import total
 from workings.derivations.calculus.limits import diverges
 from workings.derivations.calculus.place import EPSILON, Place
@@ -43,7 +51,7 @@ def variance(law: Law) -> Expr:
 def over_cases(law: Law, compute: Callable[[Place], Expr], symbols: Iterable[Symbol] = ()) -> Expr:
     """A formula for all parameters of the law; a Piecewise where it depends on them."""
     symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
-    return by_cases(cases(compute, law.assumptions, symbols))
+    return for_all_cases(compute, law.assumptions, symbols)
 
 
 def _lowest(law: Law) -> list[Expr]:
@@ -91,7 +99,7 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
     found = S.Zero
     for piece in law.pieces:
         for end, side in ((piece.lower, 1), (piece.upper, -1)):
-            if end.is_infinite:
+            if is_infinite(end):
                 here = place.between(law.variable, piece.lower, piece.upper)
                 try:
                     sign = diverges(
@@ -110,7 +118,7 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
 def _from_law(law: Law, order: Expr, place: Place) -> Expr:
     y, parts = law.variable, []
     for piece in law.pieces:
-        gaps = [gap for gap in (y - piece.lower, piece.upper - y) if not gap.is_infinite]
+        gaps = [gap for gap in (y - piece.lower, piece.upper - y) if not is_infinite(gap)]
         parts.append(total(y**order * piece.formula, gaps, [y], place).value)
     for atom in law.atoms:
         if atom.index is None:
@@ -119,7 +127,7 @@ def _from_law(law: Law, order: Expr, place: Place) -> Expr:
             gaps = [
                 gap + EPSILON
                 for gap in (atom.index - atom.lower, atom.upper - atom.index)
-                if not gap.is_infinite
+                if not is_infinite(gap)
             ]
             parts.append(total(atom.at**order * atom.mass, gaps, [atom.index], place).value)
     return summed(parts)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sympy import Dummy, Expr, S, Symbol, exp, gammasimp, log, oo, powsimp, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, factored, monomials, size
+from workings.derivations.calculus.algebra import coefficients, monomials, size
 from workings.derivations.calculus.cases import general_position
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.terms import terms
 from workings.derivations.calculus.tidy import tidy

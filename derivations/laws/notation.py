@@ -5,6 +5,8 @@ from itertools import chain, count
 
 from sympy import Basic, Eq, Expr, Function, Le, Lt, Symbol
 
+from workings.derivations.calculus.algebra import is_infinite
+
 P, E, Var, given = (Function(name) for name in ("P", "E", "Var", "given"))
 
 
@@ -23,7 +25,7 @@ def within(lower: Expr, x: Expr, upper: Expr, *, closed: bool = False) -> tuple[
     """The conditions that x lies between two bounds, leaving out an infinite one."""
     below = Le if closed else Lt
     pairs = ((lower, x), (x, upper))
-    return tuple(below(a, b, evaluate=False) for a, b in pairs if not (a.is_infinite or b.is_infinite))
+    return tuple(below(a, b, evaluate=False) for a, b in pairs if not (is_infinite(a) or is_infinite(b)))
 
 
 class Names:

@@ -6,8 +6,9 @@ from itertools import product
 
 from sympy import Add, Expr, S, Symbol, binomial, factor_terms, sqrt, true
 
-from workings.derivations.calculus.algebra import factored, line, multiplied_out, size
+from workings.derivations.calculus.algebra import line, multiplied_out, size
 from workings.derivations.calculus.cells import Segment, joined, overlay
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.laws.cumulative import running_totals
 from workings.derivations.laws.direct import finished

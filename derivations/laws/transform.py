@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
-from sympy import Abs, Derivative, Expr, Integral, Max, Min, Mul, S, Symbol, cos, pi, sin
+from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, cos, pi, sin
 
-from workings.derivations.calculus.algebra import degree, factored, multiplied_out, size
+from workings.derivations.calculus.algebra import degree, multiplied_out, size
 from workings.derivations.calculus.cells import Segment, Worked, sweep
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.real_forms import one_orientation
 from workings.derivations.calculus.roots import TURN, Root, roots
 from workings.derivations.calculus.values import mp, order
 from workings.derivations.errors import Unsolved
@@ -110,11 +112,7 @@ def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place
 
 def _magnitude(slope: Expr) -> Expr:
     slope = min(slope, factored(slope), key=size)
-    pairs = [part.as_base_exp() for part in Mul.make_args(slope)]
-    rooted = {base for base, power in pairs if not power.is_Integer}
-    slope = Mul(
-        *((-base if -base in rooted and power.is_Integer else base) ** power for base, power in pairs)
-    )
+    slope = one_orientation(slope) if slope.is_Mul else slope
     slope = -slope if slope.could_extract_minus_sign() else slope
     return slope if slope.is_positive else Abs(slope, evaluate=False)
 
