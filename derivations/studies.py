@@ -17,7 +17,7 @@ def study_module(layer: str, study: str) -> ModuleType:
 
 
 def selected(layer: str, catalog: str, target: str) -> dict[str, Mapping[str, Any]]:
-    """The item of that name in a study's catalog, or else those whose names start so, each with the catalog."""
+    """The item of that name in a study's catalog, or those whose names start so, each with the catalog."""
     study = target.partition(".")[0]
     items = getattr(study_module(layer, study), catalog, {}) if study in STUDIES else {}
     if target in items:

@@ -80,7 +80,7 @@ def _evaluated(name: str, result: Result, values: Mapping[str, Expr], digits: in
 
 
 def shown(targets: Sequence[str], settings: Iterable[str], digits: int) -> list[Shown]:
-    """The results with these names or prefixes, or of every study, at their author's values and `settings`."""
+    """The results with these names or prefixes, or of every study, at their own values and `settings`."""
     values = read_values(settings)
     results = {name: result for target in targets or STUDIES for name, result in _results(target).items()}
     if not values:

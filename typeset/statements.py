@@ -60,10 +60,12 @@ def in_a_row(formulas: Iterable[Basic], style: Style, flat: bool = False) -> Box
 def _implied(symbol: Symbol, stated: Sequence[Basic]) -> Iterator[Basic]:
     """The conditions that a symbol's own flags stand for."""
     is_bounded = any(c.is_Relational and c.rel_op not in ("==", "!=") and c.gts == symbol for c in stated)
-    if symbol.is_nonnegative and not is_bounded:
-        yield Rel(symbol, 0, ">" if symbol.is_positive else ">=", evaluate=False)
+    has_sign = symbol.is_nonnegative and not is_bounded
     if symbol.is_integer:
-        yield Contains(symbol, S.Integers, evaluate=False)
+        naturals = S.Naturals if symbol.is_positive else S.Naturals0
+        yield Contains(symbol, naturals if has_sign else S.Integers, evaluate=False)
+    elif has_sign:
+        yield Rel(symbol, 0, ">" if symbol.is_positive else ">=", evaluate=False)
 
 
 def conditions_of(assumptions: Assumptions, formulas: Iterable[Basic]) -> tuple[Basic, ...]:
@@ -109,7 +111,7 @@ def random_name(law: Law, symbol: Basic | None = None) -> Basic:
 
 
 def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[list[Line], Where]:
-    """The density and the point masses, and the names in them. If `where` is None, nothing is named."""
+    """The density, the point masses, and the names in them: none if `where` is None."""
     x, random = law.variable, random_name(law, symbol)
     ends = [end for piece in law.pieces for end in (piece.lower, piece.upper)]
     formulas = [piece.formula for piece in law.pieces] + [atom.mass for atom in law.atoms]

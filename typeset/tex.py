@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sympy import Basic
 
@@ -36,7 +36,7 @@ class Page:
     """The measure of the page, in ems, and the style in which formulas are set on it."""
 
     ems: float = 32
-    style: Style = Style()
+    style: Style = field(default_factory=Style)
 
     def math(self, formula: Basic) -> str:
         """One formula, unbroken."""

@@ -25,7 +25,7 @@ def parameters(result: Result) -> list[Symbol]:
 
 
 def point_of(result: Result, settings: Mapping[str, Expr]) -> dict[Symbol, Expr]:
-    """The author's values for a result's symbols, with `settings` over them. They must meet its conditions."""
+    """The author's values for a result's symbols, with `settings` over them, if they meet its conditions."""
     values = {str(symbol): exact(S(value)) for symbol, value in result.values.items()} | dict(settings)
     point = {symbol: values[symbol.name] for symbol in parameters(result) if symbol.name in values}
     declared = {symbol.name: symbol for symbol in parameters(result)} | dict(result.assumptions.symbols)

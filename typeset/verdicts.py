@@ -90,7 +90,7 @@ def in_full(terminal: Terminal, finding: Finding) -> Iterator[Text]:
 
 
 def listing(findings: Sequence[Finding], everything: bool = False) -> Iterator[Text]:
-    """Claims that pass on a line each, then whatever needs attention in full, then the count of each verdict."""
+    """Claims that pass on a line each, then the others in full, then the count of each verdict."""
     terminal = Terminal()
     passing = [f for f in findings if not needs_attention(f) and (everything or not is_from_document(f))]
     for finding in passing:

@@ -27,7 +27,7 @@ def _sampled(law: Law, values: Mapping[Any, Any], settings: Settings) -> Evidenc
 
 
 def _conclusion(result: Result) -> Basic | None:
-    """What the result's left side is known to equal: itself if it can be computed, else the end of its chain."""
+    """What the left side is known to equal: itself if it can be computed, else the end of its chain."""
     end = result.symbol
     if isinstance(end, Expr) and end.args and not end.atoms(AppliedUndef):
         return end
@@ -40,7 +40,7 @@ def _conclusion(result: Result) -> Basic | None:
 
 
 def claim_of_result(result: Result) -> Claim:
-    """The claim that a result's steps hold, that they end in its formula, and that its law fits its premises."""
+    """The claim that a result's steps hold and end in its formula, and that its law fits its premises."""
     parts: dict[str, Claim] = {}
     if any(step.role == "identity" for step in result.steps):
         parts["a step"] = verify.steps_of(result)
