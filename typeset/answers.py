@@ -80,7 +80,7 @@ class Answer:
         yield from terminal.lines(self._extras())
         yield from self._numbers(terminal, digits)
         if steps:
-            yield from terminal.steps(found.steps, statement_of(result).conditions)
+            yield from terminal.steps(found.steps, statement_of(result))
         yield Text()
         yield from verdict_line(terminal, found.verdict, found.message)
 

@@ -1,15 +1,18 @@
 """The list of errata, and a whole document that states and derives a target's results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from workings.derivations.printing import escape
+from sympy import Symbol
+
+from workings.derivations.printing import escape, latex
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 from workings.typeset.contents import Contents, Entry
 from workings.typeset.facts import facts, summary
-from workings.typeset.statements import new_steps, statement_of, step_lines, steps_of
-from workings.typeset.tex import Page, prose
+from workings.typeset.prose import prose, symbols_of
+from workings.typeset.statements import equation, new_steps, statement_of, step_lines, steps_of
+from workings.typeset.tex import Page
 from workings.typeset.values import constant, point_of, short
 from workings.verify.verdict import Finding, Verdict
 
@@ -28,11 +31,12 @@ def label_of(name: str) -> str:
 
 
 def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
+    symbols = set() if finding.statement is None else finding.statement.atoms(Symbol)
     source = f" ({escape(finding.source)})" if finding.source else ""
-    yield f"\\wkerratum{{{number}. {escape(finding.title or finding.name)}}}{{{source}}}"
+    yield f"\\wkerratum{{{number}. {prose(finding.title, symbols) or escape(finding.name)}}}{{{source}}}"
     for label, content in facts(finding, decimal_comma=page.style.decimal_comma):
         if isinstance(content, str):
-            body = prose(content)
+            body = prose(content, symbols)
         else:
             body = f"$\\displaystyle {page.block(content, page.ems - _FACT_LABEL, '[t]')}$"
         yield f"\\wkfact{{{label}}}{{{body}}}"
@@ -45,7 +49,7 @@ def errata(page: Page, contents: Contents) -> str:
     return "\\wkblock{" + "%\n".join(lines) + "}" if lines else ""
 
 
-def _section(page: Page, name: str, entry: Entry, derived: dict[Step, str]) -> Iterator[str]:
+def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[Step]]) -> Iterator[str]:
     """One result: its statement, its value, and those of its steps that no earlier section has shown."""
     key, result = key_of(name), entry.result
     statement, point = statement_of(result, entry.provisos), point_of(result, {})
@@ -56,18 +60,22 @@ def _section(page: Page, name: str, entry: Entry, derived: dict[Step, str]) -> I
     else:
         yield f"{opening}\n\\wkequation{{{key}}}[.]"
     if not entry.is_claim and constant(result.formula, point) is not None and (point or result.formula.args):
-        values = [f"${page.math(symbol)} = {page.math(short(value))}$" for symbol, value in point.items()]
+        values = [
+            f"${latex(equation(s, short(v)), decimal_comma=page.style.decimal_comma)}$"
+            for s, v in point.items()
+        ]
         yield f"{'At ' + ', '.join(values) + ', this' if point else 'This'} is \\wknumber{{{key}}}."
-    steps, earlier = new_steps(steps_of(result), name, derived)
+    steps, earlier = new_steps(steps_of(result), derived)
+    derived[name] = steps_of(result)
     references = [f"\\ref{{sec:{label_of(other)}}}" for other in earlier]
     if references:
         listed = " and ".join(filter(None, [", ".join(references[:-1]), references[-1]]))
-        opening = "The derivation goes on from" if steps else "The steps are those of"
+        opening = "The derivation builds on" if steps else "The steps are those of"
         yield f"{opening} Section{'s' * (len(references) > 1)}~{listed}{':' if steps else '.'}"
     elif steps:
         yield "The derivation is as follows."
     if steps:
-        yield f"\\wkblock{{{page.derivation(step_lines(steps, statement.conditions))}}}"
+        yield f"\\wkblock{{{page.derivation(step_lines(steps, statement), symbols_of(result))}}}"
 
 
 def _body(page: Page, contents: Contents) -> Iterator[str]:
@@ -78,7 +86,7 @@ def _body(page: Page, contents: Contents) -> Iterator[str]:
     }
     if entries:
         yield r"\section{Results}"
-    derived: dict[Step, str] = {}
+    derived: dict[str, Sequence[Step]] = {}
     for name, entry in entries.items():
         yield "\n".join(_section(page, name, entry, derived))
         if name in contents.figures:

@@ -16,7 +16,7 @@ from workings.derivations.studies import STUDIES, not_found, selected
 from workings.typeset.facts import HOLDS
 from workings.typeset.figures import Figure
 from workings.typeset.law_figure import law_figure
-from workings.typeset.values import described, parameters, point_of
+from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
 from workings.verify.results import results_in
@@ -72,7 +72,7 @@ def _law_figures(entries: Mapping[str, Entry], seed: int) -> Iterator[tuple[str,
         result, law = entry.result, entry.result.formula
         if isinstance(law, Law) and law.problem is not None:
             point = point_of(result, {})
-            if set(parameters(result)) <= point.keys():
+            if set(map(str, law.problem.parameters)) <= set(map(str, result.values)):
                 figure = law_figure(result.title or name, law, result.values, seed)
                 at = f" The values are {described(point)}." if point else ""
                 yield name, replace(figure, caption=figure.caption + at)

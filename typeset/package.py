@@ -15,8 +15,9 @@ from workings.typeset.appendix import appendix, errata, key_of, label_of
 from workings.typeset.contents import Contents, Entry
 from workings.typeset.figures import rendered
 from workings.typeset.files import is_current, require_ours, stamped, write
+from workings.typeset.prose import prose, symbols_of
 from workings.typeset.statements import statement_of, step_lines, steps_of, whole_line
-from workings.typeset.tex import Page, prose
+from workings.typeset.tex import Page
 from workings.typeset.values import constant, point_of
 
 MOST_DIGITS = 15
@@ -43,10 +44,10 @@ def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | Non
     """Each thing that can be asked for under one name."""
     result, statement = entry.result, statement_of(entry.result, entry.provisos)
     own = replace(page, style=replace(page.style, as_written=entry.is_claim))
-    yield "title", escape(result.title or name)
+    yield "title", prose(result.title, symbols_of(result)) or escape(name)
     yield "conditions", own.listed(statement.conditions)
     if steps := steps_of(result):
-        yield "derivation", page.derivation(step_lines(steps, statement.conditions))
+        yield "derivation", page.derivation(step_lines(steps, statement), symbols_of(result))
     if isinstance(result.formula, Table):
         yield "table", page.table(result.formula)
         return

@@ -21,11 +21,12 @@ from workings.typeset.values import constant, described, point_of
 from workings.verify.verdict import Verdict
 
 
-def _derivation(name: str, entry: Entry, shown: dict[Step, str]) -> dict[str, object]:
+def _derivation(name: str, entry: Entry, shown: dict[str, Sequence[Step]]) -> dict[str, object]:
     """What the page says about one result."""
     result = entry.result
     statement, point = statements.statement_of(result), point_of(result, {})
-    steps, earlier = statements.new_steps(statements.steps_of(result), name, shown)
+    steps, earlier = statements.new_steps(statements.steps_of(result), shown)
+    shown[name] = statements.steps_of(result)
     value = constant(result.formula, point)
     table = result.formula if isinstance(result.formula, Table) else None
     columns = zip(*table.rows, strict=True) if table else ()
@@ -39,7 +40,7 @@ def _derivation(name: str, entry: Entry, shown: dict[Step, str]) -> dict[str, ob
         "value": None if value is None else numeral_text(significant(value)),
         "point": described(point),
         "earlier": earlier,
-        "steps": statements.step_lines(steps, statement.conditions),
+        "steps": statements.step_lines(steps, statement),
     }
 
 
@@ -50,7 +51,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
     entries = {n: e for contents in targets for n, e in contents.entries.items() if not e.is_claim}
     figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
     discrepancies = [finding for finding in (*failed, *findings) if facts.needs_attention(finding)]
-    shown: dict[Step, str] = {}
+    shown: dict[str, Sequence[Step]] = {}
 
     pages = Environment(
         loader=PackageLoader("workings.typeset"),
@@ -76,7 +77,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         as_written=Style(as_written=True),
         in_a_row=partial(statements.in_a_row, style=Style()),
         gathered=statements.gathered,
-        step_lines=statements.step_lines,
+        proof_of=lambda f: statements.step_lines(f.steps, statements.Statement(conditions=f.conditions)),
         facts=facts,
         excerpt=verdicts.excerpt,
         place_of=verdicts.place_of,

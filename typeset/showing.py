@@ -44,7 +44,7 @@ class Shown:
         if self.rest:
             yield from terminal.result(self.rest)
         if steps:
-            yield from terminal.steps(steps_of(self.result), statement_of(self.result).conditions)
+            yield from terminal.steps(steps_of(self.result), statement_of(self.result))
 
     def reply(self, steps: bool) -> dict[str, object]:
         """For JSON. The formula stays symbolic."""

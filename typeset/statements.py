@@ -1,8 +1,8 @@
 """What is said about a result, line by line: the same in a terminal, in LaTeX and in the report."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, Rel, S, Symbol
 
@@ -13,9 +13,11 @@ from workings.derivations.printing.conditions import chains
 from workings.derivations.printing.formulas import Style, sides
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
-from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints
+from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, replaced
 
+_SHORTEST_OPENING = 4  # steps; fewer are shown again
 _GAP = Word(r", \quad ", ",   ", "comma")
+_IF = Word(r"\text{if }", "if ")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Line:
     conditions: tuple[Basic, ...] = ()
     reason: str = ""
     continues: bool = False
+    is_step: bool = False
 
     def box(self, style: Style, flat: bool = False) -> Box:
         """The layout of the line."""
@@ -35,14 +38,15 @@ class Line:
         if not self.conditions:
             return box
         left, right = sides(box)
-        return row(*left.items, *right.items, _GAP, style.box(gathered(self.conditions), flat=True))
+        conditions = style.box(gathered(self.conditions), flat=True)
+        return row(*left.items, *right.items, _GAP, row(_IF, conditions) if self.is_step else conditions)
 
 
 @dataclass(frozen=True)
 class Statement:
     """A result's equations, the names that they use, and what they assume."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[Line, ...] = ()
     where: tuple[Basic, ...] = ()
     conditions: tuple[Basic, ...] = ()
 
@@ -81,6 +85,8 @@ def gathered(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
     alike: dict[object, list[Basic]] = {}
     for group in chains(conditions):
         first = group[0]
+        if len(group) == 1 and first.is_Relational and first.lhs.is_number and first.rhs.is_Symbol:
+            group = [first := first.reversed]
         is_simple = len(group) == 1 and isinstance(first, Rel | Contains) and first.args[0].is_Symbol
         is_simple = is_simple and not first.args[1].free_symbols
         alike.setdefault((first.func, first.args[1]) if is_simple else first, []).extend(group)
@@ -152,7 +158,9 @@ def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
     assumptions = result.assumptions
     if isinstance(formula, Law):
         lines, used = _law_lines(formula, result.symbol, where)
-        assumptions = assumptions if assumptions.conditions else formula.assumptions
+        assumptions = (assumptions if assumptions.symbols else formula.assumptions).also(
+            *formula.assumptions.conditions
+        )
     else:
         (short,), used = abbreviated([formula], where, [] if result.symbol is None else [result.symbol])
         lines = [Line(equation(result.symbol, short), provisos)]
@@ -181,23 +189,44 @@ def steps_of(result: Result) -> tuple[Step, ...]:
     return tuple(dict.fromkeys(own))
 
 
-def step_lines(steps: Sequence[Step], assumed: Collection[Basic] = ()) -> list[Line]:
-    """Steps as lines, without the conditions that are `assumed` throughout."""
+def step_lines(steps: Sequence[Step], statement: Statement) -> list[Line]:
+    """Steps as lines that use the statement's names, and do not repeat its conditions."""
+
+    def named(formula: Basic) -> Basic:
+        for name, part in (definition.args for definition in statement.where):
+            formula = replaced(formula, part, name)
+        return formula
+
     lines = []
     for before, step in zip((None, *steps), steps, strict=False):
-        conditions = tuple(c for c in step.conditions if c not in assumed and c is not S.true)
-        line = Line(step_formula(step), conditions, step.reason)
+        conditions = tuple(
+            named(c) for c in step.conditions if c not in statement.conditions and c is not S.true
+        )
+        line = Line(step_formula(step), conditions, step.reason, is_step=True)
+        if before is not None and before.reason == step.reason:
+            line = replace(line, reason="")
         if before is not None and "~" not in (before.relation, step.relation):
-            is_restated = step.lhs == before.lhs and step.relation == before.relation == "="
-            is_chained = step.lhs == before.rhs or (is_restated and step.conditions == before.conditions)
-            line = replace(line, continues=is_chained)
+            is_alike = step.conditions == before.conditions
+            is_restated = is_alike and step.lhs == before.lhs and step.relation == before.relation == "="
+            if step.lhs == before.rhs or is_restated:
+                line = replace(line, continues=True, conditions=() if is_alike else conditions)
         lines.append(line)
     return lines
 
 
-def new_steps(steps: Sequence[Step], name: str, shown: dict[Step, str]) -> tuple[list[Step], list[str]]:
-    """The steps that are not yet `shown`, which are then put down to `name`, and who showed the others."""
-    earlier = list(dict.fromkeys(shown[step] for step in steps if step in shown))
-    new = [step for step in steps if step not in shown]
-    shown.update(dict.fromkeys(new, name))
-    return new, earlier
+def new_steps(steps: Sequence[Step], earlier: Mapping[str, Sequence[Step]]) -> tuple[list[Step], list[str]]:
+    """The steps that are left to show, and the earlier results whose whole or opening they build on."""
+
+    def shared(other: Sequence[Step]) -> set[Step]:
+        if set(other) <= set(steps):
+            return set(other)
+        opening = [a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(steps, other, strict=False))]
+        return set(opening if len(opening) >= _SHORTEST_OPENING else ())
+
+    covers, left, used = {name: shared(other) for name, other in earlier.items()}, set(steps), set()
+    while best := max(
+        (n for n in covers if covers[n] & left), key=lambda n: len(covers[n] & left), default=None
+    ):
+        left -= covers[best]
+        used.add(best)
+    return [step for step in steps if step in left], [name for name in earlier if name in used]

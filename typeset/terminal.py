@@ -3,11 +3,11 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from rich.text import Text
-from sympy import Basic
 
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box
@@ -15,7 +15,7 @@ from workings.derivations.printing.formulas import Style, text_lines
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
 from workings.typeset.columns import columns
-from workings.typeset.statements import Line, gathered, in_a_row, statement_of, step_lines
+from workings.typeset.statements import Line, Statement, gathered, in_a_row, statement_of, step_lines
 
 _LABEL = 11  # columns
 
@@ -86,9 +86,11 @@ class Terminal:
         if statement.conditions:
             yield from self.fact("for", Style().box(gathered(statement.conditions), flat=True))
 
-    def steps(self, steps: Sequence[Step], assumed: Collection[Basic] = ()) -> Iterator[Text]:
+    def steps(self, steps: Sequence[Step], statement: Statement) -> Iterator[Text]:
         """Numbered steps, each formula under its reason."""
-        for number, line in enumerate(step_lines(steps, assumed), 1):
+        numbers = count(1)
+        for line in step_lines(steps, statement):
             yield Text()
-            yield from self.prose(line.reason or " ", 2, f"{number:>2}. ", "italic")
+            if line.reason:
+                yield from self.prose(line.reason, 2, f"{next(numbers):>2}. ", "italic")
             yield from self.formula(line.box(Style(), not self.stacks), 8)

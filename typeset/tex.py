@@ -2,10 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
 from workings.derivations.printing import escape
 from workings.derivations.printing.boxes import Box, has_cases, row
@@ -17,13 +17,14 @@ from workings.derivations.printing.plain import plain
 from workings.derivations.printing.tex import tex, width
 from workings.derivations.results import Table
 from workings.typeset.columns import is_numeric
+from workings.typeset.prose import prose
 from workings.typeset.statements import Line, gathered, in_a_row
 
 # In ems.
 _EQUATION_NUMBER = 3.5
 _LETTER = 0.52
 _COLUMN_GAP = 1.25
-_BESIDE_A_REASON = 0.68  # of the line
+_REASON = 0.32  # of the line, at most
 _ROWS_ON_A_PAGE = 32
 
 
@@ -56,7 +57,8 @@ class Page:
     def block(self, box: Box, ems: float, option: str = "", stop: str = "") -> str:
         """A formula in as many lines as it needs. `stop` ends the last of them."""
         rows = latex_rows(box, ems)
-        rows[-1] += stop
+        last, ending = rows[-1], r" \end{cases}"
+        rows[-1] = last.removesuffix(ending) + stop + ending * last.endswith(ending)
         return rows[0].replace("&", "", 1) if len(rows) == 1 else _environment("aligned", rows, option)
 
     def display(self, lines: Sequence[Line], stop: str) -> str:
@@ -73,7 +75,7 @@ class Page:
         body = self.block(in_a_row(clause, self.style), self.ems - 1, stop=r"\wkstop")
         return f"\\wkwhere\n\\begin{{equation*}}\n{body}\n\\end{{equation*}}"
 
-    def derivation(self, lines: Sequence[Line]) -> str:
+    def derivation(self, lines: Sequence[Line], symbols: Collection[Symbol]) -> str:
         """Steps, each with its reason. A chain's signs stand under its first, if its left side is short."""
         steps, lead = [], ""
         for line in lines:
@@ -83,10 +85,10 @@ class Page:
                 left = left if width(left) < 0.2 * self.ems else row(INDENT)
                 lead, indent = f"\\hphantom{{{tex(left)}}}", width(left)
             room = self.ems - indent * line.continues
-            narrow = room - (1 - _BESIDE_A_REASON) * self.ems
+            narrow = room - min(_REASON * self.ems, 1.6 + _LETTER * 0.85 * len(line.reason))
             is_beside = not has_cases(box) and len(latex_rows(box, narrow)) <= 2
             body = self.block(box, narrow if is_beside else room - 0.5, "[t]")
-            steps.append(f"\\wkstep{{{lead * line.continues}{body}}}{{{prose(line.reason)}}}")
+            steps.append(f"\\wkstep{{{lead * line.continues}{body}}}{{{prose(line.reason, symbols)}}}")
         return "%\n".join(steps)
 
     def table(self, table: Table) -> str:
@@ -149,11 +151,3 @@ def _tabular(columns: Sequence[_Column], start: int) -> str:
     opening = f"\\begin{{tabular}}{{@{{}}{''.join(column.kind for column in columns)}@{{}}}}"
     body = rows[start : start + _ROWS_ON_A_PAGE]
     return "\n".join([opening, r"\toprule{}", header, r"\midrule{}", *body, r"\bottomrule", r"\end{tabular}"])
-
-
-def prose(sentence: str) -> str:
-    """A reason or a message as text, in which a lone letter with an index, such as σ_e, is a symbol."""
-    parts = re.split(r"(?<![\w\\])([^\W\d_])_([A-Za-z])(?![A-Za-z0-9_])", sentence)
-    symbols = [f"\\ensuremath{{{escape(a)}_{b}}}" for a, b in zip(parts[1::3], parts[2::3], strict=True)]
-    texts = [escape(f".{part}.")[1:-1] for part in parts[::3]]  # the dots keep the spaces at the ends
-    return "".join(text + symbol for text, symbol in zip(texts, [*symbols, ""], strict=True)).strip()

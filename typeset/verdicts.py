@@ -18,6 +18,7 @@ from workings.typeset.facts import (
     summary,
 )
 from workings.typeset.replies import steps_reply
+from workings.typeset.statements import Statement
 from workings.typeset.terminal import Terminal
 from workings.verify.verdict import Finding, Verdict
 
@@ -116,7 +117,7 @@ def proof(finding: Finding, steps: bool) -> Iterator[Text]:
         if content is not finding.message:
             yield from terminal.fact(label, content)
     if steps:
-        yield from terminal.steps(finding.steps, finding.conditions)
+        yield from terminal.steps(finding.steps, Statement(conditions=finding.conditions))
 
 
 def finding_reply(finding: Finding) -> dict[str, object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Basic, Symbol, sympify
 
-from workings.derivations.printing.boxes import Box, Row, Word, has_cases, row
+from workings.derivations.printing.boxes import Binding, Box, Row, Word, has_cases, row
 from workings.derivations.printing.breaking import INDENT, lines
 from workings.derivations.printing.layout import Layout
 from workings.derivations.printing.plain import plain
@@ -60,13 +60,18 @@ def sides(box: Box) -> tuple[Row, Row]:
     return row(), row(box)
 
 
+def _indent(box: Box) -> Word:
+    """The items of a list line up, whereas the rest of one formula is indented."""
+    return Word("", "") if isinstance(box, Row) and box.binding == Binding.LIST else INDENT
+
+
 def latex_rows(box: Box, ems: float) -> list[str]:
     """Rows for `split` or `aligned`, each with one `&`, that fit a line of `ems` ems."""
     left, right = sides(box)
     if width(box) > ems and width(left) > _LONGEST_LEFT_SIDE * ems:
         left, right = row(), row(box)
     first, *rest = lines(right, ems - width(left), width)
-    return [f"{tex(left)} &{tex(first)}".strip(), *(f"&{tex(row(INDENT, line))}" for line in rest)]
+    return [f"{tex(left)} &{tex(first)}".strip(), *(f"&{tex(row(_indent(box), line))}" for line in rest)]
 
 
 def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
@@ -82,7 +87,7 @@ def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
     if measure(left) > _LONGEST_LEFT_SIDE * columns:
         left, right = row(), row(box)
     first, *rest = lines(right, columns - measure(left), measure)
-    indent = Word("", " " * block(left).width + INDENT.text)
+    indent = Word("", " " * block(left).width + _indent(box).text)
     blocks = [block(row(left, first)), *(block(row(indent, line)) for line in rest)]
     gap = [""] * any(len(part.lines) > 1 for part in blocks)
     return [line.rstrip() for part in blocks for line in (*gap, *part.lines)][len(gap) :]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import sympy
@@ -89,6 +90,8 @@ def _unknown_call(name: str, arguments: list[Box]) -> Box:
     if name == "E":
         return row(_upright(name), Fence(joined(arguments, COMMA), *_SQUARE))
     box = _upright(name) if name == "P" else name_box(name, "operatorname")
+    if density := re.fullmatch(r"([fFp])_(.+)", name):  # the index is a variable's whole name, as in f_V_H
+        box = Script(name_box(density[1]), name_box(density[2], "mathrm"))
     return applied(box, *arguments) if arguments else box
 
 
@@ -148,6 +151,8 @@ def _derivative(lay: Layout, expr: Basic) -> Box:
         return box if count == 1 else Script(bracketed(box, Binding.ATOM), above=lay.small(count))
 
     below = joined((row(d, power(lay(x), count)) for x, count in expr.variable_count), THIN, Binding.ATOM)
+    if expr.expr.is_Symbol:
+        return lay.over(row(power(d, expr.derivative_count), lay(expr.expr)), below)
     operator = lay.over(power(d, expr.derivative_count), below)
     return row(operator, _SPACE, bracketed(lay(expr.expr), Binding.POWER), binding=Binding.OPEN)
 

@@ -42,6 +42,7 @@ from workings.derivations.printing.names import escape, name_box
 from workings.derivations.printing.plain import plain
 
 _LONGEST_EXPONENT = 18  # characters; a longer one is set as exp(…)
+_LONGEST_FLAT = 32  # characters; a shorter denominator writes its own quotients with slashes
 _AND = Word(r" \text{ and } ", " and ", "relation")
 _OR = Word(r" \text{ or } ", " or ", "relation")
 _ALSO = Word(r",\ ", ", ", "comma")
@@ -128,10 +129,12 @@ class Layout:
         return joined((self._chain(group) for group in chains(conditions)), between)
 
     def _float(self, value: Expr) -> Box:
-        numeral = significant(value, self.digits or prec_to_dps(value._prec))
-        mantissa, e, exponent = numeral.partition("e")
-        if self.digits is None and "." in mantissa and value._prec >= 53:
+        """A float that was typed with few digits, such as 0.25, is not padded with zeros."""
+        mantissa, e, exponent = significant(value, prec_to_dps(value._prec)).partition("e")
+        if "." in mantissa and value._prec >= 53:
             mantissa = mantissa.rstrip("0").rstrip(".")
+        if self.digits and len(mantissa.replace(".", "").lstrip("-0")) > self.digits:
+            return numeral_box(significant(value, self.digits), self.decimal_comma)
         return numeral_box(mantissa + e + exponent, self.decimal_comma)
 
     def _sum(self, total: Expr) -> Box:
@@ -158,7 +161,14 @@ class Layout:
         if not below:
             return bracketed(product(above), Binding.OPEN)
         beside = [] if self.as_written else [box for box in above if is_tall(box)]
-        fraction = self.over(product([box for box in above if box not in beside]), product(below))
+        bottom = product(below)
+        if (
+            not self.flat
+            and is_tall(bottom)
+            and len(plain(flat := product(list(map(self.small, parts.below))))) <= _LONGEST_FLAT
+        ):
+            bottom = flat
+        fraction = self.over(product([box for box in above if box not in beside]), bottom)
         return product([fraction, *beside])
 
     def _power(self, power: Expr) -> Box:

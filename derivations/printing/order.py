@@ -19,6 +19,7 @@ from sympy import (
     Sum,
     binomial,
     exp,
+    sqrt,
 )
 from sympy.core.sorting import default_sort_key
 
@@ -91,6 +92,8 @@ def _under_one_root(factors: list[Expr]) -> list[Expr]:
     if len(roots) < 2 or sum(not root.base.is_nonnegative for root in roots) > 1:
         return factors
     radicand = Mul(*sorted((root.base for root in roots), key=_rank), evaluate=False)
+    if not any(root.base.is_Add for root in roots):  # a number would be multiplied into a sum
+        radicand = Mul(*radicand.args)
     return [factor for factor in factors if factor not in roots] + [Pow(radicand, S.Half, evaluate=False)]
 
 
@@ -102,7 +105,12 @@ def _tidied(above: list[Expr], below: list[Expr]) -> tuple[list[Expr], list[Expr
     if surd is not None and whole is not None and rooted and whole % surd.base == 0:
         above = [f for f in above if f is not surd]
         below = [f for f in (whole / surd.base, surd, *below) if f is not whole and f is not S.One]
-    return sorted(_under_one_root(above), key=_rank), sorted(_under_one_root(below), key=_rank)
+    above, below = _under_one_root(above), _under_one_root(below)
+    top, bottom = ([f for f in side if f.is_Pow and f.exp is S.Half] for side in (above, below))
+    if len(top) == 1 and top[0].base.is_Integer and bottom == [sqrt(S.Pi)]:  # √2/√π as √(2/π)
+        above = [Pow(top[0].base / S.Pi, S.Half, evaluate=False) if f in top else f for f in above]
+        below = [f for f in below if f not in bottom]
+    return sorted(above, key=_rank), sorted(below, key=_rank)
 
 
 def quotient(term: Expr, as_written: bool) -> Quotient:

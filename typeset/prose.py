@@ -1,0 +1,44 @@
+"""Titles, reasons and messages as LaTeX, with the symbols that they mention set as mathematics."""
+
+import re
+from collections.abc import Collection
+
+from sympy import Basic, Symbol
+
+from workings.derivations.printing import escape, latex, text
+from workings.derivations.results import Result
+from workings.typeset.statements import steps_of
+
+_WORD = re.compile(r"((?<![\w'’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
+# Where "a", "A" or "I" is followed by a word, it is itself a word, unless that is one of these.
+_AFTER_A_SYMBOL = re.compile(r"(?! [^\W\d])| (and|or|is|to|by|in|of|has|wins|keeps)\b")
+
+
+def symbols_of(result: Result) -> set[Symbol]:
+    """The symbols that a result's title and reasons may mention."""
+    parts = [
+        result.symbol,
+        result.formula,
+        *(side for step in steps_of(result) for side in (step.lhs, step.rhs)),
+    ]
+    return {symbol for part in parts if isinstance(part, Basic) for symbol in part.atoms(Symbol)}
+
+
+def prose(sentence: str, symbols: Collection[Symbol] = ()) -> str:
+    """LaTeX that prints the sentence. A word is a symbol if it is the name of one, or how one is written."""
+    spellings = {
+        spelling: symbol
+        for symbol in sorted(symbols, key=str)
+        if not symbol.name.isalpha() or len(text(symbol)) <= 2  # "rate" stays a word
+        for spelling in (symbol.name, text(symbol), text(symbol).replace("_", ""))
+    }
+    parts = _WORD.split(re.sub(r"(?<=[\w)]) - (?=[\w(])", " − ", sentence) if symbols else sentence)
+    tex, waiting = "", parts[0]
+    for word, after, rest in zip(parts[1::2], parts[2::2], range(3, len(parts) + 2, 2), strict=True):
+        is_article = word in "aAI" and not _AFTER_A_SYMBOL.match(after + "".join(parts[rest : rest + 1]))
+        if word in spellings and not is_article:
+            tex += escape(f".{waiting}.")[1:-1] + f"\\ensuremath{{{latex(spellings[word])}}}"
+            waiting = after
+        else:
+            waiting += word + after
+    return (tex + escape(f".{waiting}.")[1:-1]).strip()  # the dots keep the spaces at the ends
