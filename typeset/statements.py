@@ -150,7 +150,7 @@ def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[lis
 
 
 def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
-    """How a result is stated, with `provisos` in the display itself. A table has no lines, only its conditions."""
+    """How a result is stated, with `provisos` in the display itself. A table has only conditions."""
     formula, where = result.formula, list(result.where)
     if isinstance(formula, Table):
         cells = [cell for cells in formula.rows for cell in cells if isinstance(cell, Basic)]

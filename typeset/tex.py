@@ -21,7 +21,7 @@ from workings.typeset.prose import prose
 from workings.typeset.statements import Line, gathered, in_a_row
 
 # In ems.
-_EQUATION_NUMBER = 3.5
+_EQUATION_NUMBER = 3
 _LETTER = 0.52
 _COLUMN_GAP = 1.25
 _REASON = 0.32  # of the line, at most

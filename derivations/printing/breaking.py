@@ -107,7 +107,9 @@ def lines(box: Box, room: float, measure: Measure) -> list[Box]:
     filled: list[list[Box]] = [[]]
     left = room
     for run in runs(box, rest - measure(TIMES), measure):
-        if measure(row(*run)) > left and filled[-1]:
+        # Once the left side is broken, its relation sign starts a line too.
+        is_turn = len(filled) > 1 and isinstance(run[0], Word) and run[0].kind == "relation"
+        if filled[-1] and (is_turn or measure(row(*run)) > left):
             if isinstance(run[0], Word) and run[0].kind == "join":
                 run[0] = TIMES
             filled.append([Word("{}", "")])

@@ -6,9 +6,21 @@ import unicodedata
 from workings.derivations.printing.boxes import Box, Cases, Fence, Fraction, Root, Row, Script, Word, is_tall
 
 # Widths in ems, of Computer Modern, rounded up.
-_SPACED = {"sign": 1.25, "relation": 1.35, "comma": 0.6, "large": 1.5}
-_NARROW, _WIDE = "ijl1.,;:!|()[]' ", "mwMWNHKXQGDCOUR∞"
-_SCRIPT_SCALE = 0.82
+_LETTERS = {
+    character: ems
+    for characters, ems in [
+        (".,;:!|′' []", 0.3),
+        ("ilt()", 0.39),
+        ("bcejoqrsℓ⌊⌋⌈⌉", 0.48),
+        ("0123456789/pzgvdayI{}", 0.53),
+        ("w−+=×→", 0.78),
+        ("mNHKXUV", 0.92),
+        ("MW∞…", 1.1),
+    ]
+    for character in characters
+}
+_AROUND = {"sign": 0.45, "relation": 0.56, "comma": 0.17}  # but not in a script
+_SCRIPT_SCALE = 0.81
 
 
 def _tex(box: Box) -> str:
@@ -50,40 +62,47 @@ def tex(box: Box) -> str:
     return re.sub(r"(\\[A-Za-z]+) (?=[_^})\],/!(])", r"\1", spaced).strip()
 
 
-def _letter(character: str) -> float:
-    if character in _NARROW:
-        return 0.42
-    if character in _WIDE:
-        return 0.95
-    if character.isupper() or character in "−+=×→":
-        return 0.8
-    return 0 if unicodedata.combining(character) else 0.5 if character.isdigit() else 0.58
+def _word_width(word: Word, is_small: bool) -> float:
+    if word.kind == "large":
+        return 1.15 if word.text == "∫" else 1.6
+    if word.kind == "join":
+        return 0.75 if "cdot" in word.tex else 0.17 * (word.tex != " ")
+    around = 0 if is_small or word.text == "/" else _AROUND.get(word.kind, 0)
+    letters = [character for character in word.text.strip() if not unicodedata.combining(character)]
+    usual = 0.78 if word.kind == "relation" and len(letters) == 1 else 0.61
+    spaces = word.tex.count(r"\quad") + 0.34 * (
+        word.tex.count("\\ ") + word.tex.count(" }") + word.tex.count("{ ")
+    )
+    is_operator = word.tex.startswith("\\") and len(letters) > 1
+    return (
+        around
+        + spaces
+        + 0.17 * is_operator
+        + sum(_LETTERS.get(c, 0.82 if c.isupper() else usual) for c in letters)
+    )
 
 
-def width(box: Box | None) -> float:
+def width(box: Box | None, is_small: bool = False) -> float:
     """About how many ems wide the box is in a display, erring on the wide side."""
     match box:
         case None:
             return 0
-        case Word(kind="join"):
-            return 0.75 if "cdot" in box.tex else 0.17 * (box.tex != " ")
-        case Word(text="/"):
-            return 0.5
-        case Word(kind="name" | "number"):
-            return sum(map(_letter, box.text))
         case Word():
-            return _SPACED[box.kind] + sum(map(_letter, box.text.strip()[1:]))
+            return _word_width(box, is_small) + 0.35 * box.tex.startswith(r"\bigg")
         case Row():
-            return sum(map(width, box.items))
+            return sum(width(item, is_small) for item in box.items)
         case Fraction():
             return max(width(box.top), width(box.bottom)) + (0.25 if box.rule else 1.5)
         case Script():
-            scripts = _SCRIPT_SCALE * max(width(box.below), width(box.above)) + 0.05
+            scripts = _SCRIPT_SCALE * max(width(box.below, True), width(box.above, True)) + 0.05
+            base = width(box.base, is_small)
             is_stacked = isinstance(box.base, Word) and box.base.kind == "large" and box.base.text != "∫"
-            return max(width(box.base), scripts) + 0.2 if is_stacked else width(box.base) + scripts
+            return max(base, scripts + 0.17) if is_stacked else base + scripts
         case Root():
-            return width(box.body) + 1
+            return width(box.body, is_small) + 1
         case Fence():
-            return width(box.body) + (1.85 if is_tall(box) else 0.85)
+            return width(box.body, is_small) + (
+                1.8 if is_tall(box) else 0.9 if box.left.text != "(" else 0.78
+            )
         case Cases():
             return 2.2 + sum(max(width(row[column]) for row in box.rows) for column in (0, 1))
