@@ -16,7 +16,7 @@ from workings.derivations.reading import as_expression
 from workings.numeric.compiled import Compiled, Values, number, require_values
 from workings.numeric.floats import Array
 from workings.numeric.formula import prepare
-from workings.numeric.interpolation import interpolated
+from workings.numeric.interpolation import Interpolant
 from workings.numeric.inversion import Inversion
 from workings.numeric.masses import Masses
 from workings.numeric.quadrature import Quadrature
@@ -32,6 +32,7 @@ class _Stretch:
     def __init__(self, piece: Piece, x: Symbol, hints: Sequence[float]) -> None:
         self.piece, self._x, self._hints = piece, x, hints
         self.lower, self.upper = number(piece.lower), number(piece.upper)
+        self._sides: dict[bool, Interpolant] = {}
 
     def integral(self, weight: Expr = S.One, lower: Any = None, upper: Any = None) -> Quadrature:
         limits = (self.piece.lower if lower is None else lower, self.piece.upper if upper is None else upper)
@@ -46,16 +47,20 @@ class _Stretch:
     def inversion(self) -> Inversion:
         return Inversion(self.integral())
 
-    @functools.cached_property
-    def _sides(self) -> tuple[Quadrature, Quadrature]:
-        return self.integral(upper=_POINT), self.integral(lower=_POINT)
+    def _side(self, above: bool) -> Interpolant:
+        if above not in self._sides:
+            integral = self.integral(lower=_POINT) if above else self.integral(upper=_POINT)
+            self._sides[above] = Interpolant(
+                lambda x: integral({_POINT: x}, x.size)[0], self.lower, self.upper
+            )
+        return self._sides[above]
 
     def share(self, x: Array, above: bool) -> Array:
         share = np.zeros(x.size)
         if (whole := x <= self.lower if above else x >= self.upper).any():
             share[whole] = self.mass
         if (inside := (x > self.lower) & (x < self.upper)).any():
-            share[inside] = interpolated(lambda t: self._sides[above]({_POINT: t}, t.size)[0], x[inside])
+            share[inside] = self._side(above)(x[inside])
         return share
 
     def limit(self, x: float) -> float:

@@ -21,6 +21,17 @@ def landmarks(expression: Basic, x: Symbol) -> list[Expr]:
     return [mark for mark in dict.fromkeys(found) if not mark.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN)]
 
 
+@functools.lru_cache(256)
+def shifted(expression: Any, x: Symbol, mark: Expr, distance: Symbol) -> Basic:
+    """The expression at x = mark + distance, with what cancels at the mark taken out beforehand."""
+    if not expression.has(x):
+        return expression
+    if coefficients := _coefficients(expression, x):
+        c, b, a = [*coefficients, S.Zero, S.Zero][:3]
+        return sympy.expand(c + b * mark + a * mark**2) + (b + 2 * a * mark) * distance + a * distance**2
+    return expression.func(*(shifted(argument, x, mark, distance) for argument in expression.args))
+
+
 def _levels(expression: Basic, x: Symbol) -> Iterator[Any]:
     """Expressions at whose zeros something happens."""
     for node in sympy.preorder_traversal(expression):

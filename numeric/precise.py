@@ -61,13 +61,15 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{
         name: getattr(arb, name.lower())
         for name in "exp sin cos tan cot sec csc sinc asin acos atan atan2 sinh cosh tanh coth sech csch "
-        "asinh acosh atanh floor erf erfc erfi erfinv erfcinv gamma zeta Ei Si Ci Shi Chi li".split()
+        "asinh acosh atanh floor erf erfi erfinv erfcinv gamma zeta Ei Si Ci Shi Chi li".split()
     },
     **{f"bessel{kind}": _order_first(f"bessel_{kind}") for kind in "ijky"},
     "Add": lambda *terms: functools.reduce(operator.add, terms),
     "Mul": lambda *factors: functools.reduce(operator.mul, factors),
     "Pow": _power,
     "log": _log,
+    # Arb's own bound on the slope is too coarse to be of use far out in the tail.
+    "erfc": lambda x: x.lower().erfc().union(x.upper().erfc()),
     "Abs": abs,
     "sign": arb.sgn,
     "ceiling": arb.ceil,

@@ -16,7 +16,7 @@ from numpy.polynomial import legendre
 from sympy import Add, Basic, Dummy, Expr, Symbol
 
 from workings.numeric.floats import Array, Columns, take
-from workings.numeric.landmarks import landmarks
+from workings.numeric.landmarks import landmarks, shifted
 from workings.numeric.rounding import EPS
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
 _DEEPEST = 250  # a distance of 1e108 or its inverse
 _MOST_PANELS = 6000
 _ROWS = 64
+_PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
 _DISTANCE = Dummy("distance")
 
 # A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
@@ -60,6 +61,7 @@ class Quadrature:
         self.x, self._prepare = inner_symbol(x), prepare
         self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
         marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
+        self._slow = 0
         self.marks = [prepare(mark) for mark in marks]
 
     def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
@@ -186,6 +188,9 @@ class Quadrature:
                 # A float cannot tell such a point from the anchor, nor so which branch it is on.
                 near = np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])
                 lost |= near & (s > _INWARD[-1]) & (total[:, None] > 0)
+            self._slow += np.count_nonzero(lost)
+            if self._slow > _PATIENCE and self.integrand.is_smooth:
+                self._from_marks(panels, distance, columns, lost, g, noise)
         failed = set()
         for panel, node in zip(*np.nonzero(lost), strict=True):
             if row[panel] not in failed:
@@ -199,6 +204,24 @@ class Quadrature:
                     else:
                         failed.add(row[panel])
         return g, noise
+
+    def _from_marks(
+        self, panels: Any, distance: Array, columns: Columns, lost: Any, g: Array, noise: Array
+    ) -> None:
+        """Mend the `lost` nodes that floats can do once x is measured from its landmark."""
+        for mark in np.unique(panels["mark"][lost.any(axis=1)]):
+            nodes = np.nonzero(lost & (panels["mark"] == mark)[:, None])
+            formula = self._prepare(
+                shifted(self.integrand.expression, self.x, self.marks[mark].expression, _DISTANCE)
+            )
+            points = take(columns, panels["row"][nodes[0]]) | {_DISTANCE: distance[nodes]}
+            values, doubtful = formula.quick(points, nodes[0].size)
+            mended = tuple(np.delete(index, doubtful) for index in nodes)
+            g[mended], noise[mended], lost[mended] = (
+                np.delete(values * np.abs(distance[nodes]), doubtful),
+                0,
+                False,
+            )
 
 
 def _point(columns: Columns, row: int) -> dict[Symbol, Any]:

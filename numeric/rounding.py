@@ -33,6 +33,8 @@ def apply(name: str, operands: list[Estimate]) -> Estimate:
         return _sum(operands)
     if name == "Pow" and not np.ndim(operands[1].value):
         return _power(*operands)
+    if name == "Pow" and not np.ndim(operands[0].value) and operands[0].value > 0:
+        return apply("exp", [product(apply("log", operands[:1]), operands[1])])
     if name == "exp":
         value, error = np.exp(operands[0].value), operands[0].error()
         return Estimate(value, 2 * EPS, None if error is None else error * value)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 from sympy import Basic, Expr, Symbol
 
 from workings.numeric.floats import Array, Columns, Index, take
+from workings.numeric.landmarks import landmarks
 from workings.numeric.quadrature import Quadrature, inner_symbol
 from workings.numeric.rounding import EPS
 
@@ -21,6 +22,8 @@ _FIRST = 32
 _ENOUGH = 2048  # from here a smooth term's sum is its integral, to 1e-13
 _MOST = 2**22
 _ROWS = 256
+_BLANK = 128  # after this many zeros the rest is probed
+_PROBES = np.geomspace(_BLANK, _MOST, 300)
 _AVERAGE = np.array([math.comb(15, k) / 2**15 for k in range(16)])
 _ROUGH = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.sin, sympy.cos, sympy.tan)
 
@@ -61,8 +64,10 @@ class Series:
             value[rows] += terms.sum(axis=1)
             scale[rows] += bulk
             long = np.isinf(count[rows]) | (done >= _ENOUGH)
-            over = (done >= count[rows]) | ~np.isfinite(bulk) | (long & (bulk < EPS / 8 * scale[rows]))
+            over = (done >= count[rows]) | ~np.isfinite(bulk) | (long & (bulk * 8 / EPS < scale[rows]))
             spent = done * rows.size >= _MOST
+            if done == _BLANK and (blank := np.flatnonzero(~over & (scale[rows] == 0))).size:
+                over[blank] = self._all_zero(columns, rows[blank], start, count, way)
             if done >= _ENOUGH:
                 calm = (bulk < 64 * previous[rows]) | (spent & (bulk > 0))
                 for place in np.flatnonzero(~over & calm & (spent | (count[rows] > _MOST))):
@@ -70,6 +75,7 @@ class Series:
                     edges = start[row] + way * (np.array([done, count[row]]) - 0.5)
                     rest, doubt = self._rest(take(columns, [row]), terms[place], edges, way)
                     value[row], error[row], over[place] = value[row] + rest, doubt, True
+                error[rows[~over & spent]] = np.inf
                 over |= spent
             previous[rows] = bulk
             rows = rows[~over]
@@ -82,6 +88,14 @@ class Series:
             take(columns, rows[places[0]]) | {self._k: k[places]}, places[0].size
         )
         return terms
+
+    def _all_zero(self, columns: Columns, rows: Index, start: Array, count: Array, way: int) -> Any:
+        """Whether the later terms underflow too, as seen at the landmarks and at many places between."""
+        marks = [self._prepare(mark) for mark in landmarks(self._term.expression, self._k)]
+        places = np.stack([mark.estimate(take(columns, rows), rows.size).value for mark in marks], axis=1)
+        offsets = np.hstack([way * (places - start[rows, None]), np.tile(_PROBES, (rows.size, 1))]).round()
+        wanted = (offsets >= 0) & (offsets < count[rows, None])
+        return ~self._terms(columns, rows, start[rows, None] + way * offsets, wanted).any(axis=1)
 
     def _rest(self, row: Columns, block: Array, edges: Array, way: int) -> tuple[float, float]:
         """The sum of the terms after `block`, which lie between the `edges`, and its error."""

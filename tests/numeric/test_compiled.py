@@ -33,6 +33,7 @@ def reference(text, points):
         ("log(3*x)", 1 / 3 + SMALL[:7]),
         ("1 - erf(x)", LARGE[:5]),
         ("exp(x^2)*erfc(x)", LARGE),
+        ("exp(x^4/2)*erfc(x^2/sqrt(2))", 10 * LARGE),
         ("exp(x)/(1 + exp(x))^2", LARGE),
         ("x^200*exp(-x)/gamma(201)", LARGE[2:]),
         ("exp(-2*x)*besseli(0, 2*x)", LARGE),
@@ -113,6 +114,13 @@ def test_an_open_formula_on_many_points():
     x = np.linspace(-30, 5, 5000)
     got = compile_formula("Integral(exp(-t^2/2), (t, -oo, x))/sqrt(2*pi)", "x")(x)
     assert got == pytest.approx([math.erfc(-point / math.sqrt(2)) / 2 for point in x], rel=1e-10, abs=0)
+
+
+def test_a_sum_whose_terms_are_all_but_zero():
+    x = np.array([-50, 3, 300, 1060, 1e9])
+    want = [sum(2.0**-k * math.exp(-((k - at) ** 2)) for k in range(1, 1100)) for at in x]
+    got = compile_formula("Sum(2^-k*exp(-(k - x)^2), (k, 1, oo))", "x")(x)
+    assert got == pytest.approx(want, rel=1e-10, abs=1e-300)
 
 
 def test_a_parameter_without_a_value_is_named():
