@@ -18,14 +18,14 @@ class Method(StrEnum):
     PIXELS = "pixels"
     GABOR = "gabor"
     POOLED = "pooled"
-    ELASTIC = "elastic"
+    ROBUST = "robust"
 
 
 def faces(
     folder: Annotated[Path, typer.Argument(help="Holds one folder of photographs for each person.")],
     method: Annotated[
         list[Method] | None,
-        typer.Option(case_sensitive=False, help="Repeat for several. [default: eigenfaces, elastic]"),
+        typer.Option(case_sensitive=False, help="Repeat for several. [default: eigenfaces, robust]"),
     ] = None,
     regions: Annotated[
         list[int] | None, typer.Option(min=1, metavar="N", help="Repeat for several. [default: 1 to 1600]")
@@ -54,7 +54,7 @@ def faces(
 
     albums = read_faces(folder)
     known = experiment.standard_methods(components)
-    methods = {name.value: known[name] for name in method or (Method.EIGENFACES, Method.ELASTIC)}
+    methods = {name.value: known[name] for name in method or (Method.EIGENFACES, Method.ROBUST)}
     fill: Fill = "white" if white else "solid"
     with cluster(scheduler) as executor, progress("trials") as tick:
         runs = experiment.face_experiment(

@@ -29,13 +29,13 @@ Method = Callable[[int], RegionalMatcher]  # from the number of regions
 
 
 def standard_methods(components: int | None = None) -> dict[str, Method]:
-    """The paper's method, two other matchers, and the paper's with pooled shifts or with play."""
+    """The paper's method, two other matchers, and the paper's with pooled shifts, or with play and abstention."""
     return {
         "eigenfaces": partial(RegionalMatcher, Eigenfaces(components)),
         "pixels": partial(RegionalMatcher, Pixels()),
         "gabor": partial(RegionalMatcher, Gabor()),
         "pooled": partial(RegionalMatcher, Eigenfaces(components), shifts=2),
-        "elastic": partial(RegionalMatcher, Eigenfaces(components), play=3),
+        "robust": partial(RegionalMatcher, Eigenfaces(components, within=AFFECTED / 2), play=3),
     }
 
 

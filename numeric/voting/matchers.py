@@ -1,5 +1,7 @@
 """Nearest-neighbour matchers on pixels, principal components and Gabor features, for all regions at once."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,16 @@ _BATCH = 2**17  # distances held at a time, so that they stay in the cache
 
 
 class Pixels:
-    """Each region names the training image nearest to it, and abstains if two classes are equally near."""
+    """Each region names the training image nearest to it, and abstains if two classes are equally near.
+
+    With `within`, it also abstains if the nearest differs by more than that, as a root mean square
+    over its pixels. This is Turk and Pentland's threshold for an unknown face.
+    """
+
+    def __init__(self, *, within: float = math.inf) -> None:
+        if not within >= 0:
+            raise InputError(f"within is a distance, so it cannot be {within}")
+        self.within = within
 
     def features(self, patches: Floats) -> Floats:
         """The vectors that are compared, of the shape (region, image, feature)."""
@@ -22,6 +33,7 @@ class Pixels:
     def fit(self, patches: Floats, classes: Counts) -> None:
         """Keep the training features."""
         self._known, self._classes = self.features(patches), classes
+        self._reach = self.within**2 * patches[0, 0].size
         self._halves = np.einsum("rsf,rsf->sr", self._known, self._known) / 2
 
     def predict(self, patches: Floats) -> Counts:
@@ -36,11 +48,16 @@ class Pixels:
         closeness, halves = np.empty((len(self._classes), *probes.shape[:2])), self._halves[:, regions, None]
         np.matmul(self._known[regions], probes.mT, out=closeness.transpose(1, 0, 2))
         closeness -= halves
-        nearest = closeness >= closeness.max(axis=0) - _ROUNDING * halves.max(axis=0)
+        best = closeness.max(axis=0)
+        rounding = _ROUNDING * halves.max(axis=0)
+        nearest = closeness >= best - rounding
         classes = self._classes.astype(np.min_scalar_type(self._classes.max()))[:, None, None]
         highest, last = (nearest * classes).max(axis=0), classes.max()
         lowest = last - (nearest * (last - classes)).max(axis=0)
-        return np.where(highest == lowest, highest.astype(np.intp), BLANK)
+        decided = highest == lowest
+        if self._reach < math.inf:
+            decided &= np.einsum("rtf,rtf->rt", probes, probes) - 2 * best <= self._reach + rounding
+        return np.where(decided, highest.astype(np.intp), BLANK)
 
 
 class Eigenfaces(Pixels):
@@ -50,7 +67,8 @@ class Eigenfaces(Pixels):
     distance to every training image, so the choice is that of `Pixels`, and no eigenvector is needed.
     """
 
-    def __init__(self, components: int | None = None) -> None:
+    def __init__(self, components: int | None = None, *, within: float = math.inf) -> None:
+        super().__init__(within=within)
         if components is not None and components < 1:
             raise InputError(f"eigenfaces need at least 1 component, not {components}")
         self.components = components
@@ -81,6 +99,7 @@ class Gabor(Pixels):
     """The nearest neighbour in Gabor magnitudes, taken within each region and scaled to unit length."""
 
     def __init__(self, wavelengths: tuple[float, ...] = (4, 8), orientations: int = 4) -> None:
+        super().__init__()
         if not wavelengths or min(wavelengths) < 2 or orientations < 1:
             raise InputError("a Gabor bank needs an orientation, and wavelengths of at least 2 pixels")
         self.wavelengths, self.orientations = wavelengths, orientations

@@ -71,6 +71,12 @@ def test_regions_that_cannot_tell_abstain(matcher):
     assert RegionalMatcher(matcher, 4).fit(blank, list("abc")).predict(blank) == [None] * 3
 
 
+def test_a_region_abstains_when_nothing_is_near():
+    probe = KNOWN[:1] + np.kron([[0.01, 0.029], [0.031, 5]], np.ones((6, 6)))
+    ballots = RegionalMatcher(Pixels(within=0.03), 4).fit(KNOWN, range(8)).ballots(probe)
+    assert ballots.ravel().tolist() == [0, 0, -1, -1]
+
+
 def test_the_squarest_tiling_is_chosen_and_an_impossible_one_explained():
     assert [tiling((120, 80), count) for count in (384, 1600, (2, 1))] == [(5, 5), (3, 2), (60, 80)]
     with pytest.raises(InputError, match="nearest numbers that do are 200, 240, 300"):
