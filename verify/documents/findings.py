@@ -16,9 +16,10 @@ from workings.verify.documents.evaluation.symbolic import RELATIONS, symbolic
 from workings.verify.documents.grammar.statements import Statement
 from workings.verify.documents.grammar.tree import Node, Unreadable
 from workings.verify.documents.meaning.alarms import Alarm
+from workings.verify.documents.meaning.comparison import DISTINCT, Comparison, Status
 from workings.verify.documents.meaning.edits import Edit
 from workings.verify.documents.meaning.judge import Open, Outcome, Step, Taken
-from workings.verify.documents.meaning.trials import DISTINCT, Comparison, Status, Trial
+from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.source.tokens import Problem, Source
 from workings.verify.evidence import Counterexample, Evidence, Gap, Premise, Survey, judge
 from workings.verify.verdict import Cause, Finding, Verdict, Witness
@@ -96,7 +97,7 @@ def _grounds(trial: Trial) -> list[str]:
         clauses.append(f"with {', '.join(dict.fromkeys(uses))}")
     if trial.premise:
         clauses.append(f"given the equation on {_where(trial.premise.statement, trial)}")
-    if trial.constant_in:
+    if trial.model.constant_in:
         clauses.append("up to a constant, by comparing derivatives")
     return clauses
 
@@ -110,9 +111,9 @@ def _survey(trial: Trial) -> Survey:
         clauses.append("only for positive values")
     if trial.in_stated_range:
         clauses.append("in the range that the text states")
-    if model.functions:
+    if trial.lowering.functions:
         clauses.append(
-            f"with sample functions for {', '.join(name.rstrip(',;|') for name in model.functions)}"
+            f"with sample functions for {', '.join(name.rstrip(',;|') for name in trial.lowering.functions)}"
         )
     if not model.kinds.isdisjoint(("mean", "cov")):
         clauses.append("over small random laws")
@@ -124,7 +125,7 @@ def _survey(trial: Trial) -> Survey:
         if result.rounded
         else f"a relative error of {trial.tolerance:.0e}"
     )
-    count = int(np.count_nonzero(result.agree)) if model.free or model.functions else 1
+    count = int(np.count_nonzero(result.agree)) if model.free or trial.lowering.functions else 1
     return Survey(count, resolution, method="numeric test", remark="; ".join(clauses))
 
 
@@ -196,7 +197,7 @@ def _counterexample(trial: Trial) -> Evidence:
     values = {name: _number(value) for name, value in sorted(point.used.items())}
     values |= {
         f"{name.rstrip(',;|')}({', '.join(sorted(tree.free))})": symbolic(tree)
-        for name, tree in trial.model.functions.items()
+        for name, tree in trial.lowering.functions.items()
     }
     witness = Witness(values, _digits(left), _digits(right))
     return Counterexample(witness, recheck, "numeric test", "; ".join(_grounds(trial)))

@@ -112,10 +112,10 @@ FONTS = {
     **dict.fromkeys(_commands("mathcal mathscr mathfrak"), "script "),
     **dict.fromkeys(_commands("mathbb mathds mathbbm"), "double "),
 }
-BAR, DOT, ARROW = "\u0304", "\u0307", "\u20d7"
+HAT, BAR, DOT, ARROW = "\u0302", "\u0304", "\u0307", "\u20d7"
 ACCENTS = {
     **dict.fromkeys(_commands("bar overline"), BAR),
-    **dict.fromkeys(_commands("hat widehat"), "\u0302"),
+    **dict.fromkeys(_commands("hat widehat"), HAT),
     **dict.fromkeys(_commands("tilde widetilde"), "\u0303"),
     **dict.fromkeys(_commands("vec overrightarrow underline"), ARROW),
     "\\dot": DOT,

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from workings.verify.documents.grammar.notation import INVERSE
 from workings.verify.documents.grammar.tree import ONE, ZERO, nodes_of
 from workings.verify.documents.meaning import edits
+from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Fact, is_name
 from workings.verify.documents.meaning.edits import Edit
-from workings.verify.documents.meaning.lowering import atoms
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.shapes import is_marked
-from workings.verify.documents.meaning.trials import Status, Trial
+from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.source.passages import Kind
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
@@ -46,37 +46,29 @@ class Position(NamedTuple):
 
 def alarm(search: Search, position: Position) -> Alarm | None:
     """The alarm that a failed search justifies, if any."""
-    if nearly_holds(search):
+    usual = [trial for trial in search.usual if not trial.shared]
+    trial = next((trial for trial in usual if not trial.odd), usual[0] if usual else None)
+    if trial is None or nearly_holds(search) or _multiplies_vectors(trial):
         return None
-    usual = [
-        trial for trial in search.failed if not trial.reading.taken and not trial.premise and not trial.shared
-    ]
-    balanced = next((trial for trial in usual if is_balanced(trial)), None)
-    trial = balanced or next(iter(usual), None)
-    if trial is None or trial.result.status is not Status.FAILS or _multiplies_vectors(trial):
+    formulas = sum(bool(fact.value.free) for fact in trial.uses.values())
+    if formulas > MAX_FORMULAS or not all(_dependable(fact, trial) for fact in trial.uses.values()):
         return None
-    if not all(_dependable(fact, trial) for fact in trial.uses.values()):
+    if trial.odd:
+        if trial.uses or search.setting.relation != "=" or (position.first and not _computes(trial)):
+            return None
+        found = _cancelling(trial) or (None if position.first else _out_of_line(trial, position))
+    elif trial.result.status is not Status.FAILS:
         return None
-    if sum(bool(fact.value.free) for fact in trial.uses.values()) > MAX_FORMULAS:
-        return None
-    if search.setting.relation != "=":
-        return _unequal(trial, position) if balanced else None
-    if balanced:
-        return _among_the_same_unknowns(trial, position)
-    if trial.uses or (position.first and not _computes(trial)):
-        return None
-    return _cancelling(trial) or (None if position.first else _out_of_line(trial, position))
+    elif search.setting.relation == "=":
+        found = _among_the_same_unknowns(trial, position)
+    else:
+        found = _unequal(trial, position)
+    return found if found and trial.fails_widely() else None
 
 
 def nearly_holds(search: Search) -> bool:
     """Whether some trial held for part of the range, for scalars, or but for a last digit."""
-    return any(trial.result.status in _NEAR and is_balanced(trial) for trial in search.failed)
-
-
-def is_balanced(trial: Trial) -> bool:
-    """Whether the sides have the same unknowns, a constant of integration aside."""
-    odd = trial.atoms[0] ^ trial.atoms[1]
-    return not (odd if trial.constant_in is None else odd - {"C", "c"})
+    return any(not trial.odd and trial.result.status in _NEAR for trial in search.failed)
 
 
 def _multiplies_vectors(trial: Trial) -> bool:
@@ -135,7 +127,7 @@ def _is_evidence(edit: Edit, trial: Trial) -> bool:
 
 def _substitutes_nothing(trial: Trial) -> Callable[[Edit], bool]:
     def wanted(edit: Edit) -> bool:
-        before, after = atoms((trial.written[edit.side], edit.sides[edit.side]), trial.model)
+        before, after = map(trial.model.atoms, (trial.written[edit.side], edit.sides[edit.side]))
         return before == after and edit.new != ZERO and _is_evidence(edit, trial)
 
     return wanted
@@ -161,7 +153,7 @@ def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
     if edit:
         return Alarm(trial, edit)
     model = trial.model
-    plain = model.kinds.isdisjoint(_OPEN_ENDED) and not model.guessed and not model.matrices
+    plain = model.kinds.isdisjoint(_OPEN_ENDED) and not model.guessed
     if not plain or not all(_sure(fact, trial) for fact in trial.uses.values()):
         return None
     if not trial.atoms[0] or position.blamed() is not None:
@@ -187,7 +179,7 @@ def _cancelling(trial: Trial) -> Alarm | None:
 def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
     """The sides differ in their unknowns. Only the rest of the document can tell a slip from a substitution."""
     context, statement = trial.setting.context, trial.setting.statement
-    odd = trial.atoms[0] ^ trial.atoms[1]
+    odd = trial.odd
     if len(odd) > 2 or not odd <= trial.model.free or is_name(trial.written[1]):
         return None
     if any(
@@ -221,7 +213,7 @@ def _unequal(trial: Trial, position: Position) -> Alarm | None:
 def row_alarm(trial: Trial) -> Alarm | None:
     """A row that should follow from the one before, and would after a small edit."""
     assert trial.premise
-    before: set[str] = set().union(*atoms(trial.premise.sides, trial.model))
+    before: set[str] = set().union(*map(trial.model.atoms, trial.premise.sides))
     if trial.result.status is not Status.FAILS or trial.atoms[0] | trial.atoms[1] != before:
         return None
     edit = edits.mending(trial, None, _substitutes_nothing(trial))

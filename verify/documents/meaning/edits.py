@@ -30,7 +30,7 @@ from workings.verify.documents.grammar.tree import (
     symbol,
 )
 from workings.verify.documents.meaning.context import Fact
-from workings.verify.documents.meaning.substitution import Pair, substituted
+from workings.verify.documents.meaning.expansions import Pair, substituted
 from workings.verify.documents.meaning.trials import Trial
 
 MAX_EDITS = 500
@@ -286,7 +286,7 @@ def _first(trial: Trial, edits: Iterator[Edit]) -> Edit | None:
     tried: set[Pair] = set()
     try:
         for edit in edits:
-            if edit.sides not in tried and trial.passes(edit.sides, trial.result.points.spread):
+            if edit.sides not in tried and trial.passes(edit.sides):
                 return edit
             tried.add(edit.sides)
             if len(tried) > MAX_EDITS:

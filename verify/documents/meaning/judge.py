@@ -1,6 +1,6 @@
 """Decide each step of a document: it holds, it is a slip, it is a definition, or it cannot be told."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +10,11 @@ from workings.verify.documents.grammar.notation import INEQUALITIES, STEP_RELATI
 from workings.verify.documents.grammar.statements import Side, Statement
 from workings.verify.documents.grammar.tree import Unreadable
 from workings.verify.documents.meaning.alarms import Alarm, Position, alarm, nearly_holds, row_alarm
+from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Context, is_name
+from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.search import Search
-from workings.verify.documents.meaning.trials import Setting, Status, Trial
+from workings.verify.documents.meaning.trials import Setting, Trial
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Judge:
     def __init__(self, context: Context, seed: int) -> None:
         self.context, self.seed = context, seed
         self._follows: set[Statement] = set()  # rows that were shown to follow from the row before
+        self._next = {other.previous: other for other in context.statements if other.previous}
 
     def steps(self) -> Iterator[Step]:
         """The steps of the displayed chains."""
@@ -91,125 +94,130 @@ class Judge:
 
     def _decide(self, step: Step) -> Outcome:
         statement = step.statement
-        search = self._search(statement, step.sides, step.relation)
-        if step.first and step.relation in INEQUALITIES and _states_a_range(step):
+        if step.relation in INEQUALITIES and step.first and any(map(_is_symbol, step.sides)):
             return Taken("a condition")
+        search = self._search(statement, step.sides, step.relation)
         if found := search.run():
             return found
         if step.first and step.relation == "=" and (outcome := self._from_row_before(step, search)):
             return outcome
         doubtful = not statement.chain.doubtful.isdisjoint((step.index, step.index + 1))
-        position = Position(
-            step.first, step.index in statement.chain.explained, cache(lambda: self._blamed(step))
-        )
+        explained = step.index in statement.chain.explained
+        position = Position(step.first, explained, cache(lambda: self._blamed(step)))
         if not doubtful and (raised := alarm(search, position)):
-            return self._unless_excused(step, search, raised)
+            return self._excuse(search, raised, position) or raised
         return _explanation(step, search)
 
-    def _unless_excused(self, step: Step, search: Search, raised: Alarm) -> Outcome:
-        """An alarm stands only if no combined reading and no equation nearby lets the step hold."""
+    def _excuse(self, search: Search, raised: Alarm, position: Position) -> Trial | Open | None:
+        """A combined reading or an equation nearby that lets the step hold, or may."""
         complete = search.exhaust()
         if search.found:
             return search.found
         if not complete or nearly_holds(search):
-            return Open("it fails as it is usually read, but it can be read in too many ways")
-        names = raised.trial.written[0].free | raised.trial.written[1].free
-        for other in self.context.around(step.statement):
-            ends = other.sides[0].tree, other.sides[-1].tree
-            if set(other.relations) != {"="} or ends[0] is None or ends[1] is None or is_name(ends[0]):
+            return Open("it fails as it is usually read, but may hold in another reading")
+        written = raised.trial.written
+        for other in self.context.around(search.setting.statement):
+            if not self._constrains(other, written):
                 continue
-            theirs = ends[0].free | ends[1].free
-            if (
-                theirs
-                and theirs <= names
-                and not self._search(other, (other.sides[0], other.sides[-1])).run()
-            ):
-                tried = len(search.failed)
-                if search.given(other) and search.found:
-                    return search.found
-                solved = any(trial.result.status is Status.FAILS for trial in search.failed[tried:])
-                if not solved and other.sides[0].tree not in raised.trial.written:
-                    return Open(f"it may rest on the equation on line {other.chain.relations[0].line}")
-        return raised
+            tried = len(search.failed)
+            if search.given(other):
+                return search.found
+            solved = any(trial.result.status is Status.FAILS for trial in search.failed[tried:])
+            if not solved and position.blamed() is None:
+                return Open(f"it may rest on the equation on line {other.chain.relations[0].line}")
+        return None
 
-    def _from_row_before(self, step: Step, search: Search) -> Outcome | None:
+    def _constrains(self, other: Statement, written: Pair) -> bool:
+        """Whether a statement is an equation among a step's unknowns, and no definition or identity."""
+        left, right = other.sides[0].tree, other.sides[-1].tree
+        if set(other.relations) != {"="} or left is None or right is None or is_name(left) or left in written:
+            return False
+        if not frozenset() < left.free | right.free <= written[0].free | written[1].free:
+            return False
+        search = self._search(other, (other.sides[0], other.sides[-1]))
+        return not search.run() and any(trial.result.status is Status.FAILS for trial in search.usual[:1])
+
+    def _from_row_before(self, step: Step, search: Search) -> Trial | Alarm | None:
+        """A row that transforms both sides holds wherever the row before does."""
         statement, before = step.statement, step.statement.previous
         if before is None or before.passage.topic != statement.passage.topic:
             return None
-        left, right = (side.tree for side in step.sides)
-        assert left and right
-        theirs = frozenset().union(*(side.tree.free for side in before.sides if side.tree))
-        if not left.free | right.free <= theirs or statement.display - before.display > 1:
+        if not _names(step.sides) <= _names(before.sides) or statement.display - before.display > 1:
             return None
         tried = len(search.failed)
         if search.given(before):
             self._follows.add(statement)
             return search.found
-        explained = (
-            step.index in statement.chain.explained or statement.chain.doubtful or before.chain.doubtful
-        )
-        if (before.passage is not statement.passage and statement.chain.link is not Link.IMPLIES) or explained:
+        failed, chain = search.failed[tried:], statement.chain
+        if not failed or step.index in chain.explained or chain.doubtful or before.chain.doubtful:
             return None
-        failed = search.failed[tried:]
-        sure = before in self._follows and before.passage is statement.passage
-        if not failed or not (sure or statement.chain.link is Link.IMPLIES) or self._converse(step, before):
+        # Rows may also be a system of unrelated equations, so it takes an arrow, or a neighbour that follows.
+        if chain.link is not Link.IMPLIES and not self._in_a_derivation(statement, before):
             return None
-        if search.offered and not all(trial.result.status is Status.FAILS for trial in failed):
-            return None
-        return next(filter(None, (row_alarm(trial) for trial in failed[:2])), None)
+        if any(self._search(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]):
+            return None  # the row before follows from this one, as when one root of several is chosen
+        return next(filter(None, map(row_alarm, failed[:2])), None)
 
-    def _converse(self, step: Step, before: Statement) -> bool:
-        """Whether the row before follows from this one, as when one root of several is chosen."""
-        return any(
-            self._search(before, (side, before.sides[-1])).given(step.statement)
-            for side in {before.sides[0], before.sides[-2]}
-        )
+    def _in_a_derivation(self, statement: Statement, before: Statement) -> bool:
+        if before.passage is not statement.passage:
+            return False
+        after = self._next.get(statement)
+        if before in self._follows:
+            return True
+        if after is None or after.passage is not statement.passage or after.relations[0] != "=":
+            return False
+        return self._search(after, (after.sides[0], after.sides[1])).given(before)
 
     def _blamed(self, step: Step) -> int | None:
+        """The side of a step whose two neighbours agree. After the last side comes the first again."""
         statement = step.statement
         sides, relations = statement.sides, statement.relations
         for side in (1, 0):
             place = step.index + side
             if place == 0 or set(relations[place - 1 : place + 1]) != {"="}:
                 continue
-            afters = sides[place + 1 : place + 2] or (
-                sides[:1] if place > 1 and set(relations) == {"="} else []
-            )
+            last = place == len(relations)
+            if last and (place == 1 or set(relations) != {"="}):
+                continue
             try:
-                if any(self._search(statement, (sides[place - 1], after)).run() for after in afters):
+                if self._search(statement, (sides[place - 1], sides[0 if last else place + 1])).run():
                     return side
             except TooCostly:
                 continue
         return None
 
 
-def _states_a_range(step: Step) -> bool:
-    trees = [side.tree for side in step.sides if side.tree]
-    return any(tree.kind == "sym" for tree in trees)
+def _is_symbol(side: Side) -> bool:
+    return side.tree is not None and side.tree.kind == "sym"
+
+
+def _names(sides: Sequence[Side]) -> frozenset[str]:
+    return frozenset().union(*(side.tree.free for side in sides if side.tree))
+
+
+_WHY = {
+    Status.NO_VALUE: "its sides have no finite value that could be computed at the points tried",
+    Status.HOLDS_IN_PART: "it holds for some values only; give their range in an assume comment",
+    Status.HOLDS_FOR_SCALARS: "it holds for numbers, but could not be confirmed for vectors and matrices",
+    Status.NEARLY_HOLDS: "the numbers are close, but differ by more than their rounding",
+}
 
 
 def _explanation(step: Step, search: Search) -> Taken | Open:
-    trees = [side.tree for side in step.sides if side.tree]
-    if step.relation == "=" and ((step.first and is_name(trees[0])) or trees[1].kind == "sym"):
+    left, right = (side.tree for side in step.sides if side.tree)
+    named = (step.first and is_name(left)) or (right.kind in ("sym", "apply") and right.free - left.free)
+    if step.relation == "=" and named:
         return Taken("a definition")
-    usual = [trial for trial in search.failed if not trial.reading.taken and not trial.premise]
-    if not usual:
-        return Open(search.obstacle or "one side is a name that the document gives no value here")
-    trial = min(usual, key=lambda trial: len(trial.atoms[0] ^ trial.atoms[1]))
-    status, odd = trial.result.status, sorted(trial.atoms[0] ^ trial.atoms[1])
-    if odd:
-        names = ", ".join(name + "i" * name.endswith("_") for name in odd[:4])
+    if not search.usual:
+        return Open(search.obstacle or "it could not be computed")
+    trial = min(search.usual, key=lambda trial: len(trial.odd))
+    if trial.odd:
+        names = ", ".join(name + "i" * name.endswith("_") for name in sorted(trial.odd)[:4])
         return Open(
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"
         )
-    if status is Status.NO_VALUE:
-        return Open("its sides have no finite value that could be computed at the points tried")
-    if status is Status.HOLDS_IN_PART:
-        return Open("it holds for some values only; give their range in an assume comment")
-    if status is Status.HOLDS_FOR_SCALARS:
-        return Open("it holds for numbers, but could not be confirmed for vectors and matrices")
-    if status is Status.NEARLY_HOLDS:
-        return Open("the numbers are close, but differ by more than their rounding")
+    if trial.result.status in _WHY:
+        return Open(_WHY[trial.result.status])
     if step.relation == "≈":
         return Open("an approximation does not say how close it should be")
     if step.first:

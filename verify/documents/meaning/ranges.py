@@ -1,7 +1,7 @@
 """Ranges that a document states: x > 0, 0 < p < 1, n ∈ ℕ, t ∈ [0, π]."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workings.verify.documents.evaluation.points import Range
@@ -9,6 +9,7 @@ from workings.verify.documents.grammar.notation import INEQUALITIES
 from workings.verify.documents.grammar.statements import Side, Statement
 from workings.verify.documents.grammar.tree import INFINITY, PI, Node
 
+_PLAIN = frozenset({"sym", "subscript", "num", "add", "neg", "mul", "div", "pow", "abs", "sqrt", "pi"})
 _SETS = {
     "@double R": Range(stated=True),
     "@double N": Range(1, math.inf, whole=True, stated=True),
@@ -79,3 +80,15 @@ def bounds_of(statement: Statement) -> Iterator[Bound]:
                 yield Bound(large.text, Range(low=low + margin, stated=True), statement)
             if small is not None and small.kind == "sym" and high is not None and high > -math.inf:
                 yield Bound(small.text, Range(high=high - margin, stated=True), statement)
+
+
+def inequalities(statements: Iterable[Statement], names: frozenset[str]) -> list[Node]:
+    """The inequalities among several of `names`. Of those among the same names, the first is kept."""
+    found: dict[frozenset[str], Node] = {}
+    for other in statements:
+        for relation, left, right in zip(other.relations, other.sides, other.sides[1:], strict=False):
+            if relation in INEQUALITIES and left.tree and right.tree:
+                free = left.tree.free | right.tree.free
+                if len(free) > 1 and free <= names and left.tree.kinds | right.tree.kinds <= _PLAIN:
+                    found.setdefault(free, Node("rel", (left.tree, right.tree), relation))
+    return list(found.values())

@@ -1,0 +1,52 @@
+"""What the values of two sides at some points say about a step."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.verify.documents.evaluation.points import Array, Points
+
+FEWEST_POINTS = 3
+EXACT, NUMERIC, DISTINCT = 1e-10, 1e-6, 1e-4  # relative differences: equal, equal after calculus, unequal
+
+
+class Status(Enum):
+    """How the two sides compare."""
+
+    HOLDS = auto()
+    HOLDS_IF_POSITIVE = auto()
+    HOLDS_IN_PART = auto()
+    HOLDS_FOR_SCALARS = auto()  # but was not seen to for vectors and matrices
+    NEARLY_HOLDS = auto()  # but for the last printed digit
+    FAILS = auto()
+    NO_VALUE = auto()
+
+
+class Comparison(NamedTuple):
+    """The two sides at some points. At a point that is in neither mask, nothing can be said."""
+
+    status: Status
+    points: Points
+    left: Array
+    right: Array
+    agree: Array
+    differ: Array
+    rounded: bool = False
+
+    @property
+    def holds(self) -> bool:
+        """Whether the step passed."""
+        return self.status in (Status.HOLDS, Status.HOLDS_IF_POSITIVE)
+
+
+def status_of(agree: Array, differ: Array, positive: Array, telling: Array) -> Status:
+    """Sum up the points. Agreement at two of the `telling` ones is no chance, so the step holds in part."""
+    held, failed = np.count_nonzero(agree & positive), np.count_nonzero(differ & positive)
+    if not differ.any():
+        return Status.HOLDS if np.count_nonzero(agree) >= FEWEST_POINTS else Status.NO_VALUE
+    if not failed and held >= FEWEST_POINTS:
+        return Status.HOLDS_IF_POSITIVE
+    if held > max(failed, FEWEST_POINTS - 1) or np.count_nonzero(agree & telling) > 1:
+        return Status.HOLDS_IN_PART
+    return Status.FAILS if np.count_nonzero(differ) >= FEWEST_POINTS else Status.NO_VALUE

@@ -1,0 +1,243 @@
+"""What the names in a step stand for: numbers, sequences, functions, random variables or matrices."""
+
+from collections.abc import Container, Sequence
+
+from workings.verify.documents.evaluation.points import COUNT, DIMENSION_ONE, INDEX, SIGN, Range
+from workings.verify.documents.grammar import notation
+from workings.verify.documents.grammar.calculus import UNSTATED
+from workings.verify.documents.grammar.cursor import Reading
+from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
+from workings.verify.documents.grammar.tree import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Node,
+    Unreadable,
+    base_of,
+    div,
+    function,
+    neg,
+    nodes_of,
+    symbol,
+)
+from workings.verify.documents.meaning.ellipses import without_dots
+from workings.verify.documents.meaning.shapes import (
+    DIMENSION_LETTERS,
+    MATRIX_OPERATIONS,
+    is_capital,
+    is_marked,
+)
+
+INDEPENDENT = "the random variables as independent"
+EXPECTATION = "an expectation"
+WHOLE_LETTERS = frozenset("ijklmnNK")
+_WHOLE_RANGES = {
+    "the whole line": (neg(INFINITY), INFINITY),
+    "x > 0": (ZERO, INFINITY),
+    "0 < x < 1": (ZERO, ONE),
+}
+_MEANS = ("mean", "cov")
+
+
+def is_label(item: Node) -> bool:
+    """Whether a subscript is a word, and so no index."""
+    return item.kind == "sym" and not item.args and len(item.text) > 1 and not item.text.startswith("the ")
+
+
+def family(node: Node) -> str:
+    """The name of the sequence that a symbol with subscripts may be a term of."""
+    labels = "".join(item.text for item in node.args[1:] if is_label(item))
+    return f"{base_of(node)}{labels and f'_{labels}'}_"
+
+
+class Model:
+    """The meaning of the names in some trees, under a reading."""
+
+    def __init__(
+        self, trees: Sequence[Node], reading: Reading, random: Container[str], matrix_topic: bool
+    ) -> None:
+        trees = [without_dots(tree) for tree in trees]
+        self.reading = reading
+        self.kinds = frozenset().union(*(tree.kinds for tree in trees))
+        self.free = frozenset().union(*(tree.free for tree in trees))
+        self.ranges: dict[str, Range] = {PLUS_OR_MINUS.text: SIGN}
+        self.families: set[str] = set()
+        self.limits: dict[Node, Node] = {}  # the upper limit of each index
+        self.swaps: dict[Node, Node] = {}  # symbols that abbreviate something
+        self.depends: dict[str, list[Node]] = {}  # symbols that are functions, with their variables
+        self.random: set[str] = set()
+        self.independent = False
+        self._nodes = [node for tree in trees for node in nodes_of(tree)]
+        self.heads = {node.args[0] for node in self.of_kind("apply")}
+        self.events = {node.args[1] for node in self.of_kind("apply") if node.text == "="}
+        self._symbols = [node for node in self._nodes if node.kind == "sym"]
+        self._constants()
+        self.matrices = self._linear_algebra(matrix_topic)
+        self._sequences()
+        self._dependence()
+        self._randomness(trees, random)
+        self.whole_range: tuple[Node, Node] | None = None  # of an integral without limits
+        self.constant_in: Node | None = None  # the variable of such an integral, if it is an antiderivative
+        self._antiderivatives()
+
+    def of_kind(self, *kinds: str) -> list[Node]:
+        """The nodes of some kinds."""
+        return [] if self.kinds.isdisjoint(kinds) else [node for node in self._nodes if node.kind in kinds]
+
+    def in_family(self, node: Node) -> bool:
+        """Whether a symbol is a term of a sequence."""
+        return bool(node.args and self.families) and family(node) in self.families
+
+    def atoms(self, tree: Node) -> set[str]:
+        """The unknowns of a tree: its symbols, sequences and functions."""
+        tree = without_dots(tree)
+        names = set() if tree.kinds.isdisjoint(_MEANS) else {EXPECTATION}
+        for node in nodes_of(tree):
+            if node.kind != "sym" or node.text not in tree.free or self.events == {node}:
+                continue
+            if node == UNSTATED:  # it takes the limits that the other side states
+                names.update(*(limit.free for limit in self.limits.values()))
+            elif node in self.swaps:
+                names |= self.atoms(self.swaps[node])
+            else:
+                name = family(node) if self.in_family(node) else node.text
+                names.add(name.replace(notation.INVERSE, "").replace("'", "") if node in self.heads else name)
+        return names
+
+    def stored_names(self, node: Node) -> set[str]:
+        """The names under which a symbol's values are drawn."""
+        return {node.text, f"{node.text} in outcome ", *[family(node)] * self.in_family(node)}
+
+    @property
+    def variables(self) -> set[str]:
+        """The names that are summed, integrated or differentiated over."""
+        binders = self.of_kind("sum", "prod", "int", "antideriv", "deriv", "bracket", "lim")
+        return {node.args[1].text for node in binders}
+
+    @property
+    def guessed(self) -> bool:
+        """Whether the model rests on a guess at what a name is."""
+        return bool(self.swaps or self.depends or self.families or self.matrices)
+
+    def _constants(self) -> None:
+        for letter in "ij":
+            if letter in self.free and self.reading.takes(f"{letter} as the imaginary unit"):
+                self.swaps[symbol(letter)] = function("i")
+        letters = sorted(self.free & WHOLE_LETTERS - {node.text for node in self.swaps})
+        if not letters:
+            return
+        periodic = "pi" in self.kinds and not self.kinds.isdisjoint(("sin", "cos", "tan", "i"))
+        rounded = not self.kinds.isdisjoint(("floor", "ceiling"))
+        alternating = any(node.args[0] == neg(ONE) for node in self.of_kind("pow"))
+        if alternating or (
+            (periodic or rounded or self.swaps) and self.reading.takes(f"{', '.join(letters)} as whole")
+        ):
+            self.ranges |= dict.fromkeys(letters, COUNT)
+
+    def _linear_algebra(self, matrix_topic: bool) -> bool:
+        """Whether there are vectors or matrices. They are first tried with one row and one column."""
+        symbols = [node for node in self._symbols if node not in self.heads]
+        capitals = matrix_topic and any(map(is_capital, symbols))
+        if not capitals and self.kinds.isdisjoint(MATRIX_OPERATIONS) and not any(map(is_marked, symbols)):
+            return False
+        self.swaps |= {node: function("identity") for node in symbols if base_of(node) in ("I", "bold I")}
+        sizes = (
+            [] if self.kinds.isdisjoint(("trace", "det", "abs")) else sorted(self.free & DIMENSION_LETTERS)
+        )
+        if sizes and self.reading.takes(f"{' and '.join(sizes)} as the dimension"):
+            self.ranges |= dict.fromkeys(sizes, DIMENSION_ONE)
+        return True
+
+    def _sequences(self) -> None:
+        series = self.of_kind("sum", "prod")
+        indices = {node.args[1].text for node in series}
+        indices |= {name.text for node in self.of_kind("at") if node.text for name in node.variables()}
+        if not indices:
+            return
+        for node in self._symbols:
+            if any(item.mentions(index) for item in node.args[1:] for index in indices):
+                self.families.add(family(node))
+        for node in filter(self.in_family, self._symbols):
+            self.ranges |= {name: INDEX for item in node.args[1:] for name in item.free}
+        self.limits = {node.args[1]: node.args[3] for node in series if node.args[3] != UNSTATED}
+        for end, allowed in ((2, INDEX), (3, COUNT)):
+            parts = (part for node in series for part in node.args[end].walk() if part.kind == "sym")
+            self.ranges |= {family(part) if self.in_family(part) else part.text: allowed for part in parts}
+        for node in self._symbols:
+            if notation.BAR in base_of(node):
+                self._mean_of_sequence(node, series)
+
+    def _mean_of_sequence(self, node: Node, series: list[Node]) -> None:
+        """Read a bar as the mean over the indices that it leaves out."""
+        name = f"{base_of(node).replace(notation.BAR, '')}_"
+        terms = [term for term in self._symbols if term.args and family(term) == name]
+        if not terms or name not in self.families or self.reading.takes(f"{node.text} as no mean"):
+            return
+        term = max(terms, key=lambda term: (len(term.args), sum(i in self.limits for i in term.args[1:])))
+        total, count = term, ONE
+        for index in reversed([index for index in term.args[1:] if index not in node.args[1:]]):
+            ends = next((other.args[1:] for other in series if other.args[1] == index), None)
+            if ends is None:
+                return
+            total, count = Node("sum", (total, *ends)), Node("sum", (count, *ends))
+        if total is not term and node not in nodes_of(total):
+            self.swaps[node] = div(total, count)
+
+    def _dependence(self) -> None:
+        """A symbol that is differentiated is a function of the variable, wherever it stands."""
+        derivatives = self.of_kind("deriv")
+        for body, variable in (node.args for node in derivatives):
+            if body.kind == "sym" and body != variable and not self.in_family(body):
+                known = self.depends.setdefault(body.text, [])
+                known += [variable] * (variable not in known)
+        variables = {node.args[1] for node in derivatives + self.of_kind("antideriv", "int")}
+        if len(variables) != 1:
+            return
+        (variable,) = variables
+        for node in self._symbols:
+            name = node.text.replace("'", "").replace(notation.DOT, "")
+            if name != node.text and node not in self.heads and variable.text not in (name, node.text):
+                self.depends.setdefault(name, [variable])
+                self.swaps[node] = symbol(name)
+                for _ in range(min(len(node.text) - len(name), 4)):
+                    self.swaps[node] = Node("deriv", (self.swaps[node], variable))
+
+    def _randomness(self, trees: Sequence[Node], declared: Container[str]) -> None:
+        """What stands outside every expectation is not random. Of the rest, capitals and errors surely are."""
+        means = self.of_kind(*_MEANS)
+        if not means:
+            return
+        if len({node.text for node in means} - {""}) > 1:
+            raise Unreadable("it takes expectations under several laws")
+        inside = {
+            node for mean in means for node in nodes_of(mean) if node.kind == "sym" and node.text in mean.free
+        }
+        fixed = frozenset(self.ranges).union(*map(_outside_means, trees))
+        hidden = {node for node in inside - self.heads if node.text not in fixed}
+        likely = {
+            n for n in hidden if base_of(n) in declared or n.text[0] in "XYZUVWεϵ" or notation.HAT in n.text
+        }
+        if likely and likely != hidden and not self.reading.takes("all that is only inside E as random"):
+            hidden = likely
+        self.random = {node.text for node in hidden}
+        several = 1 < len(hidden) <= 3 and not any(map(self.in_family, hidden))
+        self.independent = several and self.reading.takes(INDEPENDENT)
+
+    def _antiderivatives(self) -> None:
+        variables = {node.args[1] for node in self.of_kind("antideriv")}
+        for name, ends in _WHOLE_RANGES.items() if variables else ():
+            if self.reading.takes(f"an integral without limits as over {name}"):
+                self.whole_range = ends
+        for node in self.of_kind("at") if variables else ():
+            if node.args[1] in variables and node.args[0].kind == "antideriv":  # after a substitution
+                inner = [part for part in node.args[2].walk() if part.kind == "sym"]
+                variables = variables - {node.args[1]}
+                variables = variables or set(sorted(inner, key=lambda part: part.text not in "xt")[:1])
+        if len(variables) == 1 and not self.whole_range:
+            self.constant_in = variables.pop()
+
+
+def _outside_means(node: Node) -> frozenset[str]:
+    if node.kinds.isdisjoint(_MEANS):
+        return node.free
+    return frozenset() if node.kind in _MEANS else frozenset().union(*map(_outside_means, node.args))
