@@ -36,7 +36,7 @@ class _Fit(NamedTuple):
 
 
 class Interpolant:
-    """A function between `lower` and `upper` to about 1e-11 of each value, if it is smooth but at a few points.
+    """A function from `lower` to `upper`, smooth but at a few points, to about 1e-11 of each value.
 
     Cells that are in demand get a Chebyshev series, or are halved if none fits. They lie on a scale that
     is logarithmic toward both ends, where a power or a tail then is nearly a straight line.

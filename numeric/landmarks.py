@@ -8,6 +8,8 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
+_ENDLESS = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity)
+_INVERSES = {sympy.log: sympy.exp, sympy.exp: sympy.log, sympy.tan: sympy.atan, sympy.atan: sympy.tan}
 _STEPS = range(-24, 49)  # the jumps of a floor that get a landmark; bisection finds the others
 
 
@@ -17,8 +19,8 @@ def landmarks(expression: Basic, x: Symbol) -> list[Expr]:
     found = [S.Zero]
     for level in dict.fromkeys(_levels(expression, x)):
         if level.free_symbols <= expression.free_symbols:
-            found += _roots(_coefficients(level, x) or _coefficients(level.as_numer_denom()[0], x) or [])
-    return [mark for mark in dict.fromkeys(found) if not mark.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN)]
+            found += _solutions(level, S.Zero, x)
+    return [mark for mark in dict.fromkeys(found) if not mark.has(S.ImaginaryUnit, *_ENDLESS, S.NaN)]
 
 
 @functools.lru_cache(256)
@@ -47,6 +49,21 @@ def _levels(expression: Basic, x: Symbol) -> Iterator[Any]:
             yield from (upper - lower for _, lower, upper in node.limits)
         elif node.is_Function:
             yield from (argument for argument in node.args if isinstance(argument, Expr))
+
+
+def _solutions(side: Any, value: Expr, x: Symbol) -> list[Expr]:
+    """Where side = value, for a quadratic inside any logarithms, exponentials and powers."""
+    level = side - value
+    if coefficients := _coefficients(level, x) or _coefficients(level.as_numer_denom()[0], x):
+        return _roots(coefficients)
+    rest, inner = side.as_independent(x, as_Add=side.is_Add)
+    if (side.is_Add or side.is_Mul) and inner != side:
+        return _solutions(inner, value - rest if side.is_Add else value / rest, x)
+    if inverse := _INVERSES.get(type(side)):
+        return _solutions(side.args[0], inverse(value), x)
+    if side.is_Pow and not side.exp.has(x):
+        return _solutions(side.base, value ** (1 / side.exp), x)
+    return []
 
 
 def _coefficients(node: Any, x: Symbol) -> list[Expr] | None:

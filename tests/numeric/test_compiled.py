@@ -79,6 +79,7 @@ def test_a_branch_sees_only_its_own_points_and_arguments_broadcast():
         ("Integral(log(Abs(t - 1/3)), (t, 1, 0))", 1 + math.log(3) / 3 + 2 * math.log(1.5) / 3),
         ("Integral(Abs(cos(t)), (t, 0, 2*pi))", 4),
         ("Integral(floor(t)*exp(-t), (t, 0, oo))", 1 / (math.e - 1)),
+        ("Integral(exp(-(log(t) - 9)^2*10^4)/t, (t, 0, oo))", math.sqrt(math.pi) / 100),
         ("Integral(exp(-t^2), (t, 25, oo))", math.sqrt(math.pi) / 2 * math.erfc(25)),
         ("Integral(1, (t, 1/3, 1/3 + 10^-12))", 1e-12),
         ("Integral(exp(-t - u), (u, 0, t), (t, 0, oo))", 0.5),
