@@ -89,7 +89,7 @@ def derive(
             raise typer.Exit(1) from None
         raise
     if plot:
-        from workings.typeset.law_figure import law_figure
+        from workings.typeset.histograms import law_figure
 
         law_figure(expression, derivation.law, derivation.values, seed).save(plot)
     if format == Format.JSON:

@@ -15,7 +15,7 @@ from workings.derivations.results import Result
 from workings.derivations.studies import STUDIES, not_found, selected
 from workings.typeset.facts import HOLDS
 from workings.typeset.figures import Figure
-from workings.typeset.law_figure import law_figure
+from workings.typeset.histograms import law_figure
 from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
