@@ -285,8 +285,8 @@ class _Reader:
         if known == "exp" and self.evaluate:
             for term in Add.make_args(Add(*values)):  # SymPy turns exp(n*log(a)) into a**n
                 times, rest = term.as_coeff_Mul()
-                if rest.has(sympy.log):
-                    self.limit_power(rest, times)
+                if isinstance(rest, sympy.log):
+                    self.limit_power(rest.args[0], times)
         if known == "root" and self.evaluate and len(values) > 1:
             self.limit_power(values[0], 1 / values[1])
         if known == "log" and len(values) == 2:

@@ -5,24 +5,25 @@ from functools import reduce
 from random import Random
 
 from sympy import (
+    Add,
     Basic,
     Dummy,
     Expr,
     Integer,
     Mul,
-    PolynomialError,
     Rational,
     S,
     Symbol,
+    erfc,
     exp,
-    expand,
     expand_log,
-    factor,
     gcd,
     log,
 )
 
-from workings.derivations.calculus.values import holds
+from workings.derivations.calculus.algebra import monomials, multiplied_out
+from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.values import holds, mp, value
 
 
 class Region:
@@ -49,19 +50,28 @@ class Region:
     def _build_in(self, gap: Expr, slack: Expr) -> None:
         """Change one symbol so that `gap` has the sign of `slack`."""
         top, bottom = gap.xreplace(self._change).as_numer_denom()
-        gap = expand(top) if bottom.is_positive else top / bottom
+        gap = multiplied_out(top) if bottom.is_positive else top / bottom
         if (gap.is_positive if slack.is_positive else gap.is_nonnegative) and slack != 0:
             return
         options = []
         for symbol in sorted(
             gap.free_symbols, key=lambda s: (s.name if not s.is_Dummy else "", s.sort_key())
         ):
-            slope = gap.diff(symbol)
-            if slope.has(symbol) or not (slope.is_positive or slope.is_negative):
+            # A positive symbol may stand as a power, as R does in R**2 > a.
+            powers = monomials(gap, symbol) or {}
+            rest = powers.pop(S.Zero, S.Zero)
+            if len(powers) != 1:
                 continue
-            bound = expand(symbol - gap / slope)
-            if bound.has(symbol):
+            ((power, slope),) = powers.items()
+            if not (power == 1 or (symbol.is_positive and power.is_Rational)) or _evident(slope) not in (
+                1,
+                -1,
+            ):
                 continue
+            bound, cost = (
+                -rest / slope,
+                4 * bool(symbol.is_integer and len(gap.free_symbols) > 1) + (power != 1) / 2,
+            )
             step = slack if slope.is_positive else -slack
             if slope.is_negative and symbol.is_nonnegative and slack != 0:
                 # The symbol lies between 0 and the bound; 0 itself is reached through the numerator.
@@ -70,14 +80,15 @@ class Region:
                 image = (
                     bound * share / whole if whole else bound / (1 + slack) if symbol.is_positive else None
                 )
-                if image is not None:
-                    options.append((0 if bound.is_positive else 2, symbol, image))
+                if image is not None and (power == 1 or bound.is_positive):
+                    options.append((cost + (0 if bound.is_positive else 2), symbol, image ** (1 / power)))
                     continue
             image = bound + step
             keeps = not (symbol.is_nonnegative or symbol.is_nonpositive) or (
                 image.is_nonnegative if symbol.is_nonnegative else image.is_nonpositive
             )
-            options.append((1 if keeps else 3, symbol, image))
+            if power == 1 or image.is_positive:
+                options.append((cost + (1 if keeps else 3), symbol, image ** (1 / power)))
         if options:
             _, symbol, image = min(options, key=lambda option: option[0])
             self._change = {old: new.xreplace({symbol: image}) for old, new in self._change.items()}
@@ -95,7 +106,7 @@ class Region:
         if self.sign(expression) in (0, 1) or expression.is_extended_nonnegative:
             return True
         top, bottom = expression.xreplace(self._change).as_numer_denom()
-        return bool((expand(top) / expand(bottom)).is_nonnegative)
+        return bool((multiplied_out(top) / multiplied_out(bottom)).is_nonnegative)
 
     def _sign(self, expression: Expr) -> int | None:
         if (sign := _evident(expression)) is not None or (expression.is_Symbol and not self._change):
@@ -104,6 +115,12 @@ class Region:
             signs = [self.sign(part) for part in expression.args]
             if None not in signs:
                 return int(Mul(*signs))
+        if (
+            expression.is_Add
+            and not any(term.could_extract_minus_sign() for term in expression.args)
+            and all(self.sign(term) == 1 for term in expression.args)
+        ):
+            return 1
         if expression.is_Pow and self.sign(expression.base) == 1 and expression.exp.is_real:
             return 1
         if isinstance(expression, log) and self.sign(expression.args[0]) == 1:
@@ -112,17 +129,17 @@ class Region:
         if (sign := _evident(changed)) is not None:
             return sign
         top, bottom = changed.as_numer_denom()
-        if (sign := _evident(expand(top) / expand(bottom))) is not None:
+        if (sign := _evident(multiplied_out(top) / multiplied_out(bottom))) is not None:
             return sign
-        if top.has(exp) and (sign := _evident(_above_one(expand(top)) / expand(bottom))) is not None:
+        if (
+            top.has(exp)
+            and (sign := _evident(_above_one(multiplied_out(top)) / multiplied_out(bottom))) is not None
+        ):
             return sign
         if (sign := self._by_monotony(expression)) is not None:
             return sign
-        try:
-            factored = factor(expression)
-        except PolynomialError:
-            return None
-        return self.sign(factored) if factored.is_Mul and not expression.is_Mul else None
+        product = factored(expression)
+        return self.sign(product) if product.is_Mul and not expression.is_Mul else None
 
     def _by_monotony(self, expression: Expr) -> int | None:
         """The sign of a difference of two positive terms, from their powers or logarithms."""
@@ -161,12 +178,24 @@ class Region:
             return [{}]
         images = [self._change.get(symbol, symbol) for symbol in wanted]
         free = list(dict.fromkeys(s for image in images for s in _in_order(image)))
+        exact = any(condition.is_Equality for condition in self._conditions)
         random, found = Random(0), list[dict[Symbol, Expr]]()
         for attempt in range(40 * count + 400):
             spread = 1 + attempt / 8 if attempt < 80 else random.choice((1, 3, 10, 1000))
             draw = {symbol: _draw(symbol, random, spread) for symbol in free}
-            point = {symbol: image.xreplace(draw) for symbol, image in zip(wanted, images, strict=True)}
-            point = {s: Integer(v) if s.is_integer and v.is_Rational else v for s, v in point.items()}
+            numbers = [value(image, draw) for image in images]
+            if None in numbers or not all(
+                holds(c, dict(zip(wanted, numbers, strict=True))) for c in self._conditions
+            ):
+                continue
+            point = {
+                symbol: Integer(int(mp.nint(number)))
+                if symbol.is_integer
+                else image.xreplace(draw)
+                if exact
+                else Rational(mp.nstr(number, 7))
+                for symbol, image, number in zip(wanted, images, numbers, strict=True)
+            }
             fits = all(getattr(v, f"is_{flag}") for s, v in point.items() for flag in _kinds(s))
             if fits and point not in found and all(holds(c, point) for c in self._conditions):
                 found.append(point)
@@ -187,7 +216,7 @@ def _above_one(expression: Expr) -> Expr:
         if all(abs(times / unit) <= 16 for times in found.values()):
             expression = expression.xreplace({part: base ** (times / unit) for part, times in found.items()})
     top, bottom = expression.as_numer_denom()
-    return expand(top) / bottom
+    return multiplied_out(top) / bottom
 
 
 def _in_order(expression: Expr) -> list[Symbol]:
@@ -213,13 +242,38 @@ def _kinds(symbol: Symbol) -> list[str]:
 
 def _draw(symbol: Symbol, random: Random, spread: float) -> Expr:
     size = 1.6 * (2 * spread) ** random.uniform(-1, 1)
-    value = Integer(2 + round(2 * size)) if symbol.is_integer else Rational(round(size * 1009) + 1, 1009)
+    number = Integer(2 + round(2 * size)) if symbol.is_integer else Rational(round(size * 1009) + 1, 1009)
     if symbol.is_nonnegative:
-        return value
-    return -value if symbol.is_nonpositive or (spread > 1 and random.random() < 0.5) else value
+        return number
+    return -number if symbol.is_nonpositive or (spread > 1 and random.random() < 0.5) else number
 
 
 def _evident(expression: Expr) -> int | None:
+    """The sign that the symbols' flags give. SymPy's own search through a sum is slow, and seldom finds more."""
+    if (
+        expression.is_Add
+        and expression.free_symbols
+        and not any(s.is_integer for s in expression.free_symbols)
+    ):
+        constant, varying = expression.as_independent(*expression.free_symbols, as_Add=True)
+        terms = [*Add.make_args(varying), *([constant] if constant != 0 else [])]
+        for side in (1, -1):
+            signs = [_evident(side * term) for term in terms]
+            if 1 in signs and all(
+                s == 1 or (s is None and (side * t).is_nonnegative) for s, t in zip(signs, terms, strict=True)
+            ):
+                return side
+        return None
+    if expression.is_Mul:
+        signs = [_evident(part) for part in expression.args]
+        return None if None in signs else int(Mul(*signs))
+    if expression.is_Pow and expression.base.is_Add:
+        sign = _evident(expression.base)
+        return (
+            1 if sign == 1 else int(S(sign) ** expression.exp) if sign and expression.exp.is_Integer else None
+        )
+    if isinstance(expression, exp | erfc):
+        return 1
     if expression.is_extended_positive:
         return 1
     return -1 if expression.is_extended_negative else 0 if expression.is_zero else None

@@ -102,7 +102,9 @@ def monomials(expression: Expr, x: Symbol) -> dict[Expr, Expr] | None:
 
 def size(expression: Basic) -> int:
     """The number of nodes, as a measure of how long a formula is. A minus sign is free."""
-    return (expression is not S.NegativeOne) + sum(map(size, expression.args))
+    if expression.is_Rational:
+        return (expression is not S.NegativeOne) + (expression.p * expression.q).bit_length() // 32
+    return 1 + sum(map(size, expression.args))
 
 
 def is_open(expression: Basic) -> bool:

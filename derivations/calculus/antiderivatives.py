@@ -1,19 +1,23 @@
 """Real antiderivatives, from a small table of rules."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 import sympy
 from sympy import Add, Dummy, Expr, Mul, Poly, Rational, S, Symbol, cos, exp, log, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, degree, line, monomials, multiplied_out
+from workings.derivations.calculus.algebra import coefficients, degree, line, monomials, multiplied_out, size
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.substitutions import substitutions
+from workings.derivations.calculus.substitutions import Change, by_substitution
 from workings.derivations.calculus.terms import Term, terms
+from workings.derivations.calculus.values import mp, value
+from workings.derivations.calculus.values import order as compare
 
 _MAX_DEPTH = 7
-_MAX_TERMS = 250
+_MAX_CHANGES = 3
+_MAX_SIZE = 160
+_MAX_WORK = 3000
 
 # Differentiating makes these simpler, so they are integrated by parts.
 _BY_PARTS = "log atan asin acos asinh acosh atanh erf erfc erfi Ei expint lowergamma uppergamma".split()
@@ -23,7 +27,7 @@ class Search:
     """One search for antiderivatives. It gives up after a fixed amount of work."""
 
     def __init__(self) -> None:
-        self._tried = 0
+        self._work = self._changes = 0
         self._open: list[Expr] = []
 
     def of(self, integrand: Expr, x: Symbol, place: Place) -> Expr | None:
@@ -37,12 +41,18 @@ class Search:
 
     def of_term(self, term: Term, place: Place) -> Expr | None:
         """An antiderivative of one term, or None."""
-        found = _exponential(term, place) or _one_line(term, place) or _quadratic(term, place)
+        found = _first((_exponential, _one_line, _quadratic), term, place)
         if found is None:
-            self._tried += 1
-            if self._tried > _MAX_TERMS or len(self._open) > _MAX_DEPTH or term.varying in self._open:
+            varying = term.varying
+            self._work += (length := size(varying)) + 20
+            if (
+                self._work > _MAX_WORK
+                or length > _MAX_SIZE
+                or len(self._open) > _MAX_DEPTH
+                or varying in self._open
+            ):
                 return None
-            self._open.append(term.varying)
+            self._open.append(varying)
             rules = (
                 self._fractions,
                 self._waves,
@@ -51,7 +61,7 @@ class Search:
                 self._substituted,
                 _incomplete_beta,
             )
-            found = next((found for rule in rules if (found := rule(term, place)) is not None), None)
+            found = _first(rules, term, place)
             self._open.pop()
         return None if found is None else Add(*(term.constant * part for part in Add.make_args(found)))
 
@@ -89,6 +99,8 @@ class Search:
         for inner in (*term.others, term.exponent):
             if degree(inner, term.x) in (0, 1):
                 continue
+            if not _is_multiple(term, inner, place):
+                continue
             u = Dummy("u", real=True)
             powers = (u**p if b == inner else b**p for b, p in term.powers.items())
             slope = terms(inner.diff(term.x), term.x, place)
@@ -118,10 +130,31 @@ class Search:
         return None
 
     def _substituted(self, term: Term, place: Place) -> Expr | None:
-        for change in substitutions(term, place):
-            if (found := self.of(change.integrand, change.u, change.place)) is not None:
-                return found.xreplace({change.u: change.meaning})
-        return None
+        def through(change: Change) -> Expr | None:
+            found = self.of(change.integrand, change.u, change.place)
+            return None if found is None else found.xreplace({change.u: change.meaning})
+
+        self._changes += 1
+        found = by_substitution(term, place, through) if self._changes <= _MAX_CHANGES else None
+        self._changes -= 1
+        return found
+
+
+def _is_multiple(term: Term, inner: Expr, place: Place) -> bool:
+    """A quick look at whether the factors that are not in `inner` follow its derivative."""
+    others = Mul(
+        *(b**p for b, p in term.powers.items() if b != inner),
+        1 if inner == term.exponent else exp(term.exponent),
+    )
+    ratio, x = others / inner.diff(term.x), term.x
+    here, there = (
+        value(ratio, {**place.point, x: place.point[x] * scale}) for scale in (1, 1 + mp.mpf(10) ** -9)
+    )
+    return here is not None and there is not None and compare(here, there) == 0
+
+
+def _first(rules: Iterable[Callable[[Term, Place], Expr | None]], term: Term, place: Place) -> Expr | None:
+    return next((found for rule in rules if (found := place.attempt(partial(rule, term))) is not None), None)
 
 
 def _exponential(term: Term, place: Place) -> Expr | None:

@@ -9,7 +9,7 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
-from sympy import Add, Expr, Integral, S, Sum, Symbol, ceiling, floor, oo
+from sympy import Add, Expr, Integral, S, Sum, Symbol, ceiling, floor, gamma, oo
 
 from workings.derivations.calculus.algebra import (
     degree,
@@ -88,7 +88,11 @@ def sweep(
 
     def inside(here: Place, lower: Expr, upper: Expr) -> Worked:
         first, last = whole_range(lower, upper, place) if x.is_integer else (-oo, oo)
-        if not (last - first).is_Integer or last - first > 0:
+        count = last - first + 1
+        if count.is_Integer and 1 < count <= _SHORT and any(v.is_integer for v in inner):
+            here.watch(x - first - S.Half)  # a sum with x in its limits may be singular at a whole x
+            return Worked(S.Zero, S.Zero)
+        if not count.is_Integer or count > 1:
             return total(weight, later, inner, here)
         # One whole number is not in general position, so it is put in.
         at = {x: first}
@@ -99,17 +103,8 @@ def sweep(
         )
         return found or Worked(S.Zero, S.Zero)
 
-    if x.is_integer and any(v.is_integer for v in inner):
-        spans = [unit for span in spans for unit in _units(*span, place)]
     found = [segment for a, b in spans for segment in refine(x, a, b, place, inside)]
     return [segment for segment in found if segment.result.value != 0]
-
-
-def _units(lower: Expr, upper: Expr, place: Place) -> list[tuple[Expr, Expr]]:
-    """A short range cut into one part for each whole number in it."""
-    first, last = whole_range(lower, upper, place)
-    short = (last - first).is_Integer and last - first < _SHORT
-    return list(pairwise([lower, *(first + i + S.Half for i in range(last - first if short else 0)), upper]))
 
 
 def _runs(segments: list[Segment[bool]]) -> list[tuple[Expr, Expr]]:
@@ -145,6 +140,7 @@ def refine(
 
 def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Expr]:
     """The roots of the guard strictly inside the range, in order."""
+    guard = guard if x.is_integer else guard.xreplace({EPSILON: S.Zero})
     try:
         found = roots(guard, x)
     except Unsolved:
@@ -178,9 +174,14 @@ def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
     if not root.value.has(TURN):
         return [root]
     low, high = place.value(lower), place.value(upper)
+    first, second = (value(root.value, {**place.point, TURN: mp.mpf(n)}) for n in (0, 1))
+    even = degree(root.value, TURN) == 1
     sides = {}
     for n in range(-_MAX_TURNS, _MAX_TURNS + 1):
-        number = value(root.value, {**place.point, TURN: mp.mpf(n)})
+        if even:
+            number = None if first is None or second is None else first + n * (second - first)
+        else:
+            number = value(root.value, {**place.point, TURN: mp.mpf(n)})
         sides[n] = None if number is None else (number > high) - (number < low)
     if 0 in (sides[-_MAX_TURNS], sides[_MAX_TURNS]) or len(set(sides.values())) == 1 and sides[0] is not None:
         raise Unsolved("a periodic function has too many branches in the range")
@@ -265,13 +266,18 @@ def _over(formula: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> W
                 return Worked(S.Zero, S.Zero)
         if not is_finite(formula):
             return Worked(formula, formula)
+        shown = formula if is_open(formula) else tidy(formula, here)
         if x.is_integer:
             found, kind, limits = closed_sum(formula, x, first, last, here), Sum, (x, first, last)
         else:
-            found, kind, limits = closed_integral(formula, x, lower, upper, here), Integral, (x, lower, upper)
-        constant, varying = (formula if is_open(formula) else tidy(formula, here)).as_independent(
-            x, as_Add=False
-        )
+            # Gamma functions in x may cancel, which only tidying finds.
+            integrand = shown if formula.has(gamma) else formula
+            found, kind, limits = (
+                closed_integral(integrand, x, lower, upper, here),
+                Integral,
+                (x, lower, upper),
+            )
+        constant, varying = shown.as_independent(x, as_Add=False)
         written = constant * kind(varying, limits)
         if found is None:
             return Worked(written, written)

@@ -1,11 +1,10 @@
 """Definite integrals that have a closed form although their antiderivatives may not."""
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, S, besseli, besselk, erf, exp, gamma, log, oo, pi, sqrt
+from sympy import Dummy, Expr, Mul, S, besseli, besselk, cos, erf, exp, gamma, log, oo, pi, sin, sqrt
 
 from workings.derivations.calculus.algebra import (
     coefficients,
-    degree,
     is_infinite,
     line,
     monomials,
@@ -20,7 +19,7 @@ def tabled(term: Term, lower: Expr, upper: Expr, place: Place, *, special: bool)
     """The integral of a term, or None. Without `special`, only gamma functions may come out."""
     found = None
     if special:
-        found = _bell_and_erf(term, lower, upper, place) or _full_turn(term, lower, upper, place)
+        found = _full_turn(term, lower, upper, place) or _bell_and_erf(term, lower, upper, place)
     if found is None and not (is_infinite(lower) and is_infinite(upper)):
         found = _from_zero(term, lower, upper, place, special)
         if found is None and not is_infinite(lower) and not is_infinite(upper) and upper == 0:
@@ -120,7 +119,7 @@ def _half_line(
     if not factors:
         if inverse == 0:
             return gamma(s) / (-rate) ** s if place.sign(s) > 0 else oo
-        return 2 * (inverse / rate) ** (s / 2) * _bessel(besselk, s, 2 * sqrt(rate * inverse), place)
+        return 2 * (inverse / rate) ** (s / 2) * besselk(s, 2 * sqrt(rate * inverse))
     scale, power = factors[0]
     if len(factors) == 1 and rate == 0:
         found = _beta(s, -power - s, place)
@@ -131,12 +130,7 @@ def _half_line(
         z = -rate / scale
         if place.vanishes(power - s + 1):
             return (
-                gamma(s)
-                / sqrt(pi)
-                * z ** (S.Half - s)
-                * exp(z / 2)
-                * _bessel(besselk, s - S.Half, z / 2, place)
-                / scale**s
+                gamma(s) / sqrt(pi) * z ** (S.Half - s) * exp(z / 2) * besselk(s - S.Half, z / 2) / scale**s
             )
         if power.is_Integer:  # each further power of the denominator is a derivative
             a = Dummy(positive=True)
@@ -149,7 +143,7 @@ def _half_line(
     if len(factors) == 2 and rate == 0:
         other, second = factors[1]
         found = _beta(s, -power - second - s, place)
-        series = _hypergeometric([-second, s], [-power - second], 1 - other / scale, place)
+        series = _hypergeometric([-second, s], [-power - second], 1 - other / scale)
         return found if found == oo else found * series / scale**s
     return None
 
@@ -166,7 +160,7 @@ def _segment(
         return oo
     found *= length**s
     if others:
-        return found * _hypergeometric([-others[0][1], s], [s + b], -others[0][0] * length, place)
+        return found * _hypergeometric([-others[0][1], s], [s + b], -others[0][0] * length)
     if rate == 0:
         return found
     z = rate * length
@@ -177,29 +171,17 @@ def _segment(
             * gamma(s + S.Half)
             * exp(z / 2)
             * (z_abs / 4) ** (S.Half - s)
-            * _bessel(besseli, s - S.Half, z_abs / 2, place)
+            * besseli(s - S.Half, z_abs / 2)
         )
     return found * sympy.hyper([s], [s + b], z)
 
 
-def _hypergeometric(above: list[Expr], below: list[Expr], z: Expr, place: Place) -> Expr:
+def _hypergeometric(above: list[Expr], below: list[Expr], z: Expr) -> Expr:
+    if below[0] in above:
+        return factored(1 - z) ** -above[1 - above.index(below[0])]
     if (above, below) == ([S.Half, S.Half], [S.One]):
         return 2 / pi * sympy.elliptic_k(z)
     return sympy.hyper(above, below, factored(z))
-
-
-def _bessel(kind: type, order: Expr, z: Expr, place: Place) -> Expr:
-    """A modified Bessel function; at half an odd number it is elementary."""
-    if kind is besselk and order.is_Rational and order.q == 2 and abs(order) < 20:
-        n = int(abs(order))
-        series = Add(
-            *(
-                sympy.factorial(n + k) / (sympy.factorial(k) * sympy.factorial(n - k) * (2 * z) ** k)
-                for k in range(n + 1)
-            )
-        )
-        return sqrt(pi / 2) / sqrt(z) * exp(-z) * series
-    return kind(-order if kind is besselk and order.could_extract_minus_sign() else order, z)
 
 
 def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | None:
@@ -247,11 +229,21 @@ def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | 
 
 
 def _full_turn(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | None:
-    """exp(a*cos(x) + b*sin(x)) over a whole period."""
+    """exp(a*cos(u) + b*sin(u) + c) over whole periods of u, or between two of its extremes."""
+    from sympy.simplify.fu import TR8
+
     x = term.x
-    if term.powers or is_infinite(lower) or is_infinite(upper) or not place.vanishes(upper - lower - 2 * pi):
+    if term.powers or is_infinite(lower) or is_infinite(upper) or not term.exponent.has(cos, sin):
         return None
-    a, b = term.exponent.coeff(sympy.cos(x)), term.exponent.coeff(sympy.sin(x))
-    if degree(term.exponent - a * sympy.cos(x) - b * sympy.sin(x), x) != 0 or (a * b).has(x):
+    exponent = multiplied_out(TR8(term.exponent))
+    angles = {wave.args[0] for wave in exponent.atoms(cos, sin) if wave.has(x)}
+    if len(angles) != 1 or not (linear := line(angle := angles.pop(), x)):
         return None
-    return 2 * pi * besseli(0, sqrt(factored(a**2 + b**2)))
+    a, b = exponent.coeff(cos(angle)), exponent.coeff(sin(angle))
+    c = multiplied_out(exponent - a * cos(angle) - b * sin(angle))
+    halves = factored(linear[0] * (upper - lower) / pi)
+    if (a + b + c).has(x) or not halves.is_Integer:
+        return None
+    if halves.is_odd and not place.vanishes(exponent.diff(x).xreplace({x: lower})):
+        return None
+    return (upper - lower) * exp(c) * besseli(0, sqrt(factored(a**2 + b**2)))

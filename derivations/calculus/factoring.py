@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Add, Expr, Mul, Rational, S, default_sort_key
 
 _MAX_DEGREE = 300
+_ENDLESS = frozenset((S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN))
 
 # A generator is base**(rest * unit), for the largest rational unit that serves all its powers.
 Key = tuple[Expr, Expr]
@@ -35,9 +36,7 @@ def factored(expression: Expr) -> Expr:
 def _factors(expression: Expr) -> list[Expr]:
     powers: dict[Key, set[Expr]] = {}
     _collect(expression, powers)
-    if not powers or any(
-        not base.is_finite and base.is_Number or base is S.ComplexInfinity for base, _ in powers
-    ):
+    if not powers or any(not _ENDLESS.isdisjoint((*key, *found)) for key, found in powers.items()):
         return [expression]
     keys = sorted(powers, key=default_sort_key)
     units = {key: _unit(key, powers[key]) for key in keys}

@@ -1,5 +1,7 @@
 """Definite integrals of functions that are smooth between their bounds."""
 
+from functools import partial
+
 from sympy import Add, Expr, Integral, Piecewise, S, Symbol, integrate, oo
 
 from workings.derivations.calculus.algebra import coefficients, degree, is_infinite, is_open
@@ -9,7 +11,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.limits import diverges, limit
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
-from workings.derivations.calculus.substitutions import substitutions
+from workings.derivations.calculus.substitutions import Change, by_substitution
 from workings.derivations.calculus.terms import Term, terms
 from workings.derivations.calculus.values import mp, value
 from workings.derivations.errors import Unsolved
@@ -44,20 +46,43 @@ def closed_integral(
 def _by_terms(
     parts: list[Term], lower: Expr, upper: Expr, place: Place, depth: int, use_table: bool
 ) -> Expr | None:
-    total, primitive, search = S.Zero, S.Zero, Search()
+    total, search = S.Zero, Search()
+    primitives: list[tuple[Term, Expr]] = []
     for term in parts:
         plain = not term.others and degree(term.exponent, term.x) in (0, 1, 2)
-        found = tabled(term, lower, upper, place, special=False) if use_table and not plain else None
-        if found is None:
-            inner = search.of_term(term, place)
-            if inner is not None and _is_antiderivative(inner, term.constant * term.varying, term.x, place):
-                primitive += inner
-                continue
-            found = _without_antiderivative(term, lower, upper, place, depth) if use_table else None
-        if found is None:
+        found = (
+            place.attempt(partial(tabled, term, lower, upper, special=False))
+            if use_table and not plain
+            else None
+        )
+        if found is not None:
+            total += found
+        elif (inner := place.attempt(partial(_confirmed, search, term))) is not None:
+            primitives.append((term, inner))
+        elif not use_table or (found := _without_antiderivative(term, lower, upper, place, depth)) is None:
             return None
-        total += found
-    return total + _across(primitive, parts[0].x, lower, upper, place) if primitive != 0 else total
+        else:
+            total += found
+    if not primitives:
+        return total
+    primitive = Add(*(inner for _, inner in primitives))
+    if (found := place.attempt(partial(_across, primitive, parts[0].x, lower, upper))) is not None:
+        return total + found
+    # The limits at the ends were too hard, which the table may not need.
+    rest = [
+        _without_antiderivative(term, lower, upper, place, depth) if use_table else None
+        for term, _ in primitives
+    ]
+    return None if None in rest else total + Add(*rest)
+
+
+def _confirmed(search: Search, term: Term, place: Place) -> Expr | None:
+    found = search.of_term(term, place)
+    return (
+        found
+        if found is not None and _is_antiderivative(found, term.constant * term.varying, term.x, place)
+        else None
+    )
 
 
 def _across(primitive: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr:
@@ -69,14 +94,22 @@ def _across(primitive: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) 
 
 def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, depth: int) -> Expr | None:
     x = term.x
-    if (found := tabled(term, lower, upper, place, special=True)) is not None or depth > 1:
+
+    def through(change: Change) -> Expr | None:
+        here = change.place
+        ends = limit(change.meaning, x, lower, 1, here), limit(change.meaning, x, upper, -1, here)
+        side = here.sign(change.meaning.diff(x))
+        low, high = ends[::side]
+        found = closed_integral(side * change.integrand, change.u, low, high, here, depth + 1)
+        return (
+            None
+            if found is None
+            else found * (here.sign(term.constant) if is_infinite(found) else term.constant)
+        )
+
+    found = place.attempt(lambda here: tabled(term, lower, upper, here, special=True))
+    if found is not None or depth > 1 or (found := by_substitution(term, place, through)) is not None:
         return found
-    for change in substitutions(term, place):
-        ends = limit(change.meaning, x, lower, 1, place), limit(change.meaning, x, upper, -1, place)
-        side = place.sign(change.meaning.diff(x))
-        found = closed_integral(side * change.integrand, change.u, *ends[::side], change.place, depth + 1)
-        if found is not None:
-            return found * (place.sign(term.constant) if is_infinite(found) else term.constant)
     if (lower, upper) == (-oo, oo):
         # Ask for a cut at the centre of a quadratic: the table holds integrals over half the line.
         for base in term.others:

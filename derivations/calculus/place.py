@@ -108,6 +108,17 @@ class Place:
         meanings = {**self.meanings, u: meaning.xreplace(self.meanings)}
         return replace(self, point={**self.point, u: number}, meanings=meanings)
 
+    def attempt(self, compute: Callable[["Place"], T | None]) -> T | None:
+        """`compute` here. If it finds nothing, then nothing depends on what it asked."""
+        trial = replace(self, watched={})
+        try:
+            result = compute(trial)
+        except Unsolved:
+            return None
+        if result is not None:
+            self.watched.update(trial.watched)
+        return result
+
     def remembered(self, key: Hashable, compute: Callable[["Place"], T]) -> T:
         """`compute` here, or its result from another place at which all that it watched had the same signs."""
         for signs, result in self.memory.setdefault(key, []):

@@ -1,7 +1,33 @@
 """One real form for powers, logarithms and absolute values, chosen by the signs at a place."""
 
-from sympy import Abs, Add, Expr, Function, Integral, Mul, S, Sum, Tuple, exp, expand_log, log, sign
+from itertools import combinations
+
+from sympy import (
+    Abs,
+    Add,
+    Expr,
+    Function,
+    Integral,
+    Mul,
+    Pow,
+    S,
+    Sum,
+    Tuple,
+    besseli,
+    besselk,
+    cosh,
+    exp,
+    expand_log,
+    factorrat,
+    log,
+    pi,
+    powsimp,
+    sign,
+    sinh,
+    sqrt,
+)
 from sympy import expand_trig as expand_angles
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction, InverseHyperbolicFunction
 from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
 from workings.derivations.calculus.algebra import multiplied_out, size
@@ -20,7 +46,7 @@ def real_form(expression: Expr, place: Place) -> Expr:
     parts = [real_form(part, place) for part in expression.args]
     if expression.is_Add or expression.is_Mul:
         built = expression if tuple(parts) == expression.args else expression.func(*parts)
-        return one_orientation(built) if built.is_Mul else built
+        return _conjugates(one_orientation(built), place) if built.is_Mul else built
     if expression.is_Pow:
         return _power(*parts, place)
     if isinstance(expression, exp):
@@ -31,10 +57,12 @@ def real_form(expression: Expr, place: Place) -> Expr:
     if isinstance(expression, Abs | sign):
         side = place.sign(parts[0])
         return side * parts[0] if isinstance(expression, Abs) else S(side)
-    if isinstance(expression, TrigonometricFunction):
+    if isinstance(expression, besseli | besselk):
+        return _bessel(expression.func, multiplied_out(parts[0]), _argument(parts[1], place), place)
+    if isinstance(expression, TrigonometricFunction | HyperbolicFunction):
         angle = multiplied_out(parts[0])
         built = expression.func(angle)
-        if angle.has(InverseTrigonometricFunction):
+        if angle.has(InverseTrigonometricFunction, InverseHyperbolicFunction):
             built = expand_angles(built)
         return built if built.func == expression.func else real_form(built, place)
     built = expression.func(*(_argument(part, place) for part in parts))
@@ -55,6 +83,21 @@ def one_orientation(product: Expr) -> Expr:
     return product
 
 
+def _conjugates(product: Expr, place: Place) -> Expr:
+    """sqrt(r - a)*sqrt(r + a) as one root, where r is a root itself and so drops out."""
+    nested = [part for part in product.args if _is_root(part) and any(map(_is_root, part.base.atoms(Pow)))]
+    for first, second in combinations(nested if product.is_Mul else (), 2):
+        joined = multiplied_out(first.base * second.base)
+        if first.exp == second.exp and not any(map(_is_root, joined.atoms(Pow))):
+            rest = (part for part in product.args if part not in (first, second))
+            return real_form(Mul(*rest, joined**first.exp), place)
+    return product
+
+
+def _is_root(part: Expr) -> bool:
+    return bool(part.is_Pow and part.exp.is_Rational and part.exp.q == 2)
+
+
 def _argument(argument: Expr, place: Place) -> Expr:
     """An argument in its shorter form. One that is 0 or ±1 in disguise is shown as such."""
     if not isinstance(argument, Expr) or argument.is_Atom:
@@ -65,10 +108,24 @@ def _argument(argument: Expr, place: Place) -> Expr:
     return min(multiplied_out(argument), factored(argument), key=size)
 
 
+def _bessel(kind: type, order: Expr, z: Expr, place: Place) -> Expr:
+    """A modified Bessel function; at half an odd number it is elementary."""
+    if kind is besselk and order.could_extract_minus_sign():
+        order = -order
+    if not (order.is_Rational and order.q == 2 and abs(order) < 12):
+        return kind(order, z)
+    sign = 1 if kind is besselk else -1
+    before, last = (pi * exp(-z) / 2,) * 2 if kind is besselk else (cosh(z), sinh(z))
+    # Each is sqrt(2/(pi*z)) times these, at the orders -1/2 and 1/2; the rest follow by recurrence.
+    if order < 0:
+        before, last = last, before
+    for n in range(int(abs(order))):
+        before, last = last, before + sign * (2 * n + 1) / z * last
+    return real_form(sqrt(2 / (pi * z)) * last, place)
+
+
 def _logarithm(base: Expr) -> Expr:
     if base.is_Rational:
-        from sympy import factorrat
-
         return Add(*(times * log(prime) for prime, times in factorrat(base, limit=100).items()))
     return expand_log(log(base), deep=False) if base.is_number else log(base)
 
@@ -87,9 +144,11 @@ def _positive_factors(expression: Expr, place: Place) -> list[tuple[Expr, Expr]]
 def _power(base: Expr, power: Expr, place: Place) -> Expr:
     if power.is_Integer:
         return (factored(base) if power < 0 else base) ** power
-    if power.is_integer and place.peek(base) == -1:
-        return base**power
+    if power.is_integer and base != -1 and place.peek(base) == -1:
+        return (-1) ** power * _power(-base, power, place)
     power = power if power.is_Rational else multiplied_out(power)
+    if base == -1:
+        return base**power
     factors = _positive_factors(base, place)
     if factors[0][0] == 0:
         return S.Zero if place.sign(power) > 0 else S.ComplexInfinity
@@ -103,6 +162,11 @@ def _power(base: Expr, power: Expr, place: Place) -> Expr:
 
 def _exponential(exponent: Expr, place: Place) -> Expr:
     """exp of a sum, with each multiple of a logarithm taken out as a power."""
+    if exponent.has(InverseHyperbolicFunction):
+        exponent = real_form(exponent.rewrite(InverseHyperbolicFunction, log), place)
+    if exponent.has(exp):
+        terms = (powsimp(term, combine="exp") for term in Add.make_args(multiplied_out(exponent)))
+        exponent = Add(*terms).replace(exp, lambda inner: exp(multiplied_out(inner)))
     if not exponent.has(log):
         return exp(exponent)
     powers, rest = [], []

@@ -15,6 +15,10 @@ from workings.derivations.errors import Unsolved
 TURN = Dummy("n", integer=True)
 
 
+# No root, but a mark that the equation changes its nature where the conditions change sign.
+NOWHERE = S.ImaginaryUnit
+
+
 class Root(NamedTuple):
     """A solution wherever none of the `conditions` is negative."""
 
@@ -91,7 +95,8 @@ def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
     elif side.is_Pow and not side.exp.has(x):
         return _power(side.base, side.exp, target, x, depth)
     elif side.is_Pow and not side.base.has(x):
-        return _through(side.exp, [log(target) / log(side.base)], [target], x, depth)
+        found = _through(side.exp, [log(target) / log(side.base)], [target], x, depth)
+        return found + ([Root(NOWHERE, (side.base - 1,))] if side.base.free_symbols else [])
     elif side.func in _RECIPROCALS:
         return _solve(1 / _RECIPROCALS[side.func](side.args[0], evaluate=False), target, x, depth)
     elif inverse := _INVERSES.get(type(side).__name__):
@@ -288,7 +293,12 @@ def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
     """x**p * exp(a*x) = t, a*x + b*log(x) = t and a*x + b*exp(c*x) = t, by Lambert's W."""
     constant, rest = expression.as_independent(x, as_Add=True)
     w = Dummy(real=True)
-    logs = [part for part in rest.atoms(log) if part.args[0] == x]
+    logs = [part for part in rest.atoms(log) if line(part.args[0], x)]
+    if len(logs) == 1 and logs[0].args[0] != x:
+        slope, intercept = line(logs[0].args[0], x) or ()
+        moved = multiplied_out(expression.xreplace({logs[0]: log(w)}).xreplace({x: (w - intercept) / slope}))
+        found = _lambert(moved, w, depth)
+        return found and [Root((root.value - intercept) / slope, root.conditions) for root in found]
     growths = [part for part in rest.atoms(exp) if line(part.args[0], x)]
     if len(logs) + len(growths) != 1:
         return None

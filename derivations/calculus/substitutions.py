@@ -1,13 +1,13 @@
 """Changes of variable that bring an integrand nearer to the table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
 import sympy
 from sympy import Dummy, Expr, Pow, S, Symbol, cos, exp, log, sin, sqrt, tan
 
-from workings.derivations.calculus.algebra import coefficients, degree, line
+from workings.derivations.calculus.algebra import coefficients, degree, line, size
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
@@ -25,13 +25,19 @@ class Change(NamedTuple):
     place: Place
 
 
-def substitutions(term: Term, place: Place) -> Iterator[Change]:
-    """The changes worth trying on a term, which leave out its constant."""
+def by_substitution(term: Term, place: Place, finish: Callable[[Change], Expr | None]) -> Expr | None:
+    """What `finish` makes of the first change of variable that it can use. The term's constant is left out."""
     for meaning in dict.fromkeys(_candidates(term)):
-        try:
-            yield _changed(term, meaning, place)
-        except Unsolved:
-            continue
+        original = meaning.xreplace(place.meanings)
+        if (
+            place.meanings
+            and any(line(original, symbol) for symbol in original.free_symbols - place.parameters)
+            and size(original) < 6
+        ):
+            continue  # it would only undo the last change
+        if (found := place.attempt(lambda here, u=meaning: finish(_changed(term, u, here)))) is not None:  # type: ignore[misc]
+            return found
+    return None
 
 
 def _changed(term: Term, meaning: Expr, place: Place) -> Change:
@@ -47,7 +53,12 @@ def _changed(term: Term, meaning: Expr, place: Place) -> Change:
         turn = int(mp.nint((place.point[x] - first) / (second - first))) if second != first else 0
         if order(first + turn * (second - first), place.point[x]) == 0:
             inverse = root.value.xreplace({TURN: S(turn)})
-            return Change(u, meaning, term.varying.xreplace({x: inverse}) * inverse.diff(u), named)
+            varying = (
+                term.varying.rewrite([sympy.cosh, sympy.sinh, sympy.tanh], exp)
+                if isinstance(meaning, exp)
+                else term.varying
+            )
+            return Change(u, meaning, varying.xreplace({x: inverse}) * inverse.diff(u), named)
     raise Unsolved("the change of variable has no inverse")
 
 
@@ -59,18 +70,30 @@ def _candidates(term: Term) -> Iterator[Expr]:
         found = {part for expression in inner for part in expression.atoms(kind) if part.has(x)}
         return sorted(found, key=sympy.default_sort_key)
 
-    if rates := [linear[0] for part in within(exp) if (linear := line(part.args[0], x))]:
+    def only_in(parts: list[Expr], *spared: Expr) -> bool:
+        """Whether x stands nowhere else, but for the spared bases."""
+        mask = dict.fromkeys(parts, Dummy())
+        return not any(part.xreplace(mask).has(x) for part in inner if part not in spared)
+
+    growths = [
+        part
+        for kind in (exp, sympy.cosh, sympy.sinh, sympy.tanh)
+        for part in within(kind)
+        if line(part.args[0], x)
+    ]
+    plain_exponent = degree(term.exponent.xreplace(dict.fromkeys(growths, Dummy())), x) in (0, 1)
+    if growths and plain_exponent and only_in(growths, term.exponent, *(set(term.powers) - set(term.others))):
+        rates = [part.args[0].diff(x) for part in growths]
         ratios = [rate / rates[0] for rate in rates]
         yield exp(x * rates[0] * (reduce(sympy.gcd, ratios) if all(r.is_Rational for r in ratios) else 1))
     for part in within(log):
-        if line(part.args[0], x) and (term.exponent.has(part) or term.others.get(part) is None):
-            yield part
+        if line(part.args[0], x) and not (
+            term.others.get(part, S.Zero).is_Integer and term.others.get(part, 0) > 0
+        ):
+            spared = [b for b in term.powers if b in (part.args[0], -part.args[0]) or b not in term.others]
+            yield from [part] if only_in([part], *spared) else []
     for kind in (sympy.asin, sympy.acos, sympy.atan):
-        yield from (
-            part
-            for part in within(kind)
-            if line(part.args[0], x) and not term.others.get(part, S.Zero).is_Integer
-        )
+        yield from (part for part in within(kind) if line(part.args[0], x) and term.exponent.has(part))
     if waves := within(sin) + within(cos) + within(tan):
         yield from _angles(term, min((wave.args[0] for wave in waves), key=lambda a: len(str(a))))
         return
@@ -107,9 +130,6 @@ def _candidates(term: Term) -> Iterator[Expr]:
         first, second = term.others
         if sum(term.others.values()).is_Integer and not term.others[first].is_Rational:
             yield first / second
-    for base in term.others:  # such as x**2 + 1 under a root, in an odd integrand
-        if degree(base, x) != 1 and base.is_Add and len(term.others) > 1 and base.has(exp):
-            yield base
 
 
 def _angles(term: Term, angle: Expr) -> Iterator[Expr]:

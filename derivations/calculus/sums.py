@@ -16,7 +16,10 @@ def closed_sum(summand: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place)
     """The sum in closed form, which may be infinite, or None. The range is at worst just empty."""
     count = upper - lower + 1
     found = None
-    if not (count.is_Integer and count <= _WRITTEN_OUT) and not is_open(summand):
+    numbers = summand.free_symbols <= {k}
+    if not (count.is_Integer and count <= (_MAX_WRITTEN_OUT if numbers else _WRITTEN_OUT)) and not is_open(
+        summand
+    ):
         try:
             found = _by_terms(summand, k, lower, upper, place)
         except Unsolved:
@@ -160,7 +163,9 @@ class _Series:
             case [], [b] if place.sign(z) > 0:
                 return first * gamma(b) * z ** ((1 - b) / 2) * sympy.besseli(b - 1, 2 * sqrt(z))
             case [S.One], [b] if place.sign(z) > 0:
-                return first * (b - 1) * exp(z) * z ** (1 - b) * sympy.lowergamma(b - 1, z)
+                if (b - 1).is_positive:
+                    return first * (b - 1) * exp(z) * z ** (1 - b) * sympy.lowergamma(b - 1, z)
+                return first * (1 + exp(z) * z ** (1 - b) * sympy.lowergamma(b, z))
             case [a, b], [c] if z == 1:
                 return first * gamma(c) * gamma(c - a - b) / (gamma(c - a) * gamma(c - b))
         if not all(parameter.is_Rational for parameter in (*above, *below)):

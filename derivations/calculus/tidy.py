@@ -34,9 +34,19 @@ def tidy(expression: Expr, place: Place) -> Expr:
         )
     gathered = collected(plain, place)
     forms = [gathered, plain]
+    if gathered.has(exp) and len(gathered.atoms(sympy.erf)) > 1:
+        # Far out, a difference of two erf is lost to rounding, and one of two erfc is not.
+        tails = {e: 1 - sympy.erfc(*e.args) for e in gathered.atoms(sympy.erf) if place.peek(e) == 1}
+        forms.insert(0, collected(gathered.xreplace(tails), place))
     if gathered.has(sympy.uppergamma):
         lower = gathered.replace(sympy.uppergamma, lambda a, z: gamma(a) - sympy.lowergamma(a, z))
         forms.append(collected(lower, place))
+    if gathered.has(sympy.erf) and gathered.has(sympy.erfc):
+        forms.append(collected(gathered.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)), place))
+    if any(part.args[0].has(log) for part in gathered.atoms(exp)):
+        forms.append(Add(*map(_completed_square, Add.make_args(gathered))))
+    if gathered.is_Add and len(gathered.atoms(exp)) > 1:
+        forms.append(_by_exponentials(gathered, place))
     forms += [_common_factor(form) for form in forms if form.is_Add]
     if gathered.is_Add and size(gathered) < _MAX_FACTORED:
         forms.append(factored(gathered))
@@ -56,6 +66,43 @@ def _length(expression: Expr, within_fraction: bool = False) -> int:
         _length(base, within_fraction or fraction) + (power != 1) * (1 + size(power)) for base, power in pairs
     )
     return inner + expression.is_Mul + 3 * (fraction and within_fraction)
+
+
+def _completed_square(term: Expr) -> Expr:
+    """u**p * exp(-log(u)**2) with all of the power but 1/u in the exponent, as in a log-normal density."""
+    exponent, rest = S.Zero, []
+    inside = {part.args[0] for growth in term.atoms(exp) for part in growth.atoms(log) if part.free_symbols}
+    powers = dict.fromkeys(inside, S.Zero)
+    for base, power in (part.as_base_exp() for part in Mul.make_args(term)):
+        if base is S.Exp1:
+            exponent += power
+        elif base in inside:
+            powers[base] += power
+        elif -base in inside and power.is_Integer:
+            powers[-base] += power
+            rest.append((-1) ** power)
+        else:
+            rest.append(base**power)
+    exponent = factored(exponent + Add(*((power + 1) * log(base) for base, power in powers.items())))
+    return Mul(*rest, exp(exponent, evaluate=False), *(1 / base for base in powers)) if inside else term
+
+
+def _by_exponentials(expression: Expr, place: Place) -> Expr:
+    """A sum with the terms joined whose exponentials differ by a constant factor."""
+    groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
+    for term in expression.args:
+        exponent = Add(*(part.args[0] for part in Mul.make_args(term) if isinstance(part, exp)))
+        variables = exponent.free_symbols - place.parameters
+        constant, varying = (
+            multiplied_out(exponent).as_independent(*variables, as_Add=True)
+            if variables
+            else (exponent, S.Zero)
+        )
+        rest = Mul(*(part for part in Mul.make_args(term) if not isinstance(part, exp)))
+        groups.setdefault(varying, []).append((term, rest * exp(constant)))
+    return Add(
+        *(g[0][0] if len(g) == 1 else factored(Add(*(c for _, c in g))) * exp(v) for v, g in groups.items())
+    )
 
 
 def _common_factor(expression: Expr) -> Expr:
@@ -126,8 +173,8 @@ def _gammas(expression: Expr) -> Expr:
     parts = []
     for term in Add.make_args(expression):
         rest, counting = term.as_independent(*kinds, as_Add=False)
-        if size(counting) < 120:
-            counting = sympy.combsimp(counting) if whole else sympy.gammasimp(counting)
+        if size(counting) < 120 and len(counting.atoms(*kinds)) > 1:
+            counting = min(counting, (sympy.combsimp if whole else sympy.gammasimp)(counting), key=size)
         if whole:
             counting = counting.replace(gamma, lambda z: sympy.factorial(z - 1) if z.is_integer else gamma(z))
         parts.append(rest * counting)
@@ -136,24 +183,22 @@ def _gammas(expression: Expr) -> Expr:
 
 def _polished(expression: Expr, place: Place) -> Expr:
     """Undo what was done for the sake of a normal form: join powers, roots and logarithms again."""
-    if expression.is_Pow:
-        return (
-            _polished(expression.base, place) ** expression.exp if expression.exp.is_Integer else expression
-        )
+    if isinstance(expression, log | sympy.asin | sympy.acos | sympy.atan) and expression.args[0].has(Add):
+        return expression.func(_polished(expression.args[0], place))
     if expression.is_Add:
         return _sum(Add(*(_polished(term, place) for term in expression.args)))
-    if not expression.is_Mul:
+    if not (expression.is_Mul or expression.is_Pow):
         return expression
     powers: dict[Expr, Expr] = {}
-    number, product = one_orientation(expression).as_coeff_Mul()
+    number, product = (one_orientation(expression) if expression.is_Mul else expression).as_coeff_Mul()
     for part in Mul.make_args(product):
         base, power = part.as_base_exp()
-        if (base.is_Add or isinstance(base, log)) and power.is_Integer:
+        if (base.is_Add or base.is_Function) and power.is_Integer:
             base = _polished(base, place)
             if base.is_Add and not is_open(base) and place.peek(base) == -1:  # 1 - p, not p - 1
                 base, number = -base, number * (-1) ** power
-            if isinstance(base, log) and power == 1 and number < 0 and base.args[0].as_numer_denom()[1] != 1:
-                base, number = log(1 / base.args[0]), -number
+            if isinstance(base, log) and base.args[0].as_numer_denom()[1] != 1 and place.peek(base) == -1:
+                base, number = log(1 / base.args[0]), number * (-1) ** power
         powers[base] = powers.get(base, S.Zero) + power
     for base in [
         base for base, power in powers.items() if base.is_Integer and base > 1 and not power.is_Rational
@@ -161,7 +206,8 @@ def _polished(expression: Expr, place: Place) -> Expr:
         times = sympy.multiplicity(base, number) if number.is_Rational and number != 0 else 0
         number, powers[base] = number / base**times, powers[base] + times
     if S.Exp1 in powers:
-        powers[S.Exp1] = _exponent(powers[S.Exp1])
+        exponent = _exponent(powers[S.Exp1])
+        powers[S.Exp1] = _polished(exponent, place) if exponent.is_Mul and exponent.has(log) else exponent
     for power in {p for b, p in powers.items() if b.is_Add and p.is_Rational}:
         bases = [b for b, p in powers.items() if b.is_Add and p == power]
         joined = multiplied_out(Mul(*bases))

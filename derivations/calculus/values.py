@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import mpmath
-from sympy import Basic, S, Symbol
+from sympy import Basic, Integral, S, Sum, Symbol
 
 # A context of our own, so that nobody's precision is changed.
 mp = mpmath.MPContext()
@@ -84,6 +84,10 @@ def _value(expression: Basic, point: Point) -> Real:
         return mp.mpf(expression.p) / expression.q
     if not expression.args and expression in _CONSTANTS:
         return _CONSTANTS[expression]
+    if expression.is_Pow and expression.base == -1 and expression.exp.is_integer:
+        return mp.cospi(_value(expression.exp, point))  # whole numbers are sampled off the lattice
+    if isinstance(expression, Integral | Sum):
+        raise ValueError("too slow to steer by")
     if function := _FUNCTIONS.get(type(expression).__name__):
         arguments = [_value(argument, point) for argument in expression.args]
         if expression.is_Function and any(mp.isfinite(a) and mp.mag(a) > 4000 for a in arguments):

@@ -78,7 +78,7 @@ def _steps(atom: Atom, y: Symbol, place: Place) -> list[Segment[Expr]]:
     start, end = (
         atom.at.xreplace({k: index}) if index.is_finite else index for index in (atom.lower, atom.upper)
     )
-    last = Dummy("n", integer=True)
+    last = Dummy("n", integer=True, nonnegative=atom.lower.is_nonnegative or None)
     here = place.between(last, atom.lower, atom.upper).between(k, atom.lower, atom.upper)
 
     def up_to(upper: Expr) -> Expr:

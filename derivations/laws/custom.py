@@ -3,8 +3,9 @@
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Add, Ge
+from sympy import Add, Float, Ge
 
+from workings.derivations.calculus.algebra import is_open
 from workings.derivations.calculus.cells import total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
@@ -38,7 +39,8 @@ def check_densities(problem: Problem, place: Place, names: Names) -> None:
                         f"the density of {x} is negative or not real at {float(point[cell.value]):.4g}"
                     )
         mass = tidy(Add(*(total(cell.weight, cell.gaps, cell.variables, here).value for cell in found)), here)
-        number = here.value(mass)
+        known = {symbol: Float(number, 30) for symbol, number in here.point.items() if number is not None}
+        number = here.value(mass.xreplace(known).evalf(20) if is_open(mass) else mass)
         if number is None or abs(number - 1) > 1e-13:
             plain = mass.is_Integer or not (number and mass.is_number and mass.is_finite)
             raise InputError(

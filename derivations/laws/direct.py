@@ -1,11 +1,12 @@
 """The law of an expression straight from the joint law of its variables."""
 
-from sympy import Add, Expr, Integral, S, Symbol, ceiling, floor, true
+from sympy import Add, Expr, Integer, Integral, S, Symbol, ceiling, floor, true
 
-from workings.derivations.calculus.algebra import is_open, line
+from workings.derivations.calculus.algebra import is_infinite, is_open
 from workings.derivations.calculus.cells import Segment, Worked, joined, overlay, refine, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
+from workings.derivations.calculus.values import mp
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.joint import Cell, cells
 from workings.derivations.laws.law import Law, Piece
@@ -82,21 +83,21 @@ def worked_steps(reason: str, side: Expr, worked: Worked, conditions: tuple[Expr
 
 def finished(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Segment[Expr]]:
     """A formula in its tidy form on a range, which is cut only where one form does not serve."""
-    formula = _without_constant_floors(formula, y, lower, upper, place)
-    return joined(refine(y, lower, upper, place, lambda here, *_: tidy(formula, here)), y, place)
 
+    def compute(here: Place, low: Expr, high: Expr) -> Expr:
+        constants = {}
+        for step in formula.atoms(floor, ceiling) if not (is_infinite(low) or is_infinite(high)) else ():
+            probes = (place.between(y, low, high, mp.mpf(share)) for share in (1e-6, 0.4, 1 - 1e-6))
+            levels = (
+                {probe.value(step) for probe in probes} if step.free_symbols <= set(here.point) else set()
+            )
+            if len(levels) == 1 and None not in levels:
+                constants[step] = level = Integer(int(levels.pop()))
+                here.watch(step.args[0] - level)
+                here.watch(step.args[0] - level + (-1 if isinstance(step, floor) else 1))
+        return tidy(formula.xreplace(constants), here)
 
-def _without_constant_floors(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr:
-    constants = {}
-    for step in formula.atoms(floor, ceiling):
-        ends = [step.args[0].xreplace({y: end}) for end in (lower, upper)]
-        if (
-            line(step.args[0], y)
-            and all(end.is_Rational for end in ends)
-            and ceiling(max(ends)) - floor(min(ends)) == 1
-        ):
-            constants[step] = step.func(sum(ends) / 2)
-    return formula.xreplace(constants)
+    return joined(refine(y, lower, upper, place, compute), y, place)
 
 
 def _reason(problem: Problem, spread: list[Cell]) -> str:

@@ -8,7 +8,7 @@ from sympy import Add, Expr, Integral, S, Symbol, true
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.assumptions import assume as assumed
-from workings.derivations.calculus.algebra import is_finite, is_infinite, summed
+from workings.derivations.calculus.algebra import is_finite, is_infinite, is_open, summed
 from workings.derivations.calculus.by_cases import by_cases
 from workings.derivations.calculus.cases import Case, cases
 from workings.derivations.calculus.cells import Worked, compare, total
@@ -74,9 +74,14 @@ def jointly(problem: Problem, place: Place) -> Worked:
 
 
 def _total(found: list[Cell], place: Place) -> Worked:
-    parts = [
-        total(cell.weight * cell.value, cell.gaps, cell.variables, place) for cell in found if cell.value != 0
-    ]
+    parts = []
+    for cell in (cell for cell in found if cell.value != 0):
+        # The order in which the variables are drawn may put a sum inside an integral; it is tried first.
+        for variables in dict.fromkeys((tuple(cell.ranges), tuple(cell.variables))):
+            worked = total(cell.weight * cell.value, cell.gaps, variables, place)
+            if not is_open(worked.value):
+                break
+        parts.append(worked)
     return Worked(summed(part.value for part in parts), Add(*(part.written for part in parts)))
 
 

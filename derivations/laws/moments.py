@@ -62,6 +62,8 @@ def _lowest(law: Law) -> list[Expr]:
 
 def _moment(law: Law, order: Expr, place: Place) -> Expr:
     tails = _tails(law, order, place)
+    if tails is None and law.problem is not None and order.is_Integer and order > 0:
+        tails = _inherited(law, law.problem, order, place)
     if tails:
         return tails
     routes: list[Callable[[], Expr | None]] = [lambda: _from_law(law, order, place)]
@@ -113,6 +115,20 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
                     return None
                 found += sign * oo if sign else 0
     return found
+
+
+def _inherited(law: Law, problem: Problem, order: Expr, place: Place) -> Expr | None:
+    """A sum or a product of independent parts lacks each moment that one of them lacks. None if all have it."""
+    expression = problem.expression
+    groups = problem.independent(expression.args) if expression.is_Add or expression.is_Mul else []
+    if len(groups) < 2 or problem.event is not true:
+        return None
+    parts = [jointly(problem.of(expression.func(*group) ** order), place).value for group in groups]
+    if all(map(is_finite, parts)):
+        return None
+    if expression.is_Add:
+        return summed(parts)
+    return oo if order.is_even or all(low.is_nonnegative for low in _lowest(law)) else nan
 
 
 def _from_law(law: Law, order: Expr, place: Place) -> Expr:

@@ -123,6 +123,8 @@ def _extreme(exponent: Expr, base: Expr, y: Symbol) -> Iterator[Guess]:
 
 def _discrete(law: Law) -> Iterator[Guess]:
     first = law.atoms[0]
+    if len(law.atoms) > 1 and any(atom.index for atom in law.atoms):
+        return
     if first.index is None:
         count = len(law.atoms) - 1
         yield "Bernoulli", law.atoms[-1].mass

@@ -34,7 +34,7 @@ def normal_of(problem: Problem) -> Distribution | None:
             return None
         mean = linear[0] * law.parameters[0] + linear[1]
         variance += (linear[0] * law.parameters[1]) ** 2
-    if problem.event is not true:
+    if problem.event is not true or not random:
         return None
     return Distribution("Normal", (min(mean, multiplied_out(mean), key=size), _root(variance)))
 

@@ -256,5 +256,5 @@ def _refuse_mistyped(problem: Problem, declared: list[str]) -> None:
                 raise InputError(
                     f"write the density of {variable.symbol} in {variable.symbol}, not in {strays[0]}"
                 )
-    if not problem.variables:
+    if not problem.variables and problem.expression.free_symbols:
         raise InputError(f"{problem.expression} holds none of the random variables {', '.join(declared)}")
