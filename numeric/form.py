@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Add, Dummy, Expr, Float, Piecewise, S, Sum, Symbol
+from sympy import Add, Dummy, Expr, Float, Piecewise, Rational, S, Sum, Symbol
 
 from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
@@ -36,7 +36,7 @@ class _Stretch:
 
     def integral(self, weight: Expr = S.One, lower: Any = None, upper: Any = None) -> Quadrature:
         limits = (self.piece.lower if lower is None else lower, self.piece.upper if upper is None else upper)
-        hints = [Float(hint) for hint in self._hints]
+        hints = [Rational(hint) for hint in self._hints]
         return Quadrature(weight * self.piece.formula, self._x, *limits, prepare, hints)
 
     @functools.cached_property
@@ -159,11 +159,11 @@ class NumericForm:
 
     def ppf(self, q: ArrayLike) -> Any:
         """The least x with P(X <= x) >= q."""
-        return _elementwise(lambda levels: self._quantiles(levels, False), q)
+        return _elementwise(lambda levels: self._masses.snapped(self._quantiles(levels, False)), q)
 
     def isf(self, q: ArrayLike) -> Any:
         """The least x with P(X > x) <= q."""
-        return _elementwise(lambda levels: self._quantiles(levels, True), q)
+        return _elementwise(lambda levels: self._masses.snapped(self._quantiles(levels, True)), q)
 
     def rvs(
         self,
@@ -198,14 +198,23 @@ class NumericForm:
         with np.errstate(all="ignore"):
             for stretch in self._stretches:
                 total += np.ravel(stretch.integral(function)({}, 1))
-            for atom in self._atoms:
-                term = function.xreplace({self.variable: atom.at}) * atom.mass
-                if atom.index is None:
-                    total += (value := number(term)), 1e-16 * abs(value), abs(value)
-                else:
-                    series = Sum(term, (atom.index, atom.lower, atom.upper))
-                    total += np.ravel(prepare(series).operator(series)({}, 1))
+            total += self._over_atoms(function)
         return float(total[0]), float(total[1]), float(total[2])
+
+    def _over_atoms(self, function: Expr) -> Array:
+        places, masses = self.atoms
+        terms = Compiled(function, (self.variable,))(places) * masses
+        scale = np.abs(terms).sum()
+        # The table will do unless the function outgrows the masses, where the table gives out.
+        cut_off = np.abs(terms[masses < 1e-17]).sum() if self._masses.limits else 0
+        if not self._masses.tails and cut_off <= 1e-12 * scale < np.inf:
+            return np.array([terms.sum(), 1e-13 * scale, scale])
+        total = np.zeros(3)
+        for atom in self._atoms:
+            term = function.xreplace({self.variable: atom.at}) * atom.mass
+            series = Sum(term, (atom.index, atom.lower, atom.upper) if atom.index else (_POINT, 0, 0))
+            total += np.ravel(prepare(series).operator(series)({}, 1))
+        return total
 
 
 def _elementwise(function: Callable[[Array], Array], argument: ArrayLike) -> Any:

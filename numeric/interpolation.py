@@ -16,6 +16,7 @@ _WORTH = 64  # how many values a cell must be asked for before a fit is tried
 _CALL = 12  # what a call costs in itself, in values
 _TOLERANCE = 5e-12
 _WIDTH = 8.0
+_BLANK = 0.25
 _DEEPEST = 40
 _BLOCK = 2**14
 
@@ -110,13 +111,15 @@ class Interpolant:
         """Fit each cell at its nodes, and try the fit at some of the points that are asked for."""
         probes = [
             np.concatenate(
-                [self._place(cell.start + cell.width * (_NODES + 1) / 2), x[np.arange(4) * (x.size - 1) // 3]]
+                [self._place(cell.start + cell.width * (_NODES + 1) / 2), x[np.arange(8) * (x.size - 1) // 7]]
             )
             for cell, x in cells
         ]
         found = self._function(np.concatenate(probes)).reshape(len(cells), -1) if cells else []
         for (cell, _), at, known in zip(cells, probes, found, strict=True):
-            self._fits[cell] = _fitted(cell.local(self._scale(at)), known)
+            # A peak may stand between nodes at which everything underflows.
+            blind = cell.width > _BLANK and not known.any()
+            self._fits[cell] = None if blind else _fitted(cell.local(self._scale(at)), known)
 
 
 def _fitted(at: Array, known: Array) -> _Fit | None:

@@ -60,10 +60,10 @@ class Tail:
         far = self._from(self._passed(x))
         return far if above == self.rising else self.total - far
 
-    def pmf(self, x: Array) -> Array:
-        """The mass at x."""
+    def floor(self, x: Array) -> tuple[Array, Array]:
+        """The greatest place at or below x, or else the first, and its mass."""
         offsets = np.maximum(self._passed(x) - self.rising, 0)
-        return np.where(self._place(offsets) == x, self._mass(self._first + self._way * offsets), 0)
+        return self._place(offsets), self._mass(self._first + self._way * offsets)
 
     def draw(self, rng: np.random.Generator, size: int) -> Array:
         """Draws from this tail alone."""
@@ -130,7 +130,15 @@ class Masses:
             return np.zeros(x.size)
         near = np.minimum(np.searchsorted(self.places, x - _SAME * np.abs(x)), self.places.size - 1)
         table = np.where(np.isclose(self.places[near], x, _SAME, 0), self.masses[near], 0)
-        return sum((tail.pmf(x) for tail in self.tails), table)
+        floors = (tail.floor(x) for tail in self.tails)
+        return sum((np.where(place == x, mass, 0) for place, mass in floors), table)
+
+    def snapped(self, x: Array) -> Array:
+        """x, moved onto any place of a tail at which a search for a quantile has all but arrived."""
+        for tail in self.tails:
+            place = tail.floor(x + 1e-12 * np.abs(x))[0]
+            x = np.where(np.isclose(place, x, 2e-12, 0), place, x)
+        return x
 
 
 def _limit(place: Expr, index: Symbol, way: int) -> float:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.polynomial import legendre
-from sympy import Add, Basic, Dummy, Expr, Symbol
+from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, exp
 
 from workings.numeric.floats import Array, Columns, take
 from workings.numeric.landmarks import landmarks, shifted
@@ -30,7 +30,7 @@ _DEEPEST = 250  # a distance of 1e108 or its inverse
 _MOST_PANELS = 6000
 _ROWS = 64
 _PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
-_DISTANCE = Dummy("distance")
+_DISTANCE, _DEPTH = Dummy("distance"), Dummy("depth", real=True)
 
 # A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
 PANEL = np.dtype(
@@ -147,8 +147,14 @@ class Quadrature:
                 rest_doubt = np.abs(rest)
             depth = panels["way"] * np.log(np.abs(panels["reach"])) + panels["end"]
             unseen = ~seen[panels["half"]] & ((depth < 14) | (allowed <= 1e-305))
-            deeper = panels["last"] & (panels["end"] < _DEEPEST) & ((rest_doubt > allowed) | unseen)
+            room = (panels["end"] < _DEEPEST) & (depth + panels["end"] < 700)
+            deeper = panels["last"] & room & ((rest_doubt > allowed) | unseen)
             closing = panels["last"] & ~deeper
+            for place in np.flatnonzero(closing & (rest_doubt > 1e3 * allowed) & np.isfinite(rest)):
+                rest[place], rest_doubt[place] = self._beyond(panels[place], columns) or (
+                    rest[place],
+                    rest_doubt[place],
+                )
 
             value += by_row(mass, ~split) + by_row(rest, closing)
             error += by_row(doubt + blur, ~split) + by_row(rest_doubt, closing)
@@ -163,6 +169,18 @@ class Quadrature:
             panels = np.concatenate([left, right, further])
             panels = panels[~np.isnan(value[panels["row"]])]
         return np.concatenate(settled), value, error + 4 * EPS * scale, scale
+
+    def _beyond(self, panel: Any, columns: Columns) -> tuple[float, float] | None:
+        """The integral past the deepest panel, where a tail such as 1/(x log(x)^2) has some mass left."""
+        mark, way = self.marks[panel["mark"]].expression, int(panel["way"])
+        if self.x == inner_symbol(_DEPTH) or self.integrand.is_open or (way < 0 and mark != 0):
+            return None
+        step = exp(way * _DEPTH)
+        body = self.integrand.expression.xreplace({self.x: int(np.sign(panel["reach"])) * step}) * step
+        start = Rational(panel["end"] + way * np.log(abs(panel["reach"])))
+        further = Quadrature(body, _DEPTH, start, S.Infinity, self._prepare)
+        value, error, _ = further(take(columns, [panel["row"]]), 1)
+        return None if np.isnan(value[0]) else (value[0], error[0])
 
     def _values(
         self, panels: Any, s: Array, columns: Columns, scale: Array, hopeful: Any

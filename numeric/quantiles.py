@@ -9,7 +9,7 @@ from workings.numeric.interpolation import interpolated
 
 _SCALES = 10.0 ** np.array([-6, -3, -1, 0, 1, 2, 3, 6, 12])
 _SLACK = 1e-13  # a sum of masses may fall this far short of the level that it reaches exactly
-_FLOOR = 690.0
+_FLOOR = 640.0  # a quantile nearer to 0 than exp(-_FLOOR) is 0
 _FARTHEST = 1e100
 
 
@@ -54,18 +54,24 @@ class Quantiles:
     def _solve(self, p: Array, above: bool) -> Array:
         from scipy.optimize.elementwise import find_root
 
-        def gap(u: Array, level: Array) -> Array:
-            share = self._share(_from_scale(u), above)
+        def gap(x: Array, level: Array) -> Array:
+            share = self._share(x, above)
             return (share - level) / (share + level)
 
         knot = np.maximum(self._bracket(p, above), 1)
         ends = [self._knots[knot - 1], self._knots[knot]]
+        scaled = [_to_scale(end) for end in ends]
         found = find_root(
-            gap, [_to_scale(end) for end in ends], args=(p,), tolerances={"xatol": 1e-13, "xrtol": 2.3e-16}
+            lambda u, level: gap(_from_scale(u), level), scaled, args=(p,), tolerances={"xatol": 1e-13}
         )
         # With no change of sign, the root is within rounding of an end or beyond the search.
         nearer = np.where(np.abs(found.f_bracket[0]) < np.abs(found.f_bracket[1]), *ends)
-        return np.where(found.status == -1, nearer, np.clip(_from_scale(found.x), *ends))
+        x = np.where(found.status == -1, nearer, np.clip(_from_scale(found.x), *ends))
+        # A law that is narrow for its distance from 0 needs the last bits, which the scale cannot give.
+        if (rows := np.flatnonzero((found.status == 0) & (np.abs(found.f_x) > 1e-11))).size:
+            last = find_root(gap, [_from_scale(end[rows]) for end in found.bracket], args=(p[rows],))
+            x[rows] = np.where(last.status == 0, last.x, x[rows])
+        return np.where(np.abs(x) < 2 * np.exp(-_FLOOR), 0.0, x)
 
 
 def _to_scale(x: Array) -> Array:

@@ -151,11 +151,12 @@ def derive(
     symbols = sorted(parameters(law.problem), key=str)
     missing = tuple(symbol for symbol in symbols if symbol.name not in exact and symbol in law.free_symbols)
     finding = judge(survey(trials))
-    remark = "; no closed form was found, so the result holds an integral or a sum" if law.is_open else ""
+    remarks = ["no closed form was found, so the law holds an integral or a sum"] * law.is_open
+    remarks += [f"the {name} {m.doubt}" for name, m in (("mean", mean), ("variance", variance)) if m.doubt]
     return Derivation(
         law,
         finding.verdict,
-        finding.message + remark,
+        "; ".join([finding.message, *remarks]),
         mean.formula,
         variance.formula,
         named,

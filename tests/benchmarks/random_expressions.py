@@ -10,10 +10,10 @@ from random import Random
 from sympy import Rational
 
 from workings.derivations import InputError, Unsolved
-from workings.numeric import numeric_form
 from workings.numeric.worker import Stopped, each
 from workings.verify.derivation import checked_law
-from workings.verify.sampling.law_checks import Failed, agrees, moment_by_quadrature
+from workings.verify.sampling.law_checks import Failed
+from workings.verify.sampling.moments import agrees, by_quadrature
 
 LAWS = [
     *[
@@ -65,7 +65,7 @@ def outcome(seed):
         law, (trial, *_) = checked_law(expression, given, "a > 0", event, {"a": Rational(3, 2)}, seed)
         if law.is_open:
             return "open", ""
-        known = moment_by_quadrature(numeric_form(law, trial.point), 1, False)
+        known = by_quadrature(law, trial, 1, False)
         mean = law.mean()
     except Failed as why:
         return "wrong", str(why)
@@ -75,7 +75,7 @@ def outcome(seed):
         return "wrong", repr(error)
     return (
         ("closed", "")
-        if agrees(mean, trial.point, *known)
+        if not known or agrees(mean, trial, *known)
         else ("wrong", f"the mean {mean} is not {known[0]}")
     )
 

@@ -89,6 +89,7 @@ def test_a_heavy_tail_of_point_masses(sign):
     far = form.sf if sign > 0 else form.cdf
     assert far(sign * np.array([9.5, 1e9 - 0.5])) == pytest.approx([0.1, 1e-9], rel=1e-10, abs=0)
     assert form.pmf(sign * 1e7) == pytest.approx(1 / (1e7 * (1e7 + 1)), abs=0)
+    assert (form.isf if sign > 0 else form.ppf)(1 / (1e7 + 0.5)) == sign * 1e7
     assert form.mass == pytest.approx(1, abs=1e-12)
     assert form.expect("x") == sign * math.inf
 

@@ -65,6 +65,16 @@ def test_bad_settings_are_refused(options, message):
         derive("K", "K ~ Binomial(n, p)", **options)
 
 
+@pytest.mark.parametrize(
+    ("given", "mean"),
+    [("Normal(10^9, 10^-3)", 1e9), ("Uniform(10^6, 10^6 + 1/500)", 1e6 + 1e-3), ("Gamma(1/100, 1)", 0.01)],
+)
+def test_laws_at_awkward_scales(given, mean):
+    found = derive("X", f"X ~ {given}")
+    assert found.mean_value == pytest.approx(mean, rel=1e-12)
+    assert 0 <= found.numeric().ppf(1e-9) < mean
+
+
 def test_the_time_limit_is_kept():
     with pytest.raises(Unsolved, match="time limit"):
         derive("X*Y + Z", "X, Y, Z ~ Gamma(5/2, 1)", seconds=0.01)

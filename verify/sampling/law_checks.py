@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from sympy import Basic, Expr, Rational, S
+from sympy import Basic, Expr, S
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.numeric import sampling
-from workings.numeric.compiled import number
 from workings.numeric.floats import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
@@ -23,7 +22,6 @@ from workings.verify.sampling.points import Point, points, spelt
 _DRAWS = 2**19
 _PILOT = 2**12
 _POINTS = 3
-_AGREE = 1e-8
 _SPREAD = np.array([1e-6, 1e-3, *np.linspace(0.03, 0.97, 12), 1 - 1e-3, 1 - 1e-6])
 
 
@@ -128,21 +126,3 @@ def _places(form: NumericForm, pilot: Array) -> Array:
         end = upper if math.isfinite(upper) else max(lower, pilot.max()) + 1
         found.append(start + (end - start) * _SPREAD)
     return (places := np.concatenate(found))[np.isfinite(places)]
-
-
-def moment_by_quadrature(form: NumericForm, order: int, central: bool) -> tuple[float, float]:
-    """A moment, and how far a right formula may be from it. It is not finite if it diverges."""
-    centre = form.expectation(form.variable)[0] if central else 0.0
-    if not math.isfinite(centre):
-        return math.nan, 0.0
-    value, error, scale = form.expectation((form.variable - Rational(centre)) ** order)
-    if not math.isfinite(value):
-        return value, 0.0
-    slack = _AGREE * abs(value) + 1e-10 * scale + 10 * error + (1e-12 * centre) ** 2
-    return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
-
-
-def agrees(formula: Expr, point: Point, value: float, slack: float) -> bool:
-    """Whether a moment's formula has the value that quadrature gave, or else both say that it diverges."""
-    exact = number(formula, point)
-    return abs(exact - value) <= slack if math.isfinite(value) else not math.isfinite(exact)

@@ -4,22 +4,28 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from sympy import Add, Expr, Integral, S, Sum
+from sympy import Add, Expr, Integral, Rational, S, Sum
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.law import Law
 from workings.numeric.compiled import compile_formula, number
 from workings.numeric.form import NumericForm
 from workings.numeric.worker import Stopped, checkpoint, run
-from workings.verify.sampling.law_checks import Failed, Trial, agrees, moment_by_quadrature
+from workings.verify.sampling.law_checks import Failed, Trial
+
+_AGREE = 1e-8
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A formula, which is oo, -oo or nan if it diverges, and its value at the first trial's point."""
+    """A formula, which is oo, -oo or nan if it diverges, and its value at the first trial's point.
+
+    `doubt` says what could not be confirmed or computed.
+    """
 
     formula: Expr
     value: float
+    doubt: str = ""
 
 
 def checked_moment(law: Law, trials: list[Trial], order: int, central: bool, seconds: float) -> Moment:
@@ -27,17 +33,44 @@ def checked_moment(law: Law, trials: list[Trial], order: int, central: bool, sec
     try:
         return run(_moment, law, trials, order, central, seconds=seconds)
     except Stopped as stop:
-        return stop.partial or Moment(_written_out(law, order, central), math.nan)
+        return stop.partial or Moment(
+            _written_out(law, order, central), math.nan, "was not evaluated in time"
+        )
+
+
+def by_quadrature(law: Law, trial: Trial, order: int, central: bool) -> tuple[float, float] | None:
+    """A moment, not finite if it diverges, and how far a right formula may be from it; or None if unknown."""
+    form, x = NumericForm(law, trial.point, trial.hints), law.variable
+    if not law.is_open and not abs(form.expectation(S.One)[0] - 1) < 1e-7:
+        return None
+    mean = by_quadrature(law, trial, 1, False) if central else (0.0, 0.0)
+    if mean is None or not math.isfinite(centre := mean[0]):
+        return mean and (math.nan, 0.0)
+    value, error, scale = form.expectation((x - Rational(centre)) ** order)
+    if math.isnan(value):  # it may be oo - oo, or quadrature may have failed
+        return (value, 0.0) if form.expectation(abs(x) ** order)[0] == math.inf else None
+    if math.isinf(value):
+        return value, 0.0
+    if not error <= 1e-7 * scale:
+        return None
+    slack = _AGREE * abs(value) + 1e-10 * scale + 10 * error + (1e-12 * centre) ** 2
+    return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
+
+
+def agrees(formula: Expr, trial: Trial, value: float, slack: float) -> bool:
+    """Whether a moment's formula has the value that quadrature gave, or else both say that it diverges."""
+    exact = number(formula, trial.point)
+    return abs(exact - value) <= slack if math.isfinite(value) else not math.isfinite(exact)
 
 
 def _moment(law: Law, trials: list[Trial], order: int, central: bool) -> Moment:
-    found = [moment_by_quadrature(NumericForm(law, t.point, t.hints), order, central) for t in trials]
-    value, slack = found[0]
-    diverges = len(trials) == 1 and not trials[0].point and math.isinf(value)
-    accurate = not math.isfinite(value) or slack <= 1e-6 * abs(value) or value == 0
-    fallback = Moment(
-        S(value) if diverges else _written_out(law, order, central), value if accurate else math.nan
-    )
+    found = [by_quadrature(law, trial, order, central) for trial in trials]
+    if found[0] is None:
+        fallback = Moment(_written_out(law, order, central), math.nan, "could not be evaluated")
+    elif math.isfinite(value := found[0][0]) or law.free_symbols:
+        fallback = Moment(_written_out(law, order, central), value)
+    else:
+        fallback = Moment(S(value), value)
     checkpoint(fallback)
     try:
         formula = law.variance() if central else law.moment(order)
@@ -45,9 +78,11 @@ def _moment(law: Law, trials: list[Trial], order: int, central: bool) -> Moment:
         return fallback
     if law.is_open and formula.has(Integral, Sum):  # to evaluate it would only repeat the quadrature
         return fallback
-    if not all(agrees(formula, trial.point, *known) for trial, known in zip(trials, found, strict=True)):
+    if not all(agrees(formula, trial, *known) for trial, known in zip(trials, found, strict=True) if known):
         return fallback
-    return Moment(formula, number(formula, trials[0].point))
+    return Moment(
+        formula, number(formula, trials[0].point), "" if any(found) else "is not confirmed by quadrature"
+    )
 
 
 def checked_cdf(law: Law, trials: list[Trial]) -> Expr:

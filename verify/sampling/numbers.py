@@ -75,7 +75,10 @@ class NumberQuestion(RandomQuestion):
         from workings.verify import equal, printed_number
 
         values, central = self.setup.values, self.quantity == "variance"
-        derived = checked_moment(law, trials, 1 + central, central, settings.seconds).formula
+        moment = checked_moment(law, trials, 1 + central, central, settings.seconds)
+        if moment.doubt:
+            raise Unsolved(f"the {self.quantity} {moment.doubt}")
+        derived = moment.formula
         fixed, assumptions = substitute(derived, values), narrowed(law.assumptions, values)
         if fixed.has(S.NaN) or fixed.is_infinite:
             return custom(lambda _: self._against_divergence(fixed, trials[0].point))
