@@ -9,7 +9,7 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
-from sympy import Add, Expr, Integral, S, Sum, Symbol, ceiling, floor, gamma, oo
+from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol, ceiling, floor, gamma, oo
 
 from workings.derivations.calculus.algebra import (
     degree,
@@ -154,7 +154,7 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
         if len({place.between(x, lower, upper, share).peek(guard) for share in shares} - {0}) > 1:
             raise
         return []
-    place.watch(factored(guard).as_independent(x, as_Add=False)[0])
+    place.watch(Mul(*(part for part in Mul.make_args(factored(guard)) if not part.has(x))))
     cuts = []
     for root in (turn for root in found for turn in _turns(root, lower, upper, place)):
         if not all(place.peek(c) == 0 or place.is_positive(c) for c in root.conditions):

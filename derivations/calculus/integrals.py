@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import Add, Expr, Integral, Piecewise, S, Symbol, integrate, oo
+from sympy import Add, Expr, Integral, Piecewise, S, Symbol, ceiling, floor, integrate, oo
 
 from workings.derivations.calculus.algebra import coefficients, degree, is_infinite, is_open
 from workings.derivations.calculus.antiderivatives import Search
@@ -22,7 +22,7 @@ def closed_integral(
 ) -> Expr | None:
     """The integral in closed form, which may be infinite or NaN, or None. x lies between the bounds at the place."""
     constant, varying = integrand.as_independent(x, as_Add=False)
-    if is_open(varying):
+    if is_open(varying) or any(step.has(x) for step in varying.atoms(floor, ceiling)):
         return None
     if is_open(constant):
         found = closed_integral(varying, x, lower, upper, place, depth)

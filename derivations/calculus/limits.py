@@ -153,6 +153,8 @@ class _Leading:
 
     def of_function(self, function: Expr) -> Growth:
         *orders, argument = function.args
+        if isinstance(function, sympy.floor | sympy.ceiling):
+            raise Unsolved("a step function has no derivative to go by")
         end = self.limit(argument)
         if isinstance(function, sympy.Abs):
             inner = self.of(argument)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
 
 from sympy import Basic, Dummy, E, Expr, Integral, Sum, Symbol, cos
@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 # An infinitesimal. It turns k >= 0 into k + EPSILON > 0, so that whole numbers need no closed bounds.
 EPSILON = Dummy("epsilon", positive=True)
+_TINY = mp.mpf(10) ** -10
 
 # These come so close to their limits that a difference can look like zero, and not be.
 _FLAT = frozenset("exp erf erfc tanh lowergamma uppergamma betainc Ei expint besselk sinh cosh".split())
@@ -36,11 +37,17 @@ class Place:
     memory: dict[Hashable, list[tuple[dict[Expr, int | None], Any]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.point.setdefault(EPSILON, mp.mpf(10) ** -10)
+        self.point.setdefault(EPSILON, _TINY)
 
     def value(self, expression: Basic) -> Real | None:
         """The value here, or None if it is undefined or not real."""
-        return value(expression, self.point)
+        if expression not in self._values:
+            self._values[expression] = value(expression, self.point)
+        return self._values[expression]
+
+    @cached_property
+    def _values(self) -> dict[Basic, Real | None]:
+        return {}
 
     def watch(self, expression: Expr) -> None:
         """Note that the result depends on this expression's sign, and on its being defined."""
@@ -89,7 +96,7 @@ class Place:
         if low is None or high is None:
             raise Unsolved(f"the range from {lower} to {upper} is not real")
         # Another irrational share for each variable, so that no two coincide.
-        share = share or 0.3 + 0.4 * mp.frac(mp.cbrt(len(self.point) + mp.pi))
+        share = share or _share(len(self.point))
         if mp.isinf(low) and mp.isinf(high):
             number = (share - mp.sqrt(2) / 6) / (share * (1 - share))
         elif mp.isinf(high):
@@ -132,6 +139,11 @@ class Place:
         for guard in signs:
             self.watch(guard)
         return result  # type: ignore[no-any-return,unused-ignore]
+
+
+@cache
+def _share(depth: int) -> Real:
+    return 0.3 + 0.4 * mp.frac(mp.cbrt(depth + mp.pi))
 
 
 def _is_flat(expression: Basic) -> bool:

@@ -71,7 +71,9 @@ def real_form(expression: Expr, place: Place) -> Expr:
 
 def one_orientation(product: Expr) -> Expr:
     """A product in which a - b and b - a do not both stand, so that their powers combine."""
-    powers = dict(part.as_base_exp() for part in product.args if not part.is_Number)
+    powers: dict[Expr, Expr] = {}
+    for base, power in (part.as_base_exp() for part in product.args if not part.is_Number):
+        powers[base] = powers.get(base, S.Zero) + power
     opposable = sum(base.is_Add + 2 * base.is_Mul for base in powers) > 1
     for base, power in powers.items() if opposable else ():
         if power.is_Integer and -base in powers:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -81,7 +82,7 @@ def _value(expression: Basic, point: Point) -> Real:
         found = point[expression]
         return _value(found, point) if isinstance(found, Basic) else found
     if expression.is_Rational:
-        return mp.mpf(expression.p) / expression.q
+        return _rational(expression.p, expression.q)
     if not expression.args and expression in _CONSTANTS:
         return _CONSTANTS[expression]
     if expression.is_Pow and expression.base == -1 and expression.exp.is_integer:
@@ -105,6 +106,11 @@ def _value(expression: Basic, point: Point) -> Real:
     if not isinstance(result, mp.mpf) or mp.isnan(result):
         raise ValueError
     return result
+
+
+@lru_cache(maxsize=1024)
+def _rational(top: int, bottom: int) -> Real:
+    return mp.mpf(top) / bottom
 
 
 def order(left: Real, right: Real) -> int:

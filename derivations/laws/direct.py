@@ -13,6 +13,7 @@ from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.masses import point_masses
 from workings.derivations.laws.notation import Names, P, chance_of, density_of, within
 from workings.derivations.laws.problem import Problem
+from workings.derivations.laws.soundness import check_domain
 from workings.derivations.laws.transform import one_integral, share_of_density
 from workings.derivations.steps import Step
 
@@ -20,6 +21,8 @@ from workings.derivations.steps import Step
 def direct_law(problem: Problem, name: Symbol, y: Symbol, place: Place, names: Names, few: int) -> Law:
     """The law of the problem's expression, which the steps call `name`, with y for its value."""
     found = cells(problem, place, names, few)
+    for cell in found:
+        check_domain(cell, place)
     scale, steps = S.One, []
     if problem.event is not true:
         chance = chance_of_event(found, problem, place)

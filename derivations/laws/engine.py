@@ -13,12 +13,12 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import roots
 from workings.derivations.calculus.values import holds
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.laws.custom import check_densities
 from workings.derivations.laws.distributions import support
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.notation import Names, chance_of, density_of, given, within
 from workings.derivations.laws.planning import Planner
 from workings.derivations.laws.problem import Distribution, Problem
+from workings.derivations.laws.soundness import check_densities
 from workings.derivations.laws.stating import problem_of
 from workings.derivations.steps import Step
 

@@ -207,9 +207,7 @@ def _decided(cell: Cell, place: Place) -> Cell | None:
             continue
         # A continuous variable meets an equation with probability 0.
         thin = not bound.gap.free_symbols.isdisjoint(cell.continuous)
-        if bound.gap.is_negative or any(
-            other.gap == -bound.gap and (thin or other.strict or bound.strict) for other in kept
-        ):
+        if any(other.gap == -bound.gap and (thin or other.strict or bound.strict) for other in kept):
             return None
         kept.append(bound)
     return replace(cell, bounds=tuple(kept))

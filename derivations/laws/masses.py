@@ -9,7 +9,7 @@ from workings.derivations.calculus.cells import Segment, Worked, overlay, refine
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy
-from workings.derivations.errors import Unsolved
+from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.joint import FEW, Cell
 from workings.derivations.laws.law import Atom
 
@@ -79,8 +79,8 @@ def _gathered(singles: list[tuple[Expr, Worked]], scale: Expr, place: Place) -> 
     for at, worked in singles:
         if worked.value != 0:
             if place.value(at) is None:
-                raise Unsolved(
-                    f"with positive probability the expression is {at}, which is not a real number"
+                raise InputError(
+                    f"the expression is not a real number with probability {tidy(worked.value, place)}"
                 )
             places.setdefault(tidy(at, place), []).append(worked)
     sums = {at: [Add(*column) * scale for column in zip(*parts, strict=True)] for at, parts in places.items()}

@@ -1,9 +1,9 @@
-"""The checks on a density that the user wrote."""
+"""Checks that a problem makes sense: its own densities, and the domain of its expression."""
 
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Add, Float, Ge
+from sympy import Add, Basic, Eq, Expr, Float, Ge, Lt, acos, asin, atanh, log, preorder_traversal
 
 from workings.derivations.calculus.algebra import is_open
 from workings.derivations.calculus.cells import total
@@ -11,7 +11,7 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.calculus.values import holds, value
 from workings.derivations.errors import InputError
-from workings.derivations.laws.joint import cells
+from workings.derivations.laws.joint import Cell, cells
 from workings.derivations.laws.notation import Names
 from workings.derivations.laws.problem import Distribution, Problem
 
@@ -22,10 +22,11 @@ def check_densities(problem: Problem, place: Place, names: Names) -> None:
         law, x = variable.distribution, variable.symbol
         if not (isinstance(law, Distribution) and law.name == "Density"):
             continue
-        here = replace(place, watched={}, point=dict(place.point))
+        here = replace(place, watched={})
         for parent in problem.needed([x])[:-1]:  # a random parameter stands at one of its values
             cell = cells(problem.of(parent.symbol), here, names)[-1]
-            here.point[parent.symbol] = value(cell.value, next(islice(cell.probes(here), 12, None)))
+            drawn = value(cell.value, next(islice(cell.probes(here), 12, None)))
+            here = replace(here, point={**here.point, parent.symbol: drawn})
         found = cells(Problem(x, (variable,)), here, names)
         for cell in found:
             for point in cell.probes(here):
@@ -46,3 +47,25 @@ def check_densities(problem: Problem, place: Place, names: Names) -> None:
             raise InputError(
                 f"the density of {x} has mass {mass}{'' if plain else f' = {float(number):.6g}'}, not 1"
             )
+
+
+def check_domain(cell: Cell, place: Place) -> None:
+    """The expression must be a real number wherever its variables can fall."""
+    rules: list[tuple[Expr, Basic]] = []
+    for part in preorder_traversal(cell.value):
+        u = part.args[0] if part.args else part
+        if isinstance(part, log) or (part.is_Pow and not part.exp.is_integer and not u.is_nonnegative):
+            rules.append((part, Lt(u, 0, evaluate=False)))
+        if isinstance(part, asin | acos | atanh):
+            rules.append((part, Lt(1, u**2, evaluate=False)))
+        if (isinstance(part, log) or (part.is_Pow and part.exp.is_negative)) and u.free_symbols.isdisjoint(
+            cell.continuous
+        ):
+            rules.append((part, Eq(u, 0, evaluate=False)))
+    for point in cell.probes(place) if rules else ():
+        if all((value(gap, point) or 0) > 0 for gap in cell.gaps):
+            for part, broken in rules:
+                if part.free_symbols & set(cell.ranges) and holds(broken, point):
+                    raise InputError(
+                        f"{part} is not a real number where {broken}, which can happen; exclude it by an event"
+                    )
