@@ -103,7 +103,7 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
     elif path.exists() and not documents:
         raise InputError(f"{path} holds nothing to export: name a study, or a .py file of results and claims")
     elif path.exists():
-        found = check_targets([path], seed=seed, seconds=seconds)
+        found, name = check_targets([path], seed=seed, seconds=seconds), path.resolve().name
     else:
         raise not_found(
             target, "study, result, claim or file", ("derivations", "RESULTS"), ("verify", "CLAIMS")

@@ -51,6 +51,8 @@ def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
         case Script(base=Fence()):
             *start, end = _opened(box.base, room, measure) or []
             return [*start, replace(box, base=end)]
+        case Script(base=Row(items=[*start, end])):  # a power of a call
+            return [*start, replace(box, base=end)]
         case Cases():
             return [_narrowed(box, room, measure)]
     return None

@@ -45,7 +45,7 @@ _LONGEST_EXPONENT = 18  # characters; a longer one is set as exp(…)
 _LONGEST_FLAT = 32  # characters; a shorter denominator writes its own quotients with slashes
 _AND = Word(r" \text{ and } ", " and ", "relation")
 _OR = Word(r" \text{ or } ", " or ", "relation")
-_ALSO = Word(r",\ ", ", ", "comma")
+_ALSO = Word(r",\; ", ", ", "comma")
 
 
 def words(text: str) -> Word:
@@ -160,7 +160,7 @@ class Layout:
         above, below = [self(f) for f in parts.above], [self(f) for f in parts.below]
         if not below:
             return bracketed(product(above), Binding.OPEN)
-        beside = [] if self.as_written else [box for box in above if is_tall(box)]
+        beside = [] if self.as_written and len(above) == 1 else [box for box in above if is_tall(box)]
         bottom = product(below)
         if (
             not self.flat
@@ -178,7 +178,7 @@ class Layout:
             if self.e_is_taken or is_tall(small) or len(plain(small)) > _LONGEST_EXPONENT:
                 return applied(Word(r"\exp", "exp"), self(exponent))
             return Script(self(base), above=small)
-        if exponent.is_Rational and exponent.is_negative:
+        if order.is_divisor(power):
             return self._term(power)
         if exponent is S.Half:
             return Root(self(base))

@@ -50,6 +50,12 @@ def is_negated(term: Expr) -> bool:
     return bool(term.is_Number and term.is_extended_negative)
 
 
+def is_divisor(factor: Expr) -> bool:
+    """Whether the factor is written below the line. A power of ten that was typed as 10^-4 is not."""
+    is_inverse = factor.is_Pow and factor.exp.is_Rational and factor.exp.is_negative
+    return bool(is_inverse and not (factor.base == 10 and factor.exp != -1))
+
+
 def terms(total: Expr, as_written: bool) -> list[Expr]:
     """The terms of a sum: the author's order if it is known, and else by falling degree, a plus first."""
     if not is_canonical(total) or (as_written and not is_negated(total.args[0])):
@@ -123,7 +129,7 @@ def quotient(term: Expr, as_written: bool) -> Quotient:
         if factor.is_Rational and factor.q != 1 and factor.p > 0:
             above += [S(factor.p)] * (factor.p != 1)
             below.append(S(factor.q))
-        elif factor.is_Pow and factor.exp.is_Rational and factor.exp.is_negative:
+        elif is_divisor(factor):
             below.append(factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False))
         else:
             above.append(factor)

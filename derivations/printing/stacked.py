@@ -81,7 +81,7 @@ def stacked(box: Box) -> Block:
             return _beside(_delimiter(box.left.text, body), body, _delimiter(box.right.text, body))
         case Root() if is_tall(box):
             return _beside(Block(("√",)), stacked(Fence(box.body)))
-        case Script(base=Fence()):
+        case Script(base=Fence() | Row()):
             base = stacked(box.base)
             scripts = plain(replace(box, base=Word("", "")))
             return _beside(base, Block((scripts, *[" " * _length(scripts)] * base.axis), base.axis))

@@ -71,7 +71,7 @@ def _word_width(word: Word, is_small: bool) -> float:
     letters = [character for character in word.text.strip() if not unicodedata.combining(character)]
     usual = 0.78 if word.kind == "relation" and len(letters) == 1 else 0.61
     spaces = word.tex.count(r"\quad") + 0.34 * (
-        word.tex.count("\\ ") + word.tex.count(" }") + word.tex.count("{ ")
+        word.tex.count(r"\;") + word.tex.count(" }") + word.tex.count("{ ")
     )
     is_operator = word.tex.startswith("\\") and len(letters) > 1
     return (

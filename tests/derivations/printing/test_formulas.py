@@ -22,7 +22,7 @@ n, k, c, v, x, s1, ell1, ell2 = symbols("n k c v x s1 ell1 ell2", positive=True)
         (2 * 3**x, r"2 \cdot 3^{x}", "2·3^x"),
         ((-2) ** n, "(-2)^{n}", "(−2)ⁿ"),
         ((ell1 < v) & (v <= ell2), r"\ell_{1} < v \le \ell_{2}", "ℓ₁ < v ≤ ℓ₂"),
-        ([sympy.Gt(c, 0, evaluate=False), c < 1, n >= 1], r"0 < c < 1,\ n \ge 1", "0 < c < 1, n ≥ 1"),
+        ([sympy.Gt(c, 0, evaluate=False), c < 1, n >= 1], r"0 < c < 1,\; n \ge 1", "0 < c < 1, n ≥ 1"),
         (Symbol(r"\bar{V}_H") ** 2, r"\bar{V}_H^{2}", "V̄_H²"),
         (Symbol("x^*") ** 2, "(x^*)^{2}", "(x^*)²"),
         (Symbol("rate") * x, r"\mathit{rate}\,x", "rate x"),
