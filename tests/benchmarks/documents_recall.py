@@ -20,7 +20,10 @@ SLIPS = {
     "sign": (r"(?<=[\w})\] ])[+-](?=[ \w\\(])", lambda found: "-" if found[0] == "+" else "+"),
     "number": (r"(?<![_\d.])(?<!_\{)[1-9](?![\d.])", lambda found: str(int(found[0]) % 9 + 1)),
     "lost power": (r"\^2|\^\{2\}", lambda found: ""),
-    "lost letter": (r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z])(?= [\\a-z])", lambda found: ""),
+    "lost letter": (
+        r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z])(?= [\\a-z])",
+        lambda found: "",
+    ),
 }
 NOT_MATHEMATICS = re.compile(r"\\(label|eqref|ref|text|mathrm|begin|end|overset|tag)\{[^}]*\}|%.*|_\{[^}]*\}")
 
@@ -57,7 +60,9 @@ def outcome(main, file, number, changed):
             lines = [line if -120 < place - number < 40 else "" for place, line in enumerate(lines)]
         Path(folder, file.name).write_text("\n".join(lines))
         found = [f for f in check_documents([Path(folder, main.name)]) if f.line <= number <= f.end_line]
-    return min(found, key=lambda f: ["refuted", "undecided", "assumed", "tested"].index(f.verdict), default=None)
+    return min(
+        found, key=lambda f: ["refuted", "undecided", "assumed", "tested"].index(f.verdict), default=None
+    )
 
 
 def main():
@@ -68,7 +73,9 @@ def main():
     parser.add_argument("--show", action="store_true", help="print each miss")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
-    files = [file for path in arguments.paths for file in (sorted(path.glob("*.md")) if path.is_dir() else [path])]
+    files = [
+        file for path in arguments.paths for file in (sorted(path.glob("*.md")) if path.is_dir() else [path])
+    ]
     rng.shuffle(files)
     planted = []
     for file in files:
@@ -82,7 +89,9 @@ def main():
         for row in (kind, "all"):
             tally[row].update([verdict, "planted", *["edit named"] * bool(finding and finding.cause)])
         if arguments.show and verdict != "refuted":
-            print(f"{file.name}:{number} {kind} {verdict}: {finding and finding.message[:70]}\n    {changed.strip()}")
+            print(
+                f"{file.name}:{number} {kind} {verdict}: {finding and finding.message[:70]}\n    {changed.strip()}"
+            )
     for row, counts in sorted(tally.items()):
         print(f"{row}: {dict(counts.most_common())}")
 

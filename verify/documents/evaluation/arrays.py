@@ -66,6 +66,7 @@ class Scope:
         scope.axes, scope.cells = self.axes + bool(length), self.cells * (length or 1)
         if scope.cells > MAX_CELLS or scope.axes > 12:
             raise Unreadable("it nests too many sums and integrals")
+        self.budget.spend(4 * scope.cells)
         return scope
 
     def body(self, node: Node) -> calculus.Body:
@@ -117,7 +118,7 @@ def _series(scope: Scope, node: Node) -> Array:
 def _integral(scope: Scope, node: Node) -> Array:
     lower, upper = scope.value(node.args[2]), scope.value(node.args[3])
     fine = scope.cells < 1000 and "int" not in node.args[0].kinds
-    return calculus.integral(scope.body(node), lower, upper, scope.axes, fine)
+    return calculus.integral(scope.body(node), lower, upper, scope.axes, fine, MAX_CELLS // scope.cells)
 
 
 def _end(scope: Scope, node: Node, at: Array, inward: Array) -> Array:

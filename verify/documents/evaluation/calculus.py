@@ -34,8 +34,37 @@ def _double_exponential(step: float) -> tuple[Array, Array, Array]:
     return t, np.pi / 2 * np.sinh(t), step * np.pi / 2 * np.cosh(t)
 
 
-def integral(body: Body, lower: Array, upper: Array, axes: int, fine: bool) -> Array:
-    """By the double-exponential rule, which copes with infinite ranges and singular ends."""
+def integral(body: Body, lower: Array, upper: Array, axes: int, fine: bool, room: int) -> Array:
+    """By two Gauss rules if they agree, as they do on a smooth integrand, and else by a sturdier rule.
+
+    `room` is the most nodes that memory allows.
+    """
+    if np.isfinite(lower + upper).all() and room >= 27:
+        (coarse, coarse_weights), (nodes, weights) = map(_gauss, (16, 24) if fine else (11, 16))
+        values = body(lower + (upper - lower) * column(np.concatenate([coarse, nodes]), axes)) * (
+            upper - lower
+        )
+        terms = values * column(np.concatenate([coarse_weights, weights]), axes)
+        rough, total, scale = (
+            terms[: len(coarse)].sum(axis=0),
+            terms[len(coarse) :].sum(axis=0),
+            abs(terms).sum(axis=0),
+        )
+        if not np.any(abs(total - rough) > 1e-9 * scale):
+            return snapped(total, scale)
+    if room < 100:
+        return np.asarray(np.nan)
+    return _double_exponential_integral(body, lower, upper, axes, fine)
+
+
+@cache
+def _gauss(count: int) -> tuple[Array, Array]:
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    return (nodes + 1) / 2, weights / 2
+
+
+def _double_exponential_integral(body: Body, lower: Array, upper: Array, axes: int, fine: bool) -> Array:
+    """This rule copes with infinite ranges and singular ends."""
     t, u, du = (column(part, axes) for part in _double_exponential(1 / 32 if fine else 1 / 12))
     open_below, open_above = bool(np.isinf(lower).any()), bool(np.isinf(upper).any())
     if open_below and open_above:
@@ -91,7 +120,9 @@ def limit(body: Body, target: Array, side: Array | np.float64, axes: int) -> Arr
     for at in (-5, -3, -1):  # each pair of far values may settle it, and the farthest that does is kept
         a, b = values[at - 1], values[at]
         vanishes = (abs(b) <= abs(a)) & (abs(b) < 1e-12 * scale)
-        result = np.where(vanishes, 0.0, np.where(abs(a - b) < 1e-10 * abs(b), b, result))
+        # Rounding can settle on a false limit, as in (1 + 1/n)^n, but then not on one that was being approached.
+        approached = abs(b - values[-5]) <= abs(values[-7] - values[-5]) / 2
+        result = np.where(vanishes, 0.0, np.where((abs(a - b) < 1e-10 * abs(b)) & approached, b, result))
     return np.where(error < 1e-8 * scale, snapped(value, scale, 1e-7), result)
 
 

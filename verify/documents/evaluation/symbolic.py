@@ -7,12 +7,27 @@ from workings.derivations.decimals import Decimal
 from workings.verify.documents.evaluation.functions import FUNCTIONS
 from workings.verify.documents.grammar.tree import ONE, Node
 
-RELATIONS = {"=": sympy.Eq, "≈": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
+_RELATIONS = {"=": sympy.Eq, "≈": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
 _BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral, "antideriv": sympy.Integral}
 
 
+def statement(sides: tuple[Node, Node], relation: str) -> Basic | None:
+    """A step as a relation, if SymPy has one for it."""
+    try:
+        return _RELATIONS[relation](*map(symbolic, sides), evaluate=False)
+    except (TypeError, ValueError):
+        return None
+
+
 def symbolic(node: Node) -> Basic:
-    """The expression as it was written."""
+    """The expression as it was written. What SymPy refuses to build becomes a function of its parts."""
+    try:
+        return _built(node)
+    except (TypeError, ValueError, NotImplementedError):
+        return sympy.Function(node.text or node.kind)(*map(symbolic, node.args))
+
+
+def _built(node: Node) -> Basic:
     kind = node.kind
     if kind == "num":
         return sympy.Integer(node.text) if node.text.isdecimal() else Decimal(node.text)

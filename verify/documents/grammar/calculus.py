@@ -256,6 +256,8 @@ def _derivative(top: Node, bottom: Node) -> tuple[Node | None, list[Node]] | Non
         variables += [variable] * times
         if not times or len(variables) > MAX_ORDER:
             raise Unreadable("a derivative of this order is not computed")
+    if len(variables) != (_order(mark.args[1]) if mark.kind == "pow" else 1):
+        raise Unreadable("the orders above and below the line of a derivative differ")
     return mul(*body) if body else None, variables
 
 
@@ -311,6 +313,17 @@ def _operand(parser: Parser) -> Node:
             parser.accept("·")
             factors += parser.factors()
     return mul(*factors)
+
+
+def subscripted_derivative(parser: Parser) -> Node:
+    """∂_x f or ∂_x^2 f, after its underscore."""
+    variables = list(factors_of(parser.argument()))
+    variables *= _order(parser.argument()) if parser.accept("^") else 1
+    if not 0 < len(variables) <= MAX_ORDER or any(
+        variable.text not in tuple("txyzrθ") for variable in variables
+    ):
+        raise Unreadable("a derivative by an index is not computed")
+    return _differentiated(parser.factor(), variables)
 
 
 def primed(parser: Parser, body: Node) -> Node:

@@ -113,10 +113,12 @@ class _Cleaner:
             return [item._replace(text=item.text[0])]
         return [item]
 
-    def optional(self) -> None:
-        if self.items and self.items[-1].text == "[":
-            self.rest("]")
-            self.argument()
+    def optional(self) -> list[Item]:
+        if not self.items or self.items[-1].text != "[":
+            return []
+        inside = self.rest("]")[1:]
+        self.argument()
+        return inside
 
     def rest(self, stop: str = "") -> list[Item]:
         taken = []
@@ -189,6 +191,11 @@ class _Cleaner:
             if self.peek() in ("_", "^"):
                 self.items.pop()
                 self.argument()
+        elif text == "\\leibniz":
+            self.leibniz()
+        elif text == "\\qty":  # a quantity in one package, and a bracket in another
+            for command in ("\\numeral", "\\unitname") if self.peek() == "{" else ():
+                self.quantity(command, _plain(self.argument()).replace(" ", ""))
         elif text in ("\\numeral", "\\unitname"):
             self.quantity(text, _plain(self.argument()).replace(" ", ""))
         elif text.startswith(("\\begin{", "\\end{")):
@@ -271,6 +278,21 @@ class _Cleaner:
             self.emit("≔")
         else:
             self.emit(base[0].text, CITED)
+
+    def leibniz(self) -> None:
+        """The derivatives of the physics package: by the last argument, of the first if there are more."""
+        mark, order = self.cleaned(self.argument()), self.cleaned(self.optional())
+        raised = [
+            Piece(text, self.line) for text in ("^", "{", *(piece.text for piece in order), "}")
+        ] * bool(order)
+        parts = [self.cleaned(self.argument())]
+        while self.items and self.items[-1].text == "{" and len(parts) < 3:
+            parts.append(self.cleaned(self.argument()))
+        top, variables = (parts[0], parts[1:]) if parts[1:] else ([], parts)
+        mixed = [Piece(text, self.line) for text in "^2"] * (len(variables) == 2)
+        self.emit("\\frac")
+        self.braced(mark + raised + mixed + top)
+        self.braced([piece for variable in variables for piece in mark + variable + raised])
 
     def quantity(self, command: str, plain: str) -> None:
         if command == "\\unitname":

@@ -261,6 +261,8 @@ class Parser(Cursor):
         if text == "\\sqrt":
             degree = self.bracketed() if self.peek() == "[" else None
             return function("root", self.argument(), degree) if degree else function("sqrt", self.argument())
+        if text == "∂" and self.accept("_"):
+            return calculus.subscripted_derivative(self)
         if text == "\\cases":
             return self.cases()
         return {"∞": INFINITY, "…": DOTS, "∂": calculus.PARTIAL}[text]

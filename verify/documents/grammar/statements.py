@@ -56,6 +56,7 @@ class Statement:
     sides: list[Side]
     place: int  # of its passage, among those of the document
     display: int  # how many displays have begun
+    ends_sentence: bool  # its display ends with a full stop
     previous: "Statement | None" = None  # the one that it may follow from
     continued: bool = False  # its first side is the last of the display before
     conditions: "list[Statement]" = field(default_factory=list)
@@ -82,19 +83,22 @@ def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
         if passage.topic != topic:
             habits, topic = Habits(), passage.topic
         try:
-            chains = chains_of(clean(passage.tokens, passage.opener.text), "multline" in passage.opener.text)
+            pieces = clean(passage.tokens, passage.opener.text)
         except Unreadable as error:
             problems.append(Problem(f"this formula is not checked: {error}", passage.opener))
             continue
+        chains = chains_of(pieces, "multline" in passage.opener.text)
+        stop = any(piece.text == "." for piece in pieces[-1:])
+        passage.trail = () if stop else passage.trail
         if passage.kind is Kind.DIRECTIVE and not any(chain.relations for chain in chains):
             problems.append(Problem("this directive states no equation or range", passage.opener))
         made: dict[int, Statement] = {}
         for chain in chains:
             sides = []
-            for pieces in chain.sides:
-                sides.append(Side(pieces, habits))
+            for side in chain.sides:
+                sides.append(Side(side, habits))
                 habits = _learnt(sides[-1])
-            statement = made[id(chain)] = Statement(chain, passage, sides, place, display)
+            statement = made[id(chain)] = Statement(chain, passage, sides, place, display, stop)
             if statement.checked:
                 if last and not chain.sides[0] and last.passage.opener.source is passage.opener.source:
                     sides[0], statement.continued = last.sides[-1], True

@@ -41,12 +41,12 @@ class Comparison(NamedTuple):
 
 
 def status_of(agree: Array, differ: Array, positive: Array, telling: Array) -> Status:
-    """Sum up the points. Agreement at two of the `telling` ones is no chance, so the step holds in part."""
+    """Sum up the points. Agreement at a few of the `telling` ones is no chance, so the step holds in part."""
     held, failed = np.count_nonzero(agree & positive), np.count_nonzero(differ & positive)
     if not differ.any():
         return Status.HOLDS if np.count_nonzero(agree) >= FEWEST_POINTS else Status.NO_VALUE
     if not failed and held >= FEWEST_POINTS:
         return Status.HOLDS_IF_POSITIVE
-    if held > max(failed, FEWEST_POINTS - 1) or np.count_nonzero(agree & telling) > 1:
+    if held > max(failed, FEWEST_POINTS - 1) or np.count_nonzero(agree & telling) > max(1, len(agree) // 24):
         return Status.HOLDS_IN_PART
     return Status.FAILS if np.count_nonzero(differ) >= FEWEST_POINTS else Status.NO_VALUE

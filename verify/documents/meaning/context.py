@@ -198,17 +198,14 @@ class Context:
             return False
         if other.passage is at.passage:
             return other.chain.link is Link.CONDITION or other in at.conditions
-        lead = other.passage.lead
-        first = self.statements[min(self._order[at] + 1, len(self.statements) - 1)].passage.lead
-        pointing = not _POINTING_BACK.isdisjoint((*lead[:2], *lead[-2:])) and "." not in first[1:]
-        soon = (
-            other.display - at.display <= (other.passage.kind is Kind.DISPLAY) and other.place - at.place <= 4
-        )
-        return (
-            pointing
-            and soon
-            and (other.passage.kind is Kind.INLINE or "where" in lead[:2] or "with" in lead[:1])
-        )
+        lead, displayed = other.passage.lead, other.passage.kind is Kind.DISPLAY
+        if other.display - at.display > displayed or other.place - at.place > 4:
+            return False
+        if at.ends_sentence and lead[:1] != ("here",):
+            return False
+        if displayed:
+            return "where" in lead[:2] or lead[:1] == ("with",)
+        return not _POINTING_BACK.isdisjoint((*lead[:2], *lead[-2:])) and "." not in lead
 
     def is_local(self, other: Statement, at: Statement) -> bool:
         """Whether a statement is a directive, or stands in `at`'s display or the prose next to it."""

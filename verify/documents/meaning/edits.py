@@ -34,7 +34,8 @@ from workings.verify.documents.meaning.expansions import Pair, substituted
 from workings.verify.documents.meaning.trials import Trial
 
 MAX_EDITS = 500
-SIGN, POWER_OF_TEN = "flip the sign of {old}", "multiply by {new}, a power of ten"
+SIGN, POWER_OF_TEN = "flip the sign of {old}", "change the power of ten by a factor of {new}"
+WRITE, DROP_TERM, DROP_FACTOR = "write {new} for {old}", "drop the term {old}", "drop the factor {old}"
 _CONSTANTS = ((1, ONE), (math.pi, PI), (1 / math.pi, div(ONE, PI)), (math.sqrt(2), function("sqrt", TWO)))
 _COUNTERPARTS = {
     "sin": "cos",
@@ -55,6 +56,7 @@ class Edit(NamedTuple):
     new: Node
     side: int
     sides: Pair  # the step afterwards
+    around: Node | None = None  # the part that holds `old`
     within: Fact | None = None  # the definition that is changed, if no side is
 
 
@@ -104,41 +106,55 @@ def _numbers(place: Place, leaves: list[Node]) -> Iterator[Change]:
             [value + 1, value - 1, value * 2, *[value // 2] * (value % 2 == 0), *others[:4]]
         ):
             if new != value and new >= 0:
-                yield "write {new} for {old}", node, number(new)
+                yield WRITE, node, number(new)
 
 
 def _shapes(place: Place, leaves: list[Node]) -> Iterator[Change]:
     node, parent = place.node, place.parent
     if node.kind == "pow":
-        yield "write {new} for {old}", node, node.args[0]
+        yield WRITE, node, node.args[0]
     elif node.kind in ("sym", "add", "mean") and not (parent and parent.kind in ("pow", "sym")):
-        yield "write {new} for {old}", node, power(node, TWO)
+        yield WRITE, node, power(node, TWO)
     if node.kind == "div":
         yield "invert {old}", node, div(node.args[1], node.args[0])
     if node.kind == "fn" and node.text in _COUNTERPARTS:
-        yield "write {new} for {old}", node, function(_COUNTERPARTS[node.text], *node.args)
+        yield WRITE, node, function(_COUNTERPARTS[node.text], *node.args)
     if node.kind == "fn" and node.text in ("sqrt", "factorial"):
-        yield "write {new} for {old}", node, node.args[0]
+        yield WRITE, node, node.args[0]
     if node.kind == "apply" and INVERSE in node.args[0].text:
         head = symbol(base_of(node.args[0]).replace(INVERSE, ""), node.args[0].args[1:])
-        yield "write {new} for {old}", node, node.with_args((head, *node.args[1:]))
+        yield WRITE, node, node.with_args((head, *node.args[1:]))
     if node.kind == "add" and len(node.args) == 2 and node.args[0] == ONE and node.args[1].kind == "neg":
-        yield "write {new} for {old}", node, node.args[1].args[0]
+        yield WRITE, node, node.args[1].args[0]
     counting = parent is not None and (
         parent.kind in ("sum", "prod", "sym") or parent.text in ("gamma", "factorial")
     )
     if node.kind == "sym" and (counting or (parent and parent.kind == "pow" and parent.args[1] is node)):
-        yield from (("write {new} for {old}", node, add(node, step)) for step in (ONE, neg(ONE)))
+        yield from ((WRITE, node, add(node, step)) for step in (ONE, neg(ONE)))
     elif node.kind == "sym" and not place.in_argument:
-        yield "write {new} for {old}", node, add(ONE, neg(node))
+        yield WRITE, node, add(ONE, neg(node))
+
+
+def _termwise(place: Place, leaves: list[Node]) -> Iterator[Change]:
+    """A power or a function of a sum that was taken term by term."""
+    node = place.node
+    if (
+        node.kind in ("pow", "fn")
+        and node.args
+        and node.args[0].kind == "add"
+        and len(node.args[0].args) == 2
+    ):
+        parts = [(term.args[0], neg) if term.kind == "neg" else (term, mul) for term in node.args[0].args]
+        yield WRITE, node, add(*(sign(node.with_args((term, *node.args[1:]))) for term, sign in parts))
+        yield WRITE, node, add(*(node.with_args((term, *node.args[1:])) for term, _ in parts))
 
 
 def _omissions(place: Place, leaves: list[Node]) -> Iterator[Change]:
     node, parent = place.node, place.parent
     if parent and parent.kind == "add" and not place.in_argument:
-        yield "drop the term {old}", node, ZERO
+        yield DROP_TERM, node, ZERO
     elif parent and parent.kind in ("mul", "div") and node != ONE:
-        yield "drop the factor {old}", node, ONE
+        yield DROP_FACTOR, node, ONE
     if parent and parent.kind == "add" and node.kind != "num":
         yield "double the term {old}", node, mul(TWO, node)
         yield "halve the term {old}", node, div(node, TWO)
@@ -149,7 +165,7 @@ def _letters(place: Place, leaves: list[Node]) -> Iterator[Change]:
     if node.kind == "sym":
         for leaf in leaves:
             if leaf != node and leaf.kind != "num":
-                yield "write {new} for {old}", node, leaf
+                yield WRITE, node, leaf
 
 
 def _throughout(place: Place, leaves: list[Node]) -> Iterator[Change]:
@@ -159,7 +175,7 @@ def _throughout(place: Place, leaves: list[Node]) -> Iterator[Change]:
         for old in (part for part in nodes_of(node) if part in leaves):
             for new in leaves:
                 if new != old:
-                    yield "write {new} for {old}", node, _swapped(node, old, new)
+                    yield WRITE, node, _swapped(node, old, new)
 
 
 def _swapped(node: Node, old: Node, new: Node) -> Node:
@@ -176,7 +192,7 @@ def _swapped(node: Node, old: Node, new: Node) -> Node:
 Kind = Callable[[Place, list[Node]], Iterator[Change]]
 _STAGES: tuple[tuple[Kind, ...], ...] = (
     (_limits, _signs, _numbers),
-    (_shapes, _omissions),
+    (_shapes, _omissions, _termwise),
     (_throughout, _letters),
 )
 
@@ -190,15 +206,15 @@ def _leaves(sides: Pair) -> list[Node]:
 
 def _changes(
     tree: Node, other: Node, kinds: Sequence[Kind], leaves: list[Node]
-) -> Iterator[tuple[Change, Node]]:
-    """Each change to a tree, with the tree it gives. Small parts come first, and parts that `other` shares last."""
+) -> Iterator[tuple[Change, Place]]:
+    """Each change to a tree. Small parts come first, and parts that `other` shares last."""
     shared = nodes_of(other)
     places = sorted(
         _places(tree, None, lambda new: new, False), key=lambda p: (p.parent in shared, p.node.size)
     )
     for kind in kinds:
         for place in places:
-            yield from ((change, place.put(change[2])) for change in kind(place, leaves))
+            yield from ((change, place) for change in kind(place, leaves))
 
 
 def _candidates(trial: Trial, blamed: int | None) -> Iterator[Edit]:
@@ -207,8 +223,8 @@ def _candidates(trial: Trial, blamed: int | None) -> Iterator[Edit]:
     yield from _factor(trial, order[0], tens=True)
     turns = [(side, kinds) for kinds in _STAGES for side in order]
     for side, kinds in turns if blamed is None else sorted(turns, key=lambda turn: turn[0] != blamed):
-        for change, tree in _changes(sides[side], sides[1 - side], kinds, leaves):
-            yield _edit(*change, side, sides, tree)
+        for change, place in _changes(sides[side], sides[1 - side], kinds, leaves):
+            yield _edit(*change, side, sides, place.put(change[2]))._replace(around=place.parent)
         if kinds is _STAGES[1] and side == order[blamed is None]:
             yield from _factor(trial, order[0], tens=False)
 
@@ -218,9 +234,11 @@ def _in_definitions(trial: Trial) -> Iterator[Edit]:
     leaves = _leaves(trial.trees)
     for name, fact in trial.uses.items():
         if fact.value.size >= 8 and fact.statement.passage.topic >= 0:
-            for (wording, old, new), value in _changes(fact.value, ONE, (_signs, _numbers, _letters), leaves):
-                sides, _ = substituted(trial.written, trial.uses | {name: fact._replace(value=value)})
-                yield Edit(wording, old, new, 0, sides, fact)
+            for (wording, old, new), place in _changes(fact.value, ONE, (_signs, _numbers, _letters), leaves):
+                sides, _ = substituted(
+                    trial.written, trial.uses | {name: fact._replace(value=place.put(new))}
+                )
+                yield Edit(wording, old, new, 0, sides, place.parent, fact)
 
 
 def _edit(wording: str, old: Node, new: Node, side: int, sides: Pair, tree: Node) -> Edit:
@@ -264,7 +282,7 @@ def _replacements(trial: Trial, strangers: set[str]) -> Iterator[Edit]:
         if strangers <= place.node.free and place.node.size <= 5 and place.parent:
             for part in nodes_of(sides[0]):
                 if part.size <= 5 and part.kind == place.node.kind:
-                    yield _edit("write {new} for {old}", place.node, part, 1, sides, place.put(part))
+                    yield _edit(WRITE, place.node, part, 1, sides, place.put(part))
 
 
 def mending(trial: Trial, blamed: int | None, wanted: Callable[[Edit], bool]) -> Edit | None:

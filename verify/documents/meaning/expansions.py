@@ -82,13 +82,20 @@ def _defined(
 ) -> dict[Node, list[Fact]]:
     """The parts, of one side only or else of both, that the document gives a value."""
 
+    numerical = any(
+        not tree.free or any(n.kind == "num" and "." in n.text for n in nodes_of(tree)) for tree in trees
+    )
+
     def fits(fact: Fact) -> bool:
         if fact.value in used or fact.statement is at:
             return False
         if fact.name in trees and fact.value in trees and not is_name(fact.name):
             return False  # to say it twice is no evidence
+        far = fact.statement.passage.topic != at.passage.topic and not context.is_local(fact.statement, at)
+        if far and not fact.value.free and not numerical:
+            return False
         # A special value for a name on both sides could hide a slip, so it must be stated close by.
-        in_topic = bool(fact.value.free) and fact.statement.passage.topic == at.passage.topic
+        in_topic = bool(fact.value.free) and not far
         return not shared or in_topic or context.is_local(fact.statement, at)
 
     found = {}
@@ -100,17 +107,23 @@ def _defined(
             if (node.text in other.free if node.kind == "sym" else node in theirs) != shared:
                 continue
             if facts := list(filter(fits, context.definitions(node, at))):
-                known = other.free if tree is node else other.free | tree.free
+                known = other.free if tree == node else other.free | tree.free
                 found[node] = sorted(facts, key=lambda fact: bool(fact.value.free - known))
     return found
 
 
 def cannot_hold(trees: Pair) -> bool:
     """Whether one side depends on a plain symbol that the other lacks, so that no evaluation is needed."""
-    if not (trees[0].kinds | trees[1].kinds).isdisjoint(("antideriv", "trace", "det", "abs", "dots")):
+    kinds = trees[0].kinds | trees[1].kinds
+    if not kinds.isdisjoint(("trace", "det", "abs", "dots")):
         return False
+    constants = ("C", "c") if "antideriv" in kinds else ()
     for tree, other in (trees, trees[::-1]):
-        if exposed := [node for node in _exposed(tree) if node.text not in other.free]:
+        if tree.kind == "apply" and not any(
+            _letter(n) == _letter(tree.args[0]) for n in nodes_of(other) if n.kind == "sym"
+        ):
+            return True
+        if exposed := [n for n in _exposed(tree) if n.text not in other.free and n.text not in constants]:
             # Accents, primes and subscripts make kin of a letter, which the model may relate to it.
             letters = Counter(_letter(node) for side in trees for node in side.walk() if node.kind == "sym")
             if any(letters[_letter(node)] == 1 and _letter(node) not in "ijI" for node in exposed):
@@ -129,11 +142,13 @@ def _exposed(node: Node) -> Iterator[Node]:
     elif node.kind in ("add", "neg", "apply", "mean") or (node.kind == "fn" and len(node.args) == 1):
         for arg in node.args[:1] if node.kind == "apply" else node.args:
             yield from _exposed(arg)
-    elif node.kind in ("mul", "div", "pow") and not (node.kind == "pow" and node.args[0] == ONE):
-        if ZERO not in node.args and all(
-            arg.kind in ("sym", "num") or "add" not in arg.kinds for arg in node.args
-        ):
-            for arg in (
-                node.args if all(arg.free or arg.kind != "fn" or not arg.args for arg in node.args) else ()
-            ):
-                yield from _exposed(arg)
+    elif node.kind in ("mul", "div", "pow") and not any(map(_may_absorb, node.args)):
+        for arg in node.args[: 1 if node.args[0] == ONE and node.kind == "pow" else None]:
+            yield from _exposed(arg)
+
+
+def _may_absorb(node: Node) -> bool:
+    """Whether a factor or an exponent may be 0, as 0, n - n and ln 1 are."""
+    if node.kind in ("sym", "num"):
+        return node == ZERO
+    return not node.kinds.isdisjoint(("add", "sum", "int", "deriv")) or (not node.free and bool(node.args))

@@ -8,11 +8,21 @@ from workings.verify.documents.evaluation.arrays import TooCostly
 from workings.verify.documents.grammar.chains import Link
 from workings.verify.documents.grammar.notation import INEQUALITIES, STEP_RELATIONS
 from workings.verify.documents.grammar.statements import Side, Statement
-from workings.verify.documents.grammar.tree import Unreadable
-from workings.verify.documents.meaning.alarms import Alarm, Position, alarm, nearly_holds, row_alarm
+from workings.verify.documents.grammar.tree import Unreadable, nodes_of
+from workings.verify.documents.meaning.alarms import (
+    Alarm,
+    Blame,
+    Position,
+    alarm,
+    divergence,
+    nearly_holds,
+    row_alarm,
+)
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Context, is_name
+from workings.verify.documents.meaning.doubts import equates
 from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Setting, Trial
 
@@ -52,6 +62,7 @@ class Open:
     """A step that was neither confirmed nor shown wrong."""
 
     why: str
+    hint: Alarm | None = None  # an edit that would make it hold, though no witness refutes it
 
 
 Outcome = Trial | Alarm | Taken | Open  # a trial is one that held
@@ -98,12 +109,17 @@ class Judge:
             return Taken("a condition")
         search = self._search(statement, step.sides, step.relation)
         if found := search.run():
-            return found
+            condition = (
+                step.first and step.relation in INEQUALITIES and found.result.status is not Status.HOLDS
+            )
+            return Taken("a condition") if condition else found
         if step.first and step.relation == "=" and (outcome := self._from_row_before(step, search)):
             return outcome
         doubtful = not statement.chain.doubtful.isdisjoint((step.index, step.index + 1))
         explained = step.index in statement.chain.explained
-        position = Position(step.first, explained, cache(lambda: self._blamed(step)))
+        position = Position(
+            step.first, explained, cache(lambda: self._blamed(step)), lambda: self._solved(step)
+        )
         if not doubtful and (raised := alarm(search, position)):
             return self._excuse(search, raised, position) or raised
         return _explanation(step, search)
@@ -111,6 +127,8 @@ class Judge:
     def _excuse(self, search: Search, raised: Alarm, position: Position) -> Trial | Open | None:
         """A combined reading or an equation nearby that lets the step hold, or may."""
         complete = search.exhaust()
+        if search.found and INDEPENDENT in search.found.reading.taken and not search.independence_is_stated():
+            return Open("it holds only if the random variables are independent, which the text does not say")
         if search.found:
             return search.found
         if not complete or nearly_holds(search):
@@ -162,29 +180,69 @@ class Judge:
         if before.passage is not statement.passage:
             return False
         after = self._next.get(statement)
-        if before in self._follows:
+        left = statement.sides[0].tree
+        if before in self._follows and left and (left.kind == "sym" or len(_names(before.sides)) == 1):
             return True
         if after is None or after.passage is not statement.passage or after.relations[0] != "=":
             return False
         return self._search(after, (after.sides[0], after.sides[1])).given(before)
 
-    def _blamed(self, step: Step) -> int | None:
+    def _solved(self, step: Step) -> bool:
+        """Whether the document announces a step as an equation, or goes on to draw something from it."""
+        statement, after = step.statement, self._next.get(step.statement)
+        left, right = statement.sides[0].tree, statement.sides[-1].tree
+        if len(statement.sides) == 4 and left and right and left.kind == right.kind == "apply":
+            return True  # f(x) = … = … = g(x)
+        if step.index < len(statement.relations) - 1 or step.index > 1:
+            return False
+        if equates(statement):
+            return True
+        if (
+            after is None
+            or after.display > statement.display + 1
+            or not _names(after.sides) <= _names(step.sides)
+        ):
+            return False
+        search = self._search(after, (after.sides[0], after.sides[-1]))
+        return not search.run() and (after.chain.link is Link.IMPLIES or search.given(statement))
+
+    def _blamed(self, step: Step) -> Blame | None:
         """The side of a step whose two neighbours agree. After the last side comes the first again."""
         statement = step.statement
         sides, relations = statement.sides, statement.relations
         for side in (1, 0):
             place = step.index + side
-            if place == 0 or set(relations[place - 1 : place + 1]) != {"="}:
-                continue
             last = place == len(relations)
-            if last and (place == 1 or set(relations) != {"="}):
+            if (
+                place == 0
+                or (last and place == 1)
+                or set(relations if last else relations[place - 1 : place + 1]) != {"="}
+            ):
                 continue
             try:
-                if self._search(statement, (sides[place - 1], sides[0 if last else place + 1])).run():
-                    return side
+                found = self._search(statement, (sides[place - 1], sides[0 if last else place + 1])).run()
             except TooCostly:
                 continue
+            if found and not found.uses:
+                return Blame(side, direct=True)
+            if found and _is_a_detour(found, sides[place], last):
+                return Blame(side, direct=False)
         return None
+
+
+def _is_a_detour(agreement: Trial, between: Side, last: bool) -> bool:
+    """Whether a side is out of place, given that its neighbours agree through a definition.
+
+    A first side is, if it interrupts a derivation; a general formula before a stated result is not. A last
+    side is, if it looks like the stated result; one that rewrites an earlier result is not.
+    """
+    if not last:
+        return all(len(fact.statement.relations) > 1 for fact in agreement.uses.values())
+    assert between.tree
+    stated = nodes_of(agreement.trees[1]).keys()
+    return len(stated ^ nodes_of(between.tree).keys()) <= min(
+        len(stated), len(stated ^ nodes_of(agreement.trees[0]).keys())
+    )
 
 
 def _is_symbol(side: Side) -> bool:
@@ -217,7 +275,7 @@ def _explanation(step: Step, search: Search) -> Taken | Open:
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"
         )
     if trial.result.status in _WHY:
-        return Open(_WHY[trial.result.status])
+        return Open(_WHY[trial.result.status], None if step.first else divergence(trial))
     if step.relation == "≈":
         return Open("an approximation does not say how close it should be")
     if step.first:

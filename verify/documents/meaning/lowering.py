@@ -21,7 +21,8 @@ from workings.verify.documents.meaning.model import Model, family, is_label
 OUTCOMES = 4  # equally likely, in the law over which E, Var and Cov are taken
 _ANTIDERIVATIVE_START = number(0.55)
 _ARGUMENT = symbol("the argument")
-_ABSTRACT = frozenset({"apply", "mean", "cov", "deriv", "antideriv", "unit", "sum", "prod", "rel"})
+_ANGLES = frozenset({"sin", "cos", "tan", "asin", "acos", "atan"})
+_ABSTRACT = _ANGLES | frozenset({"apply", "mean", "cov", "deriv", "antideriv", "unit", "sum", "prod", "rel"})
 
 
 class Lowering:
@@ -72,11 +73,19 @@ class Lowering:
             variable = node.binds_at(place) or (place == 1 and kind in ("deriv", "antideriv"))
             if variable and arg.kind != "sym" and (arg.kind, kind) != ("entry", "deriv"):
                 raise Unreadable(f"{node.args[place].text} is a variable here, and something else besides")
+        if kind == "fn" and node.text in _ANGLES and not node.free and self._in_degrees():
+            degree = div(PI, number(180))
+            return div(node, degree) if node.text[0] == "a" else node.with_args([mul(args[0], degree)])
         if kind in ("sum", "prod") and args[3] == UNSTATED:
             args[3] = self._lower(self.model.limits.get(node.args[1], UNSTATED), in_mean)
         if kind == "antideriv":
             return Node("int", (*args, *(self.model.whole_range or (_ANTIDERIVATIVE_START, args[1]))))
         return node.with_args(args)
+
+    def _in_degrees(self) -> bool:
+        return self.model.kinds.isdisjoint(("pi", "unit")) and self.model.reading.takes(
+            "angles as in degrees"
+        )
 
     def _outcome(self, name: str) -> Node:
         return symbol(f"the outcome of {name}" if self.model.independent else "the outcome")

@@ -49,7 +49,8 @@ def slack(
         doubtful = doubtful + shift * (2 if result else digits > 1)
     inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
     if whole and float(whole) > 0 and inexact and (len(whole) > 1 or relation == "≈" or trees[1].size > 1):
-        unit = abs(values[1]) / float(whole) * (abs(values[0] - np.round(values[0])) > 0 or trees[1].size > 1)
+        fractional = (values[0] != np.round(values[0])) | (trees[1].size > 1)
+        unit = abs(values[1]) / float(whole) * fractional
         zeros = 10.0 ** (len(whole) - len(whole.rstrip("0")))
         explained, doubtful = (
             explained + unit / 2 * (zeros if relation == "≈" else 1),

@@ -5,8 +5,10 @@ from itertools import combinations, islice
 
 from workings.verify.documents.evaluation.arrays import TooCostly
 from workings.verify.documents.grammar.cursor import Reading
+from workings.verify.documents.grammar.notation import SPECIAL
 from workings.verify.documents.grammar.statements import Side, Statement
 from workings.verify.documents.grammar.tree import Unreadable
+from workings.verify.documents.meaning.doubts import words_near
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.trials import Premise, Setting, Trial
@@ -34,13 +36,21 @@ class Search:
 
     def run(self) -> Trial | None:
         """Try the usual reading, then each single departure from it."""
-        if not self._reading(frozenset(), MAX_WAYS):
-            any(self._reading(frozenset({one}), FEW_WAYS) for one in self._alternatives()[:MAX_ALTERNATIVES])
+        if not self._reading(frozenset(), MAX_WAYS) and not self._defines():
+            plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
+            any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
         return self.found
+
+    def _defines(self) -> bool:
+        """Whether the left side is a name, which no definition brings near enough for a reading to matter."""
+        left = self.sides[0].tree
+        head = left.args[0] if left is not None and left.kind == "apply" else left
+        named = head is not None and head.kind == "sym" and head.text not in dict(SPECIAL.keys())
+        return named and all(trial.odd - set("ij") for trial in self.usual)
 
     def exhaust(self) -> bool:
         """Try departures in combination too. False if there are too many to rule out."""
-        alternatives = self._alternatives()
+        alternatives = list(self.offered)
         several = (frozenset(some) for size in (1, 2, 3) for some in combinations(alternatives, size))
         readings = [frozenset(alternatives), *islice(several, MAX_COMBINED + len(alternatives))]
         any(self._reading(taken, FEW_WAYS) for taken in readings)
@@ -56,12 +66,10 @@ class Search:
             self._attempt(Reading(), way.trees, way, premise) for premise in _premises(other, way.trees)
         )
 
-    def _alternatives(self) -> list[str]:
-        statement = self.setting.statement
-        around = [statement, *self.setting.context.around(statement)] if INDEPENDENT in self.offered else []
-        words = {word for other in around for word in other.passage.lead}
-        independent = not words.isdisjoint(("independent", "independence", "uncorrelated"))
-        return [one for one in self.offered if one != INDEPENDENT or independent]
+    def independence_is_stated(self) -> bool:
+        """Whether the text nearby speaks of independence."""
+        words = words_near(self.setting.context, self.setting.statement)
+        return any(word.startswith(("independen", "uncorrelated")) for word in words)
 
     def _reading(self, taken: frozenset[str], limit: int) -> bool:
         if taken in self._tried:

@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 from workings.verify.documents.grammar.tree import TWO, Node, add, div, function, mul, neg, number, power
 
 
+@lru_cache(maxsize=1024)
 def _coefficient(name: str, place: int) -> Node:
     """A number from 0.3 to 1.29 that the function's name decides."""
     return number((30 + zlib.crc32(f"{place} {name} {place}".encode()) % 100) / 100)

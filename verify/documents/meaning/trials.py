@@ -220,6 +220,8 @@ class Trial:
             valid = valid & (
                 (size > 1e-280) | (not (self.uses or self.model.constant_in or np.any(size > 0)))
             )
+        if self.model.free and self.tolerance == NUMERIC and np.any(size > NUMERIC):
+            valid = valid & ((size > NUMERIC) | ((left == 0) == (right == 0)))  # noise that was taken for 0
         if self.premise:  # the error in the solved symbol moves the sides apart too
             unknown = self.premise.unknown
             moved = scope.inner({unknown: scope.points.values(unknown) * (1 + 1e-8)})

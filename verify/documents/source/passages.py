@@ -23,7 +23,7 @@ from workings.verify.documents.source.tokens import (
 )
 
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
-LEAD_WORDS = 30
+LEAD_WORDS, TRAIL_WORDS = 30, 12
 
 _DISPLAY = re.compile(
     r"\\begin\{(equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath"
@@ -42,10 +42,9 @@ _END_OF_FILE = "%end of file"
 _PACKAGES = r"""
 \newcommand\ensuremath[1]{#1} \def\xspace{} \def\nicefrac{\frac} \def\sfrac{\frac}
 \DeclarePairedDelimiter\abs|| \DeclarePairedDelimiter\norm\|\|
-\newcommand\dv[3][1]{\frac{\mathrm{d}^{#1}#2}{\mathrm{d}{#3}^{#1}}} \def\dd{\mathrm{d}}
-\newcommand\pdv[3][1]{\frac{\partial^{#1}#2}{\partial{#3}^{#1}}}
+\def\dd{\mathrm{d}} \def\dv{\leibniz{\mathrm{d}}} \def\odv{\dv} \def\pdv{\leibniz\partial}
 \newcommand\num[2][]{\numeral{#2}} \newcommand\si[2][]{\unitname{#2}} \let\unit\si
-\newcommand\SI[3][]{\numeral{#2}\unitname{#3}} \let\qty\SI
+\newcommand\SI[3][]{\numeral{#2}\unitname{#3}}
 """
 
 
@@ -66,6 +65,7 @@ class Passage:
     tokens: list[Token]
     lead: tuple[str, ...]  # the words of prose since the passage before, in lower case
     topic: int  # rises at each section, example or theorem
+    trail: tuple[str, ...] = ()  # the rest of its sentence
     skipped: bool = False
     skipped_lines: list[int] = field(default_factory=list)
 
@@ -123,7 +123,7 @@ class Reader:
         while token := stream.next():
             text = token.text
             if text.isalpha() or text in ".:;":
-                self._lead.append(text.lower())
+                self._word(text.lower())
             elif text == "$":
                 double = bool(stream.waiting) and stream.waiting[-1].text == "$" and stream.accept("$")
                 self._formula(token, Kind.DISPLAY if double else Kind.INLINE, "$")
@@ -135,6 +135,11 @@ class Reader:
                 return
             elif text[0] == "\\":
                 self._command(token)
+
+    def _word(self, word: str) -> None:
+        if self.passages and "." not in self._lead and len(self._lead) < TRAIL_WORDS:
+            self.passages[-1].trail = (*self._lead, word)
+        self._lead.append(word)
 
     def _command(self, token: Token) -> None:
         text = token.text

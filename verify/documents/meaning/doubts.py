@@ -1,0 +1,100 @@
+"""Signs, in a step and in the words around it, that it is not meant as an identity among real numbers."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from workings.verify.documents.grammar.statements import Statement
+from workings.verify.documents.grammar.tree import EULER, Node, base_of, nodes_of
+from workings.verify.documents.meaning.context import Context
+from workings.verify.documents.meaning.shapes import is_marked
+from workings.verify.documents.meaning.trials import Trial
+
+_APPROXIMATING = ("approximat", "neglect", "negligib", "asymptotic", "lineari", "truncat", "small", "ignor")
+_ORDERS = {(word, "order") for word in ("first", "second", "third", "zeroth", "lowest", "leading", "higher")}
+_EQUATING = ("intersect", "meet", "equat", "solv", "root", "satisf", "require", "condition", "constraint")
+_OTHER_ARITHMETIC = ("modulo", "anticommut", "boolean", "grassmann", "xor")
+_TWO_VALUED = ("bernoulli", "indicator", "binary", "rademacher")
+
+
+def _mentions(words: tuple[str, ...], stems: tuple[str, ...]) -> bool:
+    return any(
+        word.startswith(stems) and word not in ("equation", "equations", "conditional") for word in words
+    )
+
+
+def words_near(context: Context, statement: Statement) -> tuple[str, ...]:
+    """The prose that leads up to the nearby statements."""
+    return tuple(word for other in (statement, *context.around(statement)) for word in other.passage.lead)
+
+
+def approximates(trial: Trial) -> bool:
+    """Whether = may stand for an approximation, so that terms go missing on purpose."""
+    statement = trial.setting.statement
+    words = statement.passage.lead + statement.passage.trail
+    signs = {relation for other in (statement, *statement.conditions) for relation in other.relations}
+    return (
+        _mentions(words, _APPROXIMATING)
+        or not _ORDERS.isdisjoint(pairwise(words))
+        or bool(signs & set("≈≺→"))
+    )
+
+
+def equates(statement: Statement) -> bool:
+    """Whether the words before a display announce an equation to be solved."""
+    return _mentions(statement.passage.lead[-12:], _EQUATING)
+
+
+def two_valued(trial: Trial) -> bool:
+    """Whether some variable may equal its own square, as an indicator or a projection does."""
+    setting = trial.setting
+    return trial.model.matrices or _mentions(words_near(setting.context, setting.statement), _TWO_VALUED)
+
+
+def beyond_numbers(trial: Trial) -> bool:
+    """Whether the step follows rules that real numbers do not, so that its failure among them shows nothing."""
+    statement, model = trial.setting.statement, trial.model
+    return (
+        _mentions(statement.passage.lead + statement.passage.trail, _OTHER_ARITHMETIC)
+        or any(base_of(head) in ("O", "o", "script O") for head in model.heads)
+        or (model.matrices and "transpose" not in model.kinds and _multiplies_vectors(trial))
+        or any(map(_minds_the_order, trial.written))
+        or _has_upper_indices(trial)
+        or _converts_units(trial)
+    )
+
+
+def _multiplies_vectors(trial: Trial) -> bool:
+    products = trial.model.of_kind("mul")
+    return any(sum(any(map(is_marked, nodes_of(part))) for part in node.args) > 1 for node in products)
+
+
+def _minds_the_order(side: Node) -> bool:
+    """Whether a sum keeps AB and BA as separate terms, with letters that are written like operators."""
+    orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
+    for node in nodes_of(side):
+        factors = tuple(arg for arg in node.args if arg.free) if node.kind == "mul" else ()
+        if len(factors) > 1 and all(
+            f.kind == "sym" and (f.text.isupper() or len(f.text) > 1) for f in factors
+        ):
+            orders[frozenset(factors)].add(factors)
+    return "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values())
+
+
+def _has_upper_indices(trial: Trial) -> bool:
+    """Whether a letter has the same index now below and now above, as a tensor does."""
+    lowered = {(base_of(node), item) for node in trial.model.of_kind("sym") for item in node.args[1:]}
+    powers = (node.args for node in trial.model.of_kind("pow") if node.args[0].kind == "sym")
+    raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")
+    return any((base_of(base), item) in lowered and item not in base.args for base, item in raised)
+
+
+def _converts_units(trial: Trial) -> bool:
+    left, right = ({node.text for node in nodes_of(side) if node.kind == "unit"} for side in trial.written)
+    return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
+
+
+def may_be_a_letter(trial: Trial) -> bool:
+    """Whether e is never raised to a power here, so that it may be a charge or an eccentricity."""
+    return "e" in trial.model.kinds and all(
+        node.args[0] != EULER or node.args[1].text == "2" for node in trial.model.of_kind("pow")
+    )

@@ -1,0 +1,82 @@
+"""Plain text for what a result rests on, and for an edit."""
+
+from workings.derivations.printing import text
+from workings.verify.documents.evaluation.symbolic import symbolic
+from workings.verify.documents.grammar.statements import Statement
+from workings.verify.documents.grammar.tree import Node
+from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.context import Fact
+from workings.verify.documents.meaning.edits import Edit
+from workings.verify.documents.meaning.trials import Trial
+
+MAX_QUOTED = 70
+_KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}
+
+
+def _where(other: Statement, trial: Trial) -> str:
+    source, line = other.passage.opener.source, other.chain.relations[0].line
+    if other.passage.topic < 0:
+        return "its usual definition"
+    if source.path.suffix == ".toml":
+        return source.path.name
+    here = source is trial.setting.statement.passage.opener.source
+    return f"line {line}" if here else f"{source.path.name}:{line}"
+
+
+def _label(node: Node) -> str:
+    """A short name for a part, without the cost of SymPy."""
+    if node.kind == "apply":
+        return f"{node.args[0].text}(…)"
+    return node.text if node.kind == "sym" else _KINDS.get(node.kind, "an expression")
+
+
+def _use(fact: Fact, trial: Trial) -> str:
+    value = f" = {fact.value.text}" if fact.value.kind in ("num", "sym") else ""
+    return f"{_label(fact.name)}{value} from {_where(fact.statement, trial)}"
+
+
+def grounds(trial: Trial) -> list[str]:
+    """What a result rests on besides the step itself."""
+    clauses = [f"reading {alternative}" for alternative in sorted(trial.reading.taken)]
+    if trial.uses:
+        clauses.append(f"with {', '.join(dict.fromkeys(_use(fact, trial) for fact in trial.uses.values()))}")
+    if trial.premise:
+        clauses.append(f"given the equation in {_where(trial.premise.statement, trial)}")
+    if trial.model.constant_in:
+        clauses.append("up to a constant, by comparing derivatives")
+    return clauses
+
+
+def reservations(trial: Trial) -> list[str]:
+    """How the test of a step that held fell short of all that the step says."""
+    model, functions = trial.model, (name.rstrip(",;|") for name in trial.lowering.functions)
+    rivals = [other for other in trial.reading.offered if other not in trial.reading.taken]
+    symmetric = f", {' and '.join(trial.symmetric)} symmetric" if trial.symmetric else ""
+    clauses = {
+        f"in the usual reading, and not with {''.join(rivals[:1])}": rivals,
+        "only for positive values": trial.result.status is Status.HOLDS_IF_POSITIVE,
+        "in the range that the text states": trial.in_stated_range,
+        f"with sample functions for {', '.join(functions)}": trial.lowering.functions,
+        "over small random laws": model.random,
+        f"with vectors and matrices of size 3{symmetric}": model.matrices,
+    }
+    return [clause for clause, applies in clauses.items() if applies]
+
+
+def _quoted(node: Node) -> str:
+    written = text(symbolic(node))
+    return written if len(written) <= MAX_QUOTED else f"{written[: MAX_QUOTED - 1]}…"
+
+
+def description(edit: Edit, trial: Trial) -> str:
+    """An edit, as an instruction."""
+    parts = {
+        name: _quoted(part)
+        for name, part in (("old", edit.old), ("new", edit.new))
+        if f"{{{name}}}" in edit.wording
+    }
+    place = f"on the {('left', 'right')[edit.side]}"
+    if edit.within:
+        place = f"in the formula for {_use(edit.within, trial)}"
+    around = edit.around if edit.around and edit.old.size == 1 and edit.around.size <= 12 else None
+    return f"{place}, {edit.wording.format(**parts)}{f' in {_quoted(around)}' if around else ''}"
