@@ -62,7 +62,7 @@ class Compiled:
     def _parts(self, columns: Columns, size: int) -> Iterable[tuple[Formula, Index | slice, int]]:
         if not self.expression.is_Piecewise:
             return [(prepare(self.expression), slice(None), size)]
-        return ((prepare(branch), *where) for branch, *where in branches(self._cases, columns, size))
+        return ((prepare(branch), rows, n) for branch, rows, n in branches(self._cases, columns, size))
 
     @functools.cached_property
     def _cases(self) -> Basic:

@@ -10,7 +10,7 @@ from sympy import Basic, Integral, Product, Rational, Sum, Symbol
 
 from workings.derivations.errors import Unsolved
 from workings.numeric import rounding
-from workings.numeric.floats import Array, Columns, Index, branches, take
+from workings.numeric.floats import FUNCTIONS, Array, Columns, Index, branches, take
 from workings.numeric.interpolation import interpolated
 from workings.numeric.precise import Point, precise
 from workings.numeric.quadrature import Quadrature
@@ -122,7 +122,8 @@ class Formula:
                 raise Unsolved(f"only definite integrals and sums have numeric values, unlike {node}")
             kind = Quadrature if isinstance(node, Integral) else Series
             body = node.func(node.function, *node.limits[:-1]) if len(node.limits) > 1 else node.function
-            self._operators[node] = kind(body, *node.limits[-1], prepare)
+            variable, lower, upper = node.limits[-1]
+            self._operators[node] = kind(body, variable, lower, upper, prepare)
         return self._operators[node]
 
     def constants(self) -> dict[Basic, Any]:
@@ -193,6 +194,6 @@ class _Walk:
             value, error, _ = self.formula.operator(node)(self.columns, self.size)
             return self._guard(Estimate(value, 0.0, error))
         name = type(node).__name__
-        operands = [self.of(argument) for argument in node.args] if name in rounding.FUNCTIONS else []
+        operands = [self.of(argument) for argument in node.args] if name in FUNCTIONS else []
         found = rounding.apply(name, operands)
         return found if name in ("floor", "ceiling", "sign") else self._guard(found)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -16,7 +16,7 @@ _WORTH = 64  # how many values a cell must be asked for before a fit is tried
 _CALL = 12  # what a call costs in itself, in values
 _TOLERANCE = 5e-12
 _WIDTH = 8.0
-_BLANK = 0.25
+_BLANK = 1 / 6
 _DEEPEST = 40
 _BLOCK = 2**14
 
@@ -115,10 +115,12 @@ class Interpolant:
             )
             for cell, x in cells
         ]
-        found = self._function(np.concatenate(probes)).reshape(len(cells), -1) if cells else []
+        if not cells:
+            return
+        found = self._function(np.concatenate(probes)).reshape(len(cells), -1)
         for (cell, _), at, known in zip(cells, probes, found, strict=True):
             # A peak may stand between nodes at which everything underflows.
-            blind = cell.width > _BLANK and not known.any()
+            blind = np.ptp(at) > _BLANK * (self._upper - self._lower) and not known.any()
             self._fits[cell] = None if blind else _fitted(cell.local(self._scale(at)), known)
 
 
@@ -129,7 +131,7 @@ def _fitted(at: Array, known: Array) -> _Fit | None:
     if not (np.isfinite(logs).all() and np.abs(at[: _DEGREE + 1] - _NODES).max() < 1e-3):
         return None
     # Rounding has moved the nodes a little, so the fit is made where they really are.
-    series = np.linalg.solve(chebyshev.chebvander(at[: _DEGREE + 1], _DEGREE), logs[: _DEGREE + 1])
+    series: Any = np.linalg.solve(chebyshev.chebvander(at[: _DEGREE + 1], _DEGREE), logs[: _DEGREE + 1])
     if max(np.abs(series[-3:]).max(), np.abs(chebyshev.chebval(at, series) - logs).max()) > _TOLERANCE:
         return None
     return _Fit(reference, chebyshev.chebtrim(series, _TOLERANCE / 100))

@@ -28,7 +28,7 @@ def shifted(expression: Any, x: Symbol, mark: Expr, distance: Symbol) -> Basic:
     """The expression at x = mark + distance, with what cancels at the mark taken out beforehand."""
     if not expression.has(x):
         return expression
-    if coefficients := _coefficients(expression, x):
+    if (expression.is_Add or expression == x) and (coefficients := _coefficients(expression, x)):
         c, b, a = [*coefficients, S.Zero, S.Zero][:3]
         return sympy.expand(c + b * mark + a * mark**2) + (b + 2 * a * mark) * distance + a * distance**2
     return expression.func(*(shifted(argument, x, mark, distance) for argument in expression.args))

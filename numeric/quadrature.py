@@ -22,7 +22,7 @@ from workings.numeric.rounding import EPS
 if TYPE_CHECKING:
     from workings.numeric.formula import Formula
 
-NODES, _WEIGHTS = legendre.leggauss(20)  # type: ignore[no-untyped-call]
+NODES, _WEIGHTS = legendre.leggauss(20)
 _LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 19))[-2:].T
 _TOLERANCE = 2e-13
 _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
@@ -206,7 +206,7 @@ class Quadrature:
                 # A float cannot tell such a point from the anchor, nor so which branch it is on.
                 near = np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])
                 lost |= near & (s > _INWARD[-1]) & (total[:, None] > 0)
-            self._slow += np.count_nonzero(lost)
+            self._slow += int(lost.sum())
             if self._slow > _PATIENCE and self.integrand.is_smooth:
                 self._from_marks(panels, distance, columns, lost, g, noise)
         failed = set()

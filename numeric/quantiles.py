@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from workings.numeric.floats import Array
+from workings.numeric.floats import Array, Index
 from workings.numeric.interpolation import interpolated
 
 _SCALES = 10.0 ** np.array([-6, -3, -1, 0, 1, 2, 3, 6, 12])
@@ -38,9 +38,9 @@ class Quantiles:
             x[rows] = self._in_tail(p[rows], side)
         return x
 
-    def _bracket(self, p: Array, above: bool) -> Array:
+    def _bracket(self, p: Array, above: bool) -> Index:
         reached = -p * (1 + _SLACK) if above else p * (1 - _SLACK)
-        return np.minimum(np.searchsorted(self._levels[above], reached), self._knots.size - 1)  # type: ignore[return-value]
+        return np.minimum(np.searchsorted(self._levels[above], reached), self._knots.size - 1)
 
     def _in_tail(self, p: Array, above: bool) -> Array:
         knot = self._bracket(p, above)

@@ -37,6 +37,10 @@ def apply(name: str, operands: list[Estimate]) -> Estimate:
         return apply("exp", [product(apply("log", operands[:1]), operands[1])])
     if name == "exp":
         value, error = np.exp(operands[0].value), operands[0].error()
+        if error is not None and np.any(error > 0.01):  # the slope at the value says nothing so far off
+            return Estimate(
+                value, 2 * EPS, np.where(error > 0.01, np.exp(operands[0].value + error), error * value)
+            )
         return Estimate(value, 2 * EPS, None if error is None else error * value)
     if name == "log":
         x, relative, absolute = operands[0]

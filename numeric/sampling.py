@@ -180,7 +180,8 @@ class Sampler:
             return self.free(rng, size, given or {})
         if given:
             return self._row_by_row(rng, size, given)
-        (boxes, rate), parts, count = self._plan, [], 0
+        (boxes, rate), count = self._plan, 0
+        parts: list[dict[Symbol, Array]] = []
         while count < size or not parts:
             parts.append(
                 self._accepted(rng, min(_BATCH, math.ceil(1.05 * (size - count) / rate) + 16), boxes)

@@ -81,7 +81,7 @@ class Series:
             rows = rows[~over]
         return np.array([value, error + 64 * EPS * scale, scale])
 
-    def _terms(self, columns: Columns, rows: Index, k: Array, wanted: Array) -> Array:
+    def _terms(self, columns: Columns, rows: Index, k: Array, wanted: Any) -> Array:
         places = np.nonzero(wanted)
         terms = np.zeros(k.shape)
         terms[places] = self._term.accurate(

@@ -60,7 +60,7 @@ def _users_module(obj: Any) -> ModuleType | None:
 
 
 @functools.cache
-def _slots(kind: type) -> tuple[str, ...]:
+def _slots(kind: Any) -> tuple[str, ...]:
     names = {name for base in kind.__mro__ for name in vars(base).get("__slots__", ())}
     return tuple(sorted(names - _SET_BY_BASIC))
 

@@ -153,6 +153,7 @@ def derive(
     finding = judge(survey(trials))
     remarks = ["no closed form was found, so the law holds an integral or a sum"] * law.is_open
     remarks += [f"the {name} {m.doubt}" for name, m in (("mean", mean), ("variance", variance)) if m.doubt]
+    numbers = [m.value if math.isfinite(m.value) and not missing else None for m in (mean, variance)]
     return Derivation(
         law,
         finding.verdict,
@@ -162,7 +163,8 @@ def derive(
         named,
         {symbol: exact[symbol.name] for symbol in symbols if symbol.name in exact},
         missing,
-        *(m.value if math.isfinite(m.value) and not missing else None for m in (mean, variance)),
+        numbers[0],
+        numbers[1],
         trials,
     )
 

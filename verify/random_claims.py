@@ -99,7 +99,8 @@ def has_law(subject: Any, law: Any, given: Any = (), **options: Unpack[Options])
         printed = claimed.density
     else:
         named = problem_of("Y_", {"Y_": claimed}, options.get("assume", ()))
-        claimed, printed = law_of(named, name="Y"), named.variables[0].distribution.expression
+        distribution: Any = named.variables[0].distribution
+        claimed, printed = law_of(named, name="Y"), distribution.expression
     options["assume"] = assume(options.get("assume", ()), claimed.assumptions)
 
     def question(setup: Setup) -> RandomQuestion:

@@ -34,6 +34,7 @@ def reference(text, points):
         ("1 - erf(x)", LARGE[:5]),
         ("exp(x^2)*erfc(x)", LARGE),
         ("exp(x^4/2)*erfc(x^2/sqrt(2))", 10 * LARGE),
+        ("exp(-10^6*(x^2 - 2*10^9*x + 10^18))", 1e9 + 1e-5 * LARGE),
         ("exp(x)/(1 + exp(x))^2", LARGE),
         ("x^200*exp(-x)/gamma(201)", LARGE[2:]),
         ("exp(-2*x)*besseli(0, 2*x)", LARGE),

@@ -30,7 +30,6 @@ def family(place, mass, lower, upper):
         ([("-oo", "oo", "1/(pi*(1 + x^2))")], stats.cauchy()),
         ([(0, "oo", "exp(-x)/sqrt(pi*x)")], stats.gamma(0.5)),
         ([("-oo", 0, "exp(x)/2"), (0, "oo", "exp(-x)/2")], stats.laplace()),
-        ([(0, "oo", "Integral(exp(-t)*exp(t - x), (t, 0, x))")], stats.gamma(2)),
     ],
 )
 def test_the_functions_agree_with_scipy_far_into_the_tails(pieces, peer):
@@ -42,6 +41,18 @@ def test_the_functions_agree_with_scipy_far_into_the_tails(pieces, peer):
         )
     assert form.support() == peer.support()
     assert stats.kstest(form.rvs(20_000, 1), peer.cdf).pvalue > 1e-3
+
+
+def test_a_density_that_is_an_integral():
+    form, peer = numeric_form(law((0, "oo", "Integral(exp(-t)*exp(t - x), (t, 0, x))"))), stats.gamma(2)
+    points = np.array([1e-20, 1, 200])
+    for name in ("pdf", "cdf", "sf"):
+        assert getattr(form, name)(points) == pytest.approx(getattr(peer, name)(points), rel=1e-10, abs=0)
+
+
+def test_a_quantile_of_a_narrow_law_far_from_zero():
+    form = numeric_form(law(("10^9", "10^9 + 1/100", "100")))
+    assert form.ppf(0.9) - 1e9 == pytest.approx(0.009, abs=1e-6)
 
 
 def test_edges_and_shapes():

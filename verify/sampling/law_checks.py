@@ -1,5 +1,6 @@
 """What a derived law must pass before anyone sees it."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -83,6 +84,16 @@ def survey(trials: list[Trial]) -> Survey:
     )
 
 
+def form_at(law: Law, point: Point, hints: tuple[float, ...]) -> NumericForm:
+    """The law's numeric form, which its checks and its moments share."""
+    return _form(law, frozenset(point.items()), hints)
+
+
+@functools.lru_cache(2 * _POINTS)
+def _form(law: Law, point: frozenset[tuple[str, Expr]], hints: tuple[float, ...]) -> NumericForm:
+    return NumericForm(law, dict(point), hints)
+
+
 def _formulas(law: Law) -> list[Basic]:
     return [piece.formula for piece in law.pieces] + [
         part for atom in law.atoms for part in (atom.at, atom.mass)
@@ -98,7 +109,7 @@ def _trial(law: Law, point: Point, rng: np.random.Generator, draws: int) -> Tria
     middle = np.quantile(pilot, [0.1, 0.5, 0.9], method="lower")
     # Quadrature finds any peak but one that is narrow for its distance from 0.
     hints = (float(middle[1]),) if 0 < middle[2] - middle[0] < 0.2 * abs(middle[1]) else ()
-    form = NumericForm(law, point, hints)
+    form = form_at(law, point, hints)
     if not np.all(form.atoms[1] >= 0):
         raise Failed(f"a point mass is negative or not real{where}")
     places = _places(form, pilot)

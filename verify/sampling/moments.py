@@ -9,9 +9,8 @@ from sympy import Add, Expr, Integral, Rational, S, Sum
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.law import Law
 from workings.numeric.compiled import compile_formula, number
-from workings.numeric.form import NumericForm
 from workings.numeric.worker import Stopped, checkpoint, run
-from workings.verify.sampling.law_checks import Failed, Trial
+from workings.verify.sampling.law_checks import Failed, Trial, form_at
 
 _AGREE = 1e-8
 
@@ -40,7 +39,7 @@ def checked_moment(law: Law, trials: list[Trial], order: int, central: bool, sec
 
 def by_quadrature(law: Law, trial: Trial, order: int, central: bool) -> tuple[float, float] | None:
     """A moment, not finite if it diverges, and how far a right formula may be from it; or None if unknown."""
-    form, x = NumericForm(law, trial.point, trial.hints), law.variable
+    form, x = form_at(law, trial.point, trial.hints), law.variable
     if not law.is_open and not abs(form.expectation(S.One)[0] - 1) < 1e-7:
         return None
     mean = by_quadrature(law, trial, 1, False) if central else (0.0, 0.0)
@@ -89,7 +88,7 @@ def checked_cdf(law: Law, trials: list[Trial]) -> Expr:
     """The distribution function, which must agree with quadrature in every piece and at the point masses."""
     formula = law.cdf()
     for trial in trials:
-        form = NumericForm(law, trial.point, trial.hints)
+        form = form_at(law, trial.point, trial.hints)
         places = np.concatenate(
             [form.rvs(16, 0), [(a + b) / 2 for a, b in form.intervals if b - a < math.inf]]
         )
