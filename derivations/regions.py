@@ -249,7 +249,7 @@ def _draw(symbol: Symbol, random: Random, spread: float) -> Expr:
 
 
 def _evident(expression: Expr) -> int | None:
-    """The sign that the symbols' flags give. SymPy's own search through a sum is slow, and seldom finds more."""
+    """The sign that the symbols' flags give. SymPy's search through a sum is slow, and seldom finds more."""
     if (
         expression.is_Add
         and expression.free_symbols

@@ -18,7 +18,7 @@ from workings.derivations.errors import Unsolved
 def for_all_cases(
     compute: Callable[[Place], Expr], assumptions: Assumptions, symbols: Iterable[Symbol]
 ) -> Expr:
-    """What `compute` gives wherever the assumptions hold: a Piecewise where that depends on the parameters."""
+    """What `compute` gives wherever the assumptions hold, as a Piecewise if it has cases."""
     symbols = set(symbols)
     return by_cases(cases(compute, assumptions, symbols, key=factored), assumptions, symbols)
 

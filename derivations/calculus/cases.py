@@ -69,7 +69,7 @@ def cases(
 ) -> list[Case[T]]:
     """`compute` wherever the assumptions hold. Results with one `key` count as the same.
 
-    Each result is right under its conditions. Further cases are found by sampling, so a small one may be missed.
+    Each result is right under its conditions. Cases are found by sampling, so a narrow one may be missed.
     """
     symbols = tuple(symbols)
     start = assumptions.points(symbols, 1)

@@ -83,7 +83,7 @@ def sweep(
     for bound in sorted(
         (b for b in bounds if b not in later), key=lambda b: (degree(b, x) not in (0, 1), size(b))
     ):
-        cut = (refine(x, a, b, place, lambda here, *_, g=bound: here.is_positive(g)) for a, b in spans)  # type: ignore[misc]
+        cut = (refine(x, a, b, place, lambda here, *_, g=bound: here.is_positive(g)) for a, b in spans)
         spans = [span for segments in cut for span in _runs(segments)]
 
     def inside(here: Place, lower: Expr, upper: Expr) -> Worked:
@@ -156,7 +156,7 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
         return []
     place.watch(Mul(*(part for part in Mul.make_args(factored(guard)) if not part.has(x))))
     cuts = []
-    for root in (turn for root in found for turn in _turns(root, lower, upper, place)):
+    for root in (turn for periodic in found for turn in _turns(periodic, lower, upper, place)):
         if not all(place.peek(c) == 0 or place.is_positive(c) for c in root.conditions):
             continue
         for part in singular(root.value):
@@ -183,7 +183,7 @@ def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
         else:
             number = value(root.value, {**place.point, TURN: mp.mpf(n)})
         sides[n] = None if number is None else (number > high) - (number < low)
-    if 0 in (sides[-_MAX_TURNS], sides[_MAX_TURNS]) or len(set(sides.values())) == 1 and sides[0] is not None:
+    if 0 in (sides[-_MAX_TURNS], sides[_MAX_TURNS]) or set(sides.values()) in ({1}, {-1}):
         raise Unsolved("a periodic function has too many branches in the range")
     near = [
         n
@@ -208,7 +208,7 @@ def ordered(points: Iterable[Expr], place: Place) -> list[Expr]:
     """Distinct points in ascending order, each in the shortest form given."""
     numbers = {point: place.value(point) for point in sorted(dict.fromkeys(points), key=size)}
     found: list[Expr] = []
-    for point in sorted(numbers, key=cmp_to_key(lambda a, b: order(numbers[a], numbers[b]))):  # type: ignore[index]
+    for point in sorted(numbers, key=cmp_to_key(lambda a, b: order(numbers[a], numbers[b]))):
         if not found or compare(point, found[-1], place):
             found.append(point)
     return found

@@ -20,7 +20,7 @@ from workings.derivations.errors import Unsolved
 def closed_integral(
     integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place, depth: int = 0
 ) -> Expr | None:
-    """The integral in closed form, which may be infinite or NaN, or None. x lies between the bounds at the place."""
+    """The integral in closed form, perhaps infinite or NaN, or None. At the place, x lies within bounds."""
     constant, varying = integrand.as_independent(x, as_Add=False)
     if is_open(varying) or any(step.has(x) for step in varying.atoms(floor, ceiling)):
         return None

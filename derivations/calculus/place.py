@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sympy import Basic, Dummy, E, Expr, Integral, Sum, Symbol, cos
 
@@ -24,7 +24,7 @@ _FLAT = frozenset("exp erf erfc tanh lowergamma uppergamma betainc Ei expint bes
 
 @dataclass(frozen=True)
 class Place:
-    """A point in general position, standing for all points at which the `watched` expressions keep their signs.
+    """A point in general position. It stands for all at which the `watched` expressions keep their signs.
 
     Whatever is worked out with its help holds on that whole set. Its maker finds where the set ends.
     """
@@ -39,14 +39,14 @@ class Place:
     def __post_init__(self) -> None:
         self.point.setdefault(EPSILON, _TINY)
 
-    def value(self, expression: Basic) -> Real | None:
+    def value(self, expression: Basic) -> Real:
         """The value here, or None if it is undefined or not real."""
         if expression not in self._values:
             self._values[expression] = value(expression, self.point)
         return self._values[expression]
 
     @cached_property
-    def _values(self) -> dict[Basic, Real | None]:
+    def _values(self) -> dict[Basic, Real]:
         return {}
 
     def watch(self, expression: Expr) -> None:
@@ -127,18 +127,16 @@ class Place:
         return result
 
     def remembered(self, key: Hashable, compute: Callable[["Place"], T]) -> T:
-        """`compute` here, or its result from another place at which all that it watched had the same signs."""
-        for signs, result in self.memory.setdefault(key, []):
-            if all(self.peek(guard) == sign for guard, sign in signs.items()):
-                break
-        else:
+        """`compute` here, or its result from a place at which all that it watched had the same signs."""
+        known = self.memory.setdefault(key, [])
+        entry = next((e for e in known if all(self.peek(g) == sign for g, sign in e[0].items())), None)
+        if entry is None:
             fresh = replace(self, watched={}, meanings={})
             result = compute(fresh)
-            signs = {guard: self.peek(guard) for guard in fresh.watched}
-            self.memory[key].append((signs, result))
-        for guard in signs:
+            known.append(entry := ({guard: self.peek(guard) for guard in fresh.watched}, result))
+        for guard in entry[0]:
             self.watch(guard)
-        return result  # type: ignore[no-any-return,unused-ignore]
+        return cast("T", entry[1])
 
 
 @cache

@@ -48,7 +48,7 @@ def real_form(expression: Expr, place: Place) -> Expr:
         built = expression if tuple(parts) == expression.args else expression.func(*parts)
         return _conjugates(one_orientation(built), place) if built.is_Mul else built
     if expression.is_Pow:
-        return _power(*parts, place)
+        return _power(parts[0], parts[1], place)
     if isinstance(expression, exp):
         return _exponential(parts[0], place)
     if isinstance(expression, log):

@@ -294,8 +294,8 @@ def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
     constant, rest = expression.as_independent(x, as_Add=True)
     w = Dummy(real=True)
     logs = [part for part in rest.atoms(log) if line(part.args[0], x)]
-    if len(logs) == 1 and logs[0].args[0] != x:
-        slope, intercept = line(logs[0].args[0], x) or ()
+    if len(logs) == 1 and logs[0].args[0] != x and (inner := line(logs[0].args[0], x)):
+        slope, intercept = inner
         moved = multiplied_out(expression.xreplace({logs[0]: log(w)}).xreplace({x: (w - intercept) / slope}))
         found = _lambert(moved, w, depth)
         return found and [Root((root.value - intercept) / slope, root.conditions) for root in found]

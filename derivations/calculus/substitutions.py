@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
 
 def by_substitution(term: Term, place: Place, finish: Callable[[Change], Expr | None]) -> Expr | None:
-    """What `finish` makes of the first change of variable that it can use. The term's constant is left out."""
+    """What `finish` makes of the first change that it can use. The term's constant is left out."""
     for meaning in dict.fromkeys(_candidates(term)):
         original = meaning.xreplace(place.meanings)
         if (
@@ -43,7 +43,7 @@ def by_substitution(term: Term, place: Place, finish: Callable[[Change], Expr | 
 def _changed(term: Term, meaning: Expr, place: Place) -> Change:
     x = term.x
     place.sign(meaning.diff(x))
-    always = meaning.is_Pow and not meaning.exp.is_Integer or meaning.is_positive
+    always = (meaning.is_Pow and not meaning.exp.is_Integer) or meaning.is_positive
     u = Dummy("u", positive=True) if always else Dummy("u", real=True)
     named = place.naming(u, meaning)
     for root in roots(meaning - u, x):
@@ -83,12 +83,10 @@ def _candidates(term: Term) -> Iterator[Expr]:
     ]
     plain_exponent = degree(term.exponent.xreplace(dict.fromkeys(growths, Dummy())), x) in (0, 1)
     if growths and plain_exponent and only_in(growths, term.exponent, *(set(term.powers) - set(term.others))):
-        rates = [part.args[0].diff(x) for part in growths]
-        ratios = [rate / rates[0] for rate in rates]
-        yield exp(x * rates[0] * (reduce(sympy.gcd, ratios) if all(r.is_Rational for r in ratios) else 1))
+        yield exp(x * _common_step([part.args[0].diff(x) for part in growths]))
     for part in within(log):
         if line(part.args[0], x) and not (
-            term.others.get(part, S.Zero).is_Integer and term.others.get(part, 0) > 0
+            term.others.get(part, S.Zero).is_Integer and term.others.get(part, S.Zero) > 0
         ):
             spared = [b for b in term.powers if b in (part.args[0], -part.args[0]) or b not in term.others]
             yield from [part] if only_in([part], *spared) else []
@@ -109,8 +107,7 @@ def _candidates(term: Term) -> Iterator[Expr]:
 
     powers = [part.exp for part in within(Pow) if part.base == x]
     if powers and not any(line(base, x) and base not in (x, -x) for base in term.others):
-        ratios = [power / powers[0] for power in powers]
-        step = powers[0] * (reduce(sympy.gcd, ratios) if all(r.is_Rational for r in ratios) else 1)
+        step = _common_step(powers)
         bare = any(
             part.xreplace({x**power: S.One for power in powers}).has(x)
             for part in inner
@@ -130,6 +127,12 @@ def _candidates(term: Term) -> Iterator[Expr]:
         first, second = term.others
         if sum(term.others.values()).is_Integer and not term.others[first].is_Rational:
             yield first / second
+
+
+def _common_step(values: list[Expr]) -> Expr:
+    """The largest step of which all the values are whole multiples, or else the first of them."""
+    ratios = [found / values[0] for found in values]
+    return values[0] * (reduce(sympy.gcd, ratios) if all(ratio.is_Rational for ratio in ratios) else 1)
 
 
 def _angles(term: Term, angle: Expr) -> Iterator[Expr]:

@@ -1,11 +1,14 @@
 """Sums of hypergeometric terms, recognised by the ratio of one term to the next."""
 
+from itertools import pairwise
+
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, binomial, exp, factorial, gamma, oo, sqrt
 
 from workings.derivations.calculus.algebra import coefficients, is_infinite, is_open, line, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.terms import products
 from workings.derivations.errors import Unsolved
 
 _WRITTEN_OUT = 12
@@ -36,22 +39,11 @@ def _by_terms(summand: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place) 
         above = _by_terms(summand, k, S.One, oo, place) if upper == oo else S.Zero
         return None if below is None or above is None else below + above
     total = S.Zero
-    for term in _products(summand, k):
+    for term in products(summand, k):
         if (found := _hypergeometric(term, k, lower, upper, place)) is None:
             return None
         total += found
     return None if total is S.NaN else total
-
-
-def _products(summand: Expr, k: Symbol) -> list[Expr]:
-    """Multiply out the sums that hold k, but for polynomials."""
-    parts = Mul.make_args(summand)
-    for i, part in enumerate(parts):
-        base, power = part.as_base_exp()
-        if base.is_Add and power.is_Integer and power > 0 and coefficients(base, k) is None:
-            rest = Mul(*parts[:i], base ** (power - 1), *parts[i + 1 :])
-            return [product for term in base.args for product in _products(rest * term, k)]
-    return [summand]
 
 
 def _as_gammas(term: Expr) -> Expr:
@@ -104,7 +96,7 @@ def _hypergeometric(term: Expr, k: Symbol, lower: Expr, upper: Expr, place: Plac
             if (found := falling.between(lower + i, upper, place)) is None:
                 return None
             total += found * (place.sign(times) if is_infinite(found) else times)
-        values = [b - a for a, b in zip(values, values[1:], strict=False)]
+        values = [b - a for a, b in pairwise(values)]
     return total
 
 

@@ -43,7 +43,7 @@ class Term:
 def terms(expression: Expr, x: Symbol, place: Place) -> list[Term]:
     """The expression as terms in x, with like terms collected."""
     found: dict[tuple[frozenset[tuple[Expr, Expr]], Expr], Term] = {}
-    for product in _products(real_form(expression, place), x):
+    for product in products(real_form(expression, place), x):
         term = _term(product, x, place)
         key = (frozenset(term.powers.items()), term.exponent)
         constant = term.constant + found[key].constant if key in found else term.constant
@@ -51,16 +51,16 @@ def terms(expression: Expr, x: Symbol, place: Place) -> list[Term]:
     return [term for term in found.values() if not place.vanishes(term.constant)]
 
 
-def _products(expression: Expr, x: Symbol) -> list[Expr]:
+def products(expression: Expr, x: Symbol) -> list[Expr]:
     """Multiply out the sums that hold x, but for polynomials: those may share a factor with a denominator."""
     if expression.is_Add and expression.has(x):
-        return [product for term in expression.args for product in _products(term, x)]
+        return [product for term in expression.args for product in products(term, x)]
     parts = Mul.make_args(expression)
     for i, part in enumerate(parts):
         base, power = part.as_base_exp()
         if base.is_Add and power.is_Integer and power > 0 and base.has(x) and degree(base, x) is None:
             rest = Mul(*parts[:i], base ** (power - 1), *parts[i + 1 :])
-            return _products(Add(*(rest * term for term in base.args)), x)
+            return products(Add(*(rest * term for term in base.args)), x)
     return [expression]
 
 

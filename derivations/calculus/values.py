@@ -11,7 +11,7 @@ from sympy import Basic, Integral, S, Sum, Symbol
 # A context of our own, so that nobody's precision is changed.
 mp = mpmath.MPContext()
 mp.dps = 60
-Real = Any
+Real = Any  # an mpf, or None for a value that is undefined
 Point = Mapping[Symbol, Any]
 
 # Half the digits survive a square root at a double root.
@@ -69,7 +69,7 @@ _RELATIONS = {
 }
 
 
-def value(expression: Basic, point: Point) -> Real | None:
+def value(expression: Basic, point: Point) -> Real:
     """The value at the point, or None where any part of the formula is undefined or not real."""
     try:
         return _value(expression, point)

@@ -58,7 +58,7 @@ def first_kink(expression: Basic, variables: tuple[Symbol, ...]) -> Expr | None:
 
 
 def branches(kink: Expr, floors: Callable[[Expr], list[Expr]]) -> list[Branch]:
-    """Disjoint cases that cover a kink. `floors` gives the values that the floor of an expression may take."""
+    """Disjoint cases that cover a kink. `floors` gives the values that an expression's floor may take."""
     u = kink.args[0]
     if isinstance(kink, sympy.Abs):
         return [Branch(u, (Bound(u, False),)), Branch(-u, (Bound(-u),))]

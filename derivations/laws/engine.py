@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sympy import Eq, Expr, Ne, Symbol, Tuple, true
+from sympy import Eq, Expr, Ne, Symbol, true
 
 from workings.derivations.assumptions import Assumptions, read_values
 from workings.derivations.calculus.cases import Case, cases, inequality, vanishing_divisors
@@ -33,7 +33,7 @@ def law_of(
     name: str | None = None,
     thorough: bool = False,
 ) -> Law:
-    """The law of a `Problem`, or of an expression as `problem_of` reads it. It is not checked: `derive` checks.
+    """The law of a `Problem`, or of an expression as `problem_of` reads it. Only `derive` checks it.
 
     Where the law has cases, `values` of the parameters choose one, and without them the error names the
     missing assumption. The law stays symbolic, and its `assumptions` hold every condition that it needs.
@@ -108,8 +108,7 @@ def _shape(law: Law) -> tuple[Expr, ...]:
 def _conditioned(case: Case[Law], assumptions: Assumptions) -> Law:
     """The law under its case's conditions, and under the condition that no denominator is zero."""
     law, assumptions = case.result, assumptions.also(*case.conditions)
-    formulas = Tuple(*(piece.formula for piece in law.pieces), *(atom.mass for atom in law.atoms))
-    equalities = map(inequality, vanishing_divisors(formulas, assumptions, law.free_symbols))
+    equalities = map(inequality, vanishing_divisors(law.formulas, assumptions, law.free_symbols))
     distinct = [Ne(*sides.args, evaluate=False) for sides in equalities]
     return replace(law, assumptions=replace(assumptions.also(*distinct), example=case.example))
 
@@ -173,7 +172,7 @@ def _premises(problem: Problem, title: Symbol, y: Symbol, names: Names) -> list[
         parents = [v.symbol for v in problem.variables if v.symbol in law.free_symbols - {symbol}]
         argument = given(x, *parents) if parents else x
         if isinstance(law, Law):
-            parts = [part.subs({law.variable: x}) for part in (*law.pieces, *law.atoms)]
+            parts = [part.subs({law.variable: x}) for part in law.parts]
         else:
             parts = (
                 list(support(law.subs({symbol: x}), x))

@@ -12,7 +12,7 @@ from workings.derivations.calculus.values import Point, Real, holds, mp, value
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.branches import Bound, branches, first_kink
 from workings.derivations.laws.distributions import FAMILIES, requirements, support
-from workings.derivations.laws.law import Atom, Law, Piece
+from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.notation import Names
 from workings.derivations.laws.problem import Problem, RandomVariable
 
@@ -61,7 +61,8 @@ class Cell:
             point = dict(place.point)
             for x, ends in self.ranges.items():
                 share = (i, random.random() < 0.5)[i > 1] if i < 10 else random.random()
-                point[x] = _along(*(value(end, point) for end in ends), mp.mpf(share), bool(x.is_integer))
+                low, high = (value(end, point) for end in ends)
+                point[x] = _along(low, high, mp.mpf(share), bool(x.is_integer))
             yield point
 
     def spread(self, expression: Expr, place: Place) -> tuple[Real, Real]:
@@ -127,11 +128,12 @@ def _draw(
     if random:
         _check_parameters(variable, cell, values, place)
     if isinstance(law, Law):
-        parts: tuple[Piece | Atom, ...] = (*law.pieces, *law.atoms)
+        parts = law.parts
         own, late = law.variable, values
     else:
         parts, late = support(law.subs(values) if random else law, own), {}
     name = names.value_of(variable.symbol)
+    options: list[tuple[Expr, Expr, tuple[Symbol, Expr, Expr] | None]]
     for part in (part.subs(late) for part in parts):
         if isinstance(part, Piece):
             x = Symbol(name, positive=True) if part.lower.is_nonnegative else Symbol(name, real=True)
@@ -174,7 +176,8 @@ def _check_parameters(variable: RandomVariable, cell: Cell, values: dict[Symbol,
         if not all(holds(drawn, point) for point in cell.probes(place)):
             signature = "its law" if isinstance(law, Law) else f"{law.name}({FAMILIES[law.name].signature})"
             raise InputError(
-                f"for {variable.symbol}, {signature} needs {rule}, but {condition} can fail; assume enough to rule that out"
+                f"for {variable.symbol}, {signature} needs {rule}, but {condition} can fail; "
+                "assume enough to rule that out"
             )
 
 

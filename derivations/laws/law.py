@@ -81,14 +81,22 @@ class Law:
     @property
     def free_symbols(self) -> set[Symbol]:
         """The parameters."""
-        return {symbol for part in (*self.pieces, *self.atoms) for symbol in part.free_symbols} - {
-            self.variable
-        }
+        return {symbol for part in self.parts for symbol in part.free_symbols} - {self.variable}
+
+    @property
+    def parts(self) -> tuple[Piece | Atom, ...]:
+        """The pieces, and then the point masses."""
+        return (*self.pieces, *self.atoms)
+
+    @property
+    def formulas(self) -> Tuple:
+        """Each piece's density and each point's mass."""
+        return Tuple(*(piece.formula for piece in self.pieces), *(atom.mass for atom in self.atoms))
 
     @property
     def is_open(self) -> bool:
         """Whether an integral or a sum without a closed form is left in it."""
-        return is_open(Tuple(*(piece.formula for piece in self.pieces), *(atom.mass for atom in self.atoms)))
+        return is_open(self.formulas)
 
     def cdf(self) -> Expr:
         """The probability of a value at or below `variable`."""
@@ -98,7 +106,7 @@ class Law:
         return over_cases(self, lambda place: cumulative(self, place))
 
     def moment(self, order: Any) -> Expr:
-        """E(Y**order): oo or -oo where it diverges, nan where it is undefined, a Piecewise where that depends."""
+        """E(Y**order): ±oo where it diverges, nan where it is undefined, a Piecewise where that depends."""
         from workings.derivations.laws.moments import moment
 
         return moment(self, self.assumptions.read(order))

@@ -51,7 +51,7 @@ def point_masses(cells: list[Cell], k: Symbol, scale: Expr, place: Place) -> lis
                 indices = [{k: first + i} for i in range(count)]
                 singles += [(at.xreplace(i), Worked(mass.xreplace(i), written.xreplace(i))) for i in indices]
             else:
-                tidied = refine(k, lower, upper, place, lambda here, *_, m=mass: tidy(m * scale, here))  # type: ignore[misc]
+                tidied = refine(k, lower, upper, place, lambda here, *_, m=mass: tidy(m * scale, here))
                 formula = tidied[0].result if len({part.result for part in tidied}) == 1 else mass * scale
                 found.append(Mass(Atom(at, formula, k, first, last), written * scale))
     return _absorbed(found + _gathered(singles, scale, place), k, place)

@@ -69,7 +69,7 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
     routes: list[Callable[[], Expr | None]] = [lambda: _from_law(law, order, place)]
     if (problem := law.problem) is not None:
         raised = replace(problem, expression=problem.expression**order)
-        # Without the tails' word, an integral that cancels to a finite value must be seen to converge absolutely.
+        # Where the tails are not known, a finite value may come from infinities that cancel.
         safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
         routes.append(lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None)
         if problem.event is true and order.is_Integer and order > 0:
@@ -118,7 +118,7 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
 
 
 def _inherited(law: Law, problem: Problem, order: Expr, place: Place) -> Expr | None:
-    """A sum or a product of independent parts lacks each moment that one of them lacks. None if all have it."""
+    """A sum or product of independent parts lacks each moment that one of them lacks. Else None."""
     expression = problem.expression
     groups = problem.independent(expression.args) if expression.is_Add or expression.is_Mul else []
     if len(groups) < 2 or problem.event is not true:

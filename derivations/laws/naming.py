@@ -156,7 +156,7 @@ def _is_same(law: Law, guess: Distribution, place: Place) -> bool:
         parts = support(guess, law.variable)
     except InputError:
         return False
-    ours, theirs = (_samples(side, law.variable, place) for side in ((*law.pieces, *law.atoms), parts))
+    ours, theirs = (_samples(side, law.variable, place) for side in (law.parts, parts))
     pairs = zip(ours, theirs, strict=False)
     return len(ours) == len(theirs) and all(
         a is not None and b is not None and not order(a, b) for a, b in pairs

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Expr, Max, Min, Mul, Symbol, Tuple, true
+from sympy import Add, Expr, Max, Min, Mul, Symbol, true
 
 from workings.derivations.calculus.algebra import line, nesting
 from workings.derivations.calculus.place import Place
@@ -32,7 +32,8 @@ class Planner:
 
     def law(self, problem: Problem, name: Symbol, y: Symbol) -> Law:
         """The law of the problem's expression, which the steps call `name`, with y for its value."""
-        fallback, failure = None, Unsolved("no way to derive it was found")
+        fallback: Law | None = None
+        failure = Unsolved("no way to derive it was found")
         for way in self._ways(problem):
             try:
                 law = way(name, y)
@@ -41,7 +42,9 @@ class Planner:
                 continue
             if not law.is_open:
                 return law
-            fallback = law if fallback is None or _depth(law) < _depth(fallback) else fallback
+            fallback = (
+                law if fallback is None or nesting(law.formulas) < nesting(fallback.formulas) else fallback
+            )
         if fallback is None:
             raise failure
         return fallback
@@ -158,7 +161,3 @@ def _is_long(variable: RandomVariable) -> bool:
     if isinstance(law, Distribution):
         return law.name in ("Binomial", "Die", "Hypergeometric") and bool(law.parameters[0].is_Integer)
     return any(atom.index is not None and (atom.upper - atom.lower).is_Integer for atom in law.atoms)  # type: ignore[operator]
-
-
-def _depth(law: Law) -> int:
-    return nesting(Tuple(*(piece.formula for piece in law.pieces), *(atom.mass for atom in law.atoms)))

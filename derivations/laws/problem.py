@@ -84,7 +84,7 @@ class Problem:
         return tuple(variable for variable in self.variables if variable.symbol in wanted)
 
     def independent(self, values: Iterable[Expr]) -> list[list[Expr]]:
-        """The random ones among the values, in groups that are independent of each other, in the order drawn."""
+        """The random ones among the values, in groups independent of each other, in the order drawn."""
         position = {variable.symbol: i for i, variable in enumerate(self.variables)}
         groups: list[tuple[set[int], list[Expr]]] = []
         for value in values:

@@ -67,5 +67,6 @@ def check_domain(cell: Cell, place: Place) -> None:
             for part, broken in rules:
                 if part.free_symbols & set(cell.ranges) and holds(broken, point):
                     raise InputError(
-                        f"{part} is not a real number where {broken}, which can happen; exclude it by an event"
+                        f"{part} is not a real number where {broken}, which can happen; "
+                        "exclude that by an event"
                     )

@@ -114,10 +114,10 @@ def _without_stats(formula: Any, sources: dict[str, Any]) -> Any:
     for variable in found:
         law = variable.pspace.distribution
         law = law.args[0] if type(law).__name__ == "CompoundDistribution" else law
-        name, arguments = type(law).__name__.removesuffix("Distribution"), law.args
-        name = _FAMILY_NAMES.get(name.lower(), _FAMILY_NAMES.get(name.lower() + "distribution"))
-        count = len(arguments) if name in (None, "DiscreteUniform") else len(FAMILIES[name].parameters)
-        if name is None or arguments[count:] not in ((), (1, 0), (False,)):
+        kind, arguments = type(law).__name__.removesuffix("Distribution").lower(), law.args
+        name = _FAMILY_NAMES.get(kind, "")
+        count = len(arguments) if name in ("", "DiscreteUniform") else len(FAMILIES[name].parameters)
+        if not name or arguments[count:] not in ((), (1, 0), (False,)):
             raise InputError(
                 f"{variable} has the distribution {law}, which is not known; give it as a Density"
             )
