@@ -7,7 +7,7 @@ from functools import partial
 from sympy import Rational
 
 from workings.derivations import Catalog, Law, Result
-from workings.derivations.hashing import moments, projection, questions, weights
+from workings.derivations.hashing import evidence, moments, projection, questions, segments, weights
 from workings.derivations.hashing.premises import BASIS, m, s1, s2
 
 __all__ = ["RESULTS"]
@@ -55,3 +55,7 @@ RESULTS.add("hashing.best-weight")(questions.best_weight)
 RESULTS.add("hashing.least-cost")(questions.least_cost_weight)
 _law("heavy-noise.law", "The law of a true weight under heavy-tailed noise", weights.outlier_weight)
 RESULTS.add("hashing.heavy-noise.mean")(questions.outlier_mean)
+RESULTS.add("hashing.search.tail-factor")(evidence.tail_factor)
+RESULTS.add("hashing.segment.basis-determinant")(segments.basis_determinant)
+RESULTS.add("hashing.segment.variance")(segments.residual_variance)
+RESULTS.add("hashing.segment.law")(segments.residual_law)
