@@ -10,6 +10,14 @@ from .experiments import variance_sources as variance_sources
 from .experiments import weight_histograms as weight_histograms
 from .laws import false_total as false_total
 from .laws import true_total as true_total
+from .matching.experiments import false_alarm_bounds as false_alarm_bounds
+from .matching.experiments import fusion_sweep as fusion_sweep
+from .matching.fusion import Module as Module
+from .matching.fusion import fuse as fuse
+from .matching.paper import GenerateAndTest as GenerateAndTest
+from .matching.paper import HashTable as HashTable
+from .matching.recognise import Match as Match
+from .matching.recognise import match as match
 from .setting import Setting as Setting
 from .thresholds import Threshold as Threshold
 from .thresholds import least_cost_threshold as least_cost_threshold
