@@ -1,5 +1,6 @@
 """The hashing study's commands."""
 
+from workings.cli.hashing.match import match
 from workings.cli.hashing.roc import roc
 from workings.cli.hashing.simulate import simulate
 from workings.cli.hashing.threshold import threshold
@@ -9,3 +10,4 @@ app = commands("Geometric hashing under Gaussian noise: thresholds, error rates 
 app.command()(threshold)
 app.command()(roc)
 app.command()(simulate)
+app.command()(match)
