@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workings.derivations.laws.law import Law
-from workings.derivations.printing import text
+from workings.derivations.printing import latex, text
 from workings.numeric.compiled import Values
 from workings.numeric.form import numeric_form
 from workings.numeric.runs import generator
@@ -19,17 +19,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
-DRAWS = 200_000
-_BINS = 70
+_DRAWS = 200_000  # in a round
+_ROUNDS = 25  # at most, while point masses leave the histogram short of draws
+_ENOUGH = 30_000
 _MOST_ATOMS = 80
 
 
-def _window(draws: Any) -> tuple[float, float, bool]:
+def _window(draws: Any, start: float) -> tuple[float, float, bool]:
     """The stretch that holds the bulk of the draws, and whether it spans decades."""
     least, low, quarter, half, three_quarters, high, most = np.quantile(
         draws, [0, 0.002, 0.25, 0.5, 0.75, 0.998, 1]
     )
-    if least > 0 and high > 300 * low and high > 12 * half:
+    if least > 0 and high > 300 * low and (start > 0 or high > 12 * half):
         return low, high, True
     reach = 5 * (three_quarters - quarter)
     low, high = max(low, quarter - reach), min(high, three_quarters + reach)
@@ -37,18 +38,19 @@ def _window(draws: Any) -> tuple[float, float, bool]:
     return least if low - least < margin else low, most if most - high < margin else high, False
 
 
-def _draw_density(axes: Axes, form: Any, draws: Any, name: str) -> None:
-    low, high, is_log = _window(draws)
+def _draw_density(axes: Axes, form: Any, draws: Any, total: int, name: str) -> None:
+    low, high, is_log = _window(draws, form.intervals[0][0])
+    bins = int(np.clip(np.sqrt(len(draws)) / 3, 8, 70))
     spaced = np.geomspace if is_log else np.linspace
-    edges, points = spaced(low, high, _BINS + 1), spaced(low, high, 602)[1:-1]
-    heights, curve = np.histogram(draws, edges)[0] / DRAWS / np.diff(edges), form.pdf(points)
+    edges, points = spaced(low, high, bins + 1), spaced(low, high, 602)[1:-1]
+    heights, curve = np.histogram(draws, edges)[0] / total / np.diff(edges), form.pdf(points)
     axes.stairs(heights, edges, fill=True, color=GREY, label="sampled")
     axes.plot(points, curve, color=BLUE, label="derived")
     axes.set(xlabel=name, ylabel="density")
     if is_log:
         axes.set(xscale="log", yscale="log")
     else:  # a density that is unbounded would flatten the rest
-        axes.set_ylim(0, 1.2 * min(1.3 * heights.max(), max(heights.max(), np.nanmax(curve))))
+        axes.set_ylim(0, 1.08 * min(1.4 * heights.max(), max(heights.max(), np.nanmax(curve))))
 
 
 def _draw_atoms(axes: Axes, places: Any, masses: Any, draws: Any, name: str) -> None:
@@ -58,39 +60,45 @@ def _draw_atoms(axes: Axes, places: Any, masses: Any, draws: Any, name: str) -> 
     places, masses, ordered = places[shown], masses[shown], np.sort(draws)
     above, below = (np.searchsorted(ordered, places + side * _slack(places), "right") for side in (1, -1))
     thickness = min(9, 170 / len(places))
-    axes.vlines(places, 0, (above - below) / DRAWS, color=GREY, linewidth=thickness, label="sampled")
+    axes.vlines(places, 0, (above - below) / len(draws), color=GREY, linewidth=thickness, label="sampled")
     axes.plot(places, masses, "o", color=RED, label="derived")
-    axes.set(xlabel=name, ylabel="point mass", ylim=(0, 1.25 * masses.max()))
+    axes.set(xlabel=name, ylabel="point mass", ylim=(0, 1.08 * masses.max()))
     axes.margins(x=0.15 if len(places) < 6 else 0.03)
     if len(places) < 6:
-        axes.set_xticks(places, [f"{place:.3g}" for place in places])
+        axes.set_xticks(places, [f"{place:.3g}".replace("-", "−") for place in places])
 
 
 def _slack(places: Any) -> Any:
     return 1e-10 * np.abs(places) + 1e-300
 
 
+def _apart_from(places: Any, draws: Any) -> Any:
+    """The finite draws that fell on no point mass."""
+    draws, ordered = draws[np.isfinite(draws)], np.append(np.sort(places), np.inf)
+    return draws[ordered[np.searchsorted(ordered, draws - _slack(draws))] > draws + _slack(draws)]
+
+
 def _draw(law: Law, values: Values, seed: int, canvas: Canvas) -> None:
     assert law.problem is not None
-    form, draws = numeric_form(law, values), Sampler(law.problem, values)(generator(seed), DRAWS)
+    form, sample, rng = numeric_form(law, values), Sampler(law.problem, values), generator(seed)
     places, masses = (np.asarray(part, dtype=float) for part in form.atoms)
-    name = text(law.variable).replace("$", r"\$")
-    spread = draws[np.isfinite(draws)]
-    if len(places):
-        ordered = np.sort(places)
-        nearest = ordered[np.searchsorted(ordered, spread - _slack(spread)).clip(max=len(places) - 1)]
-        spread = spread[np.abs(spread - nearest) > _slack(spread)]
+    name = f"${latex(law.variable)}$" if law.variable.name.isalnum() else text(law.variable).replace("$", "")
+    draws = sample(rng, _DRAWS)
+    rounds = [_apart_from(places, draws)]
+    while law.pieces and len(rounds) < _ROUNDS and sum(map(len, rounds)) < _ENOUGH:
+        rounds.append(_apart_from(places, sample(rng, _DRAWS)))
+    spread = np.concatenate(rounds)
     has_density, has_atoms = bool(law.pieces) and len(spread) > 100, bool(masses.any())
     shares = [4] * has_density + [1 if len(places) < 4 else 3] * has_atoms
     panels = canvas.subplots(1, len(shares), squeeze=False, width_ratios=shares)[0]
     if has_density:
-        _draw_density(panels[0], form, spread, name)
+        _draw_density(panels[0], form, spread, _DRAWS * len(rounds), name)
     if has_atoms:
         _draw_atoms(panels[-1], places, masses, draws, name)
-    panels[0].legend()
+    canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
 
 
 def law_figure(title: str, law: Law, values: Values = None, seed: int = 0) -> Figure:
     """The density and the point masses of a law, over draws of the expression that it is the law of."""
-    caption = f"The derived law, over {DRAWS:,} draws from its premises."
+    caption = "The derived law, over draws from its premises."
     return Figure(title, partial(_draw, law, values, seed), caption, (4.8, 2.6))
