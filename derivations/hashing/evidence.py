@@ -7,7 +7,7 @@ proportional to the volume of a ball.
 
 from functools import cache
 
-from sympy import Derivative, Function, Integral, Symbol, exp, gamma, log, pi, powsimp, solve
+from sympy import Derivative, Function, Integral, Symbol, exp, gamma, log, pi, powsimp, roots
 
 from workings.derivations import Result, Step
 
@@ -24,7 +24,7 @@ def tail_factor() -> Result:
     volume = powsimp(shell * u / (shell.as_coeff_exponent(u)[1] + 1))  # the power rule
     share = powsimp(volume * RESIDUAL_DENSITY)
     slope = log(share).expand(log=True, force=True).diff(u)
-    (peak,) = solve(slope, u)
+    (peak,) = roots(slope.as_numer_denom()[0], u)
     ball, symbol = Function("V")(u), Symbol("kappa")
     steps = (
         Step(

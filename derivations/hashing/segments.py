@@ -9,6 +9,7 @@ to 1 at the one after. An end of a fourth fragment has the affine coordinates (�
 """
 
 from functools import cache
+from itertools import combinations
 
 from sympy import Abs, Add, Expr, Function, Matrix, Mul, Ne, Symbol, cos, factor, sin, sqrt, symbols
 
@@ -28,8 +29,7 @@ ERRORS = tuple(symbols(f"e{2 * line + 1} e{2 * line + 2}", real=True) for line i
 
 _GENERAL_POSITION = (
     *(Ne(a, b) for a, b in FEET),
-    *(Ne(sin(ANGLES[line] - ANGLES[line - 1]), 0) for line in (1, 2)),
-    Ne(sin(ANGLES[0] - ANGLES[2]), 0),
+    *(Ne(sin(one - other), 0) for one, other in combinations(ANGLES[:BASIS], 2)),
 )
 
 
@@ -53,7 +53,7 @@ def _at_corners(line: int) -> dict[int, Expr]:
 @cache
 def gains() -> tuple[Expr, ...]:
     """How far each of the six errors moves a projected point across the fourth line."""
-    moved = 0
+    moved = Add()
     for corner, share in enumerate(COORDINATES):
         one, other = (line for line in range(BASIS) if line != corner)
         # By Cramer's rule, the fourth normal is this combination of the two that meet at the corner.
@@ -112,7 +112,7 @@ def residual_law() -> Result:
     """The law of rᵀC⁻¹r, where r holds a fourth fragment's two offsets and C is their covariance."""
     from workings.derivations import law_of
 
-    first, second, shared, x, y = *symbols("u v", positive=True), *symbols("w X Y", real=True)
+    (first, second), (shared, x, y) = symbols("u v", positive=True), symbols("w X Y", real=True)
     root = Matrix([[first, 0], [shared, second]])
     residuals, matrix = root * Matrix([x, y]), root * root.T
     distance = (residuals.T * matrix.adjugate() * residuals)[0] / matrix.det()

@@ -50,7 +50,7 @@ def gain(distance, sigma_e, density):
 
 
 def exhaustive_alignment(model, image):
-    """Four large, disjoint model triangles against every ordered image triple; the best 200 of each refitted."""
+    """Four large, disjoint model triangles against every image triple; the best 200 of each are refitted."""
     tree, density, design = KDTree(image), len(image) / SIZE**2, np.insert(model, 2, 1, axis=1)
     side = int(SIZE / CELL) + 1
     raster = np.zeros((side + 8, side + 8), np.float32)

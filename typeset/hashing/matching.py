@@ -41,7 +41,7 @@ def match_figure(found: Match, *sources: tuple[Source, Source], photographs: Seq
                 _plot(right, np.delete(posed, i, axis=0), ORANGE, "model, not seen", posed=True)
                 _plot(right, posed[i], RED, "model, posed", posed=True)
                 _plot(right, image[j], BLUE, "paired")
-            if sum(map(len, found.pairs.values())) <= 40:
+            if len(kinds) == 1 and len(i) <= 25:
                 for axes, some in ((left, model[i]), (right, image[j])):
                     for label, feature in zip(i, some, strict=True):
                         place = feature.reshape(-1, 2).mean(axis=0)
@@ -67,7 +67,9 @@ def _plot(axes: Any, some: Array, colour: str, label: str | None = None, posed: 
         axes.plot(*some.T, "o", color=colour, mfc=face, ms=size, mew=0.7, label=label)
     else:
         broken = np.insert(some, 2, np.nan, axis=1).reshape(-1, 2)
-        axes.plot(*broken.T, color=colour, lw=0.7 if posed else 1.3, label=label)
+        axes.plot(
+            *broken.T, color=colour, lw=0.7 if posed else 1.3, zorder=1 if colour == GREY else 2, label=label
+        )
 
 
 def example_figure() -> Figure:

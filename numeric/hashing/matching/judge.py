@@ -74,7 +74,8 @@ class Judge:
         """
         counts = np.meshgrid(*(np.arange(len(model) + 1) for model in self.models), indexing="ij")
         pose = self.poses.typical()
-        seen, chance, clutter, information = 0.0, 0.0, 0.0, 1e-12 * np.eye(6)
+        seen, chance, clutter = np.zeros((3, *counts[0].shape))
+        information = 1e-12 * np.eye(6)
         for sensor, model, k in zip(self.sensors, self.models, counts, strict=True):
             m, n, c = len(model), len(sensor.image), sensor.occlusion
             subset = k * log(1 - c) + (m - k) * log(c)
@@ -87,7 +88,7 @@ class Judge:
             _log_residual_density(h, 0) + self.poses.log_density(pose) - np.linalg.slogdet(information)[1] / 2
         )
         misfit = chance - clutter + fit + log(self.false_alarm) - _log_tail_factor(np.maximum(h, 1))
-        return np.asarray(seen), np.asarray(chance), h, np.where(h > 0, np.maximum(misfit, 0), 0)
+        return seen, chance, h, np.where(h > 0, np.maximum(misfit, 0), 0)
 
     @property
     def detection(self) -> float:

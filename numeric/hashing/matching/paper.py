@@ -94,7 +94,7 @@ class HashTable(Entries):
         self._keys, self._places = keys[order], self._places[order]
         self._spreads, self._voted = self._spreads[order], self._voted[order]
 
-    def _key(self, layer: Index, column: Array, beta: Array) -> Array:
+    def _key(self, layer: Index, column: Array | Index, beta: Array) -> Array:
         """Entries are sorted by layer, then by column of α, then by β; no coordinate exceeds σe/σ."""
         return (layer * 64 + column + 32) * 64 + np.clip(beta / self._widths[layer], -31, 31) + 32
 
@@ -142,7 +142,7 @@ def _ranges(starts: Index, ends: Index) -> Iterator[tuple[Index, Index]]:
 
 
 class PaperSearch:
-    """Proposes the heaviest hypotheses of random image bases, until one is likely to have been the model's."""
+    """Proposes the heaviest hypotheses of random image bases, enough for some to be the model's."""
 
     def __init__(
         self, sensor: PointSensor, models: Sequence[Array], priors: Sequence[Poses], hashed: bool
@@ -154,6 +154,7 @@ class PaperSearch:
         # A true hypothesis is among the heaviest about one time in four.
         self._tries = min(ceil(-4 * log(0.01) * (n / seen) ** 3), comb(n, 3))
         self.hypotheses = self._tries * len(self._table.bases)
+        self.seconds_each = 1e-9 * n * max(map(len, models))
 
     def _triples(self) -> Iterator[Index]:
         rng, n = generator(0), len(self._sensor.image)

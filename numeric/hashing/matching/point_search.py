@@ -23,6 +23,8 @@ _MOST_GROWN = 2**15
 class PointSearch:
     """Proposes poses of the models, starting with the bases and sizes that promise most for their cost."""
 
+    seconds_each = 5e-8
+
     def __init__(self, sensor: PointSensor, models: Sequence[Array], priors: Sequence[Poses]) -> None:
         self._sensor, self._many = sensor, len(models) >= _TABLE_FROM
         self._bases = bases = Bases.of(models, priors, sensor.sigma, sensor.occlusion)
@@ -43,7 +45,7 @@ class PointSearch:
             sizes.append(sizes[-1] / sqrt(2))
             counts.append(self._triples.count(sizes[-1]))
         bands = zip(pairwise([*sizes, smallest.min() / 2]), pairwise([*counts, 0]), strict=True)
-        plan = []
+        plan: list[tuple[float, float, float, Index, int]] = []
         for (high, low), (more, fewer) in bands:
             for batch in range(bases.rank.max() // BATCH + 1):
                 chosen = np.flatnonzero(
@@ -54,12 +56,12 @@ class PointSearch:
                     plan.append(
                         (-promise, low, high, chosen, int((more - fewer) * len(ORDERS) * len(chosen)))
                     )
-        self._plan = [task for _, *task in sorted(plan, key=lambda task: task[0])]
+        self._plan = sorted(plan, key=lambda task: task[0])
         self.hypotheses: int = sum(task[-1] for task in self._plan)
 
     def __iter__(self) -> Iterator[Round]:
         sensor, bases = self._sensor, self._bases
-        for low, high, chosen, _ in self._plan:
+        for _, low, high, chosen, _ in self._plan:
             table = VoteTable(sensor, bases, chosen, max(low, high / sqrt(2)) * 1.2) if self._many else None
             each = _MOST_GROWN / ((_HASHED_IN if table else _VOTED_IN) * len(ORDERS) * len(chosen))
             for block in self._triples.between(low, high):

@@ -23,7 +23,7 @@ Size: TypeAlias = float | tuple[float, float] | None
 Method: TypeAlias = Literal["best", "hashing", "alignment"]
 Progress: TypeAlias = Callable[[int, int], object] | None
 
-MOST_HYPOTHESES = 3 * 10**10  # a quarter of an hour
+MOST_SECONDS = 1800
 _SETTLED = 3  # a whole fit whose log bound is this far below the rate is not worth trying to better
 _PROMISING = 5  # a proposal that trails the best one by more log evidence is not polished
 
@@ -32,6 +32,7 @@ class Search(Protocol):
     """Rounds of proposals, from about `hypotheses` hypotheses in all."""
 
     hypotheses: int
+    seconds_each: float  # on an ordinary core, roughly
 
     def __iter__(self) -> Iterator[Round]: ...
 
@@ -120,8 +121,8 @@ def frame_of(image: Array, size: Size, sigma: float) -> Frame:
     if outside.any():
         x, y = places[outside.argmax()]
         raise InputError(
-            f"the image has a feature at ({x:g}, {y:g}), far outside its size of {sides[0]:g} × {sides[1]:g}; "
-            "give its true size, or none"
+            f"the image has a feature at ({x:g}, {y:g}), far outside its size of "
+            f"{sides[0]:g} × {sides[1]:g}; give its true size, or none"
         )
     return Frame(np.zeros(2), sides)
 
@@ -144,10 +145,11 @@ def search_of(
         search = PaperSearch(sensor, models, priors, hashed=method == "hashing")
     else:
         raise InputError(f"the method must be best or, for points, hashing or alignment; not {method!r}")
-    if search.hypotheses > MOST_HYPOTHESES:
+    if (seconds := search.hypotheses * search.seconds_each) > MOST_SECONDS:
         raise InputError(
-            f"this search would try about {search.hypotheses:.1e} hypotheses, and the limit is "
-            f"{MOST_HYPOTHESES:.0e}; keep only the image's strongest {sensor.kind}, or narrow the scale"
+            f"this search would try about {search.hypotheses:.1e} hypotheses, in some {seconds / 60:,.0f} "
+            f"minutes, and the limit is {MOST_SECONDS // 60}; keep only the image's strongest {sensor.kind}"
+            + (", or narrow the scale" if isinstance(search, PointSearch) else "")
         )
     return search
 
@@ -194,7 +196,8 @@ def reply(judge: Judge, fit: Fit | None, hypotheses: int, model: Any = None, mod
         return Match(
             False, model, judge.detection, hypotheses, pairs={s.kind: NO_PAIRS for s in judge.sensors}
         )
-    moments = np.kron(np.eye(2), np.diag([0.5, 0.5, 1]))
+    points = np.vstack([some.reshape(-1, 3) for some in judge.models])
+    moments = np.kron(np.eye(2), points.T @ points / len(points))
     return Match(
         found=fit.log_false_alarm <= log(judge.false_alarm),
         model=model,

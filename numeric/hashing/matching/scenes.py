@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.poses import project
-from workings.numeric.hashing.matching.segments import normals
+from workings.numeric.hashing.matching.segments import lengths_of, normals
 from workings.numeric.hashing.scenes import noisy, random_models, random_poses
 
 ClutterKind: TypeAlias = Literal["uniform", "blobs", "ramp", "patch"]
@@ -56,7 +56,7 @@ def random_scene(
         some[present & (rng.random(m) >= occlusion)] for some in (noisy(rng, posed, sigma), fragments)
     )
     count = n - len(seen_fragments)
-    lengths = rng.choice(np.hypot(*(fragments[:, 1] - fragments[:, 0]).T), count)
+    lengths = lengths_of(fragments)[rng.integers(m, size=count)]
     directions = rng.uniform(0, pi, count)
     if clutter != "uniform":  # as in a street: most lines run in one of two directions
         upright = directions[0] + rng.integers(2, size=count) * pi / 2 + rng.normal(0, 0.1, count)

@@ -17,7 +17,13 @@ from workings.derivations.hashing.premises import LEAST_ANGLE
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.bases import BATCH, ORDERS, enough, least_used
 from workings.numeric.hashing.matching.poses import Poses, log_linear_density
-from workings.numeric.hashing.matching.segments import SegmentSensor, normals, offset_rows, placing
+from workings.numeric.hashing.matching.segments import (
+    SegmentSensor,
+    lengths_of,
+    normals,
+    offset_rows,
+    placing,
+)
 from workings.numeric.hashing.matching.sensor import Proposal, Round, leaders
 
 Index = NDArray[np.intp]
@@ -71,6 +77,8 @@ class Crossings:
 
 class SegmentSearch:
     """Proposes poses of the models, starting with the longest fragments, whose lines are the surest."""
+
+    seconds_each = 5e-8
 
     def __init__(self, sensor: SegmentSensor, models: Sequence[Array], priors: Sequence[Poses]) -> None:
         self._sensor, self._priors = sensor, priors
@@ -194,7 +202,7 @@ class Fits(NamedTuple):
     def update(
         self, sensor: SegmentSensor, segments: Array, fragments: Index, fresh: NDArray[np.bool_], forced: bool
     ) -> tuple[Array, NDArray[np.bool_]]:
-        """Refit where a fragment is likelier its segment's than clutter. Gives the gains, and where that is."""
+        """Refit where a fragment is likelier true than clutter. Gives the gains, and where that is."""
         projected = segments @ self.poses.mT
         ends = placing(projected[:, None], sensor.image[fragments])
         rows, residuals = (
@@ -219,20 +227,17 @@ class Fits(NamedTuple):
         return np.where(matched, gain, log(sensor.occlusion)), matched
 
 
-def _lengths(segments: Array) -> Array:
-    return np.hypot(*(segments[:, 1] - segments[:, 0]).T)
-
-
 def _choose(model: Array, count: int) -> Triangles:
     """Bases of long segments that are neither nearly parallel nor nearly concurrent."""
-    crossings, longest = Crossings(model), np.argsort(-_lengths(model))
+    crossings, longest = Crossings(model), np.argsort(-lengths_of(model))
     for most in (_LONGEST, 4 * _LONGEST):
         triangles = crossings.triangles(np.array(list(combinations(longest[:most], 3))).T)
         costs = np.log(triangles.errors / np.maximum(np.abs(triangles.spans).max(axis=1), 1)).max(axis=0)
         if (steady := costs < log(100)).any():
             return crossings.triangles(least_used(triangles.triples.T[steady], costs[steady], count).T)
     raise InputError(
-        "no three of the model's segments form a triangle: they run in two directions only, or meet in a point"
+        "no three of the model's segments form a triangle: "
+        "they run in two directions only, or meet in a point"
     )
 
 
@@ -240,6 +245,6 @@ def _by_nearness(model: Array, triples: Index) -> Index:
     """For each basis its own segments, and then the others that it predicts best."""
     middles = model.mean(axis=1)
     distances = np.linalg.norm(middles[triples].mean(axis=0)[:, None] - middles, axis=-1)
-    costs = (1 + distances**2) / np.sqrt(_lengths(model))
+    costs = (1 + distances**2) / np.sqrt(lengths_of(model))
     np.put_along_axis(costs, triples.T, np.array([-3, -2, -1]), axis=1)
     return costs.argsort(axis=1)[:, :_LONGEST]

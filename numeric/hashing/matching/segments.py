@@ -36,6 +36,11 @@ def placing(segments: Array, points: Array) -> Placing:
     return Placing(*_formulas()(*(point[..., axis] for point in (start, end, points) for axis in (0, 1))))
 
 
+def lengths_of(segments: Array) -> Array:
+    """The lengths of segments (n, 2, 2)."""
+    return np.hypot(*(segments[:, 1] - segments[:, 0]).T)
+
+
 def normals(segments: Array) -> Array:
     """The unit vectors to the left of segments (..., 2, 2)."""
     along = segments[..., 1, :] - segments[..., 0, :]
@@ -56,7 +61,7 @@ class SegmentSensor(Sensor):
     def __init__(self, image: Array, frame: Frame, sigma: float, occlusion: float) -> None:
         super().__init__(image, frame, sigma, occlusion)
         along = image[:, 1] - image[:, 0]
-        self.lengths = np.hypot(*along.T)
+        self.lengths = lengths_of(image)
         # Upright and level lines are common, so keep them away from the edges of the cells.
         directions = (np.arctan2(along[:, 1:], along[:, :1]) + 0.3) % pi
         self.clutter.append(Clutter(directions, np.array([pi]), 2 * sigma / np.median(self.lengths)))
@@ -94,7 +99,7 @@ class SegmentSensor(Sensor):
     def typical(self, model: Array, pose: Array) -> tuple[Array, float]:
         """Fragments are taken to be as long as the image's median one, and in the middle of their segment."""
         projected = model @ pose.T
-        length = placing(projected, projected[:, 0]).length[:, None]
+        length = lengths_of(projected)[:, None]
         feet = 0.5 + np.minimum(np.median(self.lengths) / length, 1) * [-0.5, 0.5]
         rows = offset_rows(model, projected, feet).reshape(-1, 6) / self.sigma
         log_area = self._log_area(Placing(0 * feet, feet, length)).mean()

@@ -75,7 +75,7 @@ class Sensor(ABC):
 
 
 def pose_rows(directions: Array, model: Array) -> Array:
-    """The rows (..., 6) that give the component of a projected model point (..., 3) in a direction (..., 2)."""
+    """Rows (..., 6) for the component of a projected model point (..., 3) in a direction (..., 2)."""
     rows = directions[..., :, None] * model[..., None, :]
     return rows.reshape(*rows.shape[:-2], 6)
 

@@ -62,7 +62,7 @@ def test_the_evidence_is_the_likelihood_ratio_averaged_over_the_prior():
 
 
 def test_the_bounds_of_all_sets_of_pairs_spend_the_rate_once():
-    """A bound is the tail factor over the likelihood ratio, times a set's chance over its share of the rate."""
+    """A bound is the tail factor over the ratio, times a set's chance over its share of the rate."""
     poses = Poses(MODEL, FRAME, 1, 4)
     truth, spent = np.array([[25, 8, 50], [-2, 15, 45.0]]), 0
     judge = Judge(poses, [PointSensor(poses.normalised(MODEL) @ truth.T, FRAME, 1, 0.3)], [MODEL], 0.01)
