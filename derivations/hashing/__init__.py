@@ -26,6 +26,7 @@ def _narrow(title: str, derive: Callable[[bool], Law]) -> Result:
 
 
 RESULTS.add("hashing.spread")(projection.spread_result)
+RESULTS.add("hashing.least-spread")(projection.least_spread)
 _law("radial-law", "The distance of a point from its projection", projection.radial_law)
 RESULTS.add("hashing.miss-rate")(projection.miss_rate)
 RESULTS.add("hashing.prior.mass")(moments.prior_result)
@@ -48,6 +49,7 @@ RESULTS.add("hashing.model-limit")(moments.model_limit)
 for _side in ("true", "false"):
     RESULTS.add(f"hashing.{_side}-total.mean")(partial(moments.total_mean, _side))
     RESULTS.add(f"hashing.{_side}-total.variance")(partial(moments.total_variance, _side))
+RESULTS.add("hashing.true-total.mean-with-clutter")(moments.mean_with_clutter)
 RESULTS.add("hashing.shared-noise")(questions.shared_noise)
 RESULTS.add("hashing.normal.points-needed")(questions.points_needed)
 RESULTS.add("hashing.density-ratio")(questions.density_ratio)

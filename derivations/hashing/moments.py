@@ -6,11 +6,11 @@ That prior's mass is not 1, so each is the normalised law's with its continuous 
 from dataclasses import replace
 from functools import cache
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Integral, S, Symbol
 
 from workings.derivations import Law, Result, Step, expectation, integral
 from workings.derivations.hashing import weights
-from workings.derivations.hashing.premises import BASIS, PAPER, domain, m, n, s1, s2, v
+from workings.derivations.hashing.premises import BASIS, PAPER, c, domain, m, n, s1, s2, v
 from workings.derivations.hashing.weights import WIDE, hit_chance, prior_mass
 from workings.derivations.laws import Atom
 from workings.derivations.laws.notation import E, Var, density_of, within
@@ -22,6 +22,10 @@ TOTALS = {"true": Symbol("W_H", real=True), "false": Symbol("W_Hbar", real=True)
 _NORMALISED = Symbol("V", real=True)
 _MOMENTS = {1: "mean", 2: "second moment"}
 _RESCALE = "The printed prior is the normalised one times its mass"
+
+
+def _name(side: Side, discs: Expr) -> Symbol:
+    return NAMES[side] if discs == 1 else Symbol("V_m", real=True)
 
 
 def result(
@@ -51,11 +55,17 @@ def rescaled(law: Law) -> Law:
 
 
 @cache
-def as_printed(side: Side) -> Law:
+def as_printed(side: Side, discs: Expr = S.One) -> Law:
     """The paper's density. It scales a false weight's point mass to fit, and leaves a true weight's alone."""
     if side == "true":
         return rescaled(weights.true_weight())
-    return replace(rescaled(weights.false_weight()), atoms=(Atom(S.Zero, 1 - printed_hit_chance()),))
+    atom = Atom(S.Zero, 1 - discs * printed_hit_chance())
+    return replace(rescaled(weights.among_discs(discs)), atoms=(atom,))
+
+
+def continuous_mass(law: Law) -> Expr:
+    """The integral of a law's density, left as an integral."""
+    return Add(*(Integral(p.formula, (law.variable, p.lower, p.upper)) for p in law.pieces))
 
 
 def printed_hit_chance() -> Expr:
@@ -73,11 +83,11 @@ def density(side: Side) -> Result:
 
 
 @cache
-def moment(side: Side, order: int) -> Result:
+def moment(side: Side, order: int, discs: Expr = S.One) -> Result:
     """A moment in compact form: the integral over the distance is taken first, so no breakpoint arises."""
-    problem = weights.true_problem() if side == "true" else weights.false_problem(S.One)
+    problem = weights.true_problem() if side == "true" else weights.false_problem(discs)
     normalised = expectation(replace(problem, expression=problem.expression**order), _NORMALISED**order)
-    symbol, formula = E(NAMES[side] ** order), _in_powers(prior_mass().formula * normalised.formula)
+    symbol, formula = E(_name(side, discs) ** order), _in_powers(prior_mass().formula * normalised.formula)
     last = Step(_RESCALE, symbol, formula, role="definition")
     title = f"The {_MOMENTS[order]} of a {side} weight, under the printed prior"
     return result(title, symbol, formula, *normalised.steps, *prior_mass().steps, last)
@@ -116,7 +126,7 @@ def moment_by_pieces(side: Side, order: int) -> Result:
 
 def variance(side: Side, discs: Expr = S.One) -> Result:
     """The variance of one point's weight. A clutter point's chance of a hit grows with the `discs`."""
-    name = NAMES[side] if discs == 1 else Symbol("V_m", real=True)
+    name = _name(side, discs)
     mean, second = (discs * moment(side, order).formula for order in (1, 2))
     steps = (
         Step("The mean", E(name), mean, role="premise"),
@@ -136,6 +146,21 @@ def total_mean(side: Side) -> Result:
         Step("Means add", E(TOTALS[side]), count * one.symbol, role="law"),
     )
     return result(f"The mean of a {side} hypothesis's weight", E(TOTALS[side]), count * one.formula, *steps)
+
+
+def mean_with_clutter() -> Result:
+    """The mean of a true hypothesis's weight, counting the clutter that falls in its discs."""
+    own, stray = moment("true", 1), moment("false", 1)
+    clutter = n - BASIS - (1 - c) * (m - BASIS)
+    total = (m - BASIS) * (own.symbol + clutter * stray.symbol)
+    steps = (
+        Step("A model point in its disc", own.symbol, own.formula, role="premise"),
+        Step("A clutter point, for one disc", stray.symbol, stray.formula, role="premise"),
+        Step("Every image point that is not the model's is clutter", E(TOTALS["true"]), total, role="law"),
+    )
+    formula = total.subs({own.symbol: own.formula, stray.symbol: stray.formula})
+    title = "The mean of a true hypothesis's weight, with clutter"
+    return result(title, E(TOTALS["true"]), formula, *steps, conditions=(n >= m,))
 
 
 def total_variance(side: Side) -> Result:

@@ -2,15 +2,21 @@
 
 from functools import cache
 
-from sympy import Add, Expr, Symbol, factor_terms, oo, pi, sqrt
+from sympy import Add, Expr, Matrix, Symbol, factor_terms, linsolve, oo, pi, sqrt
 
 from workings.derivations import Law, Result, Step, integral, law_of
-from workings.derivations.hashing.premises import COORDINATES, PAPER, WEIGHT, c, domain, k, r, sigma, sigma_e
+from workings.derivations.hashing.premises import COORDINATES, PAPER, WEIGHT, alpha, beta, c, domain, k, r, sigma, sigma_e
 from workings.derivations.laws.notation import P
 
 ERRORS = tuple(Symbol(f"e{index}", real=True) for index in range(4))  # the point's own, then its basis's
 found = Symbol("w", nonnegative=True)  # the total weight of the points in one disc
 rho = Symbol("rho", positive=True)  # clutter points per unit of area
+
+
+def affine_coordinates(points: Matrix) -> Matrix:
+    """α and β of the last of four points, by Cramer's rule: the two numerators and the denominator."""
+    first, second, last = (points[:, index] - points[:, 0] for index in (1, 2, 3))
+    return Matrix([Matrix.hstack(*pair).det() for pair in ((last, second), (first, last), (first, second))])
 
 
 def residual(coordinates: tuple[Expr, ...] = COORDINATES, own: Symbol = ERRORS[0]) -> Expr:
@@ -41,6 +47,15 @@ def spread_result() -> Result:
     law = residual_law()
     step = Step("Call its standard deviation σe", sigma_e, spread(), role="definition")
     return Result("The spread of a projected point", sigma_e, spread(), (*law.steps, step), law.assumptions)
+
+
+@cache
+def least_spread() -> Result:
+    """The least σe, where the gradient of the variance vanishes."""
+    (place,) = linsolve([(spread() ** 2).diff(x) for x in (alpha, beta)], alpha, beta)
+    least = spread().subs(dict(zip((alpha, beta), place, strict=True)))
+    step = Step(f"The variance is convex, and level at α = {place[0]}, β = {place[1]}", spread(), least, relation=">=")
+    return Result("The least spread", Symbol("sigma_min"), least, (step,), domain(spread()), values=PAPER)
 
 
 @cache

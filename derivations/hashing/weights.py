@@ -4,6 +4,7 @@ Each is derived as the paper does it, first at a fixed σe. Each keeps the bare 
 problem, so that sampling it uses no derived density of a weight.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -152,18 +153,20 @@ def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions) -
     return replace(mixed, steps=(*fixed.steps, *later))
 
 
-@cache
 def true_weight(wide: bool = True) -> Law:
     """A model point's weight, with occlusion."""
-    problem = true_problem(_ordering(wide))
-    return replace(_mixed(true_weight_at_spread(), _spread(prior()), problem.assumptions), problem=problem)
+    return _over_prior(true_weight_at_spread, true_problem, wide)
+
+
+def outlier_weight(wide: bool = True) -> Law:
+    """A model point's weight, with occlusion and heavy-tailed noise."""
+    return _over_prior(outlier_weight_at_spread, outlier_problem, wide)
 
 
 @cache
-def outlier_weight(wide: bool = True) -> Law:
-    """A model point's weight, with occlusion and heavy-tailed noise."""
-    problem = outlier_problem(_ordering(wide))
-    return replace(_mixed(outlier_weight_at_spread(), _spread(prior()), problem.assumptions), problem=problem)
+def _over_prior(fixed: Callable[[], Law], premises: Callable[[Any], Problem], wide: bool) -> Law:
+    problem = premises(_ordering(wide))
+    return replace(_mixed(fixed(), _spread(prior()), problem.assumptions), problem=problem)
 
 
 @cache
@@ -173,16 +176,18 @@ def _hit_weight(wide: bool) -> Law:
 
 def false_weight(wide: bool = True) -> Law:
     """A clutter point's weight for one disc."""
-    return _among(S.One, Symbol("V_Hbar", real=True), wide)
+    return among_discs(S.One, wide)
 
 
 def discs_weight(wide: bool = True) -> Law:
     """A clutter point's weight among the m − 3 discs."""
-    return _among(m - BASIS, Symbol("V_m", real=True), wide)
+    return among_discs(m - BASIS, wide)
 
 
 @cache
-def _among(discs: Expr, name: Symbol, wide: bool) -> Law:
+def among_discs(discs: Expr, wide: bool = True) -> Law:
+    """A clutter point's weight among any number of disjoint discs."""
+    name = Symbol("V_Hbar" if discs == 1 else "V_m", real=True)
     inside, problem = _hit_weight(wide), false_problem(discs, _ordering(wide))
     chance = discs * hit_chance().formula
     pieces = tuple(replace(piece, formula=chance * piece.formula) for piece in inside.pieces)

@@ -1,0 +1,64 @@
+"""Evidence about rates: from the bounds of the exact law, and from counting simulated hypotheses."""
+
+from collections.abc import Callable
+from typing import Unpack
+
+import numpy as np
+
+from workings.numeric import Bounds
+from workings.numeric.hashing.geometry import Array
+from workings.numeric.hashing.scores import Hypotheses
+from workings.numeric.hashing.setting import Setting
+from workings.numeric.hashing.trials import Run
+from workings.verify import Claim, Witness, custom
+from workings.verify.claims import About, Settings
+from workings.verify.evidence import Counterexample, Evidence, Gap, Rejection, Survey
+from workings.verify.sampling.confidence import RATE, proportion
+
+Comparison = Callable[[float], tuple[Bounds | float, Bounds | float]]
+
+_TOLERANCE = 0.004
+
+
+def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
+    """The claim that one rate is at most another. `sides(tolerance)` computes both, as bounds or exactly."""
+
+    def bounds(tolerance: float) -> list[Bounds]:
+        return [side if isinstance(side, Bounds) else Bounds(side, side, side) for side in sides(tolerance)]
+
+    def fails(left: Bounds, right: Bounds) -> bool:
+        return left.lower > right.upper
+
+    def examine(_: Settings) -> Evidence:
+        left, right = bounds(_TOLERANCE)
+        if fails(left, right):
+            witness = Witness({}, f"{left.value:.3g}", f"{right.value:.3g}")
+            return Counterexample(witness, lambda: fails(*bounds(3 * _TOLERANCE)), "bounds on the exact law")
+        if left.upper > right.lower:
+            return Gap(f"the bounds on {left.value:.3g} and on {right.value:.3g} overlap")
+        remark = f"{left.value:.3g} is at most {right.value:.3g}"
+        return Survey(1, "any excess", "settings", "bounds on the exact law", remark)
+
+    return custom(examine, **about)
+
+
+def simulated_share(
+    event: Callable[[Hypotheses], Array],
+    setting: Setting,
+    trials: int,
+    between: Callable[[], tuple[float, float]],
+    **about: Unpack[About],
+) -> Claim:
+    """The claim that an event's share of the false hypotheses on real geometry lies between two numbers."""
+
+    def examine(settings: Settings) -> Evidence:
+        run = Run(trials, settings.seed, executor=1)
+        hits = run.tally(lambda hypotheses, _: np.sum(event(hypotheses)), setting, False)
+        (low, high), (least, most) = proportion(hits, trials, RATE), between()
+        if low > most or high < least:
+            return Rejection(Witness({}, f"{hits / trials:.2g}", f"{most if low > most else least:.2g}"), RATE)
+        if low < least or high > most:
+            return Gap(f"{trials} trials place the share between {low:.2g} and {high:.2g}, which is too wide")
+        return Survey(trials, f"a share outside {least:.2g} to {most:.2g}", "trials", "Monte Carlo")
+
+    return custom(examine, **about)

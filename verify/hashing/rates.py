@@ -1,0 +1,193 @@
+"""Sections 7, 10 and 11: what the paper says of its fit, its ROC curves and its predictions."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from sympy import Integral, LessThan, Matrix, Rational, Symbol, sqrt
+
+from workings.derivations.hashing.moments import total_mean, total_variance
+from workings.derivations.hashing.premises import PAPER, PRIOR, alpha, beta, m, n, s2, sigma, sigma_e
+from workings.derivations.hashing.projection import affine_coordinates, spread
+from workings.numeric import Bounds, number
+from workings.numeric.hashing.curves import roc
+from workings.numeric.hashing.laws import false_normal, false_total, true_normal, true_total, weights_of
+from workings.numeric.hashing.setting import Setting
+from workings.numeric.hashing.trials import FITTED_POINTS
+from workings.verify import Claim, Kind, all_of, claim
+from workings.verify.claims import About
+from workings.verify.hashing.evidence import at_most, simulated_share
+from workings.verify.hashing.reading import NO_OCCLUSION, Claims
+
+_USUAL = Setting()
+_ONE = Setting(m=4, n=4, occlusion=0)
+_FITTED = Setting(m=FITTED_POINTS, n=4)
+_HIGH = 1.0  # a threshold that no total reaches
+
+
+def _beyond(level: float, allowed: float, **about: Unpack[About]) -> Claim:
+    """The share of σe above a value is within `allowed` of the fit's."""
+
+    def between() -> tuple[float, float]:
+        fit = number(Integral(PRIOR, (sigma_e, level, s2)), PAPER)
+        return fit - allowed, fit + allowed
+
+    return simulated_share(lambda each: each.spreads[:, 0] > level, _FITTED, 8000, between, **about)
+
+
+def _greatest_spread() -> Claim:
+    points = Matrix([[0, 1, -1, 0], [0, 0, Rational(1, 4), 9]])
+    first, second, area = affine_coordinates(points)
+    return claim(
+        LessThan(spread().subs({alpha: first / area, beta: second / area, sigma: PAPER[sigma]}), PAPER[s2], evaluate=False),
+        title="σe is at most 120",
+        source="Section 7",
+        note="That is the largest in a sample. The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both rules",
+        kind=Kind.APPROXIMATION,
+    )
+
+
+def _false_alarms(rate: float, **about: Unpack[About]) -> Claim:
+    """The true rate at the threshold that the normal approximation gives for `rate` is at most that."""
+    return at_most(lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate), **about)
+
+
+def _detection(rate: float, clutter: bool, **about: Unpack[About]) -> Claim:
+    def sides(close: float) -> tuple[float, Bounds]:
+        level = false_normal(_USUAL).isf(rate)
+        return true_normal(_USUAL).sf(level), true_total(_USUAL, clutter).sf(level, close)
+
+    return at_most(sides, **about)
+
+
+def _in_the_bulk(predicted_is_lower: bool, **about: Unpack[About]) -> Claim:
+    def sides(close: float) -> tuple[Bounds | float, Bounds | float]:
+        normal = false_normal(_USUAL)
+        predicted, exact = normal.sf(normal.mean), false_total(_USUAL).sf(normal.mean, close)
+        return (predicted, exact) if predicted_is_lower else (exact, predicted)
+
+    return at_most(sides, **about)
+
+
+def _single_point(most: float, **about: Unpack[About]) -> Claim:
+    laws = weights_of(_ONE)
+    return at_most(lambda _: (float(laws.false.sf(laws.true.isf(0.78))), most), **about)
+
+
+def _crowded(*conditions: str, **about: Unpack[About]) -> Claim:
+    """In the normal approximation, the rate with the smaller standard score is the smaller."""
+    theta, values = Symbol("theta", positive=True), PAPER | NO_OCCLUSION | {m: 4, n: 1003}
+    true, false = (
+        ((total_mean(side).formula - theta) / sqrt(total_variance(side).formula)).subs(values)
+        for side in ("true", "false")
+    )
+    return claim(true <= false, assume=["theta > 0", *conditions], **about)
+
+
+def _against_uniform(setting: Setting, detection: float, **about: Unpack[About]) -> Claim:
+    """The Gaussian test's false alarms, at the highest of the uniform model's thresholds that detects enough."""
+
+    def sides(close: float) -> tuple[Bounds, float]:
+        uniform = [point for point in roc(setting, "uniform", clutter=False) if point.detection >= detection][-1]
+        level = true_total(setting, False).isf(detection, 0.1).value
+        return false_total(setting).sf(level, close), uniform.false_alarm
+
+    return at_most(sides, **about)
+
+
+def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
+    return simulated_share(
+        lambda each: each.weight() > false_normal(_USUAL).isf(1e-4), _USUAL, 12_000, lambda: (0, most), **about
+    )
+
+
+def _high_threshold(most: float, **about: Unpack[About]) -> Claim:
+    return at_most(lambda close: (1 - true_total(_USUAL, False).sf(_HIGH, close).value, most), **about)
+
+
+CLAIMS: Claims = {
+    "prior.fit": lambda: _beyond(
+        20,
+        0.02,
+        title="σe follows the fitted prior",
+        source="Section 7",
+        note="The paper says roughly. Read as: the share of σe above 20 is within 0.02 of the fit's",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_beyond(20, 0.12, title="It is within 0.12: the fit's tail is too heavy")),
+    "prior.greatest": lambda: _greatest_spread().erratum(
+        _beyond(120, 0.01, title="Fewer than one σe in a hundred exceeds 120")
+    ),
+    "roc.high-threshold": lambda: _high_threshold(
+        0,
+        title="At a high threshold there are no false negatives",
+        source="Section 10",
+        note="They become certain. False positives are meant",
+        kind=Kind.WORDING,
+    ).erratum(at_most(lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives")),
+    "roc.low-threshold": lambda: all_of(
+        {
+            "detection": at_most(lambda close: (1, true_total(_USUAL, False).sf(-1e-9, close))),
+            "false alarms": at_most(lambda close: (1, false_total(_USUAL).sf(-1e-9, close))),
+        },
+        title="At a low enough threshold, detection and false alarms are both certain",
+        source="Section 10",
+        note="It must be below 0, as both totals have a point mass there",
+    ),
+    "roc.one-point": lambda: _single_point(
+        0,
+        title="With one disc and one point, a threshold gives Pd = 0.78 and Pf = 0",
+        source="Section 10",
+        note="Both weights have the same range, so Pf is 0 only to the accuracy of a plot",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_single_point(0.003, title="Pf is at most 0.003 there")),
+    "roc.thousand-points": lambda: _crowded(
+        title="With one disc and 1,000 points, no threshold gives Pd > Pf",
+        source="Section 10",
+        note="In the paper's own normal approximation, by the two standard scores. The gap is too small to plot",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_crowded("theta <= 0.0068", title="No threshold up to 0.0068 does")),
+    "roc.against-uniform": lambda: _against_uniform(
+        replace(_USUAL, n=13, occlusion=0),
+        0.99,
+        title="At equal false negatives, the Gaussian model has fewer false positives than the uniform one",
+        source="Sections 2 and 12",
+        note="Not at n − 3 = 10 and Pd = 0.99 without occlusion, as section 10 allows. "
+        "The uniform model is the one that `hashing roc` draws",
+        kind=Kind.HYPOTHESIS,
+    ).erratum(_against_uniform(_USUAL, 0.5, title="It has at n − 3 = 100 and Pd = 0.5, with an occlusion of 0.25")),
+    "prediction.in-the-bulk": lambda: _in_the_bulk(
+        False,
+        title="The predicted false-alarm rate is higher than the true one",
+        source="Section 11",
+        note="At the mean of the false total, for m − 3 = 10 and n − 3 = 100. A hundred trials see only that bulk",
+    ),
+    "prediction.direction": lambda: _in_the_bulk(
+        True,
+        title="That discrepancy is an underprediction of the false-alarm rate",
+        source="Section 11",
+        note="The last paragraph exchanges under- and overprediction",
+        kind=Kind.WORDING,
+    ).erratum(_in_the_bulk(False, title="It is an overprediction")),
+    "lower-bound.false-alarms": lambda: _false_alarms(
+        1e-6,
+        title="The prediction is a reliable lower bound: false alarms are no more frequent than predicted",
+        source="Section 11",
+        note="In the paper's own model, at m − 3 = 10, n − 3 = 100 and a predicted rate of 10⁻⁶. "
+        "The total is skewed, and the central limit theorem does not reach its tail",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_false_alarms(0.11, title="That holds at a predicted rate of 0.11")),
+    "lower-bound.simulated": lambda: _real_false_alarms(
+        1e-4,
+        title="The prediction bounds the false alarms on real geometry",
+        source="Section 11",
+        note="The same sizes, at a predicted rate of 10⁻⁴",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_real_false_alarms(0.02, title="The rate is at most 0.02 there")),
+    "lower-bound.detection": lambda: _detection(
+        1e-4,
+        False,
+        title="Detection is no less frequent than predicted",
+        source="Section 11",
+        note="In the paper's own model, at the threshold for a predicted false-alarm rate of 10⁻⁴",
+        kind=Kind.APPROXIMATION,
+    ).erratum(_detection(1e-4, True, title="That holds there once the clutter in the discs is counted")),
+}
