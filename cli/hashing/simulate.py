@@ -88,10 +88,10 @@ def simulate(
     if idle := sorted({*conditions, *rate, *shared.chosen(trials=trials, model=model)} - _TAKES[experiment]):
         raise InputError(f"--{idle[0].replace('_', '-')} plays no part in the experiment '{experiment}'")
     from workings.numeric import hashing
-    from workings.numeric.hashing.points import read_points
+    from workings.numeric.hashing.matching.features import features
     from workings.numeric.runs import cluster
 
-    points = None if model is None else read_points(model)
+    points = None if model is None else features(model, "model")
     if points is not None and conditions.setdefault("m", len(points)) != len(points):
         raise InputError(f"{model} holds {len(points)} points, so --m cannot be {m}")
     setting = hashing.Setting(**conditions)
