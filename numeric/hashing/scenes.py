@@ -43,12 +43,14 @@ def random_models(rng: np.random.Generator, count: int, m: int) -> Array:
 def with_random_basis(rng: np.random.Generator, models: Array) -> Array:
     """Each model with its points in a random order, in which the first three are a stable basis."""
     ordered, left = np.empty_like(models), np.arange(len(models))
-    for _ in range(2000):
+    for attempt in range(2000):
         order = rng.random((len(left), models.shape[1])).argsort(axis=1)
         ordered[left] = models[left[:, None], order]
         left = left[~is_stable(ordered[left, :BASIS])]
         if not left.size:
             return ordered
+        if left.size == len(models) and attempt * len(models) > 5000:
+            break
     raise InputError("the model's points lie too nearly on one line: hardly any three are a stable basis")
 
 
