@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sympy import Expr, S, Symbol, exp, sqrt, together
+from sympy import Expr, Piecewise, S, Symbol, exp, sqrt, together
 
 from workings.derivations import Assumptions, Law, Step, integral, law_of, problem_of
 from workings.derivations.hashing.premises import (
@@ -102,10 +102,11 @@ def outlier_problem(*conditions: Any) -> Problem:
 
 
 def false_problem(discs: Expr, *conditions: Any) -> Problem:
-    """The weight of a clutter point among some discs. They are disjoint, so their chances add."""
-    chance = discs * hit_chance().formula
-    given = {hit: Distribution("Bernoulli", (chance,))} | _hit_spread() | POINT_IN_DISC
-    return problem_of(hit * WEIGHT, given, domain(chance <= 1, *conditions))
+    """The weight of a clutter point among some discs. They are disjoint, so their areas add."""
+    covered, place = discs * R**2 * hit_chance().formula, Symbol("a", real=True)
+    given = {place: Distribution("Uniform", (S.Zero, R**2))} | _hit_spread() | POINT_IN_DISC
+    weight = Piecewise((WEIGHT, place < covered), (0, True))
+    return problem_of(weight, given, domain(sqrt(covered) < R, *conditions))
 
 
 def centred_disc_problem(*conditions: Any) -> Problem:
