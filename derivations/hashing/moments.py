@@ -6,7 +6,7 @@ That prior's mass is not 1, so each is the normalised law's with its continuous 
 from dataclasses import replace
 from functools import cache
 
-from sympy import Add, Expr, Integral, S, Symbol
+from sympy import Add, Eq, Expr, Integral, S, Symbol
 
 from workings.derivations import Law, Result, Step, expectation, integral
 from workings.derivations.hashing import weights
@@ -180,7 +180,7 @@ def model_limit() -> Result:
     steps = (
         *hit_chance().steps,
         Step("At the limit the discs' chances add up to 1", covered, S.One, role="definition"),
-        Step("The value that does so", covered.subs(most, limit), S.One),
+        Step("Solve", most, limit, (Eq(covered, 1),)),
     )
     return result("The limit on the number of model points", most, limit, *steps)
 

@@ -5,7 +5,19 @@ from functools import cache
 from sympy import Add, Expr, Matrix, Symbol, factor_terms, linsolve, oo, pi, sqrt
 
 from workings.derivations import Law, Result, Step, integral, law_of
-from workings.derivations.hashing.premises import COORDINATES, PAPER, WEIGHT, alpha, beta, c, domain, k, r, sigma, sigma_e
+from workings.derivations.hashing.premises import (
+    COORDINATES,
+    PAPER,
+    WEIGHT,
+    alpha,
+    beta,
+    c,
+    domain,
+    k,
+    r,
+    sigma,
+    sigma_e,
+)
 from workings.derivations.laws.notation import P
 
 ERRORS = tuple(Symbol(f"e{index}", real=True) for index in range(4))  # the point's own, then its basis's
@@ -54,7 +66,9 @@ def least_spread() -> Result:
     """The least σe, where the gradient of the variance vanishes."""
     (place,) = linsolve([(spread() ** 2).diff(x) for x in (alpha, beta)], alpha, beta)
     least = spread().subs(dict(zip((alpha, beta), place, strict=True)))
-    step = Step(f"The variance is convex, and level at α = {place[0]}, β = {place[1]}", spread(), least, relation=">=")
+    step = Step(
+        f"The variance is convex, and level at α = {place[0]}, β = {place[1]}", spread(), least, relation=">="
+    )
     return Result("The least spread", Symbol("sigma_min"), least, (step,), domain(spread()), values=PAPER)
 
 

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sympy import Function, Limit, S, Symbol, exp, log, oo
+from sympy import Eq, Function, Limit, S, Symbol, exp, log, oo
 
 from workings.derivations import Result, Step, expectation
 from workings.derivations.calculus.roots import roots
@@ -65,7 +65,7 @@ def least_cost_weight() -> Result:
     steps = (
         *ratio.steps,
         Step(reason, gain, loss, role="definition"),
-        Step("The value that does so", gain.subs(theta, level), loss),
+        Step("Solve", theta, level, (Eq(gain, loss),)),
     )
     return result(
         "The threshold of least cost, for one point", theta, level, *steps, conditions=(chance < 1,)
@@ -80,7 +80,7 @@ def points_needed() -> Result:
     reason = "Cramér's theorem: the true tail over the normal one, to first order, for terms of skewness γ"
     steps = (
         Step(reason, Symbol("F"), excess, role="premise"),
-        Step("The N at which that factor is 2", excess.subs(clutter, count), S(2)),
+        Step("That factor is 2 at this N", log(excess, evaluate=False), log(2), (Eq(clutter, count),)),
     )
     return result("Points that the normal approximation needs", clutter, count, *steps)
 

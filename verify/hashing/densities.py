@@ -42,7 +42,10 @@ def _spreads_of_a_weight() -> Claim:
     piece = _seen().pieces[0]
     ends = {"least": (piece.lower, "1/(sqrt(2*pi*v)*e)"), "greatest": (piece.upper, "1/sqrt(2*pi*v)")}
     return all_of(
-        {name: prints("v", end.subs(sigma_e, known(v, "v > 0").read(at)), "v > 0") for name, (end, at) in ends.items()},
+        {
+            name: prints("v", end.subs(sigma_e, known(v, "v > 0").read(at)), "v > 0")
+            for name, (end, at) in ends.items()
+        },
         title="The range of σe in which a weight v can occur",
         source="Section 8.1",
     )
@@ -118,7 +121,9 @@ CLAIMS: Claims = {
         source="Sections 5 and 8.1",
         note="The prior's excess mass reaches the density and not the point mass. Normalising the prior mends it",
         kind=Kind.APPROXIMATION,
-    ).erratum(quotes("1.0000", _mass(weights.true_weight()), title="With the prior normalised, the mass is 1")),
+    ).erratum(
+        quotes("1.0000", _mass(weights.true_weight()), title="With the prior normalised, the mass is 1")
+    ),
     "occlusion": lambda: _occluded("c").erratum("2*pi*sigma_e^2*(1 - c)"),
     "occluded-mass": lambda: prints(
         "e^(-2)*(1 - c) + c",

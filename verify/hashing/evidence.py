@@ -56,7 +56,9 @@ def simulated_share(
         hits = run.tally(lambda hypotheses, _: np.sum(event(hypotheses)), setting, False)
         (low, high), (least, most) = proportion(hits, trials, RATE), between()
         if low > most or high < least:
-            return Rejection(Witness({}, f"{hits / trials:.2g}", f"{most if low > most else least:.2g}"), RATE)
+            return Rejection(
+                Witness({}, f"{hits / trials:.2g}", f"{most if low > most else least:.2g}"), RATE
+            )
         if low < least or high > most:
             return Gap(f"{trials} trials place the share between {low:.2g} and {high:.2g}, which is too wide")
         return Survey(trials, f"a share outside {least:.2g} to {most:.2g}", "trials", "Monte Carlo")

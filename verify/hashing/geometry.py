@@ -15,7 +15,13 @@ from workings.derivations.hashing.premises import (
     m,
     sigma,
 )
-from workings.derivations.hashing.projection import affine_coordinates, least_spread, miss_rate, residual_law, spread
+from workings.derivations.hashing.projection import (
+    affine_coordinates,
+    least_spread,
+    miss_rate,
+    residual_law,
+    spread,
+)
 from workings.derivations.hashing.weights import prior_mass
 from workings.verify import Claim, Kind, all_of, claim, equal
 from workings.verify.hashing.reading import Claims, at_cutoff, known, prints, quotes
@@ -65,7 +71,9 @@ def _normal(expression: str, given: str, conditions: str) -> Expr:
     law = law_of(expression, given, conditions, name="Z")
     named = [symbol for symbol in law.free_symbols if symbol.name.startswith("sigma")]
     first, second = (
-        law.pieces[0].formula.subs({law.variable: axis, **{s: Symbol(f"{s}{axis}", positive=True) for s in named}})
+        law.pieces[0].formula.subs(
+            {law.variable: axis, **{s: Symbol(f"{s}{axis}", positive=True) for s in named}}
+        )
         for axis in (_x, _y)
     )
     return first * second
@@ -123,7 +131,11 @@ CLAIMS: Claims = {
         note="The source groups both terms under the minus sign, in braces that do not print",
     ).erratum("exp(-x^2/(2*sigma_x^2) - y^2/(2*sigma_y^2))/(2*pi*sigma_x*sigma_y)"),
     "gaussian.factors": lambda: equal(
-        _PRODUCT, _plain(), assume=_POSITIVE, title="It is a product of two normal densities", source="Section 6"
+        _PRODUCT,
+        _plain(),
+        assume=_POSITIVE,
+        title="It is a product of two normal densities",
+        source="Section 6",
     ),
     "gaussian.sum": lambda: equal(
         "exp(-x^2/(2*(sigma_ax^2 + sigma_bx^2)))/sqrt(2*pi*(sigma_ax^2 + sigma_bx^2))"

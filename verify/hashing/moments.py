@@ -117,9 +117,17 @@ def _ratio(side: str, name: str, row: int, printed: str | None = None) -> Claim:
 
 
 def _right_ratios() -> Claim:
-    cells = [(side, name, row) for side in _TABLE for name in _COLUMNS for row in range(len(_cells(side, name)))]
-    parts = {f"{cell[0]} {cell[1]}, row {cell[2] + 1}": _ratio(*cell) for cell in cells if cell not in _WRONG_RATIOS}
-    return all_of(parts, title=f"The other {len(parts)} ratios of predicted to empirical", source="Section 9, table")
+    cells = [
+        (side, name, row) for side in _TABLE for name in _COLUMNS for row in range(len(_cells(side, name)))
+    ]
+    parts = {
+        f"{cell[0]} {cell[1]}, row {cell[2] + 1}": _ratio(*cell)
+        for cell in cells
+        if cell not in _WRONG_RATIOS
+    }
+    return all_of(
+        parts, title=f"The other {len(parts)} ratios of predicted to empirical", source="Section 9, table"
+    )
 
 
 def _wrong_ratio(cell: tuple[str, str, int]) -> Claim:
@@ -132,9 +140,9 @@ def _value(printed: str, derived: Expr, what: str) -> Claim:
 
 CLAIMS: Claims = {
     "true-weight.mean-pieces": lambda: _pieces("true", 1, _TRUE_MEAN, "A true weight's mean, piece by piece"),
-    "true-weight.mean-value": lambda: _value("3.26e-4", moment("true", 1).formula, "a true weight's mean").erratum(
-        "3.26e-3"
-    ),
+    "true-weight.mean-value": lambda: _value(
+        "3.26e-4", moment("true", 1).formula, "a true weight's mean"
+    ).erratum("3.26e-3"),
     "true-weight.second-moment-pieces": lambda: _pieces(
         "true", 2, _TRUE_SECOND, "A true weight's second moment, piece by piece"
     ),
@@ -144,7 +152,9 @@ CLAIMS: Claims = {
     "true-weight.variance": lambda: _variance(
         "true", S.One, "E1^2 - E2", "E2 - E1^2", "A true weight's variance is E(v)² − E(v²)"
     ),
-    "true-weight.variance-value": lambda: _value("1.49e-5", variance("true").formula, "a true weight's variance"),
+    "true-weight.variance-value": lambda: _value(
+        "1.49e-5", variance("true").formula, "a true weight's variance"
+    ),
     "false-weight.mean-pieces": lambda: prints(
         " + ".join(_FALSE_MEAN),
         moment("false", 1).formula,
@@ -166,10 +176,14 @@ CLAIMS: Claims = {
     "false-weight.variance": lambda: _variance(
         "false", S.One, "E1^2 - E2", "E2 - E1^2", "A false weight's variance is E(v)² − E(v²)"
     ),
-    "false-weight.variance-value": lambda: _value("1.30e-8", variance("false").formula, "a false weight's variance"),
+    "false-weight.variance-value": lambda: _value(
+        "1.30e-8", variance("false").formula, "a false weight's variance"
+    ),
     "discs.moments": lambda: all_of(
         {
-            f"moment {order}": _in_moments(f"(m - 3)*E{order}", moment("false", order, m - BASIS).formula, "false", "")
+            f"moment {order}": _in_moments(
+                f"(m - 3)*E{order}", moment("false", order, m - BASIS).formula, "false", ""
+            )
             for order in (1, 2)
         },
         title="Among m − 3 discs, both moments are m − 3 times those for one",
@@ -191,10 +205,18 @@ CLAIMS: Claims = {
         "Among m − 3 discs the variance is (m − 3)²E(v)² − (m − 3)E(v²)",
     ),
     "true-total.mean": lambda: _in_moments(
-        "m*E1", total_mean("true").formula, "true", "A true hypothesis's weight has the mean m·E(v)", "The table uses m − 3"
+        "m*E1",
+        total_mean("true").formula,
+        "true",
+        "A true hypothesis's weight has the mean m·E(v)",
+        "The table uses m − 3",
     ).erratum(_in_moments("(m - 3)*E1", total_mean("true").formula, "true", "")),
     "true-total.variance": lambda: _in_moments(
-        "m*(E2 - E1^2)", total_variance("true").formula, "true", "Its variance is m times one point's", "The table uses m − 3"
+        "m*(E2 - E1^2)",
+        total_variance("true").formula,
+        "true",
+        "Its variance is m times one point's",
+        "The table uses m − 3",
     ).erratum(_in_moments("(m - 3)*(E2 - E1^2)", total_variance("true").formula, "true", "")),
     "true-total.clutter": lambda: prints(
         total_mean("true").formula,
@@ -226,5 +248,8 @@ CLAIMS: Claims = {
     ),
     **{f"table.{side}-{name}s": partial(_predicted, side, name) for side in _TABLE for name in _COLUMNS},
     "table.ratios": _right_ratios,
-    **{f"table.{cell[0]}-{cell[1]}-ratio-{cell[2] + 1}": partial(_wrong_ratio, cell) for cell in _WRONG_RATIOS},
+    **{
+        f"table.{cell[0]}-{cell[1]}-ratio-{cell[2] + 1}": partial(_wrong_ratio, cell)
+        for cell in _WRONG_RATIOS
+    },
 }

@@ -38,7 +38,11 @@ def _greatest_spread() -> Claim:
     points = Matrix([[0, 1, -1, 0], [0, 0, Rational(1, 4), 9]])
     first, second, area = affine_coordinates(points)
     return claim(
-        LessThan(spread().subs({alpha: first / area, beta: second / area, sigma: PAPER[sigma]}), PAPER[s2], evaluate=False),
+        LessThan(
+            spread().subs({alpha: first / area, beta: second / area, sigma: PAPER[sigma]}),
+            PAPER[s2],
+            evaluate=False,
+        ),
         title="σe is at most 120",
         source="Section 7",
         note="That is the largest in a sample. The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both rules",
@@ -48,7 +52,9 @@ def _greatest_spread() -> Claim:
 
 def _false_alarms(rate: float, **about: Unpack[About]) -> Claim:
     """The true rate at the threshold that the normal approximation gives for `rate` is at most that."""
-    return at_most(lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate), **about)
+    return at_most(
+        lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate), **about
+    )
 
 
 def _detection(rate: float, clutter: bool, **about: Unpack[About]) -> Claim:
@@ -87,7 +93,9 @@ def _against_uniform(setting: Setting, detection: float, **about: Unpack[About])
     """The Gaussian test's false alarms, at the highest of the uniform model's thresholds that detects enough."""
 
     def sides(close: float) -> tuple[Bounds, float]:
-        uniform = [point for point in roc(setting, "uniform", clutter=False) if point.detection >= detection][-1]
+        uniform = [point for point in roc(setting, "uniform", clutter=False) if point.detection >= detection][
+            -1
+        ]
         level = true_total(setting, False).isf(detection, 0.1).value
         return false_total(setting).sf(level, close), uniform.false_alarm
 
@@ -96,7 +104,11 @@ def _against_uniform(setting: Setting, detection: float, **about: Unpack[About])
 
 def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
     return simulated_share(
-        lambda each: each.weight() > false_normal(_USUAL).isf(1e-4), _USUAL, 12_000, lambda: (0, most), **about
+        lambda each: each.weight() > false_normal(_USUAL).isf(1e-4),
+        _USUAL,
+        12_000,
+        lambda: (0, most),
+        **about,
     )
 
 
@@ -122,7 +134,9 @@ CLAIMS: Claims = {
         source="Section 10",
         note="They become certain. False positives are meant",
         kind=Kind.WORDING,
-    ).erratum(at_most(lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives")),
+    ).erratum(
+        at_most(lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives")
+    ),
     "roc.low-threshold": lambda: all_of(
         {
             "detection": at_most(lambda close: (1, true_total(_USUAL, False).sf(-1e-9, close))),
@@ -153,7 +167,9 @@ CLAIMS: Claims = {
         note="Not at n − 3 = 10 and Pd = 0.99 without occlusion, as section 10 allows. "
         "The uniform model is the one that `hashing roc` draws",
         kind=Kind.HYPOTHESIS,
-    ).erratum(_against_uniform(_USUAL, 0.5, title="It has at n − 3 = 100 and Pd = 0.5, with an occlusion of 0.25")),
+    ).erratum(
+        _against_uniform(_USUAL, 0.5, title="It has at n − 3 = 100 and Pd = 0.5, with an occlusion of 0.25")
+    ),
     "prediction.in-the-bulk": lambda: _in_the_bulk(
         False,
         title="The predicted false-alarm rate is higher than the true one",

@@ -34,14 +34,21 @@ def prints(printed: str | Expr, derived: Expr, *conditions: Any, **about: Unpack
     return equal(printed, derived, assume=known(derived, *conditions), **about)
 
 
-def quotes(printed: str, derived: Expr, values: dict[Any, Any] | None = None, **about: Unpack[About]) -> Claim:
+def quotes(
+    printed: str, derived: Expr, values: dict[Any, Any] | None = None, **about: Unpack[About]
+) -> Claim:
     """The claim that a printed number is the derived formula at the paper's values, without occlusion."""
     chosen = PAPER | NO_OCCLUSION | (values or {})
     return printed_number(printed, derived, values={s: chosen[s] for s in derived.free_symbols}, **about)
 
 
 def prints_law(
-    law: Law, atom: str | None, pieces: Sequence[str], ends: Sequence[str], *conditions: Any, **about: Unpack[About]
+    law: Law,
+    atom: str | None,
+    pieces: Sequence[str],
+    ends: Sequence[str],
+    *conditions: Any,
+    **about: Unpack[About],
 ) -> Claim:
     """The claim that a law has the printed point mass at 0, pieces and breakpoints."""
     derived_ends = (law.pieces[0].lower, *(piece.upper for piece in law.pieces))

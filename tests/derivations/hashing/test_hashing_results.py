@@ -63,7 +63,9 @@ LAWS = [name for name in RESULTS if name.endswith(("law", "fixed-spread")) and "
 
 @pytest.mark.parametrize("name", FORMULAS)
 def test_a_formula_has_its_reference_value(name):
-    assert number(RESULTS[f"hashing.{name}"].formula, VALUES) == pytest.approx(FORMULAS[name], rel=1e-10, abs=0)
+    assert number(RESULTS[f"hashing.{name}"].formula, VALUES) == pytest.approx(
+        FORMULAS[name], rel=1e-10, abs=0
+    )
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -74,7 +76,9 @@ def test_a_law_fits_draws_from_its_premises(name):
 
 def test_a_narrow_prior_makes_the_middle_piece_flat():
     law = RESULTS["hashing.true-weight.narrow-law"].formula
-    assert number(law.density, {"s1": 3, "s2": 6, "k": 2, "c": 0, "v": "0.0032528"}) == pytest.approx(36 * math.pi)
+    assert number(law.density, {"s1": 3, "s2": 6, "k": 2, "c": 0, "v": "0.0032528"}) == pytest.approx(
+        36 * math.pi
+    )
 
 
 def test_the_likelihood_ratio_of_a_disc():

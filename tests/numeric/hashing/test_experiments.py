@@ -31,7 +31,9 @@ def test_a_pose_stays_in_the_image_and_keeps_affine_coordinates():
     assert barycentric(models, models[:, :3]) @ posed[:, :3] == pytest.approx(posed)
 
 
-@pytest.mark.parametrize(("sixteenths", "stable"), [(0.9, False), (1.1, True), (14.9, True), (16.9, False), (-1.1, True)])
+@pytest.mark.parametrize(
+    ("sixteenths", "stable"), [(0.9, False), (1.1, True), (14.9, True), (16.9, False), (-1.1, True)]
+)
 def test_the_rule_for_a_stable_basis(sixteenths, stable):
     angle = sixteenths * np.pi / 16
     assert is_stable(np.array([[0, 0], [2, 0], [np.cos(angle), np.sin(angle)]])) == stable
@@ -42,7 +44,9 @@ def test_the_scores_of_one_hypothesis():
     one = Hypotheses(np.array([[[-1, 1, 1.0]]]), basis, points, Setting(m=4, n=6))
     near, far = np.exp(-np.array([1, 9]) / 50) / (50 * np.pi)  # σe is 5
     assert one.weight() == pytest.approx(near)
-    assert np.exp(one.ratio()) == pytest.approx(0.25 + 0.75 * (np.exp(-2) + (near + far) * 500**2 / 3), rel=1e-5)
+    assert np.exp(one.ratio()) == pytest.approx(
+        0.25 + 0.75 * (np.exp(-2) + (near + far) * 500**2 / 3), rel=1e-5
+    )
 
 
 def test_each_refinement_detects_more_often():
@@ -67,7 +71,10 @@ def test_the_exact_law_predicts_the_simulated_false_alarms():
 def test_a_run_repeats_on_any_executor_and_reports_its_progress():
     ticks = []
     with ThreadPoolExecutor(2) as pool:
-        runs = Run(9000, 5, GRID, executor=1), Run(9000, 5, GRID, executor=pool, progress=lambda *t: ticks.append(t))
+        runs = (
+            Run(9000, 5, GRID, executor=1),
+            Run(9000, 5, GRID, executor=pool, progress=lambda *t: ticks.append(t)),
+        )
         one, two = (hashing.weight_histograms(Setting(m=12), run) for run in runs)
     assert one == two != hashing.weight_histograms(Setting(m=12), Run(9000, 6, GRID, executor=1))
     assert ticks == sorted(ticks)

@@ -27,7 +27,9 @@ def test_the_threshold_and_the_normal_approximation_at_the_papers_values():
     assert found.false_alarm.upper / found.false_alarm.lower <= 1.001
     assert found.normal.threshold == pytest.approx(0.0204591, rel=1e-5)
     assert found.normal.false_alarm.value == pytest.approx(3.22673e-3, rel=1e-4)
-    assert (found.normal.detection.value, found.normal.promised_detection) == pytest.approx((0.591, 0.6284), abs=1e-3)
+    assert (found.normal.detection.value, found.normal.promised_detection) == pytest.approx(
+        (0.591, 0.6284), abs=1e-3
+    )
     assert found.false_alarm_per_basis == pytest.approx(1 - (1 - 1e-6) ** 1716, rel=1e-3)
 
 
@@ -97,7 +99,9 @@ def test_a_curve_falls_as_the_threshold_rises(law):
 def test_the_bounded_model_counts_votes():
     setting = Setting(n=13)
     assert selectivity(setting) == pytest.approx(0.01478, rel=0.06)
-    last = [point for point in hashing.roc(setting, "uniform", (1e-12,), clutter=False) if point.threshold == 9]
+    last = [
+        point for point in hashing.roc(setting, "uniform", (1e-12,), clutter=False) if point.threshold == 9
+    ]
     covered = 1 - (1 - selectivity(setting)) ** 10
     assert last[0][3:] == pytest.approx((covered**10, 0.75**10), rel=1e-6, abs=0)
 
