@@ -52,7 +52,7 @@ class Tail:
         self._least = sum(part.copies.count * part.low for part in parts)
         self._room = threshold - self._least
         # One copy that rises further than the room decides the matter, so the laws are cut off there.
-        self._widest = min(max(part.high - part.low for part in parts), 1.25 * self._room + integers)
+        self._widest = min(max(part.high - part.low for part in parts), 1.3 * self._room + integers)
         self._step = 1.0 if integers else self._widest / _PILOT_CELLS
         self._sides = self._lattices(self._step, 0.0, 2048)
         self._pilot = [

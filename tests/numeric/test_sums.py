@@ -110,3 +110,9 @@ def test_importance_sampling_agrees_far_in_the_tail():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_mass_past_the_cut_counts_at_every_threshold():
+    total = sum_of_copies(stats.expon(), 2)
+    for threshold in np.random.default_rng(2).uniform(0.01, 1, 40):
+        assert total.sf(threshold, 0.01).lower > 0.99 * stats.gamma(2).sf(threshold)
