@@ -12,6 +12,8 @@ Three errors are bounded:
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 
 from workings.numeric.sums.lattice import Floats, Lattice
 
+Complex = NDArray[np.complex128]
 Terms = Sequence[tuple[Lattice, int]]
 
 _ROUNDING = 4e-15  # covers floating point in one transform of unit mass
@@ -55,6 +58,20 @@ def saddle(terms: Terms, at: float) -> float:
         newton = tilt + np.log(max(at, 1e-9) / max(mean, 1e-9)) * mean / variance
         tilt = newton if low < newton < high else (low + high) / 2
     return tilt
+
+
+def saddle_place(terms: Terms, rate: float) -> float:
+    """Roughly where the tail is `rate`, by the saddle-point approximation."""
+    low, high, tilt = 0.0, _STEEPEST / max(len(lattice.masses) for lattice, _ in terms), 0.0
+    for _ in range(30):
+        log_moment, mean, variance = cumulants(terms, tilt)
+        excess = log_moment - tilt * mean - np.log((2 + tilt * np.sqrt(2 * np.pi * variance)) * rate)
+        if abs(excess) < 0.05 or (tilt == 0 and excess < 0):
+            break
+        low, high = (tilt, high) if excess > 0 else (low, tilt)
+        newton = tilt + excess / (tilt * variance + np.sqrt(variance * abs(excess) / 2))
+        tilt = newton if low < newton < high else (low + high) / 2
+    return mean
 
 
 def window_tilts(terms: Terms, tilt: float) -> tuple[float, float]:
@@ -98,6 +115,19 @@ class Reading(NamedTuple):
     wrap: float
 
 
+class _Copy(NamedTuple):
+    transform: Complex
+    scatter: float
+    origin: float
+    times: int
+
+
+def _transform(copies: Sequence[_Copy], orders: slice | NDArray[np.intp]) -> Complex:
+    """The transform of the sum without its atom at 0, which is above no threshold."""
+    whole = reduce(np.multiply, (copy.transform[orders] ** copy.times for copy in copies))
+    return whole - prod(copy.origin**copy.times for copy in copies)
+
+
 class Inversion:
     """The tail of one lattice sum at any place from `first` to `last`, which are 0 or more.
 
@@ -116,61 +146,74 @@ class Inversion:
         first, last = places
         low, high = window(terms, tilt, changes, outside)
         self._tilt, self._outside, self._log_moment = tilt, outside, _log_moment(terms, tilt)
-        self._reach = max(high, last) - first + 1
+        self._reach = max(high, last) - first + 3
         longest = max(len(lattice.masses) for lattice, _ in terms)
         self.period = next_fast_len(int(max(self._reach + last - min(low, first) + 2, longest)), real=True)
-        degree = int(self.period * (band or 0.5))
-        self._frequencies = 2 * np.pi / self.period * np.arange(degree + 1)
-        transform, self._error = self._transform(terms)
-        self._masses = None if band else irfft(transform, self.period)
+        # Each copy's masses are tilted and scaled to a total of 1.
+        factors = [np.exp(tilt * _index(lattice) - _tilted(lattice.masses, tilt)[1]) for lattice, _ in terms]
+        copies = [
+            _Copy(
+                rfft(lattice.masses * factor, self.period),
+                lattice.scatter @ factor * np.exp(tilt),
+                lattice.origin * factor[0],
+                count,
+            )
+            for (lattice, count), factor in zip(terms, factors, strict=True)
+        ]
+        self._first, self._band = int(first), band
         if band:
-            self._prepare(transform, degree)
+            self._band_limited(copies, int(self.period * band))
+        else:
+            self._on_lattice(copies)
 
-    def _transform(self, terms: Terms) -> tuple[NDArray[np.complex128], Floats]:
-        """The tilted transform of the sum without its atom at 0, and a bound on its error."""
-        size = len(self._frequencies)
-        curvature = (self._frequencies**2 + self._tilt**2) / 2
-        log_size, angle, growth, atom = np.zeros(size), np.zeros(size), np.zeros(size), 1.0
-        for lattice, count in terms:
-            factors = np.exp(self._tilt * _index(lattice) - _tilted(lattice.masses, self._tilt)[1])
-            one = rfft(lattice.masses * factors, self.period)[:size]
-            modulus = np.maximum(np.abs(one), 1e-300)
-            error = curvature * (lattice.scatter @ factors * np.exp(self._tilt)) + _ROUNDING
-            log_size += count * np.log(modulus)
-            angle += count * np.angle(one)
-            growth += count * np.log1p(error / modulus)
-            atom *= (lattice.origin * factors[0]) ** count
+    def _on_lattice(self, copies: Sequence[_Copy]) -> None:
+        masses = irfft(_transform(copies, slice(None)), self.period)
+        steps = np.arange(int(self._reach) + 1)
+        weighted = np.roll(masses, -self._first)[: len(steps)] * np.exp(-self._tilt * steps)
+        self._above = np.cumsum(weighted[::-1])[::-1]
+        # The coefficients of g add up to less than twice the harmonic series.
+        self._drift = 2 * (2 + np.log(self.period)) * _ROUNDING * sum(copy.times for copy in copies)
+
+    def _band_limited(self, copies: Sequence[_Copy], degree: int) -> None:
+        orders = np.arange(degree + 1)
+        frequencies, ratio = 2 * np.pi / self.period * orders, orders / (degree + 1)
+        squares = frequencies**2 + self._tilt**2
+        log_size, growth = np.zeros((2, degree + 1))
+        for copy in copies:
+            modulus = np.maximum(np.abs(copy.transform[: degree + 1]), 1e-300)
+            log_size += copy.times * np.log(modulus)
+            growth += copy.times * np.log1p((squares * (copy.scatter / 2) + _ROUNDING) / modulus)
         # No transform of a measure of mass at most 1 is off by more than 2.
-        bound = np.minimum(np.exp(np.minimum(log_size + growth, 50)) * -np.expm1(-growth), 2)
-        return np.exp(log_size + 1j * angle) - atom, bound
+        error = np.minimum(np.exp(np.minimum(log_size + growth, 50)) * -np.expm1(-growth), 2)
 
-    def _prepare(self, transform: NDArray[np.complex128], degree: int) -> None:
-        """Multiply by the coefficients of the polynomial and of its error bound."""
-        ratio = np.arange(degree + 1) / (degree + 1)
+        # Bounds on the coefficients tell which few of them matter; the rest count as error.
+        spans = np.minimum((1 + np.exp(-self._tilt * self._reach)) / np.sqrt(squares + 1e-300), self._reach)
+        sizes = 2 * (1 - ratio) * (1.6 * spans / self.period + 2 / (degree + 1))
+        parts = sizes * (np.exp(log_size) + prod(copy.origin**copy.times for copy in copies))
+        kept = parts > self._outside / (degree + 1)
+        kept[0] = True
+        self._drift = sizes @ error + parts[~kept].sum()
+        self._frequencies = frequencies[kept]
+        self._coefficients = self._kernel(ratio[kept], degree) * _transform(copies, np.flatnonzero(kept))
+
+    def _kernel(self, ratio: Floats, degree: int) -> Complex:
+        """The coefficients of Vaaler's polynomial for g, and those of the bound on its error."""
         z = self._tilt - 1j * self._frequencies
         end = np.exp(-z * self._reach)
-        integral = np.r_[
-            -np.expm1(-z[0] * self._reach) / z[0] if z[0] else self._reach, (1 - end[1:]) / z[1:]
-        ]
+        whole = -np.expm1(-self._tilt * self._reach) / self._tilt if self._tilt else self._reach
+        integral = np.r_[whole, (1 - end[1:]) / z[1:]]
         taper = np.r_[1, np.pi * ratio[1:] * (1 - ratio[1:]) / np.tan(np.pi * ratio[1:]) + ratio[1:]]
         variation = 1 + end + self._tilt * integral
         both = np.stack([integral * taper / self.period, variation * (1 - ratio) / (2 * degree + 2)])
-        both[:, 1:] *= 2
-        sizes = np.abs(both).sum(axis=0)
-        contribution = sizes * np.abs(transform)
-        kept = contribution > self._outside / (degree + 1)
-        self._drift = sizes @ self._error + contribution[~kept].sum()
-        self._coefficients = both[:, kept] * transform[kept]
-        self._frequencies = self._frequencies[kept]
+        both[:, 1:] *= 2  # for the negative frequencies
+        return both
 
     def at(self, place: float) -> Reading:
         """The mass of the sum above `place`."""
-        if self._masses is None:
+        if self._band:
             value, blur = (self._coefficients @ np.exp(1j * self._frequencies * place)).real
-            drift = self._drift
         else:
-            above = np.arange(np.floor(place) + 1, place + self._reach + 1e-9)
-            value = self._masses[above.astype(int) % self.period] @ np.exp(-self._tilt * (above - place))
-            blur, drift = 0.0, 2 * self._error.sum()
+            above = self._above[min(int(place) + 1 - self._first, len(self._above) - 1)]
+            value, blur = above * np.exp(self._tilt * (place - self._first)), 0.0
         scale = np.exp(min(self._log_moment - self._tilt * place, 600))
-        return Reading(scale * value, scale * abs(blur), scale * drift, scale * self._outside)
+        return Reading(scale * value, scale * abs(blur), scale * self._drift, scale * self._outside)

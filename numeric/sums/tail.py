@@ -1,12 +1,12 @@
 """Bounds on the tail of a sum near one threshold, refined until they are close enough."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.numeric.sums.inversion import Inversion, Reading, cumulants, saddle, window, window_tilts
+from workings.numeric.sums.inversion import Inversion, Reading, cumulants, saddle, saddle_place, window, window_tilts
 from workings.numeric.sums.lattice import Copies, Lattice, on_integers, rounded
 
 _PILOT_CELLS = 256
@@ -31,6 +31,7 @@ class Part:
     copies: Copies
     low: float
     high: float
+    pilots: dict[float, tuple[Lattice, Lattice]] = field(default_factory=dict)  # the last, by its width
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,17 @@ class Tail:
     """
 
     def __init__(self, parts: Sequence[Part], threshold: float, integers: bool) -> None:
-        self._parts, self._threshold, self._integers = parts, threshold, integers
+        self._parts, self.threshold, self._integers = parts, threshold, integers
         self._least = sum(part.copies.count * part.low for part in parts)
         self._room = threshold - self._least
         # One copy that rises further than the room decides the matter, so the laws are cut off there.
         self._widest = min(max(part.high - part.low for part in parts), 1.3 * self._room + integers)
         self._step = 1.0 if integers else self._widest / _PILOT_CELLS
-        self._sides = self._lattices(self._step, 0.0, 2048)
+        for part in parts:
+            if self._widest not in part.pilots:
+                part.pilots.clear()
+                part.pilots[self._widest] = self._lattice(part, self._step, 0.0, 2048)
+        self._sides = self._paired([part.pilots[self._widest] for part in parts])
         self._pilot = [
             (replace(down, masses=(down.masses + up.masses) / 2), count)
             for (down, count), (up, _) in zip(*self._sides, strict=True)
@@ -77,8 +82,14 @@ class Tail:
         coarse = Inversion(self._pilot, self._tilt * step, self._scaled(step), (place, place), 1e-9, 0.0)
         return max(coarse.at(place).value, 0) + self._far(self._pilot, step, True)
 
+    def guess(self, rate: float) -> float:
+        """A threshold near the one for `rate`, if the laws are not cut off much below that."""
+        return self._least + saddle_place(self._pilot, rate) * self._pilot_step
+
     def refine(self, tolerance: float) -> "Tail":
         """Bring the bounds within `tolerance` of each other, or as near as the limits on size allow."""
+        if self._inversions:
+            return self
         low, high = window(self._pilot, self._tilt * self._pilot_step, self._scaled(self._pilot_step), 1e-14)
         place = self._room / self._pilot_step
         finest = max((max(high, place) - min(low, place)) * self._pilot_step, self._widest) / _MOST_CELLS
@@ -87,7 +98,7 @@ class Tail:
             step = 1.0 if self._integers else max(min(grid.step, self._pilot_step), finest)
             grid = replace(grid, step=step, band=min(grid.band, _WIDEST_BAND / step))
             self._invert(grid)
-            lower, value, upper = self.at(self._threshold)
+            lower, value, upper = self.at(self.threshold)
             if upper - lower <= tolerance * lower:
                 break
             finer = self._finer(grid, tolerance * max(value, 1e-300), finest)
@@ -110,7 +121,7 @@ class Tail:
 
     def _finer(self, grid: _Grid, allowed: float, finest: float) -> _Grid:
         """The grid on which each of the four errors should keep to its share of what is allowed."""
-        down, up = self._readings(self._threshold)
+        down, up = self._readings(self.threshold)
         rounding = abs(up.value - down.value) / (0.28 * allowed)
         blur, drift, wrap = np.add(down[1:], up[1:]) / (np.array([0.55, 0.1, 0.02]) * allowed)
         outside = max(grid.outside / max(wrap, 1), 1e-14)
@@ -130,7 +141,7 @@ class Tail:
     def _invert(self, grid: _Grid) -> None:
         self._step = step = grid.step
         if not self._integers:
-            self._sides = self._lattices(step, self._tilt, grid.points)
+            self._sides = self._paired([self._lattice(part, step, self._tilt, grid.points) for part in self._parts])
         places = (self._room - self._margin) / step, (self._room + self._margin) / step
         band = grid.band * step
         self._inversions = [
@@ -140,7 +151,7 @@ class Tail:
 
     def covers(self, threshold: float) -> bool:
         """Whether `at` can be asked about this threshold."""
-        return abs(threshold - self._threshold) <= self._margin
+        return abs(threshold - self.threshold) <= self._margin
 
     def at(self, threshold: float) -> Bounds:
         """Bounds on P(S > threshold), after `refine`."""
@@ -151,7 +162,7 @@ class Tail:
         )
         lower = min((sure + max(down.value - sum(down[1:]), 0)) * (1 - 1e-9), 1)
         upper = min((possible + max(sum(up), 0)) * (1 + 1e-9), 1)
-        value = np.clip(sure + (down.value + up.value) / 2, lower, upper)
+        value = min(max(sure + (down.value + up.value) / 2, lower), upper)
         return Bounds(float(lower), float(value), float(upper))
 
     def _readings(self, threshold: float) -> list[Reading]:
@@ -170,14 +181,12 @@ class Tail:
     def _scaled(self, step: float) -> tuple[float, float]:
         return self._changes[0] * step, self._changes[1] * step
 
-    def _lattices(self, step: float, tilt: float, points: int) -> list[list[tuple[Lattice, int]]]:
-        sides: list[list[tuple[Lattice, int]]] = [[], []]
-        for part in self._parts:
-            high = min(part.high, part.low + self._widest)
-            if self._integers:
-                pair = on_integers(part.copies, part.low, np.ceil(high))
-            else:
-                pair = rounded(part.copies, part.low, high, step, tilt, points)
-            for side, lattice in zip(sides, pair, strict=True):
-                side.append((lattice, part.copies.count))
-        return sides
+    def _lattice(self, part: Part, step: float, tilt: float, points: int) -> tuple[Lattice, Lattice]:
+        high = min(part.high, part.low + self._widest)
+        if self._integers:
+            return on_integers(part.copies, part.low, np.ceil(high))
+        return rounded(part.copies, part.low, high, step, tilt, points)
+
+    def _paired(self, pairs: Sequence[tuple[Lattice, Lattice]]) -> list[list[tuple[Lattice, int]]]:
+        counts = [part.copies.count for part in self._parts]
+        return [list(zip(side, counts, strict=True)) for side in zip(*pairs, strict=True)]

@@ -1,7 +1,7 @@
 """A sum of independent copies of laws: its tail and its thresholds, between true bounds."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from math import expm1, floor, inf, isfinite, isnan, log, log1p
 from numbers import Integral
 
@@ -64,17 +64,18 @@ class Total:
         """
         if isnan(threshold):
             raise InputError("the threshold is not a number")
-        return self._evaluator(tolerance)(threshold)
+        return self._evaluator(tolerance, [])(threshold)
 
     def isf(self, rate: float, tolerance: float = 1e-3) -> Bounds:
         """The least threshold with P(sum > threshold) <= rate, from tails good to `tolerance`."""
         if not LEAST_RATE <= rate < 1:
             raise InputError(f"a rate must be at least {LEAST_RATE:g} and less than 1, not {rate:g}")
-        evaluate = self._evaluator(tolerance)
+        near: list[Tail] = []
+        evaluate = self._evaluator(tolerance, near)
         if self._at_an_end(self._least).upper <= rate:  # type: ignore[union-attr]
             return Bounds(self._least, self._least, self._least)
-        start = self._rough_threshold(rate)
-        scale = Tail(self._parts, start, self._integers).scale
+        near.append(self._near(rate))
+        start, scale = near[0].threshold, near[0].scale
         seen: dict[float, Bounds] = {}
 
         def tail(threshold: float) -> Bounds:
@@ -82,7 +83,7 @@ class Total:
                 seen[threshold] = evaluate(threshold)
             return seen[threshold]
 
-        close = 0.4 if self._integers else scale * tolerance / 100
+        close = 0.4 if self._integers else scale * tolerance / 30
         value = _crossing(lambda x: tail(x).value, rate, start, max(scale / 10, close), close)
         lower, _, upper = tail(value)
         width = max(scale * min(log(max(upper, rate) / max(lower, rate / 1e3)), 5), close)
@@ -106,18 +107,17 @@ class Total:
         sources = [Source(copies.law.ppf, [edges], copies.count) for copies in self._terms]
         return sampled_tail(sources, threshold, trials, seed=seed, executor=executor)
 
-    def _evaluator(self, tolerance: float) -> Callable[[float], Bounds]:
-        """A function for the tail, which reuses a transform for thresholds close together."""
+    def _evaluator(self, tolerance: float, near: list[Tail]) -> Callable[[float], Bounds]:
+        """A function for the tail, which keeps its last transform in `near`, for thresholds close by."""
         if not 1e-6 <= tolerance <= 1:
             raise InputError(f"the tolerance must lie between 1e-6 and 1, not {tolerance:g}")
-        near: list[Tail] = []
 
         def evaluate(threshold: float) -> Bounds:
             if (plain := self._at_an_end(threshold)) is not None:
                 return plain
             if not (near and near[0].covers(threshold)):
-                near[:] = [Tail(self._parts, threshold, self._integers).refine(tolerance)]
-            return near[0].at(threshold)
+                near[:] = [Tail(self._parts, threshold, self._integers)]
+            return near[0].refine(tolerance).at(threshold)
 
         return evaluate
 
@@ -142,22 +142,27 @@ class Total:
             return 1.0
         return abs(expm1(sum(count * log1p(-each) for count, each in chances)))
 
-    def _rough_threshold(self, rate: float) -> float:
+    def _near(self, rate: float) -> Tail:
+        """An unrefined tail about the threshold for `rate`."""
+        if isfinite(self._greatest):
+            jump = max(part.high - part.low for part in self._parts)
+        else:
+            # Were the others at their least, one copy alone would pass this at about the given rate.
+            levels = [np.array([1 - max(rate / part.copies.count, 1e-12)]) for part in self._parts]
+            jumps = (part.copies.law.ppf(q)[0] - part.low for part, q in zip(self._parts, levels, strict=True))
+            jump = float(max(jumps)) or max(part.high - part.low for part in self._parts)
+        about = cache(lambda threshold: Tail(self._parts, max(threshold, self._least + jump * 1e-12), self._integers))
+
         def estimate(threshold: float) -> float:
             plain = self._at_an_end(threshold)
-            rough = plain.value if plain else Tail(self._parts, threshold, self._integers).estimate()
-            return rate if abs(rough - rate) < 0.1 * min(rate, 1 - rate) else rough
+            rough = plain.value if plain else about(threshold).estimate()
+            return rate if abs(rough - rate) < 0.2 * min(rate, 1 - rate) else rough
 
-        # Were the others at their least, one copy alone would pass this at about the given rate.
-        jump = max(
-            float(part.copies.law.ppf(np.array([1 - max(rate / part.copies.count, 1e-12)]))[0]) - part.low
-            for part in self._parts
-        )
-        jump = jump or max(part.high - part.low for part in self._parts)
-        found = _crossing(estimate, rate, self._least + jump, jump, jump * 1e-6)
+        start = about(self._least + jump).guess(rate)
+        found = _crossing(estimate, rate, start, about(start).scale / 2, jump * 1e-9)
         if not isfinite(found):
             raise Unsolved(f"no threshold with a rate of {rate:g} was found")
-        return max(found, self._least + jump * 1e-6)
+        return about(found)
 
 
 def _crossing(tail: Callable[[float], float], rate: float, start: float, step: float, close: float) -> float:
@@ -167,7 +172,7 @@ def _crossing(tail: Callable[[float], float], rate: float, start: float, step: f
         return log(max(tail(x), 1e-300) / rate)
 
     here = excess(start)
-    for _ in range(30):
+    for _ in range(60):
         if here == 0:
             return start
         further = start + (step if here > 0 else -step)
