@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.numeric.sums.inversion import Inversion, Reading, cumulants, saddle, saddle_place, window, window_tilts
+from workings.numeric.sums.inversion import (
+    Inversion,
+    Reading,
+    cumulants,
+    saddle,
+    saddle_place,
+    window,
+    window_tilts,
+)
 from workings.numeric.sums.lattice import Copies, Lattice, on_integers, rounded
 
 _PILOT_CELLS = 256
@@ -141,7 +149,9 @@ class Tail:
     def _invert(self, grid: _Grid) -> None:
         self._step = step = grid.step
         if not self._integers:
-            self._sides = self._paired([self._lattice(part, step, self._tilt, grid.points) for part in self._parts])
+            self._sides = self._paired(
+                [self._lattice(part, step, self._tilt, grid.points) for part in self._parts]
+            )
         places = (self._room - self._margin) / step, (self._room + self._margin) / step
         band = grid.band * step
         self._inversions = [

@@ -149,9 +149,13 @@ class Total:
         else:
             # Were the others at their least, one copy alone would pass this at about the given rate.
             levels = [np.array([1 - max(rate / part.copies.count, 1e-12)]) for part in self._parts]
-            jumps = (part.copies.law.ppf(q)[0] - part.low for part, q in zip(self._parts, levels, strict=True))
+            jumps = (
+                part.copies.law.ppf(q)[0] - part.low for part, q in zip(self._parts, levels, strict=True)
+            )
             jump = float(max(jumps)) or max(part.high - part.low for part in self._parts)
-        about = cache(lambda threshold: Tail(self._parts, max(threshold, self._least + jump * 1e-12), self._integers))
+        about = cache(
+            lambda threshold: Tail(self._parts, max(threshold, self._least + jump * 1e-12), self._integers)
+        )
 
         def estimate(threshold: float) -> float:
             plain = self._at_an_end(threshold)

@@ -70,7 +70,9 @@ def main():
         total = sum_of_copies(law, count)
         windowed = cheapest(partial(lattice, law, count, total.isf(RATE * 1e-4, 0.1).value), sizes)
         # A standard error of 10% takes 100 events.
-        sampled = timed(partial(monte_carlo, setting, law, total.isf(RATE).value), 2)[1] * 100 / RATE / 200_000
+        sampled = (
+            timed(partial(monte_carlo, setting, law, total.isf(RATE).value), 2)[1] * 100 / RATE / 200_000
+        )
         print(
             f"n - 3 = {count}: {mine * 1e3:.1f} ms; plain lattice {whole / mine:.1f}x, "
             f"lattice told where the tail ends {windowed / mine:.1f}x, Monte Carlo {sampled / mine:,.0f}x"

@@ -1,6 +1,6 @@
 """Sections 5, 8 and 9: the densities of one point's weight, and the limit on m."""
 
-from sympy import Expr, S, floor
+from sympy import Expr, floor
 
 from workings.derivations import Law
 from workings.derivations.hashing import weights
@@ -12,8 +12,8 @@ from workings.derivations.hashing.moments import (
     rescaled,
 )
 from workings.derivations.hashing.premises import BASIS, DISC_AREA, WEIGHT, R, m, r, sigma_e, v
-from workings.derivations.hashing.projection import miss_rate, radial_law
-from workings.verify import Claim, Kind, all_of, claim, equal
+from workings.derivations.hashing.projection import radial_law
+from workings.verify import Claim, Kind, all_of, claim
 from workings.verify.hashing.reading import NO_OCCLUSION, WIDE, Claims, known, prints, prints_law, quotes
 
 _ENDS = ("1/(2*pi*s2^2*e^2)", "1/(2*pi*s2^2)", "1/(2*pi*s1^2*e^2)", "1/(2*pi*s1^2)")

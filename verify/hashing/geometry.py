@@ -1,19 +1,17 @@
 """Sections 2 to 7: affine coordinates, the Gaussian error and its spread."""
 
-from sympy import Expr, Matrix, Rational, Symbol, hessian, rot_axis1, rot_axis3, symbols
+from sympy import Expr, Matrix, Symbol, hessian, rot_axis1, rot_axis3, symbols
 
 from workings.derivations import law_of, read
 from workings.derivations.hashing.premises import (
     BASIS,
     BOUNDED_RADIUS,
     HYPOTHESES,
-    PAPER,
     WEIGHT,
     alpha,
     beta,
     k,
     m,
-    sigma,
 )
 from workings.derivations.hashing.projection import (
     affine_coordinates,

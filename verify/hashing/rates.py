@@ -15,7 +15,7 @@ from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import FITTED_POINTS
 from workings.verify import Claim, Kind, all_of, claim
 from workings.verify.claims import About
-from workings.verify.hashing.evidence import at_most, simulated_share
+from workings.verify.hashing.bounded import at_most, simulated_share
 from workings.verify.hashing.reading import NO_OCCLUSION, Claims
 
 _USUAL = Setting()

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
-from sympy import E as EULER
 from sympy import Basic, Expr
+from sympy import E as EULER
 
 from workings.derivations import Assumptions, Law, assume
 from workings.derivations.hashing.premises import PAPER, c, domain, k, s1, s2

@@ -9,7 +9,7 @@ from sympy import S
 from workings.derivations import Law
 from workings.derivations.hashing import questions, weights
 from workings.derivations.hashing.moments import moment
-from workings.derivations.hashing.premises import PAPER, s1, s2, v
+from workings.derivations.hashing.premises import PAPER
 from workings.derivations.laws import Problem
 from workings.verify import Claim, all_of, has_law, has_mean, steps_of
 from workings.verify.hashing.reading import Claims, prints
