@@ -76,6 +76,6 @@ def _strings(path: Path, key: str, value: object) -> tuple[str, ...]:
     texts = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{path}: '{key}' must be a string or a list of strings")
-    if any(mark in text for text in texts for mark in "\b\f"):  # "\beta" and "\frac" in double quotes
+    if any(mark in text for text in texts for mark in "\b\f\t\r"):  # "\beta" and "\frac" in double quotes
         raise InputError(f"{path}: '{key}' has a backslash in double quotes; write LaTeX in 'single quotes'")
     return tuple(texts)

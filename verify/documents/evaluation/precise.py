@@ -11,7 +11,7 @@ from workings.verify.documents.evaluation.points import INDEX_WEIGHTS, TABLE_SIZ
 from workings.verify.documents.grammar.tree import Node, Unreadable
 
 DIGITS = 30
-MAX_OPERATIONS = 600_000
+MAX_OPERATIONS = 250_000
 _HUGE = 10**9  # an exponent beyond which a power is 0 or overflows, and would take for ever to compute
 Bound = dict[Any, Any]  # a variable's name, or a sequence's name and a place, to its value
 
@@ -82,7 +82,11 @@ class Point:
             return self._value(node.args[0], bound | {key: x})
 
         if node.kind == "deriv":
-            return mp.diff(body, self._value(variable, bound))
+            x = self._value(variable, bound)
+            exact = node.kinds.isdisjoint(
+                ("int", "lim", "bracket", "infinity")
+            )  # else a tiny step meets noise
+            return mp.diff(body, x) if exact else mp.diff(body, x, h=(abs(x) or 1) * mp.mpf("1e-5"))
         ends = [self._value(arg, bound) for arg in node.args[2:]]
         if node.kind == "lim":
             return _limit(body, ends[0], -1 if node.text == "-" else 1)

@@ -23,7 +23,7 @@ def symbolic(node: Node) -> Basic:
     """The expression as it was written. What SymPy refuses to build becomes a function of its parts."""
     try:
         return _built(node)
-    except (TypeError, ValueError, NotImplementedError):
+    except (TypeError, ValueError, KeyError, NotImplementedError):
         return sympy.Function(node.text or node.kind)(*map(symbolic, node.args))
 
 
@@ -65,6 +65,12 @@ def _built(node: Node) -> Basic:
         case "bracket":
             top, bottom = (_at(args[0], {args[1]: end}) for end in (args[3], args[2]))
             return sympy.Add(top, sympy.Mul(-1, bottom, evaluate=False), evaluate=False)
+        case "cases":
+            return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True), evaluate=False)
+        case "all":
+            return sympy.And(*args)
+        case "rel":
+            return _RELATIONS[node.text](*args, evaluate=False)
         case "cov" if node.args[0] == node.args[1]:
             return sympy.Function("Var")(args[0])
     return sympy.Function({"mean": "E", "cov": "Cov"}.get(kind, kind))(*args)

@@ -50,7 +50,7 @@ def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
             stack.append([])
             stack[-2].append(Group(stack[-1], token.line))
             if len(stack) > MAX_DEPTH:
-                raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+                raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         elif token.text == "}":
             stack.pop()
         else:
@@ -68,7 +68,7 @@ def _plain(items: list[Item]) -> str:
 class _Cleaner:
     def __init__(self, items: list[Item], depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+            raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         self.items, self.depth = items[::-1], depth
         self.out: list[Piece] = []
         self.line, self.spaced = 0, False
@@ -81,6 +81,8 @@ class _Cleaner:
             self.line = item.line
             if isinstance(item, Group):
                 self.group(item.items)
+            elif item.text in ("if", "for", "otherwise", "else"):  # as plain TeX's \cases has them
+                self.emit(NOTE + item.text)
             elif item.text.isalpha():
                 self.emit(*item.text)
             elif item.text not in notation.IGNORED:

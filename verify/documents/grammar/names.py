@@ -168,12 +168,14 @@ def _arguments(parser: Parser) -> tuple[str, list[Node]]:
     """Consume a bracket, and give the separators in it and what they separate."""
     start, close = parser.at + 1, parser.closing()
     marks = _separators(parser, start, close)
-    arguments = []
+    arguments, first = [], start
     for stop in [*marks, close]:
         if start < stop or not marks:
             argument = parser.between(start, stop)
             arguments.append(symbol("…") if argument == DOTS else argument)
         start = stop + 1
+    if len(arguments) < min(2, len(marks)) or (len(arguments) < 2 and parser.find(first, close, RELATIONS)):
+        parser.stop("an argument is missing")
     parser.at = close + 1
     return "".join(SET_SIGNS.get(parser.texts[index], parser.texts[index]) for index in marks), arguments
 

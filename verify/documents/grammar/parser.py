@@ -195,7 +195,7 @@ class Parser(Cursor):
         """A primary, within the limit on nesting."""
         self.nesting += 1
         if self.nesting > MAX_NESTING:
-            raise Unreadable(f"it is nested more than {MAX_NESTING} deep")
+            raise Unreadable(f"it is nested past the limit of {MAX_NESTING} levels")
         try:
             return self.primary()
         finally:

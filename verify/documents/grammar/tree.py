@@ -53,7 +53,7 @@ class Node:
             free = args[0].free.difference(variable.text for variable in self.variables())
             free = free.union(*(arg.free for arg in (args[2::2] if kind == "at" else args[2:])))
         if depth >= MAX_DEPTH:
-            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+            raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         self.free, self.kinds, self.size, self.depth = free, frozenset(kinds), size, depth + 1
 
     def __hash__(self) -> int:

@@ -10,7 +10,6 @@ import numpy as np
 from workings.verify.documents.grammar.calculus import is_mark
 from workings.verify.documents.grammar.notation import INVERSE
 from workings.verify.documents.grammar.tree import (
-    DOTS,
     INFINITY,
     ONE,
     PI,
@@ -36,6 +35,7 @@ from workings.verify.documents.meaning.trials import Trial
 MAX_EDITS = 500
 SIGN, POWER_OF_TEN = "flip the sign of {old}", "change the power of ten by a factor of {new}"
 WRITE, DROP_TERM, DROP_FACTOR = "write {new} for {old}", "drop the term {old}", "drop the factor {old}"
+_NO_VALUES = ("dots", "unit", "rel", "all")
 _CONSTANTS = ((1, ONE), (math.pi, PI), (1 / math.pi, div(ONE, PI)), (math.sqrt(2), function("sqrt", TWO)))
 _COUNTERPARTS = {
     "sin": "cos",
@@ -72,7 +72,7 @@ class Place(NamedTuple):
 def _places(node: Node, parent: Node | None, put: Callable[[Node], Node], inside: bool) -> Iterator[Place]:
     yield Place(node, parent, put, inside)
     for index, arg in enumerate(node.args):
-        if node.binds_at(index) or (index == 0 and node.kind in ("sym", "apply")) or arg == DOTS:
+        if node.binds_at(index) or (index == 0 and node.kind in ("sym", "apply")) or arg.kind in _NO_VALUES:
             continue
         if index == 1 and node.kind in ("deriv", "antideriv"):
             continue
@@ -105,7 +105,7 @@ def _numbers(place: Place, leaves: list[Node]) -> Iterator[Change]:
         for new in dict.fromkeys(
             [value + 1, value - 1, value * 2, *[value // 2] * (value % 2 == 0), *others[:4]]
         ):
-            if new != value and new >= 0:
+            if new != value and new >= bool(place.parent and place.parent.kind == "add"):
                 yield WRITE, node, number(new)
 
 
@@ -258,6 +258,9 @@ def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
         factors.append(
             number(10) if exponent == 1 else power(number(10), size if exponent > 0 else neg(size))
         )
+    for odd in (node for node in _leaves(trial.written) if node.text in trial.odd and not tens):
+        yield _edit("multiply by {new}", tree, odd, side, trial.written, mul(odd, tree))
+        yield _edit("divide by {new}", tree, odd, side, trial.written, div(tree, odd))
     for size, unit in _CONSTANTS if not tens and (trial.model.free or not result.rounded) else ():
         fraction = Fraction(abs(ratio) / size).limit_denominator(12)
         if 0 < fraction.numerator <= 12:

@@ -12,6 +12,7 @@ from workings.verify.documents.meaning.context import Context, Fact, is_name
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions
 RANKS = 3  # rival definitions of one name
+MAX_ODD = 3  # letters on one side only
 Pair = tuple[Node, Node]
 Uses = dict[Node, Fact]
 
@@ -112,6 +113,12 @@ def _defined(
     return found
 
 
+def far_apart(trees: Pair) -> bool:
+    """Whether the sides differ in so many letters that no reading and no cancellation will reconcile them."""
+    left, right = ({name.removeprefix("bold ")[0] for name in tree.free} for tree in trees)
+    return len(left ^ right) > MAX_ODD
+
+
 def cannot_hold(trees: Pair) -> bool:
     """Whether one side depends on a plain symbol that the other lacks, so that no evaluation is needed."""
     kinds = trees[0].kinds | trees[1].kinds
@@ -119,10 +126,6 @@ def cannot_hold(trees: Pair) -> bool:
         return False
     constants = ("C", "c") if "antideriv" in kinds else ()
     for tree, other in (trees, trees[::-1]):
-        if tree.kind == "apply" and not any(
-            _letter(n) == _letter(tree.args[0]) for n in nodes_of(other) if n.kind == "sym"
-        ):
-            return True
         if exposed := [n for n in _exposed(tree) if n.text not in other.free and n.text not in constants]:
             # Accents, primes and subscripts make kin of a letter, which the model may relate to it.
             letters = Counter(_letter(node) for side in trees for node in side.walk() if node.kind == "sym")

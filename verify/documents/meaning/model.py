@@ -221,6 +221,8 @@ class Model:
             hidden = likely
         self.random = {node.text for node in hidden}
         several = 1 < len(hidden) <= 3 and not any(map(self.in_family, hidden))
+        # A covariance on the right would be 0, and any slip in it hidden.
+        several &= all(node.kind != "cov" or node.args[0] == node.args[1] for node in nodes_of(trees[1]))
         self.independent = several and self.reading.takes(INDEPENDENT)
 
     def _antiderivatives(self) -> None:

@@ -46,7 +46,7 @@ def slack(
         shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
         result = text not in left and (digits > 1 or trees[1].size <= 6)
         explained = explained + shift * (result or digits > 2)
-        doubtful = doubtful + shift * (2 if result else digits > 1)
+        doubtful = doubtful + shift * (1.999 if result else digits > 1)
     inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
     if whole and float(whole) > 0 and inexact and (len(whole) > 1 or relation == "≈" or trees[1].size > 1):
         fractional = (values[0] != np.round(values[0])) | (trees[1].size > 1)

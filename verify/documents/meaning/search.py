@@ -9,7 +9,7 @@ from workings.verify.documents.grammar.notation import SPECIAL
 from workings.verify.documents.grammar.statements import Side, Statement
 from workings.verify.documents.grammar.tree import Unreadable
 from workings.verify.documents.meaning.doubts import words_near
-from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions
+from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.trials import Premise, Setting, Trial
 
@@ -27,6 +27,7 @@ class Search:
         self.found: Trial | None = None
         self.obstacle = ""  # why the usual reading has no value
         self.offered: dict[str, None] = {}
+        self._near = False  # some use of the definitions brought the sides' letters close
         self._tried: set[frozenset[str]] = set()
 
     @property
@@ -36,7 +37,7 @@ class Search:
 
     def run(self) -> Trial | None:
         """Try the usual reading, then each single departure from it."""
-        if not self._reading(frozenset(), MAX_WAYS) and not self._defines():
+        if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
             any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
         return self.found
@@ -85,7 +86,9 @@ class Search:
                 if way.trees in seen:
                     continue
                 seen.add(way.trees)
-                if not cannot_hold(way.trees):
+                near = not far_apart(way.trees)
+                self._near |= near
+                if (near or not (taken or way.uses)) and not cannot_hold(way.trees):
                     if self._attempt(reading, (left, right), way):
                         return True
                     limit -= 1

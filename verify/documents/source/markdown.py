@@ -24,6 +24,7 @@ _PART = re.compile(
     |(?P<unclosed>\$\$)
     |\\\[(?P<bracketed>(?:(?!\\\[){_NO_BLANK_LINE})*?)\\\]
     |(?P<environment>\\begin\{{(?P<name>[a-z]+\*?)\}}(?:(?!\\begin\{{(?P=name)\}})(?s:.)){{0,20000}}?\\end\{{(?P=name)\}})
+    |\$\d(?=[^$\n]*[ ]\$\S)
     |\$`?(?P<inline>(?:\\.|(?![$`\\]){_NO_BLANK_LINE})++)`?\$(?!\d)
     |\\\((?P<parenthesised>(?:(?!\\\().)*?)\\\)
     |\]\([^()\s]*\)|\\.

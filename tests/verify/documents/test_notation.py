@@ -1,0 +1,91 @@
+"""Each line is true as it stands, and false once the part in «» is changed to what follows the bar."""
+
+import re
+
+import pytest
+
+STEPS = r"""
+{a \over b} + {1 \over 2} = {2a «+¦-» b \over 2b}
+{n \choose 2} + n = \tfrac12 n(n «+¦-» 1)
+\sqrt[3]{x^6} \cdot \sqrt{4 x^4} = «2¦3» x^4
+\frac{1}{2\pi}\cdot 2\pi/3x = \frac{1}{«3¦4»x}
+\sin^2 x + \cos 2x = «\cos¦\sin»^2 x
+\ln A\,(b-a) = b \ln A «-¦+» a \ln A
+\log_2 8 + \sin^{-1} 1 = «3¦4» + \pi/2
+p(1-p) + p^2 = «p¦2p» + 0
+\left|-2x\right| + |x||y| = |x| \cdot («2¦3» + |y|)
+\frac{(n+1)!}{(n-1)!} = n^2 «+¦-» n
+\frac{\Gamma(a+1)}{\Gamma(a)} B(1, a) + a = a + «1¦2»
+\int_0^\infty x^2 e^{-\lambda x} \, dx = \frac{«2¦1»}{\lambda^3}
+\int_{-\infty}^{\infty} \mathrm{d}x \, e^{-a x^2} = \sqrt{«\pi¦2\pi»/a}
+\int_1^e \frac{dx}{x} + \int_0^1 x + 1 \, dx = \frac{«5¦7»}{2}
+\int_0^1\!\!\int_0^x x y \, dy \, dx = \frac{1}{«8¦6»}
+\int_0^1 \frac{dx}{\sqrt{x}} = «2¦1»
+\int_a^b x \, dx = \Big[\frac{x^2}{2}\Big]«_a^b¦_b^a»
+\int_0^\infty x e^{-x} dx = \left. -(x «+¦-» 1) e^{-x} \right|_0^\infty
+\int x e^x \, dx = (x «-¦+» 1) e^x + C
+\frac{d}{dx} \left( x \ln x \right) = \ln x «+¦-» 1
+\frac{\partial^2}{\partial x \partial y} (x^2 y^3) = «6¦5» x y^2
+\dv{t} (t^3) + \pdv[2]{(t^3)}{t} = 3t^2 + «6¦3»t
+\frac{d}{dx}[f(x) g(x)] = f'(x) g(x) «+¦-» f(x) g'(x)
+\frac{d}{dt}(\tfrac12 m \dot x^2) = «m¦2m» \dot x \ddot x
+\lim_{x \to 0} \frac{1 - \cos x}{x^2} = \frac{1}{«2¦3»}
+\lim_{n \to \infty} (1 + x/n)^n = e^{«x¦-x»}
+\sum_{k=1}^n k^2 = \frac{n(n+1)(2n «+¦-» 1)}{6}
+\sum_{k=0}^\infty \frac{x^k}{k!} = e^{«x¦2x»}
+\sum_{k=1}^\infty \frac{1}{k^2} = \frac{\pi^2}{«6¦8»}
+\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 «-¦+» n \bar x^2
+\prod_{i=1}^n a e^{x_i} = a^n \exp \sum_{i=1}^n «x_i¦x_i^2»
+\sum_{i=1}^n (2 x_i + 1) = «2¦3»(x_1 + x_2 + \dots + x_n) + n
+\frac{\partial}{\partial z_k} \sum_{j=1}^n z_j^3 + n = «3¦2» z_k^2 + n
+\mathrm{Var}(aX + Y) = a^2 \mathrm{Var}(X) + \mathrm{Var}(Y) «+¦-» 2a\,\mathrm{Cov}(X,Y)
+\mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - «2¦3»c\,\mathbb{E}[X] + c^2
+(y - Xb)^T (y - Xb) = y^T y «-¦+» 2 b^T X^T y + b^T X^T X b
+\frac{1}{1 + i w} + w = \frac{1 «-¦+» i w}{1 + w^2} + w
+\frac{2}{3} \cdot 0.5 = «0.333¦0.343»
+\sqrt{2} \times 1{,}000 \approx «1414.2¦141.42»
+1 - \frac{300}{500} = «40¦60»\%
+\tfrac12 \cdot 40 \cdot 0.05^2 = \SI{«50¦70»}{mJ}
+\sin 30^\circ + 1 = «1.5¦1.6»
+α² − β² = (α − β)·(α «+¦−» β)
+\max(x, -x) + x = x + \begin{cases} x & \text{if } x \ge 0 \\ -x & \text{otherwise} \end{cases} «¦+ 1»
+\sqrt{x^2} + x = x + \cases{x & $x > 0$ \cr -x & otherwise} «¦+ 1»
+"""
+CHOICE = re.compile("«(.*?)¦(.*?)»")
+
+
+@pytest.mark.parametrize("line", STEPS.strip().split("\n"))
+def test_true_steps_pass_and_slips_are_refuted(check, line):
+    (true,) = check(rf"\[ {CHOICE.sub(lambda found: found[1], line)} \]")
+    (false,) = check(rf"\[ {CHOICE.sub(lambda found: found[2], line)} \]")
+    assert true.verdict == "tested", true.message
+    if "as the imaginary unit" in true.message:
+        assert false.verdict != "tested"
+    else:
+        assert false.verdict == "refuted", false.message
+
+
+@pytest.mark.parametrize(
+    ("display", "expected"),
+    [
+        (r"\begin{eqnarray} y &=& (x+1)^2 \\ &=& x^2 + 2x \\ && + 1 \end{eqnarray}", "at"),
+        (r"\begin{multline} (x+1)^2 = x^2 + \\ + 2x \\ + 1 \end{multline}", "t"),
+        (
+            r"\begin{align} y &= 2(x+1) = \\ &= \left( 2x \right. \\ &\quad \left. + 2 \right). \end{align}",
+            "at",
+        ),
+        (r"\begin{align} a &= 2(x+1) & b &= 3(x+1) \\ &= 2x+2 & &= 3x+3 \end{align}", "atat"),
+        (r"\begin{align} y &= 2(x+1) && \text{as $x > 0$} \\ \intertext{and so} &= 2x + 2 \end{align}", "at"),
+        (r"\[ y = 2(x+1) \] which is \[ = 2x + 2 \]", "at"),
+        (r"\[ 1 + 1 = 2, \quad 2 + 2 \overset{(3)}{=} 4 \quad \text{for } i = 1, \dots, n \]", "tt"),
+        (r"\[ y := \underbrace{x + x}_{=2x} = \boxed{2x} \]", "at"),
+    ],
+)
+def test_layouts(verdicts, display, expected):
+    assert verdicts(display) == expected
+
+
+def test_the_parser_says_where_it_stopped(check):
+    (finding,) = check("\\[ 1 + 1 = 2\n + \\mystery{x} \\]")
+    assert finding.verdict == "undecided"
+    assert r"\mystery is not a command that is known here; reading stopped on line 2" in finding.message
