@@ -11,7 +11,7 @@ from workings.numeric.hashing.matching.bases import BATCH, ORDERS, Bases, Triple
 from workings.numeric.hashing.matching.points import PointSensor
 from workings.numeric.hashing.matching.poses import LEAST_FORESHORTENING, Poses, log_linear_density
 from workings.numeric.hashing.matching.sensor import Proposal, Round, leaders
-from workings.numeric.hashing.matching.votes import Hypotheses, Raster, VoteTable, log_ratio
+from workings.numeric.hashing.matching.votes import Hypotheses, Index, Raster, VoteTable, log_ratio
 from workings.numeric.hashing.refit import Refit
 
 _TABLE_FROM = 8  # models
