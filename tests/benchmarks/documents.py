@@ -1,9 +1,9 @@
-"""The whole check of some documents, against the time SymPy's ANTLR parser takes only to parse their formulas.
+"""The whole check of some documents, against SymPy's ANTLR parser, which only parses their formulas.
 
     python tests/benchmarks/documents.py FILE_OR_FOLDER... [--share 1.0]
 
-ANTLR gets each side of each step, with macros expanded and layout removed. `--share` times it on that share of
-the sides, taken at even intervals, and scales up. Times are CPU seconds. Then the first path is checked at
+ANTLR gets each side of each step, with macros expanded and layout removed. `--share` times it on that share
+of the sides, taken at even intervals, and scales up. Times are CPU seconds. Then the first path is checked at
 ten times its size.
 """
 
@@ -74,7 +74,7 @@ def tenfold(path):
             text = "\n\n# Next\n\n".join(file.read_text() for file in files_in(path)[:26])
         else:
             document = Path(folder, "whole.tex")
-            parts = [file for file in sorted(path.parent.glob("*.sty")) + sorted(path.parent.glob("*.tex"))]
+            parts = sorted(path.parent.glob("*.sty")) + sorted(path.parent.glob("*.tex"))
             text = "\n".join(file.read_text() for file in parts if file != path or len(parts) == 1)
             text = re.sub(r"\\end\{document\}", "", text) + "\n\\chapter{Next}\n"
         for copies in (1, 10):

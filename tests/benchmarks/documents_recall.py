@@ -89,9 +89,8 @@ def main():
         for row in (kind, "all"):
             tally[row].update([verdict, "planted", *["edit named"] * bool(finding and finding.cause)])
         if arguments.show and verdict != "refuted":
-            print(
-                f"{file.name}:{number} {kind} {verdict}: {finding and finding.message[:70]}\n    {changed.strip()}"
-            )
+            print(f"{file.name}:{number} {kind} {verdict}: {finding and finding.message[:70]}")
+            print("   ", changed.strip())
     for row, counts in sorted(tally.items()):
         print(f"{row}: {dict(counts.most_common())}")
 

@@ -1,4 +1,4 @@
-"""A project's settings for its documents, from workings.toml or the [tool.workings] table of pyproject.toml."""
+"""Settings for documents, from workings.toml or the [tool.workings] table of pyproject.toml."""
 
 import tomllib
 from dataclasses import dataclass
@@ -73,8 +73,9 @@ def _strings(path: Path, key: str, value: object) -> tuple[str, ...]:
         near = get_close_matches(key.lower(), KEYS, n=1)
         advice = f"did you mean '{near[0]}'?" if near else f"the settings are {', '.join(KEYS)}"
         raise InputError(f"{path}: unknown setting '{key}'; {advice}")
-    texts = value if isinstance(value, list) else [value]
-    if not all(isinstance(text, str) for text in texts):
+    items = value if isinstance(value, list) else [value]
+    texts = [item for item in items if isinstance(item, str)]
+    if len(texts) < len(items):
         raise InputError(f"{path}: '{key}' must be a string or a list of strings")
     if any(mark in text for text in texts for mark in "\b\f\t\r"):  # "\beta" and "\frac" in double quotes
         raise InputError(f"{path}: '{key}' has a backslash in double quotes; write LaTeX in 'single quotes'")

@@ -5,10 +5,13 @@ import sympy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-WORDS = r"""x y n i e d f E X 0 1 2 0.5 + - / = = = < , ; . ' ! ^ _ { } ( ) [ ] | \| & \\ $ $$ % # \[ \] \frac \sqrt \sum
-_{i=1}^n \prod \int _0^1 dx \lim _{x\to0} \infty \ln \sin \max \cdot \dots \left \right \over \choose \text \mathrm
-\bar \hat \partial \approx \implies \quad \cases \begin{cases} \end{cases} \begin{align} \end{align} \def\a \a \let
-\newcommand \input \langle \rangle \Gamma \binom ^T \pm \SI \dv \mathrm{Var} \frac{d}{dx} \intertext ² é""".split()
+WORDS = r"""
+x y n i e d f E X 0 1 2 0.5 + - / = = = < , ; . ' ! ^ _ { } ( ) [ ] | \| & \\ $ $$ % # \[ \] \frac \sqrt
+\sum _{i=1}^n \prod \int _0^1 dx \lim _{x\to0} \infty \ln \sin \max \cdot \dots \left \right \over
+\choose \text \mathrm \bar \hat \partial \approx \implies \quad \cases \begin{cases} \end{cases}
+\begin{align} \end{align} \def\a \a \let \newcommand \input \langle \rangle \Gamma \binom ^T \pm \SI \dv
+\mathrm{Var} \frac{d}{dx} \intertext ² é
+""".split()
 FUZZ = settings(max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from workings.derivations.errors import InputError
@@ -109,7 +111,7 @@ def test_a_fault_is_reported_and_the_rest_is_checked(check, fault, words):
 
 def test_macros_that_double_without_recursion_are_stopped(check):
     names = [f"\\m{chr(97 + i // 26)}{chr(97 + i % 26)}" for i in range(40)]
-    tower = "".join(rf"\def{name}{{{lower}{lower}}}" for lower, name in zip(names, names[1:], strict=False))
+    tower = "".join(rf"\def{name}{{{lower}{lower}}}" for lower, name in pairwise(names))
     assert "past the limit" in problems(check(tower + names[-1]))[0][2]
 
 

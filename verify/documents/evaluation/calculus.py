@@ -120,7 +120,7 @@ def limit(body: Body, target: Array, side: Array | np.float64, axes: int) -> Arr
     for at in (-5, -3, -1):  # each pair of far values may settle it, and the farthest that does is kept
         a, b = values[at - 1], values[at]
         vanishes = (abs(b) <= abs(a)) & (abs(b) < 1e-12 * scale)
-        # Rounding can settle on a false limit, as in (1 + 1/n)^n, but then not on one that was being approached.
+        # Rounding can settle on a false limit, as in (1 + 1/n)^n, but not on one that was being approached.
         approached = abs(b - values[-5]) <= abs(values[-7] - values[-5]) / 2
         result = np.where(vanishes, 0.0, np.where((abs(a - b) < 1e-10 * abs(b)) & approached, b, result))
     return np.where(error < 1e-8 * scale, snapped(value, scale, 1e-7), result)

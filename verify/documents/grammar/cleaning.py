@@ -7,10 +7,10 @@ import re
 from typing import NamedTuple
 
 from workings.verify.documents.grammar import notation
+from workings.verify.documents.grammar.groups import Group, Item, nested, plain_text
 from workings.verify.documents.grammar.tree import MAX_DEPTH, Unreadable
 from workings.verify.documents.source.tokens import Token
 
-MAX_TOKENS = 20_000
 NOTE = '"'
 CITED = "\\<cited>"  # follows a relation that has a reason written over it
 UNKNOWN_UNIT = '"unit of measure'
@@ -29,40 +29,12 @@ class Piece(NamedTuple):
     spaced: bool = False  # the author put a thin space before it
 
 
-class Group(NamedTuple):
-    """What stands between a pair of braces."""
-
-    items: "list[Token | Group]"
-    line: int
-    text: str = "{"
-
-
-Item = Token | Group
-
-
 def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
     """The pieces of a formula whose braces balance. `opener` is what began its display."""
-    if len(tokens) > MAX_TOKENS:
-        raise Unreadable(f"it is longer than the limit of {MAX_TOKENS} tokens")
-    stack: list[list[Item]] = [[]]
-    for token in tokens:
-        if token.text == "{":
-            stack.append([])
-            stack[-2].append(Group(stack[-1], token.line))
-            if len(stack) > MAX_DEPTH:
-                raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
-        elif token.text == "}":
-            stack.pop()
-        else:
-            stack[-1].append(token)
-    cleaner = _Cleaner(stack[0], 0)
+    cleaner = _Cleaner(nested(tokens), 0)
     if _TAKES_COLUMNS.match(opener):
         cleaner.argument()
     return cleaner.run()
-
-
-def _plain(items: list[Item]) -> str:
-    return "".join(_plain(item.items) if isinstance(item, Group) else item.text for item in items)
 
 
 class _Cleaner:
@@ -187,7 +159,7 @@ class _Cleaner:
         elif text in ("\\over", "\\choose"):
             self.infix("\\frac" if text == "\\over" else "\\binom")
         elif text in ("\\overset", "\\underset", "\\stackrel"):
-            self.stacked(_plain(self.argument()), self.cleaned(self.argument()))
+            self.stacked(plain_text(self.argument()), self.cleaned(self.argument()))
         elif text in ("\\underbrace", "\\overbrace"):
             self.braced(self.cleaned(self.argument()))
             if self.peek() in ("_", "^"):
@@ -197,9 +169,9 @@ class _Cleaner:
             self.leibniz()
         elif text == "\\qty":  # a quantity in one package, and a bracket in another
             for command in ("\\numeral", "\\unitname") if self.peek() == "{" else ():
-                self.quantity(command, _plain(self.argument()).replace(" ", ""))
+                self.quantity(command, plain_text(self.argument()).replace(" ", ""))
         elif text in ("\\numeral", "\\unitname"):
-            self.quantity(text, _plain(self.argument()).replace(" ", ""))
+            self.quantity(text, plain_text(self.argument()).replace(" ", ""))
         elif text.startswith(("\\begin{", "\\end{")):
             self.environment(text)
         elif text in ("\\iint", "\\iiint"):
@@ -208,7 +180,7 @@ class _Cleaner:
             self.emit(f"@{text[1:]}" if text[1:] in notation.FUNCTIONS or text == "\\Pr" else text)
 
     def delimiter(self, side: str) -> None:
-        mark = _plain(self.argument())
+        mark = plain_text(self.argument())
         mark = notation.SPELLING.get(mark, mark)
         mark = _SIDED[side].get(mark, mark)
         if side == "\\left":
@@ -244,7 +216,7 @@ class _Cleaner:
             self.emit(*re.findall(r"@\w+|.", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
 
     def text(self, items: list[Item], prose: bool = False) -> None:
-        plain = _plain(items)
+        plain = plain_text(items)
         words = re.findall(r"[^\W\d]+", plain)
         if "$" in plain or "=" in plain or re.match(r"\s*\d", plain):
             self.mixed(items, bare=not prose and "$" not in plain)

@@ -15,10 +15,8 @@ from workings.verify.documents.grammar.tree import (
     Node,
     Unreadable,
     base_of,
-    div,
     factors_of,
     function,
-    mul,
     neg,
     number,
     power,
@@ -35,10 +33,8 @@ _CONSTANTS = {"e": EULER, "π": PI}
 
 
 def named(parser: Parser) -> Node:
-    """Whatever starts with a letter."""
+    """A symbol, or an unknown function with its arguments."""
     text = parser.peek()
-    if text[0] == "@" and text[1:] in notation.FUNCTIONS:
-        return _known_function(parser)
     if text in ("d", "@d") and parser.peek(1) != "_":
         parser.at += 1
         return calculus.UPRIGHT_D if text == "@d" else calculus.ITALIC_D
@@ -164,7 +160,7 @@ def _separators(parser: Parser, start: int, end: int) -> list[int]:
     return [index for index in marks if index not in bars]
 
 
-def _arguments(parser: Parser) -> tuple[str, list[Node]]:
+def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
     """Consume a bracket, and give the separators in it and what they separate."""
     start, close = parser.at + 1, parser.closing()
     marks = _separators(parser, start, close)
@@ -210,7 +206,7 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
         shape = f"{head.text}({'… ± …' if compound else '…'})"
         if not sure and usual == parser.reading.takes(f"{shape} as a {'product' if usual else 'function'}"):
             return None
-    separators, arguments = _arguments(parser)
+    separators, arguments = arguments_next(parser)
     return _meaning(parser, head, separators, arguments, styled or square)
 
 
@@ -248,82 +244,15 @@ def binomial(parser: Parser) -> Node:
 
 def _lower_row(parser: Parser, top: Node) -> Node:
     if parser.peek() == "{" and parser.find(parser.at + 1, parser.closing(), (",",)):
-        separators, parts = _arguments(parser)
+        separators, parts = arguments_next(parser)
         return Node("apply", (symbol("multinomial"), top, *parts), f";{separators}")
     return function("binomial", top, parser.argument())
 
 
 def angled(parser: Parser) -> Node:
     """A mean or an inner product in angle brackets."""
-    separators, arguments = _arguments(parser)
+    separators, arguments = arguments_next(parser)
     law = parser.spelled(*parser.extent()) if parser.accept("_") else ""
     if separators:
         return Node("apply", (symbol(f"⟨⟩{law}"), *arguments), separators)
     return Node("mean", arguments, law)
-
-
-def _known_function(parser: Parser) -> Node:
-    start = parser.at
-    name = notation.FUNCTIONS[parser.take()[1:]]
-    base = exponent = None
-    while parser.peek() in ("_", "^"):
-        if parser.take() == "^":
-            exponent = parser.argument()
-        elif name == "log":
-            base = parser.argument()
-        else:
-            parser.stop(f"{name} over a set is not computed")
-    if exponent == neg(ONE) and name in notation.INVERSES:
-        name, exponent = notation.INVERSES[name], None
-    elif exponent == neg(ONE):
-        raise Unreadable(f"the inverse of {name} is not computed")
-    if name in ("min", "max"):
-        separators, arguments = _arguments(parser) if parser.peek() in BRACKETS else ("", [])
-        if set(separators) != {","} or symbol("…") in arguments:
-            raise Unreadable(f"{name} over a set is not computed")
-        return function(name, *arguments)
-    argument, outer = _operand(parser, start)
-    if name == "log":
-        for other in (2, 10):
-            if base is None and parser.reading.takes(f"log as to base {other}"):
-                base = number(other)
-    value = function("ln" if name == "log" else name, argument)
-    value = div(value, function("ln", base)) if base else value
-    value = power(value, exponent) if exponent else value
-    return power(value, outer) if outer else value
-
-
-def _operand(parser: Parser, start: int) -> tuple[Node, Node | None]:
-    """The argument of sin, ln and the like, which no rule delimits, and a power of the whole."""
-    first = parser.peek()
-    closed = first in BRACKETS or first in ("{", "|", "\\lvert")
-    outer = None
-    if first in BRACKETS:
-        factors = [parser.nested_primary()]
-        if parser.peek() == "^":
-            inside = parser.reading.takes(f"the power after {parser.spelled(start, parser.at)} as inside it")
-            if inside:
-                factors = [parser.postfix(factors[0])]
-            else:
-                parser.at += 1
-                outer = parser.argument()
-        elif parser.peek() == "!":
-            factors = [parser.postfix(factors[0])]
-    else:
-        factors = [parser.signed_factor()]
-    closed |= first == "\\frac" and bool(factors[0].free)
-    while outer is None and not (parser.integrals and calculus.differential_next(parser)):
-        text = parser.peek()
-        joined = text in ("/", "·") and not closed
-        if not joined and not parser.plain_next():
-            break
-        usual = not (closed or joined or parser.spaced) and (is_letter(text) or not factors[-1].free)
-        usual &= text not in BRACKETS or parser.texts[start][1:] in notation.TRIGONOMETRIC
-        so_far = parser.spelled(start, parser.at)
-        if usual == parser.reading.takes(
-            f"the argument of {so_far} as {'ending' if usual else 'going on'} there"
-        ):
-            break
-        parser.at += joined
-        factors = [div(mul(*factors), parser.factor())] if text == "/" else [*factors, parser.signed_factor()]
-    return mul(*factors), outer

@@ -9,7 +9,7 @@ def _commands(names: str) -> frozenset[str]:
 
 
 def _greek() -> dict[str, str]:
-    letters = {}
+    letters: dict[str, str] = {}
     for code in (*range(0x391, 0x3A2), *range(0x3A3, 0x3AA), *range(0x3B1, 0x3C2), *range(0x3C3, 0x3CA)):
         name = unicodedata.name(chr(code)).split()[-1].replace("LAMDA", "LAMBDA").lower()
         name = name.capitalize() if chr(code).isupper() else name
@@ -92,7 +92,8 @@ IGNORED = (
     | _commands(
         "! displaystyle textstyle scriptstyle limits nolimits nonumber notag middle hidewidth strut mathstrut"
         " allowbreak qedhere qed relax protect par small footnotesize scriptsize normalsize it"
-        " hline centering boldmath $ pounds euro negthinspace IEEEnonumber IEEEyesnumber square blacksquare Box"
+        " hline"
+        " centering boldmath $ pounds euro negthinspace IEEEnonumber IEEEyesnumber square blacksquare Box"
     )
 )
 DROPPED_WITH_ARGUMENT = _commands(

@@ -1,10 +1,8 @@
 """The grammar of one side of a step. It consumes all of it, or says where it stopped."""
 
 import re
-from itertools import pairwise
 
-from workings.verify.documents.grammar import calculus, names, notation
-from workings.verify.documents.grammar.cleaning import NOTE
+from workings.verify.documents.grammar import calculus, cases, derivatives, elementary, names, notation
 from workings.verify.documents.grammar.cursor import Cursor
 from workings.verify.documents.grammar.notation import CLOSER, OPERATORS, SIGNS, is_letter
 from workings.verify.documents.grammar.tree import (
@@ -43,12 +41,6 @@ _STARTERS = frozenset(
     }
 )
 _TRANSPOSES = ("@T", "\\top", "\\intercal", "\\dagger", "@H")
-_JOINS = (
-    ",",
-    ";",
-    "@otherwise",
-    *(NOTE + word for word in ("if", "for", "when", "and", "otherwise", "else")),
-)
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+(?!\d)(\.\d+)?|\d*\.\d+|\d+(;\d+)?")
 PLUS_OR_MINUS = symbol("±")
 
@@ -103,7 +95,7 @@ class Parser(Cursor):
                 factors.append(self.signed_factor())
             elif text == "/":
                 self.at += 1
-                factors = [calculus.quotient(mul(*factors), self.denominator(factors[-1]))]
+                factors = [derivatives.quotient(mul(*factors), self.denominator(factors[-1]))]
             elif text == "|" and self.peek(1) in ("_", "^"):
                 self.at += 1
                 factors = [calculus.evaluated(self, mul(*factors))]
@@ -114,7 +106,7 @@ class Parser(Cursor):
         return [part for factor in factors for part in factors_of(factor)] if integrand else factors
 
     def juxtaposed(self, factors: list[Node]) -> Node:
-        """A factor written straight after `factors`, which may be their unit or the rest of a mixed number."""
+        """A factor written straight after `factors`, perhaps their unit or the rest of a mixed number."""
         text, last = self.peek(), factors[-1]
         measured = any(factor.kind == "unit" or not factor.free for factor in factors[-2:])
         if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in notation.UNITS and self.peek(1)[:1] == "@":
@@ -212,7 +204,7 @@ class Parser(Cursor):
             elif text == "!":
                 node = function("factorial", node)
             elif text == "'":
-                node = calculus.primed(self, node)
+                node = derivatives.primed(self, node)
             else:
                 node = mul(node, Node("unit", text=text[-1]))
         return node
@@ -241,6 +233,8 @@ class Parser(Cursor):
     def primary(self) -> Node:
         """A number, a name, a bracket, a fraction or an operator with its operand."""
         text = self.peek()
+        if text[:1] == "@" and text[1:] in notation.FUNCTIONS:
+            return elementary.applied(self)
         if is_letter(text) or text in notation.ACCENTS:
             return names.named(self)
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
@@ -253,7 +247,7 @@ class Parser(Cursor):
             self.stop()
         self.at += 1
         if text == "\\frac":
-            return calculus.fraction(self)
+            return derivatives.fraction(self)
         if text in calculus.OPERATORS:
             return calculus.OPERATORS[text](self)
         if text == "\\binom":
@@ -262,9 +256,9 @@ class Parser(Cursor):
             degree = self.bracketed() if self.peek() == "[" else None
             return function("root", self.argument(), degree) if degree else function("sqrt", self.argument())
         if text == "∂" and self.accept("_"):
-            return calculus.subscripted_derivative(self)
+            return derivatives.subscripted_derivative(self)
         if text == "\\cases":
-            return self.cases()
+            return cases.by_cases(self)
         return {"∞": INFINITY, "…": DOTS, "∂": calculus.PARTIAL}[text]
 
     def numeral(self) -> Node:
@@ -299,35 +293,3 @@ class Parser(Cursor):
         if opener != "{" and calculus.limits_next(self):
             return calculus.evaluated(self, node)
         return node
-
-    def cases(self) -> Node:
-        """A definition by cases: rows of a value and its condition."""
-        start, end = self.extent()
-        parts: list[Node] = []
-        for row_end in [*self.find(start, end, ("\\\\",)), end]:
-            if cells := self.find(start, row_end, ("&",)):
-                value_end = cells[0] - (self.texts[cells[0] - 1] in ",;")
-                parts += [self.between(start, value_end), self.condition(cells[0] + 1, row_end)]
-            elif start < row_end:
-                self.stop("a case has no condition")
-            start = row_end + 1
-        if not parts:
-            self.stop()
-        return Node("cases", parts)
-
-    def condition(self, start: int, end: int) -> Node:
-        """Inequalities joined by "and" or commas, and none for "otherwise". Any other is a relation "?"."""
-        end -= end > start and self.texts[end - 1] == "."
-        cuts = [i for i in self.level(start, end) if self.texts[i][0] == NOTE or self.texts[i] in _JOINS]
-        found = []
-        for stop in [*cuts, end]:
-            marks = self.find(start, stop, notation.INEQUALITIES)
-            if (stop < end and self.texts[stop] not in _JOINS) or (start < stop and not marks):
-                return Node("rel", text="?")
-            try:
-                sides = [self.between(a + 1, b) for a, b in pairwise([start - 1, *marks, stop]) if marks]
-            except Unreadable:
-                return Node("rel", text="?")
-            found += [Node("rel", sides[k : k + 2], self.texts[i]) for k, i in enumerate(marks)]
-            start = stop + 1
-        return Node("all", found)

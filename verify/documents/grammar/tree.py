@@ -31,6 +31,7 @@ class Node:
     """An immutable node, which knows its free names and the kinds of node below it."""
 
     __slots__ = ("_hash", "args", "depth", "free", "kind", "kinds", "size", "text")
+    _hash: int
     free: frozenset[str]
     kinds: frozenset[str]
     size: int

@@ -14,7 +14,7 @@ import numpy as np
 
 from workings.verify.documents.grammar.notation import INVERSE
 from workings.verify.documents.grammar.tree import ONE, TWO, ZERO
-from workings.verify.documents.meaning import doubts, edits
+from workings.verify.documents.meaning import changes, doubts, edits
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Fact, is_name
 from workings.verify.documents.meaning.edits import Edit
@@ -119,10 +119,10 @@ def _computes(trial: Trial) -> bool:
 
 def _could_be_a_fact(edit: Edit, trial: Trial) -> bool:
     """Whether something that the document knows, and has not written, could do what an edit does."""
-    dropped = edit.wording in (edits.DROP_TERM, edits.DROP_FACTOR)
+    dropped = edit.wording in (changes.DROP_TERM, changes.DROP_FACTOR)
     if dropped and not edit.old.kinds.isdisjoint(_OPEN_ENDED):
         return True  # an integral of a density is 1, and a covariance may be 0
-    if edit.wording == edits.DROP_TERM and (trial.model.matrices or not _all_sure(trial)):
+    if edit.wording == changes.DROP_TERM and (trial.model.matrices or not _all_sure(trial)):
         return True
     if dropped and trial.model.free and doubts.approximates(trial):
         return True
@@ -131,19 +131,21 @@ def _could_be_a_fact(edit: Edit, trial: Trial) -> bool:
     return (
         lowered
         and (edit.new == ONE or edit.new.kind != "num")
-        and edit.wording == edits.WRITE
+        and edit.wording == changes.WRITE
         and doubts.two_valued(trial)
     )
 
 
 def _is_evidence(edit: Edit, trial: Trial) -> bool:
     """Whether an edit's success speaks for a slip."""
-    if _could_be_a_fact(edit, trial) or (edit.new == ZERO and edit.wording != edits.DROP_TERM and trial.uses):
+    if _could_be_a_fact(edit, trial) or (
+        edit.new == ZERO and edit.wording != changes.DROP_TERM and trial.uses
+    ):
         return False
     context, statement = trial.setting.context, trial.setting.statement
     numbers = [fact for fact in trial.uses.values() if not fact.value.free and not _sure(fact, trial)]
     if any(not context.is_local(fact.statement, statement) for fact in numbers):
-        return edit.wording in (edits.SIGN, edits.POWER_OF_TEN)  # among numbers, others succeed by chance
+        return edit.wording in (changes.SIGN, changes.POWER_OF_TEN)  # among numbers, others succeed by chance
     return True
 
 

@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
 
 def status_of(agree: Array, differ: Array, positive: Array, telling: Array) -> Status:
     """Sum up the points. Agreement at a few of the `telling` ones is no chance, so the step holds in part."""
-    held, failed = np.count_nonzero(agree & positive), np.count_nonzero(differ & positive)
+    held, failed = int(np.count_nonzero(agree & positive)), int(np.count_nonzero(differ & positive))
     if not differ.any():
         return Status.HOLDS if np.count_nonzero(agree) >= FEWEST_POINTS else Status.NO_VALUE
     if not failed and held >= FEWEST_POINTS:

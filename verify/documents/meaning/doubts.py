@@ -51,7 +51,7 @@ def two_valued(trial: Trial) -> bool:
 
 
 def beyond_numbers(trial: Trial) -> bool:
-    """Whether the step follows rules that real numbers do not, so that its failure among them shows nothing."""
+    """Whether the step follows rules that real numbers do not, so that failing among them shows nothing."""
     statement, model = trial.setting.statement, trial.model
     return (
         _mentions(statement.passage.lead + statement.passage.trail, _OTHER_ARITHMETIC)

@@ -1,7 +1,8 @@
-"""Rewrite a tree in terms that the evaluators know: sequences for x_i, sample functions for f, a law for E."""
+"""Rewrite a tree for the evaluators: sequences for x_i, sample functions for f, a law for E."""
 
 from workings.verify.documents.grammar import notation
-from workings.verify.documents.grammar.calculus import MAX_ORDER, PARTIAL, UNSTATED, UPRIGHT_D
+from workings.verify.documents.grammar.calculus import PARTIAL, UNSTATED, UPRIGHT_D
+from workings.verify.documents.grammar.derivatives import MAX_ORDER
 from workings.verify.documents.grammar.tree import (
     ONE,
     PI,

@@ -203,7 +203,7 @@ class Model:
                     self.swaps[node] = Node("deriv", (self.swaps[node], variable))
 
     def _randomness(self, trees: Sequence[Node], declared: Container[str]) -> None:
-        """What stands outside every expectation is not random. Of the rest, capitals and errors surely are."""
+        """What stands outside an expectation is not random. Of the rest, capitals and errors surely are."""
         means = self.of_kind(*_MEANS)
         if not means:
             return

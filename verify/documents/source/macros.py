@@ -50,7 +50,7 @@ class Stream:
         self._allowance += MAX_GROWTH * len(tokens)
 
     def next(self) -> Token | None:
-        """The next token that is not a macro. An environment's ends come as `\\begin{name}`, `\\end{name}`."""
+        """The next token that is not a macro. `\\begin{name}` and `\\end{name}` come as one each."""
         while self.waiting:
             token = self.waiting.pop()
             if token.text[0] != "\\":
