@@ -11,7 +11,8 @@ from workings.derivations.errors import InputError
 from workings.verify.documents.findings import finding_of, problem_finding
 from workings.verify.documents.grammar.statements import statements_of
 from workings.verify.documents.meaning.context import Context
-from workings.verify.documents.meaning.judge import Judge, Outcome, Step
+from workings.verify.documents.meaning.judge import Judge, Outcome
+from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.settings import Settings, settings_for
 from workings.verify.documents.source.passages import MARKDOWN, Reader
 from workings.verify.documents.source.tokens import load
@@ -34,19 +35,19 @@ def check_documents(paths: Sequence[str | Path], *, seed: int = 0, prove: bool =
     files = [file for file in files if not settings(file.parent).excludes(file)]
     done: set[Path] = set()
     findings: list[Finding] = []
-    judged: list[tuple[int, Step, Outcome]] = []
+    held: dict[int, Trial] = {}
     for file in sorted(files, key=lambda file: not _is_main(file)):
         if file.resolve() in done:
             continue
-        for step, outcome, finding in _check(file, settings(file.parent), seed, done):
-            if prove and step and outcome:
-                judged.append((len(findings), step, outcome))
+        for finding, outcome in _check(file, settings(file.parent), seed, done):
+            if prove and isinstance(outcome, Trial):
+                held[len(findings)] = outcome
             findings.append(finding)
-    if prove:
-        from workings.verify.documents.proofs import add_proofs
+    if not held:
+        return findings
+    from workings.verify.documents.proofs import with_proofs  # loads the solvers
 
-        add_proofs(findings, judged, seed)
-    return findings
+    return with_proofs(findings, held, seed)
 
 
 def _files(path: Path) -> list[Path]:
@@ -68,12 +69,12 @@ def _files(path: Path) -> list[Path]:
 
 def _is_main(file: Path) -> bool:
     text = "" if file.suffix.lower() in MARKDOWN else load(file).text
-    return "\\begin{document}" in text and "{subfiles}\n\\begin" not in text
+    return "\\begin{document}" in text and "]{subfiles}" not in text
 
 
 def _check(
     file: Path, settings: Settings, seed: int, done: set[Path]
-) -> Iterator[tuple[Step | None, Outcome | None, Finding]]:
+) -> Iterator[tuple[Finding, Outcome | None]]:
     reader = Reader()
     for preamble in settings.preambles():
         reader.read_macros(preamble)
@@ -82,11 +83,11 @@ def _check(
     wanted = cache(lambda path: path.resolve() not in done and not settings.excludes(path))
     for problem in dict.fromkeys(reader.problems):
         if wanted(problem.at.source.path):
-            yield None, None, problem_finding(problem)
+            yield problem_finding(problem), None
     for step in judge.steps():
         if wanted(step.statement.passage.opener.source.path):
             with np.errstate(all="ignore"):
                 outcome = judge.outcome(step)
                 finding = finding_of(step, outcome)
-            yield step, outcome, finding
+            yield finding, outcome
     done |= reader.files | {settings.path}

@@ -35,7 +35,7 @@ def finding_of(step: Step, outcome: Outcome) -> Finding:
         case Open(why, hint):
             finding = judge(
                 Gap(
-                    f"{why}; it would hold with this edit: {description(hint.edit, hint.trial)}"
+                    f"{why}; likely cause: {description(hint.edit, hint.trial)}"
                     if hint and hint.edit
                     else why
                 )
@@ -86,4 +86,4 @@ def _refutation(alarm: Alarm) -> Finding:
         return finding
     mended = None if edit.within else statement(edit.sides, relation)
     cause = Cause(description(edit, trial), mended, judge(Survey(1, "")).verdict)
-    return replace(finding, cause=cause, message=f"{finding.message}; likely edit: {cause.description}")
+    return replace(finding, cause=cause, message=f"{finding.message}; likely cause: {cause.description}")

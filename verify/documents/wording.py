@@ -50,7 +50,7 @@ def grounds(trial: Trial) -> list[str]:
 def reservations(trial: Trial) -> list[str]:
     """How the test of a step that held fell short of all that the step says."""
     model, functions = trial.model, (name.rstrip(",;|") for name in trial.lowering.functions)
-    rivals = [other for other in trial.reading.offered if other not in trial.reading.taken]
+    rivals = trial.reading.rivals
     symmetric = f", {' and '.join(trial.symmetric)} symmetric" if trial.symmetric else ""
     clauses = {
         f"in the usual reading, and not with {''.join(rivals[:1])}": rivals,
@@ -69,7 +69,7 @@ def _quoted(node: Node) -> str:
 
 
 def description(edit: Edit, trial: Trial) -> str:
-    """An edit, as an instruction."""
+    """The slip that an edit mends."""
     parts = {
         name: _quoted(part)
         for name, part in (("old", edit.old), ("new", edit.new))
@@ -79,4 +79,5 @@ def description(edit: Edit, trial: Trial) -> str:
     if edit.within:
         place = f"in the formula for {_use(edit.within, trial)}"
     around = edit.around if edit.around and edit.old.size == 1 and edit.around.size <= 12 else None
-    return f"{place}, {edit.wording.format(**parts)}{f' in {_quoted(around)}' if around else ''}"
+    within = f", in {_quoted(around)}" if around else ""
+    return f"{place}, {edit.wording.format(**parts)}{within}"

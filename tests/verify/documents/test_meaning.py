@@ -77,10 +77,10 @@ def test_no_false_alarm(verdicts, text):
 @pytest.mark.parametrize(
     ("step", "edit"),
     [
-        ("(a-b)^2 = a^2 + 2ab + b^2", "on the right, flip the sign of 2a b"),
-        (r"\int_0^b 3x^2 dx = [x^3]_b^0", "swap the limits"),
-        (r"2 \cdot 0.00163 = 3.26 \times 10^{-4}", "power of ten by a factor of 10"),
-        (r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1", "on the right, write 1 for 2"),
+        ("(a-b)^2 = a^2 + 2ab + b^2", "on the right, the sign of 2a b is flipped"),
+        (r"\int_0^b 3x^2 dx = [x^3]_b^0", "are swapped"),
+        (r"2 \cdot 0.00163 = 3.26 \times 10^{-4}", "a power of ten is missing: multiply by 10"),
+        (r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1", "on the right, 2 should be 1"),
     ],
 )
 def test_the_likely_edit(check, step, edit):
@@ -122,7 +122,7 @@ def test_a_slip_in_a_definition_is_traced_to_it(check):
 def test_a_divergent_side_gets_a_hint_and_no_alarm(check):
     finding = check(r"\[ y = \int_0^\infty 2 e^{-x^2} dx = \int_{-\infty}^\infty e^{x^2} dx \]")[-1]
     assert finding.verdict == "undecided"
-    assert "flip the sign" in finding.message
+    assert "is flipped" in finding.message
 
 
 @pytest.mark.parametrize(

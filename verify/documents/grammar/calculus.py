@@ -184,7 +184,7 @@ def variable_of(parser: Parser, body: Node, likely: frozenset[str]) -> Node:
     if not ranked:
         return symbol("the variable")
     for other in ranked[1:4]:
-        if parser.reading.takes(f"{other} as the variable, and not {ranked[0]}"):
+        if parser.reading.takes(f"{other} as the variable, and not {ranked[0]}", other in likely):
             return symbols[other]
     return symbols[ranked[0]]
 

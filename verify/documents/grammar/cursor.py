@@ -18,12 +18,17 @@ class Reading:
     """A way to read ambiguous notation: the usual one, but for the alternatives in `taken`."""
 
     taken: frozenset[str] = frozenset()
-    offered: dict[str, None] = field(default_factory=dict)  # every alternative met, in order
+    offered: dict[str, bool] = field(default_factory=dict)  # every alternative met, and if it is plausible
 
-    def takes(self, alternative: str) -> bool:
+    def takes(self, alternative: str, plausible: bool = True) -> bool:
         """Offer an alternative, worded to follow "reading", and say whether it is taken."""
-        self.offered[alternative] = None
+        self.offered[alternative] = plausible
         return alternative in self.taken
+
+    @property
+    def rivals(self) -> list[str]:
+        """The plausible alternatives that were not taken. Far-fetched ones only serve to prevent an alarm."""
+        return [other for other, plausible in self.offered.items() if plausible and other not in self.taken]
 
 
 class Habits(NamedTuple):

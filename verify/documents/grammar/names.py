@@ -204,7 +204,10 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
         else:
             usual = not (len(inside) > 1 and inside[0].isdigit()) or head.text in parser.habits.functions
         shape = f"{head.text}({'… ± …' if compound else '…'})"
-        if not sure and usual == parser.reading.takes(f"{shape} as a {'product' if usual else 'function'}"):
+        known = head.text in parser.habits.functions or base.rstrip("'") in tuple("fghpFGP")
+        plausible = known != usual and base != "Γ"
+        other = f"{shape} as a {'product' if usual else 'function'}"
+        if not sure and usual == parser.reading.takes(other, plausible):
             return None
     separators, arguments = arguments_next(parser)
     return _meaning(parser, head, separators, arguments, styled or square)
@@ -224,7 +227,7 @@ def _meaning(parser: Parser, head: Node, separators: str, arguments: list[Node],
     if (special := notation.SPECIAL.get((head.text, separators))) and len(arguments) == len(separators) + 1:
         name, usual = special
         if usual != parser.reading.takes(
-            f"{head.text} as {'an unknown' if usual else f'the {name}'} function"
+            f"{head.text} as {'an unknown' if usual else f'the {name}'} function", not usual
         ):
             return function(name, *arguments)
     return Node("apply", (head, *arguments), separators)

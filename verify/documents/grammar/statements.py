@@ -19,7 +19,7 @@ class Side:
         self.pieces, self.habits = pieces, habits
         self.habits_after = habits
         self.fault = ""
-        self._parsed: dict[frozenset[str], tuple[Node | None, dict[str, None]]] = {}
+        self._parsed: dict[frozenset[str], tuple[Node | None, dict[str, bool]]] = {}
         self._alternatives: set[str] = set()
         self.tree = self.read(Reading())
 
@@ -34,7 +34,7 @@ class Side:
                 return tree
             taken = wider
 
-    def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, None]]:
+    def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, bool]]:
         reading, tree = Reading(taken), None
         try:
             parser = Parser(self.pieces, self.habits, reading)

@@ -24,8 +24,12 @@ from workings.verify.documents.grammar.tree import (
 )
 from workings.verify.documents.meaning.expansions import Pair
 
-SIGN, POWER_OF_TEN = "flip the sign of {old}", "change the power of ten by a factor of {new}"
-WRITE, DROP_TERM, DROP_FACTOR = "write {new} for {old}", "drop the term {old}", "drop the factor {old}"
+SIGN, POWER_OF_TEN = "the sign of {old} is flipped", "a power of ten is missing: multiply by {new}"
+WRITE, DROP_TERM, DROP_FACTOR = (
+    "{old} should be {new}",
+    "the term {old} is one too many",
+    "the factor {old} is one too many",
+)
 _NO_VALUES = ("dots", "unit", "rel", "all")
 _COUNTERPARTS = {
     "sin": "cos",
@@ -35,7 +39,7 @@ _COUNTERPARTS = {
     "floor": "ceiling",
     "ceiling": "floor",
 }
-Change = tuple[str, Node, Node]  # what to do, with {old} and {new}; the part; what it becomes
+Change = tuple[str, Node, Node]  # the slip in words, with {old} and {new}; the part; what it becomes
 
 
 class Place(NamedTuple):
@@ -73,7 +77,11 @@ def _signs(place: Place, leaves: list[Node]) -> Iterator[Change]:
 def _limits(place: Place, leaves: list[Node]) -> Iterator[Change]:
     node = place.node
     if node.kind in ("int", "bracket"):
-        yield "swap the limits of {old}", node, node.with_args((*node.args[:2], node.args[3], node.args[2]))
+        yield (
+            "the limits of {old} are swapped",
+            node,
+            node.with_args((*node.args[:2], node.args[3], node.args[2])),
+        )
 
 
 def _numbers(place: Place, leaves: list[Node]) -> Iterator[Change]:
@@ -95,7 +103,7 @@ def _shapes(place: Place, leaves: list[Node]) -> Iterator[Change]:
     elif node.kind in ("sym", "add", "mean") and not (parent and parent.kind in ("pow", "sym")):
         yield WRITE, node, power(node, TWO)
     if node.kind == "div":
-        yield "invert {old}", node, div(node.args[1], node.args[0])
+        yield "{old} is upside down", node, div(node.args[1], node.args[0])
     if node.kind == "fn" and node.text in _COUNTERPARTS:
         yield WRITE, node, function(_COUNTERPARTS[node.text], *node.args)
     if node.kind == "fn" and node.text in ("sqrt", "factorial"):
@@ -135,8 +143,8 @@ def _omissions(place: Place, leaves: list[Node]) -> Iterator[Change]:
     elif parent and parent.kind in ("mul", "div") and node != ONE:
         yield DROP_FACTOR, node, ONE
     if parent and parent.kind == "add" and node.kind != "num":
-        yield "double the term {old}", node, mul(TWO, node)
-        yield "halve the term {old}", node, div(node, TWO)
+        yield "a factor of 2 is missing from {old}", node, mul(TWO, node)
+        yield "a factor of 1/2 is missing from {old}", node, div(node, TWO)
 
 
 def _letters(place: Place, leaves: list[Node]) -> Iterator[Change]:

@@ -25,6 +25,7 @@ from workings.verify.documents.meaning.changes import (
     IN_DEFINITIONS,
     POWER_OF_TEN,
     STAGES,
+    WRITE,
     changes_to,
     leaves_of,
     places_in,
@@ -34,6 +35,7 @@ from workings.verify.documents.meaning.expansions import Pair, substituted
 from workings.verify.documents.meaning.trials import Trial
 
 MAX_EDITS = 500
+FACTOR = "a factor of {new} is missing"
 _CONSTANTS = ((1, ONE), (math.pi, PI), (1 / math.pi, div(ONE, PI)), (math.sqrt(2), function("sqrt", TWO)))
 
 
@@ -91,8 +93,8 @@ def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
             number(10) if exponent == 1 else power(number(10), steps if exponent > 0 else neg(steps))
         )
     for odd in (node for node in leaves_of(trial.written) if node.text in trial.odd and not tens):
-        yield _edit("multiply by {new}", tree, odd, side, trial.written, mul(odd, tree))
-        yield _edit("divide by {new}", tree, odd, side, trial.written, div(tree, odd))
+        yield _edit(FACTOR, tree, odd, side, trial.written, mul(odd, tree))
+        yield _edit(FACTOR, tree, div(ONE, odd), side, trial.written, div(tree, odd))
     for size, unit in _CONSTANTS if not tens and (trial.model.free or not result.rounded) else ():
         fraction = Fraction(abs(ratio) / size).limit_denominator(12)
         if 0 < fraction.numerator <= 12:
@@ -101,7 +103,7 @@ def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
     for factor in factors:
         factor = neg(factor) if ratio < 0 else factor
         yield _edit(
-            POWER_OF_TEN if tens else "multiply by {new}",
+            POWER_OF_TEN if tens else FACTOR,
             tree,
             factor,
             side,

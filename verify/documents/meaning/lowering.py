@@ -64,7 +64,7 @@ class Lowering:
             return add(self._mean(mul(a, b)), neg(mul(self._mean(a), self._mean(b))))
         if kind == "unit":
             size = notation.UNITS[node.text]
-            if size == 1 or self.model.reading.takes("units as labels"):
+            if size == 1 or self.model.reading.takes("units as labels", plausible=False):
                 return ONE
             return div(PI, number(180)) if node.text == "°" else number(size)
         if kind == "rel" and node.text == "?":

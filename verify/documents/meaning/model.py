@@ -121,7 +121,7 @@ class Model:
 
     def _constants(self) -> None:
         for letter in "ij":
-            if letter in self.free and self.reading.takes(f"{letter} as the imaginary unit"):
+            if letter in self.free and self.reading.takes(f"{letter} as the imaginary unit", False):
                 self.swaps[symbol(letter)] = function("i")
         letters = sorted(self.free & WHOLE_LETTERS - {node.text for node in self.swaps})
         if not letters:
@@ -171,7 +171,7 @@ class Model:
         """Read a bar as the mean over the indices that it leaves out."""
         name = f"{base_of(node).replace(notation.BAR, '')}_"
         terms = [term for term in self._symbols if term.args and family(term) == name]
-        if not terms or name not in self.families or self.reading.takes(f"{node.text} as no mean"):
+        if not terms or name not in self.families or self.reading.takes(f"{node.text} as no mean", False):
             return
         term = max(terms, key=lambda term: (len(term.args), sum(i in self.limits for i in term.args[1:])))
         total, count = term, ONE
@@ -228,7 +228,7 @@ class Model:
     def _antiderivatives(self) -> None:
         variables = {node.args[1] for node in self.of_kind("antideriv")}
         for name, ends in _WHOLE_RANGES.items() if variables else ():
-            if self.reading.takes(f"an integral without limits as over {name}"):
+            if self.reading.takes(f"an integral without limits as over {name}", plausible=False):
                 self.whole_range = ends
         for node in self.of_kind("at") if variables else ():
             if node.args[1] in variables and node.args[0].kind == "antideriv":  # after a substitution

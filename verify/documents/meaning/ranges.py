@@ -82,13 +82,19 @@ def bounds_of(statement: Statement) -> Iterator[Bound]:
                 yield Bound(small.text, Range(high=high - margin, stated=True), statement)
 
 
-def inequalities(statements: Iterable[Statement], names: frozenset[str]) -> list[Node]:
-    """The inequalities among several of `names`. Of those among the same names, the first is kept."""
-    found: dict[frozenset[str], Node] = {}
+def inequalities(statements: Iterable[Statement], names: frozenset[str], fewest: int = 2) -> list[Node]:
+    """The inequalities among at least `fewest` of `names`. On the same names, the first statement decides."""
+    found: list[Node] = []
+    speaker: dict[frozenset[str], Statement] = {}
     for other in statements:
         for relation, left, right in zip(other.relations, other.sides, other.sides[1:], strict=False):
             if relation in INEQUALITIES and left.tree and right.tree:
-                free = left.tree.free | right.tree.free
-                if len(free) > 1 and free <= names and left.tree.kinds | right.tree.kinds <= _PLAIN:
-                    found.setdefault(free, Node("rel", (left.tree, right.tree), relation))
-    return list(found.values())
+                free, plain = left.tree.free | right.tree.free, left.tree.kinds | right.tree.kinds <= _PLAIN
+                if (
+                    plain
+                    and len(free) >= fewest
+                    and free <= names
+                    and speaker.setdefault(free, other) is other
+                ):
+                    found.append(Node("rel", (left.tree, right.tree), relation))
+    return found

@@ -26,7 +26,7 @@ class Search:
         self.failed: list[Trial] = []
         self.found: Trial | None = None
         self.obstacle = ""  # why the usual reading has no value
-        self.offered: dict[str, None] = {}
+        self.offered: dict[str, bool] = {}
         self._near = False  # some use of the definitions brought the sides' letters close
         self._tried: set[frozenset[str]] = set()
 
