@@ -43,7 +43,7 @@ _TAKES = {
 
 def simulate(
     experiment: Annotated[
-        Experiment, typer.Argument(case_sensitive=False, metavar="[EXPERIMENT]")
+        Experiment, typer.Argument(case_sensitive=False, metavar="EXPERIMENT")
     ] = Experiment.TABLE,
     m: shared.ModelPoints = None,
     n: shared.ImagePoints = None,

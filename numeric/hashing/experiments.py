@@ -117,7 +117,7 @@ def moment_table(setting: Setting, run: Run) -> Outcome:
                 "variance": variance,
             }
         )
-    note = "A true hypothesis varies more than predicted because its discs share a basis: see the experiment 'variance'."
+    note = "A true hypothesis's weight varies more than predicted, because its discs share a basis."
     return Outcome("Moments of the total weight", rows, trials, note)
 
 
