@@ -33,7 +33,7 @@ class Point(NamedTuple):
 def roc(
     setting: Setting, law: str = "exact", rates: Sequence[float] = RATES, *, clutter: bool = True
 ) -> list[Point]:
-    """A curve in order of rising threshold, at the false-alarm `rates` or, if uniform, at each count of votes.
+    """A curve by rising threshold: at the false-alarm `rates` or, if uniform, at each count of votes.
 
     The normal approximation is the paper's, and so never counts `clutter` in a true hypothesis's discs.
     """
@@ -53,7 +53,7 @@ def roc(
 
 
 def selectivity(setting: Setting) -> float:
-    """The mean share of the image in one disc of the bounded model, over the models that the prior is fitted to."""
+    """The mean share of the image in one disc of the bounded model, over random models."""
     return _mean_area() * (setting.cutoff * setting.sigma / setting.size) ** 2
 
 

@@ -36,7 +36,7 @@ _MOST_TRUE_TRIALS = 50_000
 
 
 def rate_curves(setting: Setting, run: Run, sizes: Sequence[int] = ()) -> Outcome:
-    """Both rates against the threshold, for each n − 3 in `sizes` or the paper's: simulated, exact and normal."""
+    """Both rates against the threshold, for each n − 3 in `sizes`, which default to the paper's."""
     run, trials = run.sized(30_000)
     sizes = sizes or CLUTTER
     rows: list[Row] = []
@@ -65,7 +65,7 @@ def rate_curves(setting: Setting, run: Run, sizes: Sequence[int] = ()) -> Outcom
             }
             for step, level in enumerate(levels)
         ]
-    note = "Pf is the false-alarm rate and Pd the detection rate, each for one hypothesis under the paper's test."
+    note = "Pf is the rate of false alarms and Pd of detection, for one hypothesis under the paper's test."
     return Outcome("Detection and false alarms against the threshold", rows, trials, note)
 
 
@@ -135,7 +135,7 @@ def _above(counts: Array) -> Array:
 
 
 def normal_range(setting: Setting, rates: Sequence[float] = ()) -> Outcome:
-    """The n − 3 at which the normal approximation comes within a factor of 2: predicted, and by the exact law."""
+    """The n − 3 at which the normal approximation comes within a factor of 2, for each rate."""
     laws = weights_of(setting)
     one = laws.false_moments
     skew = laws.false.expect((v - Rational(one.mean)) ** 3) / one.variance**1.5

@@ -122,7 +122,7 @@ def moment_table(setting: Setting, run: Run) -> Outcome:
 
 
 def variance_sources(setting: Setting, run: Run) -> Outcome:
-    """The variance of a true hypothesis's weight, as its discs come to share the basis's shape and its noise."""
+    """The variance of a true hypothesis's weight, as its discs come to share the basis's shape and noise."""
     run, trials = run.sized(40_000)
     sizes = [size for size in TRUE_SIZES if _fits(run, size)]
 

@@ -51,9 +51,9 @@ class Weights:
         if setting.discs * covered > 1:
             most = floor(1 / covered) + BASIS
             raise InputError(
-                f"m = {setting.m} is outside the model: it takes the discs as disjoint, and {setting.discs} of "
-                f"them would cover {setting.discs * covered:.1%} of the image. With σ = {setting.sigma:g} and "
-                f"an image of side {setting.size:g}, "
+                f"m = {setting.m} is outside the model: it takes the discs as disjoint, and "
+                f"{setting.discs} of them would cover {setting.discs * covered:.1%} of the image. "
+                f"With σ = {setting.sigma:g} and an image of side {setting.size:g}, "
                 + (f"m is at most {most}" if most > BASIS else "even one disc is too large")
             )
         return numeric_form(weights.discs_weight(self._wide), setting.values)

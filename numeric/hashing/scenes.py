@@ -72,7 +72,7 @@ def noisy(rng: np.random.Generator, points: Array, sigma: float, outliers: float
 
 
 def observe(rng: np.random.Generator, seen: Array, n: int, size: float, occlusion: float) -> Array:
-    """Images (count, n, 2) that start with the points `seen`. Clutter fills them and replaces the occluded."""
+    """Images (count, n, 2) that start with the points `seen`. Clutter takes all other places."""
     count, m, _ = seen.shape
     images = size * rng.random((count, max(n, m), 2))
     np.copyto(images[:, :m], seen, where=rng.random((count, m, 1)) >= occlusion)

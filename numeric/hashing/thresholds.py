@@ -53,7 +53,7 @@ def require_rate(false_alarm: float) -> None:
 def threshold(
     setting: Setting, false_alarm: float, per: Scope = "hypothesis", *, clutter: bool = True
 ) -> Threshold:
-    """The least threshold at which false alarms have at most the given rate `per` hypothesis, basis or search."""
+    """The least threshold that keeps false alarms to the given rate `per` hypothesis, basis or search."""
     require_rate(false_alarm)
     if per not in HYPOTHESES:
         raise InputError(f"a rate is per {', '.join(HYPOTHESES)}, not per {per}")

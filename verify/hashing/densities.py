@@ -57,7 +57,8 @@ def _occluded(factor: str) -> Claim:
         _density(weights.true_weight_at_spread()),
         title="Occlusion multiplies the density by c",
         source="Section 8.1.1",
-        note="Shown at a fixed σe, where the density without occlusion is 2πσe². Section 5 has the right factor",
+        note="Shown at a fixed σe, where the density without occlusion is 2πσe². "
+        "Section 5 has the right factor",
     )
 
 
@@ -119,7 +120,8 @@ CLAIMS: Claims = {
         _mass(as_printed("true")),
         title="The true weight's printed law is a distribution",
         source="Sections 5 and 8.1",
-        note="The prior's excess mass reaches the density and not the point mass. Normalising the prior mends it",
+        note="The prior's excess mass reaches the density and not the point mass. "
+        "Normalising the prior mends it",
         kind=Kind.APPROXIMATION,
     ).erratum(
         quotes("1.0000", _mass(weights.true_weight()), title="With the prior normalised, the mass is 1")
@@ -158,7 +160,8 @@ CLAIMS: Claims = {
         "v > 0",
         title="The false weight's law is the mixture of the true weight's",
         source="Section 8.2",
-        note="The integrand is written f(V_H = v | σ). The next line uses the false weight's density, as is meant",
+        note="The integrand is written f(V_H = v | σ). "
+        "The next line uses the false weight's density, as is meant",
         kind=Kind.WORDING,
     ).erratum("2*pi*sigma_e^2/(R^2*v)"),
     "false-weight.density": lambda: prints_law(

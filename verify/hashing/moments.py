@@ -194,7 +194,8 @@ CLAIMS: Claims = {
         (m - BASIS) * moment_terms("false", 1)[2].rhs,
         title="The third integral of each moment holds m − 3 times the density for m − 3 discs",
         source=_SOURCE,
-        note="That counts the discs twice, here in the mean. The following lines use the density for one disc",
+        note="That counts the discs twice, here in the mean. "
+        "The following lines use the density for one disc",
         kind=Kind.WORDING,
     ).erratum(at_cutoff((m - BASIS) * moment_terms("false", 1)[2].rhs)),
     "discs.variance": lambda: _variance(
@@ -224,7 +225,8 @@ CLAIMS: Claims = {
         "n >= m",
         title="A true hypothesis's weight does not depend on n",
         source="Sections 5 and 9",
-        note="Clutter falls in its discs too. Leaving it out is why detection can seem rarer than false alarms",
+        note="Clutter falls in its discs too. "
+        "Leaving it out is why detection can seem rarer than false alarms",
         kind=Kind.APPROXIMATION,
     ).erratum(at_cutoff(mean_with_clutter().formula)),
     "true-total.independence": lambda: prints(

@@ -45,7 +45,8 @@ def _greatest_spread() -> Claim:
         ),
         title="σe is at most 120",
         source="Section 7",
-        note="That is the largest in a sample. The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both rules",
+        note="That is the largest in a sample. "
+        "The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both rules",
         kind=Kind.APPROXIMATION,
     )
 
@@ -90,7 +91,7 @@ def _crowded(*conditions: str, **about: Unpack[About]) -> Claim:
 
 
 def _against_uniform(setting: Setting, detection: float, **about: Unpack[About]) -> Claim:
-    """The Gaussian test's false alarms, at the highest of the uniform model's thresholds that detects enough."""
+    """The Gaussian test's false alarms, against the uniform test's at no less detection."""
 
     def sides(close: float) -> tuple[Bounds, float]:
         uniform = [point for point in roc(setting, "uniform", clutter=False) if point.detection >= detection][
@@ -156,7 +157,8 @@ CLAIMS: Claims = {
     "roc.thousand-points": lambda: _crowded(
         title="With one disc and 1,000 points, no threshold gives Pd > Pf",
         source="Section 10",
-        note="In the paper's own normal approximation, by the two standard scores. The gap is too small to plot",
+        note="In the paper's own normal approximation, by the two standard scores. "
+        "The gap is too small to plot",
         kind=Kind.APPROXIMATION,
     ).erratum(_crowded("theta <= 0.0068", title="No threshold up to 0.0068 does")),
     "roc.against-uniform": lambda: _against_uniform(
@@ -174,7 +176,8 @@ CLAIMS: Claims = {
         False,
         title="The predicted false-alarm rate is higher than the true one",
         source="Section 11",
-        note="At the mean of the false total, for m − 3 = 10 and n − 3 = 100. A hundred trials see only that bulk",
+        note="At the mean of the false total, for m − 3 = 10 and n − 3 = 100. "
+        "A hundred trials see only that bulk",
     ),
     "prediction.direction": lambda: _in_the_bulk(
         True,

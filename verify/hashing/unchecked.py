@@ -20,7 +20,8 @@ _STATEMENTS = {
     "cost.with-noise": (
         "The whole method takes O(m⁴ + n⁴)",
         "Sections 3 and 4",
-        "this needs a bound on the entries that one look-up meets. None is given, and with noise they grow with the table",
+        "this needs a bound on the entries that one look-up meets. "
+        "None is given, and with noise they grow with the table",
     ),
     "carries-over": (
         "The results for generate-and-test hold for hashing too",
@@ -30,17 +31,20 @@ _STATEMENTS = {
     "image-basis-rate": (
         "An image basis gives a false positive with the chance 1 − (1 − b)^(6·C(m, 3))",
         "Section 5",
-        "the count is right, but hypotheses that share an image basis are taken as independent, with no error stated",
+        "the count is right, but hypotheses that share an image basis are taken as "
+        "independent, with no error stated",
     ),
     "roc.uniform-at-500": (
         "The uniform model performs well at n − 3 = 500 without occlusion, and degrades quickly with it",
         "Section 10",
-        "its formulas are cited and not given. In our reading of that model, false alarms are almost certain there",
+        "its formulas are cited and not given. "
+        "In our reading of that model, false alarms are almost certain there",
     ),
     "experiment.algorithm": (
         "The tested algorithm takes the distance between an image point and any other",
         "Section 11",
-        "it is read as the distance from the projected model point. It keeps the nearest point, and the analysis all",
+        "it is read as the distance from the projected model point. "
+        "It keeps the nearest point, and the analysis all",
     ),
     "experiment.thresholds": (
         "The thresholds run from 0 to E(v)",

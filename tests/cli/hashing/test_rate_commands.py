@@ -14,7 +14,9 @@ def test_threshold_gives_the_fixed_fields(workings):
 def test_roc_writes_csv_and_draws(workings):
     words = "--law=normal", "--law=uniform", "-n13", "-n53", "--format=csv", "--plot=roc.png"
     rows = list(csv.DictReader(workings("hashing", "roc", *words).out.splitlines()))
-    assert {(row["law"], row["n"]) for row in rows} == {(a, n) for a in ("normal", "uniform") for n in ("13", "53")}
+    assert {(row["law"], row["n"]) for row in rows} == {
+        (a, n) for a in ("normal", "uniform") for n in ("13", "53")
+    }
     assert Image.open("roc.png").width == 960
 
 
