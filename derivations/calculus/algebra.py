@@ -15,16 +15,22 @@ from sympy import (
     Symbol,
 )
 
-from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.factoring import expanded, factored, is_polynomial
 
 _MAX_DEGREE = 200
+_MAX_EXPANDED = 24
 
 
 def multiplied_out(expression: Expr) -> Expr:
     """Products and whole powers of sums expanded, with denominators and functions' arguments left alone."""
+    if expression.is_Atom:
+        return expression
+    if is_polynomial(expression) and size(expression) > 12:
+        return expanded(expression)
     if expression.is_Add:
         return Add(*map(multiplied_out, expression.args))
-    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Rational and expression.exp >= 1:
+    power = expression.exp if expression.is_Pow and expression.base.is_Add else S.Zero
+    if power.is_Rational and 1 <= power <= (_MAX_EXPANDED if power.is_Integer else 4):
         whole, part = divmod(expression.exp, 1)
         factors = [multiplied_out(expression.base)] * int(whole) + [expression.base**part]
     elif expression.is_Mul:
@@ -40,7 +46,7 @@ def multiplied_out(expression: Expr) -> Expr:
 @lru_cache(maxsize=4096)
 def coefficients(expression: Expr, x: Symbol) -> tuple[Expr, ...] | None:
     """The coefficients of a polynomial in x, from the constant upwards, or None if it is no polynomial."""
-    found = _coefficients(expression, x)
+    found = _coefficients(expanded(expression) if is_polynomial(expression) else expression, x)
     if found is None:
         return None
     found = [factored(coefficient) for coefficient in found]
@@ -52,8 +58,9 @@ def coefficients(expression: Expr, x: Symbol) -> tuple[Expr, ...] | None:
 def _coefficients(expression: Expr, x: Symbol) -> list[Expr] | None:
     if not expression.has(x):
         return [expression]
-    if expression == x:
-        return [S.Zero, S.One]
+    base, power = expression.as_base_exp()
+    if base == x and power.is_Integer and 0 < power <= _MAX_DEGREE:
+        return [*[S.Zero] * power, S.One]
     if expression.is_Pow and expression.exp.is_Integer and 0 < expression.exp <= _MAX_DEGREE:
         parts = [_coefficients(expression.base, x)] * int(expression.exp)
     elif expression.is_Add or expression.is_Mul:
@@ -70,7 +77,7 @@ def _coefficients(expression: Expr, x: Symbol) -> list[Expr] | None:
         columns: list[list[Expr]] = [[] for _ in range(len(product) + len(other) - 1)]
         for i, a in enumerate(product):
             for j, b in enumerate(other):
-                columns[i + j].append(a * b)
+                columns[i + j] += [a * b] if a != 0 and b != 0 else []
         product = [Add(*column) for column in columns]
     return product
 

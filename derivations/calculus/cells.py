@@ -63,6 +63,8 @@ def total(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol], pla
         place.watch_singular(weight)
         formula = place.remembered(weight, lambda here: collected(weight, here))
         return Worked(formula, formula)
+    if len(variables) > 1 and len(groups := _unlinked(weight, bounds, variables)) > 1:
+        return _product(weight, bounds, groups, place)
     x = variables[0]
     inner = [Segment(a, b, worked.value) for a, b, worked in sweep(weight, bounds, variables, place)]
     parts = [
@@ -71,6 +73,35 @@ def total(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol], pla
         for part in refine(x, a, b, place, lambda here, low, high, f=formula: _over(f, x, low, high, here))  # type: ignore[misc]
     ]
     return Worked(summed(part.value for part in parts), Add(*(part.written for part in parts)))
+
+
+def _unlinked(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol]) -> list[list[Symbol]]:
+    """The variables in groups that no bound and no factor of the weight links."""
+    groups = [[x] for x in variables]
+    for link in (*bounds, *Mul.make_args(weight)):
+        linked = [group for group in groups if link.has(*group)]
+        if len(linked) > 1:
+            whole = [x for x in variables if any(x in group for group in linked)]
+            groups = [whole, *(group for group in groups if group not in linked)]
+    return groups
+
+
+def _product(weight: Expr, bounds: Sequence[Expr], groups: list[list[Symbol]], place: Place) -> Worked:
+    variables = [x for group in groups for x in group]
+    parts = []
+    for group in ([], *groups):
+
+        def belongs(part: Expr, group: list[Symbol] = group) -> bool:
+            return bool(part.has(*group) if group else not part.has(*variables))
+
+        factor = Mul(*filter(belongs, Mul.make_args(weight)))
+        parts.append(total(factor, list(filter(belongs, bounds)), group, place))
+        if parts[-1].written == 0:  # an empty range
+            return Worked(S.Zero, S.Zero)
+    values, written = zip(*parts, strict=True)
+    if not all(map(is_finite, values)):  # its sign is that of the other factors
+        values = tuple(place.sign(part) if is_finite(part) else part for part in values)
+    return Worked(Mul(*values), Mul(*written))
 
 
 def sweep(

@@ -33,6 +33,26 @@ def factored(expression: Expr) -> Expr:
     )
 
 
+def is_polynomial(expression: Expr) -> bool:
+    """Whether it is a polynomial with rational coefficients, for which the general work can be spared."""
+    if expression.is_Pow:
+        return bool(expression.exp.is_Integer and 0 < expression.exp <= _MAX_DEGREE) and is_polynomial(
+            expression.base
+        )
+    if expression.is_Add or expression.is_Mul:
+        return all(map(is_polynomial, expression.args))
+    return bool(expression.is_Symbol or expression.is_Rational)
+
+
+def expanded(polynomial: Expr) -> Expr:
+    """A polynomial with rational coefficients, multiplied out."""
+    symbols = sorted(polynomial.free_symbols, key=default_sort_key)
+    ring = fmpq_mpoly_ctx.get(("g", len(symbols) or 1), "lex")
+    generators = {(s, S.One): (g, S.One) for s, g in zip(symbols, ring.gens(), strict=False)}
+    top, _ = _fraction(polynomial, generators, ring)
+    return _expression(top, [(symbol, S.One) for symbol in symbols]) if symbols else polynomial
+
+
 def _factors(expression: Expr) -> list[Expr]:
     powers: dict[Key, set[Expr]] = {}
     _collect(expression, powers)

@@ -49,7 +49,8 @@ def _by_terms(
     total, search = S.Zero, Search()
     primitives: list[tuple[Term, Expr]] = []
     for term in parts:
-        plain = not term.others and degree(term.exponent, term.x) in (0, 1, 2)
+        short = term.exponent == 0 or (degree(term.polynomial, term.x) or 0) < 8
+        plain = short and not term.others and degree(term.exponent, term.x) in (0, 1, 2)
         found = (
             place.attempt(partial(tabled, term, lower, upper, special=False))
             if use_table and not plain

@@ -18,8 +18,11 @@ T = TypeVar("T")
 EPSILON = Dummy("epsilon", positive=True)
 _TINY = mp.mpf(10) ** -10
 
-# These come so close to their limits that a difference can look like zero, and not be.
-_FLAT = frozenset("exp erf erfc tanh lowergamma uppergamma betainc Ei expint besselk sinh cosh".split())
+# These are constant on a stretch, or so near a limit, that a difference can look like zero and not be.
+_FLAT = frozenset(
+    "exp erf erfc tanh lowergamma uppergamma betainc Ei expint besselk sinh cosh "
+    "floor ceiling frac Mod sign Abs Min Max Piecewise".split()
+)
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,9 @@ class _Series:
             return None if found is None else self.first(start) * found
         if len(above) == 1 and not below and self.z == 1:
             return self.first(start) * binomial(above[0] + count, above[0]).expand(func=True)
-        if len(above) == 1 and not below and above[0].is_Integer:  # a derivative of the geometric sum
+        if (
+            len(above) == 1 and not below and above[0].is_Integer and above[0] > 0
+        ):  # a derivative of the geometric sum
             w, order = sympy.Dummy(), above[0] - 1
             geometric = ((1 - w ** (count + above[0])) / (1 - w)).diff(w, order) / factorial(order)
             return self.first(start) * geometric.xreplace({w: self.z})

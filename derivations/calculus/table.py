@@ -15,7 +15,8 @@ from workings.derivations.calculus.terms import Term
 def exponential_rule(term: Term, place: Place) -> Expr | None:
     """A polynomial, times exp of a polynomial of degree at most two."""
     x, exponent = term.x, coefficients(term.exponent, term.x)
-    if term.others or exponent is None or len(exponent) > 3 or (len(exponent) == 1 and len(term.powers) == 1):
+    one_line = term.exponent == 0 and len(term.powers) == 1 and line(next(iter(term.powers)), x)
+    if term.others or exponent is None or len(exponent) > 3 or one_line:
         return None
     if len(exponent) == 1:
         return Add(

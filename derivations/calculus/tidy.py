@@ -4,7 +4,7 @@ import sympy
 from sympy import Add, Expr, Integral, Mul, S, Sum, exp, gamma, log, powsimp
 
 from workings.derivations.calculus.algebra import is_open, multiplied_out, size
-from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.factoring import factored, is_polynomial
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.polish import polished, short_exponent
 from workings.derivations.calculus.real_forms import real_form
@@ -14,6 +14,8 @@ _MAX_FACTORED = 600
 
 def collected(expression: Expr, place: Place) -> Expr:
     """The real form, with the rational coefficient of each transcendental factor in lowest terms."""
+    if is_polynomial(expression):
+        return factored(expression)
     groups: dict[Expr, list[Expr]] = {}
     for term in Add.make_args(multiplied_out(real_form(expression, place))):
         rational, kernel = _apart(term)
@@ -28,6 +30,8 @@ def tidy(expression: Expr, place: Place) -> Expr:
         return expression
     if is_open(expression):
         return _tidy_open(expression, place)
+    if len(expression.free_symbols) <= 2 and is_polynomial(expression):
+        return min(polished(factored(expression), place), multiplied_out(expression), key=_length)
     plain = real_form(expression, place)
     if plain.has(gamma, sympy.factorial, sympy.binomial):
         plain = min(
@@ -169,7 +173,8 @@ def _gammas(expression: Expr) -> Expr:
     parts = []
     for term in Add.make_args(expression):
         rest, counting = term.as_independent(*kinds, as_Add=False)
-        if size(counting) < 120 and len(counting.atoms(*kinds)) > 1:
+        small = size(counting) < 120 and all(abs(n) < 30 for n in counting.atoms(sympy.Integer))
+        if small and len(counting.atoms(*kinds)) > 1:
             counting = min(counting, (sympy.combsimp if whole else sympy.gammasimp)(counting), key=size)
         if whole:
             counting = counting.replace(gamma, lambda z: sympy.factorial(z - 1) if z.is_integer else gamma(z))

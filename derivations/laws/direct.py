@@ -1,6 +1,6 @@
 """The law of an expression straight from the joint law of its variables."""
 
-from sympy import Add, Expr, Integer, Integral, S, Symbol, ceiling, floor, true
+from sympy import Add, Expr, Integer, Integral, S, Sum, Symbol, ceiling, floor, true
 
 from workings.derivations.calculus.algebra import is_infinite, is_open
 from workings.derivations.calculus.cells import Segment, Worked, joined, overlay, refine, total
@@ -98,7 +98,9 @@ def finished(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -
                 constants[step] = level = Integer(int(levels.pop()))
                 here.watch(step.args[0] - level)
                 here.watch(step.args[0] - level + (-1 if isinstance(step, floor) else 1))
-        return tidy(formula.xreplace(constants), here)
+        fixed = formula.xreplace(constants)
+        short = [s for s in fixed.atoms(Sum) if constants and all(end.is_Integer for end in s.limits[0][1:])]
+        return tidy(fixed.xreplace({part: part.doit(deep=False) for part in short}), here)
 
     return joined(refine(y, lower, upper, place, compute), y, place)
 

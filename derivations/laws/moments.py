@@ -25,6 +25,7 @@ from workings.derivations.laws.law import Law
 from workings.derivations.laws.problem import Problem
 
 _MAX_TERMS = 3000
+_MAX_JOINT = 4
 
 
 def moment(law: Law, order: Expr) -> Expr:
@@ -71,7 +72,10 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
         raised = replace(problem, expression=problem.expression**order)
         # Where the tails are not known, a finite value may come from infinities that cancel.
         safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
-        routes.append(lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None)
+        if len(problem.variables) <= _MAX_JOINT:
+            routes.append(
+                lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None
+            )
         if problem.event is true and order.is_Integer and order > 0:
             factorwise = [lambda: _by_factors(raised, place, safe)]
             quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
@@ -171,6 +175,8 @@ def _by_factors(problem: Problem, place: Place, safe: bool) -> Expr | None:
         for factor in factors:
             if factor not in known:
                 part = problem.of(factor)
+                if len(part.variables) > _MAX_JOINT:
+                    return None
                 known[factor] = jointly(part, place).value
                 if not is_finite(known[factor]) or not (
                     safe or len(part.variables) == 1 or _has_moment(part, place)

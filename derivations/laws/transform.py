@@ -12,6 +12,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation
 from workings.derivations.calculus.roots import NOWHERE, TURN, Root, roots
+from workings.derivations.calculus.tidy import tidy
 from workings.derivations.calculus.values import mp, order
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.branches import Bound
@@ -101,16 +102,25 @@ def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place
         slope = root.value.diff(y)
         weight = cell.weight.xreplace({pivot: root.value}) * Abs(slope, evaluate=False)
         gaps = [*root.conditions, *(gap.xreplace({pivot: root.value}) for gap in cell.gaps)]
+        if len(inner) > 2:  # with the most linked variable outermost, the others may fall apart
+            inner.sort(key=lambda x: -sum(gap.has(x) for gap in gaps))
         found = sweep(weight, gaps, [y, *counters, *(inner[::-1] if backwards else inner)], place)
         segments += found
         if found and root.value != y:
             jacobian = Abs(Derivative(pivot, y), evaluate=False)
             steps.append(Step(f"Solve for {pivot}", pivot, root.value, role="definition"))
-            steps.append(Step("The Jacobian", jacobian, _magnitude(slope), role="law"))
+            steps.append(Step("The Jacobian", jacobian, _magnitude(slope, found, y, place), role="law"))
     return Share(segments, steps)
 
 
-def _magnitude(slope: Expr) -> Expr:
+def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr:
+    """The absolute value of the slope, without bars where it keeps one sign."""
+    if slope.free_symbols <= {y, *place.point}:
+        probes = [
+            place.between(y, a, b, mp.mpf(share)) for a, b, _ in segments for share in (0.01, 0.6, 0.99)
+        ]
+        if len({probe.peek(slope) for probe in probes}) == 1 and (side := probes[0].peek(slope)):
+            return tidy(side * slope, probes[0])
     slope = min(slope, factored(slope), key=size)
     slope = one_orientation(slope) if slope.is_Mul else slope
     slope = -slope if slope.could_extract_minus_sign() else slope
