@@ -18,3 +18,13 @@ from .verdict import Finding as Finding
 from .verdict import Kind as Kind
 from .verdict import Verdict as Verdict
 from .verdict import Witness as Witness
+from .functions import agrees as agrees
+from .functions import for_all as for_all
+from .functions import on_examples as on_examples
+from .numerals import printed_number as printed_number
+from .numerals import printed_table as printed_table
+from .statements import chain as chain
+from .statements import claim as claim
+from .statements import equal as equal
+from .statements import prove as prove
+from .statements import steps_of as steps_of

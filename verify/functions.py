@@ -1,0 +1,244 @@
+"""Claims that rest on the user's own Python functions."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, product
+from numbers import Rational as Exact
+from numbers import Real
+from typing import Any, Unpack
+
+from flint import ctx, fmpq
+from sympy import Basic, Expr, Symbol, Tuple
+
+from workings.derivations import assumptions
+from workings.derivations.assumptions import Assumptions, read_values
+from workings.derivations.errors import InputError
+from workings.derivations.reading import as_expression
+from workings.verify.claims import About, Claim, Question, Settings, claim_of
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
+from workings.verify.methods.arithmetic import Undefined, Unknown, ball, shown
+from workings.verify.methods.evaluation import Evaluator
+from workings.verify.methods.goal import Goal, Outcome, Point, Trial, named, symbolic
+from workings.verify.methods.points import Domain
+from workings.verify.methods.recheck import confirms
+from workings.verify.methods.search import Search
+from workings.verify.verdict import Cause, Verdict, Witness
+
+_POINTS = 100
+_FLOAT_TOLERANCE = 1e-9
+
+
+def _called(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+    try:
+        return function(**arguments)
+    except Exception as error:
+        place = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+        name = getattr(function, "__name__", "the function")
+        raise InputError(f"{name}({place}) raised {type(error).__name__}: {error}") from None
+
+
+@dataclass
+class _Agreement(Question):
+    printed: Expr
+    function: Callable[..., Any]
+    known: Assumptions
+    tolerance: float
+
+    def __post_init__(self) -> None:
+        self.conditions = self.known.conditions
+        by_name = {symbol.name: symbol for symbol in self.printed.free_symbols} | dict(self.known.symbols)
+        parameters = inspect.signature(self.function).parameters.values()
+        wanted = [p.name for p in parameters if p.name in by_name or p.default is p.empty]
+        self._symbols = [by_name.get(name, Symbol(name, real=True)) for name in wanted]
+        if missing := sorted(s.name for s in self.printed.free_symbols - set(self._symbols)):
+            raise InputError(f"the function needs a parameter for each symbol, and has none named {missing[0]}")
+        self._results: list[tuple[Point, Any]] = []
+
+    def _result(self, point: Point) -> Any:
+        values = symbolic(point)
+        arguments = {s.name: int(values[s]) if s.is_integer else float(values[s]) for s in self._symbols}
+        result = _called(self.function, arguments)
+        try:
+            return fmpq(int(result.numerator), int(result.denominator)) if isinstance(result, Exact) else float(result)
+        except (TypeError, ValueError):
+            raise InputError(f"the function must return a real number, not {result!r}") from None
+
+    def _matches(self, formula: Expr, point: Point, result: Any) -> bool | None:
+        value = _estimate(formula, point)
+        if value is None or isinstance(value, float):
+            return None
+        if isinstance(result, fmpq) and isinstance(value, fmpq) and all(s.is_integer for s in self._symbols):
+            return bool(result == value)
+        # No float comes within a relative tolerance of zero.
+        size = 1e-3 if ball(value).contains(0) else abs(ball(value))
+        return bool(abs(ball(value) - result) <= self.tolerance * size)
+
+    def examine(self, settings: Settings) -> Evidence:
+        """Compare at simple points, then at random ones of moderate size."""
+        domain = Domain(Goal(Tuple(self.printed, *self._symbols), self.conditions))
+        points = [*islice(domain.simplest(1000), _POINTS // 2), *islice(domain.unremarkable(settings.seed, 60), _POINTS // 2)]
+        if not points:
+            raise InputError("no point was found that meets the assumptions")
+        failure = None
+        for point in (_as_floats(point) for point in points):
+            if not domain.admits(point) or _estimate(self.printed, point) is None:
+                continue
+            self._results.append((point, result := self._result(point)))
+            if failure is None and self._matches(self.printed, point, result) is False:
+                failure = point, result
+            if failure and len(self._results) > 20:
+                break
+        if failure is None:
+            exactly = all(isinstance(result, fmpq) for _, result in self._results)
+            seen = "any error at them" if exactly else f"a relative error of {self.tolerance:.0e}"
+            return Survey(len(self._results), seen, method="comparison with a function")
+        point, result = failure
+        witness = Witness(named(point), shown(_estimate(self.printed, point), 12), str(result))
+        return Counterexample(witness, lambda: self._matches(self.printed, point, self._result(point)) is False)
+
+    def explain(self, witness: Witness, settings: Settings) -> Cause | None:
+        """The smallest edit that makes the formula agree at all the points tried."""
+        from workings.verify.causes import find_edit
+
+        def fits(formula: Expr) -> bool:
+            return all(self._matches(formula, point, result) for point, result in self._results)
+
+        targets = [(symbolic(p), float(result)) for p, result in self._results[::-1] if math.isfinite(result)]
+        edit = find_edit(self.printed, fits, targets[:4])
+        return edit and Cause(edit.description, edit.formula, Verdict.TESTED)
+
+    def reprinted(self, printed: Any) -> Question:
+        """The question about another formula."""
+        return replace(self, printed=self.known.read(printed, evaluate=False))
+
+
+def _estimate(formula: Expr, point: Point) -> Any:
+    with ctx.workprec(256 if not Goal(formula).is_costly else 128):
+        try:
+            return Evaluator(point).value(formula)
+        except (Undefined, Unknown):
+            return None
+
+
+def _as_floats(point: Point) -> Point:
+    """A nearby point that floats hold exactly, so that both sides get the same one."""
+    floats = {symbol: float(x) for symbol, x in symbolic(point).items()}
+    return {s: fmpq(*(round(x * 256) / 256 if abs(x) > 0.05 else x).as_integer_ratio()) for s, x in floats.items()}
+
+
+def agrees(
+    formula: Any, function: Callable[..., Any], assume: Any = (), *, tolerance: float = _FLOAT_TOLERANCE, **about: Unpack[About]
+) -> Claim:
+    """That a formula gives what your function does. The function's parameters are named as the symbols.
+
+    It gets integers and floats. An exact result must match exactly, and a float to the relative `tolerance`.
+    """
+    known = assumptions.assume(assume)
+    return claim_of(_Agreement(known.read(formula, evaluate=False), function, known, tolerance), **about)
+
+
+@dataclass
+class _ForAll(Question):
+    function: Callable[..., Any]
+    ranges: Mapping[str, tuple[Any, ...]]
+    complete: bool
+
+    def _sides(self, arguments: Mapping[str, Any]) -> tuple[Any, Any]:
+        result = _called(self.function, arguments)
+        if isinstance(result, tuple) and len(result) == 2:
+            return result
+        if type(result).__name__ not in ("bool", "bool_", "BooleanTrue", "BooleanFalse"):
+            raise InputError(f"the function must return True, False or two values to compare, not {result!r}")
+        return bool(result), True
+
+    def examine(self, settings: Settings) -> Evidence:
+        """Every combination, in order."""
+        count = 0
+        for count, values in enumerate(product(*self.ranges.values()), 1):  # noqa: B007
+            arguments = dict(zip(self.ranges, values, strict=True))
+            left, right = self._sides(arguments)
+            if left != right:
+                point = {name: _shown(value) for name, value in arguments.items()}
+                witness = Witness(point, *(str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right)))
+                return Counterexample(witness, partial(self._fails, arguments), "exhaustion")
+        if self.complete:
+            return Proof(f"exhaustion of {count:,} case{'s' * (count > 1)}")
+        return Survey(count, "any error in them", "cases", "enumeration")
+
+    def _fails(self, arguments: Mapping[str, Any]) -> bool:
+        left, right = self._sides(arguments)
+        return bool(left != right)
+
+
+def _shown(value: Any) -> Basic:
+    return as_expression(value) if isinstance(value, Real | Basic) else Symbol(str(value))
+
+
+def for_all(function: Callable[..., Any], /, *, complete: bool = True, **ranges: Any) -> Claim:
+    """That the function returns True, or two equal values, for every combination of the named ranges.
+
+    Set `complete=False` if the ranges are only a part of what is claimed. The claim's own keywords, such as
+    `title`, may stand among the ranges.
+    """
+    about: Any = {key: ranges.pop(key) for key in About.__optional_keys__ & ranges.keys()}
+    values = {}
+    for name, span in ranges.items():
+        if not isinstance(span, Iterable) or not (found := tuple(span)):
+            raise InputError(f"{name} must range over at least one value, as in {name}=range(1, 9)")
+        values[name] = found
+    return claim_of(_ForAll(function, values, complete), **about)
+
+
+@dataclass
+class _Examples(Question):
+    statement: Basic
+    examples: Callable[[], Iterable[Any]]
+    known: Assumptions
+    complete: bool
+
+    def __post_init__(self) -> None:
+        self.conditions = self.known.conditions
+        self._points: list[Point] = []
+
+    def examine(self, settings: Settings) -> Evidence:
+        """Each example that meets the assumptions, in order."""
+        goal = Goal(self.statement, self.conditions)
+        domain, blurred = Domain(goal), False
+        for example in self.examples():
+            values, drawing = example if isinstance(example, tuple) else (example, ())
+            values = read_values(values)
+            if missing := sorted(s.name for s in goal.symbols if s.name not in values):
+                raise InputError(f"an example gives no value for {missing[0]}")
+            point = {s: fmpq(x.p, x.q) if (x := values[s.name]).is_Rational else x for s in goal.symbols}
+            if not domain.admits(point):
+                continue
+            trial = goal.trial(point)
+            if trial.outcome == Outcome.FAILS:
+                witness = replace(trial.witness(), point=values, drawing=tuple(drawing))
+                return Counterexample(witness, partial(confirms, goal, trial), "an example")
+            blurred |= trial.outcome != Outcome.HOLDS or trial.blur > 0
+            self._points += [point] * (trial.outcome == Outcome.HOLDS)
+        if not self._points:
+            raise InputError("no example meets the assumptions")
+        if self.complete and not blurred:
+            return Proof(f"exhaustion of {len(self._points):,} case{'s' * (len(self._points) > 1)}")
+        return Survey(len(self._points), "any error in them", "examples", "examples")
+
+    def reprinted(self, printed: Any) -> Question:
+        """The question about another statement, on the same examples."""
+        return replace(self, statement=self.known.read(printed, evaluate=False))
+
+
+def on_examples(
+    statement: Any, examples: Callable[[], Iterable[Any]], assume: Any = (), *, complete: bool = False, **about: Unpack[About]
+) -> Claim:
+    """That a relation holds on each example that meets the assumptions.
+
+    `examples()` yields values by name, or pairs of those and the rows of a drawing. Set `complete` if they
+    are the whole domain.
+    """
+    known = assumptions.assume(assume)
+    return claim_of(_Examples(known.read(statement, evaluate=False), examples, known, complete), **about)

@@ -1,0 +1,146 @@
+"""Splitting a problem by the sign of an expression."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from sympy import And, Basic, Expr, Mul, Or, Piecewise, S, Symbol
+
+from workings.derivations.assumptions import Assumptions
+from workings.derivations.calculus.algebra import factored, line
+from workings.derivations.calculus.cases import general_position
+from workings.derivations.calculus.place import EPSILON, Place
+from workings.derivations.errors import Unsolved
+from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal
+from workings.verify.methods.facts import Facts
+from workings.verify.methods.goal import Goal, symbolic
+from workings.verify.methods.points import Domain
+
+Change = dict[Symbol, Expr]
+
+
+def solved(gap: Expr, facts: Facts) -> Change:
+    """One symbol in terms of the others, where gap = 0. Empty if none can be had."""
+    top = gap.as_numer_denom()[0]
+    for symbol in sorted(top.free_symbols, key=lambda s: (bool(s.is_integer), len(s._assumptions_orig), s.name)):
+        if (linear := line(top, symbol)) and facts.shows(unequal(linear[0])):
+            return {symbol: -linear[1] / linear[0]}
+    return {}
+
+
+def changed(facts: Facts, change: Change) -> Facts:
+    """The facts after a substitution, with the symbol's sign kept as a condition."""
+    conditions = [*facts.conditions, *(c for symbol in change for c in flags(symbol))]
+    return facts.only(*(substituted(condition, change) for condition in conditions))
+
+
+def flags(symbol: Symbol) -> list[Basic]:
+    """The conditions that a symbol's flags stand for."""
+    known = {"positive": above, "negative": below, "nonnegative": at_least, "nonpositive": at_most, "nonzero": unequal}
+    return [relation(symbol) for flag, relation in known.items() if getattr(symbol, f"is_{flag}")][:1]
+
+
+def substituted(node: Any, change: Change) -> Basic:
+    """The formula after a substitution that leaves bound variables alone, and relations undecided."""
+    if not node.free_symbols & change.keys():
+        return node
+    if node.is_Relational:
+        sides = [substituted(side, change) for side in node.args]
+        if any(side.has(S.NaN, S.ComplexInfinity) or side.is_extended_real is False for side in sides):
+            raise Unsolved("a substitution left the domain")
+        return node.func(*sides, evaluate=all(side.is_Rational for side in sides))
+    if node.is_Symbol:
+        return change[node]
+    if hasattr(node, "bound_symbols") or node.is_Derivative or type(node).__name__ == "Limit":
+        return node.subs(change, simultaneous=True)
+    parts = [substituted(part, change) for part in node.args]
+    return Piecewise(*parts, evaluate=False) if node.is_Piecewise else node.func(*parts)
+
+
+def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Change]]:
+    """The cases gap > 0, gap < 0 and gap = 0 that the facts do not rule out."""
+    for relation, opposite in ((above, at_most), (below, at_least), (equal, unequal)):
+        if not facts.shows(opposite(gap)):
+            case = relation(gap)
+            change = solved(gap, facts) if relation is equal else {}
+            yield case, changed(facts, change) if change else facts.also(case), change
+
+
+def decided(node: Any, facts: Facts) -> Basic:
+    """The formula without the branches that the facts rule out."""
+    if not node.has(Piecewise) or hasattr(node, "bound_symbols"):
+        return node
+    if not node.is_Piecewise:
+        parts = [decided(part, facts) for part in node.args]
+        return node.func(*parts, evaluate=False) if node.is_Relational else node.func(*parts)
+    branches = []
+    for branch, case in node.args:
+        if (truth := _truth(case, facts)) is not False:
+            branches.append((decided(branch, facts), S.true if truth else case))
+        if truth:
+            break
+    if not branches:
+        return S.NaN
+    return branches[0][0] if branches[0][1] is S.true else Piecewise(*branches, evaluate=False)
+
+
+def _truth(case: Any, facts: Facts) -> bool | None:
+    if isinstance(case, And | Or):
+        decisive, truths = isinstance(case, Or), set()
+        for part in case.args:
+            truths.add(truth := _truth(part, facts))
+            if truth is decisive:
+                return decisive
+        return None if None in truths else not decisive
+    denial = case.negated if case.is_Relational else ~case
+    if facts.evident(denial):
+        return False
+    return True if facts.shows(case) else False if facts.shows(denial) else None
+
+
+def sample(symbols: set[Symbol], facts: Facts) -> Place:
+    """A place in general position at which the facts hold."""
+    domain = Domain(Goal(S.true, (*facts.conditions, *(equal(s, s) for s in symbols))))
+    point = next(iter([*islice(domain.unremarkable(0, 60), 1)] or domain.simplest(300)), None)
+    if point is None:
+        raise Unsolved("no point meets the conditions")
+    return Place(general_position(symbolic(point), Assumptions({}, facts.conditions)))
+
+
+def open_sign(place: Place, facts: Facts) -> Expr | None:
+    """An expression on whose sign the work at the place rested, and whose sign the facts do not fix."""
+    for watched in place.watched:
+        if watched.has(EPSILON):
+            if not facts.sign(plain := watched.xreplace({EPSILON: 0}), strict=False):
+                return plain
+        elif not facts.sign(watched):
+            bases = [part.as_base_exp()[0] for part in Mul.make_args(factored(watched))]
+            return next((base for base in bases if base.free_symbols and not facts.sign(base)), watched)
+    return None
+
+
+class Depends(Exception):
+    """The result depends on the sign of an expression in the parameters."""
+
+    def __init__(self, gap: Expr) -> None:
+        self.gap = gap
+
+
+def by_cases(compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 2) -> Expr | None:
+    """What `compute` gives, in as many cases as it asks for."""
+    try:
+        return compute(node, facts)
+    except Depends as depends:
+        gap = depends.gap
+    if not depth or not gap.free_symbols or not gap.free_symbols <= node.free_symbols:
+        return None
+    branches = []
+    for case, within, change in sides(gap, facts):
+        if case.is_Equality and not change:
+            return None
+        if (value := by_cases(compute, substituted(node, change), within, depth - 1)) is None:
+            return None
+        branches.append((value, case))
+    if len({value for value, _ in branches}) < 2:
+        return branches[0][0] if branches else None
+    return Piecewise(*branches[:-1], (branches[-1][0], True), evaluate=False)

@@ -1,0 +1,121 @@
+"""A written formula as one that algebra can work on, with the conditions under which it is defined.
+
+SymPy turns x/x into 1 as soon as it sees it. So the conditions are read off the written form, part by part.
+"""
+
+from typing import Any
+
+from sympy import And, Basic, Derivative, Expr, Implies, Integral, Limit, Not, Or, Piecewise, Product, S, Sum
+
+from workings.derivations.decimals import exact
+from workings.derivations.errors import Unsolved
+from workings.derivations.printing import text
+from workings.derivations.steps import Step
+from workings.verify.methods.domains import domain_of, kinks, unequal
+from workings.verify.methods.facts import Facts
+
+
+class Closing:
+    """Works out the derivatives, integrals, sums and limits in formulas, where it can.
+
+    `needs` are the conditions, beyond the facts, under which exactly the formulas are defined. `doubts` say
+    where that could not be settled. `patient` allows SymPy's slow integrator and the like.
+    """
+
+    def __init__(self, *, lenient: bool = False, patient: bool = False) -> None:
+        self.lenient, self.patient = lenient, patient
+        self.needs: list[Basic] = []
+        self.doubts: list[str] = []
+        self.steps: list[Step] = []
+        self.methods: list[str] = []
+        self.tabled = False  # a closed form without a certificate, which evaluation must not contradict
+        self.borrowed = False  # a closed form from SymPy, which evaluation must confirm
+
+    def of(self, node: Any, facts: Facts) -> Basic:
+        """The formula, evaluated."""
+        if not node.args:
+            return exact(node)
+        if isinstance(node, Integral | Sum | Product | Limit):
+            return self._operator(node, facts)
+        if node.is_Piecewise:
+            return self._piecewise(node, facts)
+        if isinstance(node, Derivative):
+            return self._derivative(node, facts)
+        parts = [self.of(part, facts) for part in node.args]
+        if node.is_Relational:
+            return node.func(*parts, evaluate=False)
+        if isinstance(node, Expr):
+            condition, needed = domain_of(node.func, parts)
+            if needed:
+                self._need(condition, facts)
+            elif not self.lenient and not facts.also(*self.needs).shows(condition):
+                self.doubts.append(f"{text(node)} was not shown to be defined")
+        return node.func(*parts)
+
+    def _need(self, condition: Basic, facts: Facts) -> None:
+        for part in And.make_args(condition):
+            if not (part in self.needs or facts.evident(part) or (not self.lenient and facts.shows(part))):
+                self.needs.append(part)
+
+    def defined(self, node: Expr, facts: Facts) -> Expr | None:
+        """The formula, evaluated, if it is shown to be defined wherever the facts hold."""
+        inner = Closing(patient=self.patient)
+        value = inner.of(node, facts)
+        if inner.needs or inner.doubts or value.has(S.NaN, S.ComplexInfinity):
+            return None
+        self.absorb(inner)
+        return value
+
+    def absorb(self, inner: "Closing") -> None:
+        """Take over what another closing rested on."""
+        self.steps += inner.steps
+        self.methods += inner.methods
+        self.tabled |= inner.tabled
+        self.borrowed |= inner.borrowed
+
+    def _piecewise(self, node: Any, facts: Facts) -> Expr:
+        branches, earlier = [], list[Basic]()
+        for branch, written in node.args:
+            case = self.of(written, facts)
+            reached = And(case, *map(_denied, earlier))
+            inner = Closing(lenient=self.lenient, patient=self.patient)
+            branches.append((inner.of(branch, facts.also(reached)), case))
+            self.needs += [Implies(reached, need) for need in inner.needs]
+            self.doubts += inner.doubts
+            self.absorb(inner)
+            earlier.append(case)
+        self._need(Or(*earlier), facts)
+        return Piecewise(*branches, evaluate=False)
+
+    def _derivative(self, node: Any, facts: Facts) -> Expr:
+        variables = set(node.variables)
+        inner = Closing(patient=self.patient)
+        body = inner.of(node.expr, facts)
+        self.absorb(inner)
+        self.doubts += inner.doubts
+        self.needs += inner.needs
+        within = facts.also(*inner.needs)
+        for kink in map(exact, kinks(node.expr) + kinks(body)):
+            if kink.free_symbols & variables and not within.shows(unequal(kink)):
+                self.needs.append(unequal(kink))
+                self.doubts.append(f"the derivative was not examined where {text(kink)} = 0")
+        # Under the flag x > 0 SymPy has already simplified the body, which is right near any such point.
+        slope = body.diff(*node.variable_count)
+        if any(part.has(S.Infinity, S.NegativeInfinity) for part in body.atoms(Integral, Sum)):
+            raise Unsolved("a derivative is not taken inside an infinite sum or an improper integral")
+        self.steps.append(Step("differentiate", exact(node), slope))
+        self.methods.append("differentiation")
+        return slope
+
+    def _operator(self, node: Any, facts: Facts) -> Expr:
+        from workings.verify.methods import operators  # it brings in the integrator
+
+        facts = facts.also(*self.needs) if self.lenient else facts
+        value, defined = operators.closed(node, facts, self)
+        if not (defined or self.lenient):
+            self.doubts.append(f"{text(node)} was not shown to exist")
+        return value
+
+
+def _denied(condition: Basic) -> Basic:
+    return condition.negated if condition.is_Relational else Not(condition)

@@ -1,0 +1,183 @@
+"""The order in which the methods are tried on one goal: the cheapest first."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from sympy import And, Basic, Derivative, Eq, Integral, Limit, Product, S, Sum
+
+from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.printing import text
+from workings.numeric.worker import checkpoint
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
+from workings.verify.methods.closing import Closing
+from workings.verify.methods.facts import SMALL_EFFORT, Facts
+from workings.verify.methods.goal import Goal, Outcome, Point, Trial
+from workings.verify.methods.proving import Prover
+from workings.verify.methods.recheck import confirms
+from workings.verify.methods.search import Search
+
+_OPERATORS = (Integral, Sum, Product, Limit, Derivative)
+
+
+@dataclass
+class Closed:
+    """A goal's statement with its operators worked out, and the facts under which it is defined."""
+
+    statement: Basic
+    facts: Facts
+    closing: Closing
+    doubt: str  # why a proof of it would not be a proof of the goal
+
+
+class Decision:
+    """The work on one goal."""
+
+    def __init__(self, goal: Goal, seed: int = 0, seconds: float = 10, *, salvage: bool = False) -> None:
+        self.goal, self.seconds, self.salvage = goal, seconds, salvage
+        self.facts = Facts(goal.conditions)
+        self.search = Search(goal, seed)
+        self.closed: Closed | None = None
+        self.cheap = self.search  # the search on the closed form, where there is one
+
+    def evidence(self, *, thorough: bool = True) -> Evidence:
+        """A proof, a witness, or how far the search went. Unless `thorough`, the slow methods are left out."""
+        if not self.goal.is_costly and (failure := self.search.first()):
+            return self._refuted(failure)
+        prover = Prover(self.seconds / 2)
+        if found := self._closed_anew(patient=False) or self._proved(prover, 0):
+            return found
+        if failure := self.cheap.wider() or self.cheap.suggested(prover.suggestions[:8]):
+            return self._refuted(failure)
+        self._require_a_point()
+        if self.salvage:
+            checkpoint(self.cheap.survey("no proof was found"))
+        if thorough and (found := self._thoroughly()):
+            return found
+        if not self.cheap.count(Outcome.HOLDS):
+            return Gap("it could not be evaluated at any point, and no proof was found; split it into simpler steps")
+        return self.cheap.survey(self.closed.doubt if self.closed else "")
+
+    def _thoroughly(self) -> Evidence | None:
+        from workings.verify.methods.tactics import DEPTH, TACTICS
+
+        prover = Prover(self.seconds / 2, TACTICS)
+        if found := self._proved(prover, DEPTH):
+            return found
+        if failure := self.cheap.suggested(prover.suggestions[:30]):
+            return self._refuted(failure)
+        if self.cheap.costly and (found := self._closed_anew(patient=True) or self._proved(prover, DEPTH)):
+            return found
+        return self._refuted(failure) if (failure := self.cheap.drawn()) else None
+
+    def _closed_anew(self, patient: bool) -> Evidence | None:
+        """Work out the operators. Evidence comes back only if that shows the goal to fail."""
+        try:
+            closed = close(self.goal, self.facts, patient)
+        except Unsolved:
+            return None
+        if not self.goal.is_costly or (plain := replace(self.goal, statement=closed.statement)).is_costly:
+            self.closed = closed
+            failure = self.search.first() if self.goal.is_costly else None
+            return failure and self._refuted(failure)
+        if closed.closing.tabled and not self._bears_out(plain, closed.closing.borrowed):
+            failure = self.search.first()
+            return failure and self._refuted(failure)
+        self.closed = closed
+        exists = Goal(And(*closed.closing.needs))
+        self.cheap = Search(self.goal, self.search.seed, partial(self._in_closed_form, plain, exists))
+        self.cheap.costly = False
+        failure = self.cheap.first()
+        return failure and self._refuted(failure)
+
+    def _in_closed_form(self, plain: Goal, exists: Goal, point: Point, bits: int) -> Trial:
+        if exists.trial(point).outcome == Outcome.HOLDS:
+            return plain.trial(point, bits)
+        return self.goal.trial(point)
+
+    def _bears_out(self, plain: Goal, borrowed: bool) -> bool:
+        """Whether direct evaluation gives the closed forms' values, or at least no others."""
+        if not plain.statement.is_Relational:
+            return not borrowed
+        points = self.search.ordinary[: 3 if borrowed else 1]
+        points += islice(self.search.domain.simplest(100), 5 if borrowed else 1 - len(points))
+        for written, value in zip(self.goal.statement.args, plain.statement.args, strict=True):
+            if written.has(*_OPERATORS):
+                same = Goal(_same(written, value), self.goal.conditions, self.goal.where_defined)
+                outcomes = {same.trial(point).outcome for point in points}
+                if Outcome.FAILS in outcomes or (borrowed and Outcome.HOLDS not in outcomes):
+                    return False
+        return True
+
+    def _proved(self, prover: Prover, depth: int) -> Proof | None:
+        if self.closed is None or self.closed.doubt:
+            return None
+        if (methods := prover.prove(self.closed.statement, self.closed.facts, depth)) is None:
+            return None
+        self._require_a_point()
+        named = dict.fromkeys([*self.closed.closing.methods, *methods])
+        return Proof(", ".join(named), tuple(dict.fromkeys([*self.closed.closing.steps, *prover.steps])))
+
+    def _refuted(self, failure: Trial) -> Counterexample:
+        if self.cheap is self.search:
+            return Counterexample(failure.witness(), partial(confirms, self.goal, failure))
+        assert self.closed is not None
+        plain = replace(self.goal, statement=self.closed.statement)
+
+        def recheck() -> bool:
+            direct = self.goal.trial(failure.point)
+            if direct.outcome == Outcome.FAILS:
+                return True
+            # Direct evaluation may be too coarse to tell the sides apart, or the integral may diverge.
+            return (direct.outcome == Outcome.UNKNOWN or direct.blur > 0) and confirms(plain, failure)
+
+        return Counterexample(failure.witness(), recheck)
+
+    def _require_a_point(self) -> None:
+        """A statement about nothing has not passed."""
+        searches = (self.search, self.cheap)
+        if not any(search.count(Outcome.HOLDS) + search.count(Outcome.UNKNOWN) for search in searches):
+            self.cheap.wider()
+        if any(search.count(Outcome.HOLDS) + search.count(Outcome.UNKNOWN) for search in searches):
+            return
+        conditions = " and ".join(map(text, self.goal.conditions))
+        if self.facts.against(S.false, 10 * SMALL_EFFORT, rich=True).impossible:
+            raise InputError(f"the assumptions contradict each other: {conditions}")
+        facts = self.closed.facts if self.closed else self.facts
+        if (point := facts.against(S.false, 10 * SMALL_EFFORT).point) is not None:
+            self.cheap.suggested([point])
+            if self.cheap.count(Outcome.OUTSIDE) < len(self.cheap.trials) or _is_algebraic(facts):
+                return
+        if self.cheap.trials:
+            raise InputError(f"{text(self.goal.statement)} is undefined at every point that was tried")
+        raise InputError(f"no point was found that meets the assumptions {conditions}")
+
+
+def _is_algebraic(facts: Facts) -> bool:
+    """Whether z3 sees these conditions exactly, so that its irrational point is a true one."""
+    return bool(facts.conditions) and all(c.is_Relational and (c.lhs - c.rhs).is_polynomial() for c in facts.conditions)
+
+
+def _same(left: Basic, right: Basic) -> Basic:
+    return Eq(left, right, evaluate=False)
+
+
+def close(goal: Goal, facts: Facts, patient: bool = False) -> Closed:
+    """Work out the operators, and make sure that both sides are defined at the same points."""
+    statement, lenient = goal.statement, goal.where_defined
+    parts = list(statement.args) if statement.is_Relational else [statement]
+    whole, values, needs = Closing(lenient=lenient, patient=patient), {}, {}
+    # What the plain side needs may be used in working out the other.
+    for i in sorted(range(len(parts)), key=lambda i: parts[i].has(*_OPERATORS)):
+        closing = Closing(lenient=lenient, patient=patient)
+        values[i] = closing.of(parts[i], facts.also(*whole.needs) if lenient else facts)
+        needs[i] = closing.needs
+        whole.absorb(closing)
+        whole.needs += closing.needs
+        whole.doubts += closing.doubts
+    doubts = [] if lenient else whole.doubts
+    for i in () if lenient else needs:
+        other = facts.also(*needs[1 - i]) if len(parts) == 2 else facts
+        doubts += [f"it needs {text(need)}" for need in needs[i] if not other.shows(need)]
+    closed = statement.func(values[0], values[1], evaluate=False) if statement.is_Relational else values[0]
+    return Closed(closed, facts.also(*whole.needs), whole, f"no proof was tried, as {doubts[0]}" if doubts else "")

@@ -1,0 +1,240 @@
+"""The value of a formula at a point, just as it is written."""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from flint import acb, arb, ctx, fmpq
+from sympy import Basic, Dummy, Expr, Integral, Limit, Rational, S, Sum, Symbol, oo
+
+from workings.derivations.decimals import exact
+from workings.verify.methods import arithmetic, quadrature, sequences
+from workings.verify.methods.arithmetic import (
+    FUNCTIONS,
+    Undefined,
+    Unknown,
+    Unreachable,
+    Value,
+    multiply,
+    sign,
+    subtract,
+    whole,
+)
+from workings.verify.methods.domains import kinks
+
+Point = Mapping[Symbol, Expr]
+
+BITS = 128
+_MOST_TERMS = 20_000
+_CONSTANTS = {
+    S.Pi: arb.pi,
+    S.Exp1: arb.const_e,
+    S.EulerGamma: arb.const_euler,
+    S.Catalan: arb.const_catalan,
+    S.GoldenRatio: lambda: (1 + arb(5).sqrt()) / 2,
+    S.ImaginaryUnit: lambda: acb(0, 1),
+    S.Infinity: lambda: math.inf,
+    S.NegativeInfinity: lambda: -math.inf,
+}
+# The signs of left - right under which a relation holds.
+SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+
+
+class Evaluator:
+    """Evaluates at one point, at flint's current precision.
+
+    `estimated` turns true once a value rests on an estimate of an infinite tail, and not on a bound.
+    """
+
+    def __init__(self, point: Mapping[Symbol, Any]) -> None:
+        self.estimated = False
+        self._terms = 0
+        self._known: dict[Basic, Value] = {}
+        for symbol, value in point.items():
+            self._known[symbol] = self.value(value) if isinstance(value, Basic) else value
+
+    def value(self, node: Any) -> Value:
+        """The value. Raises `Undefined` or `Unknown`."""
+        if node.is_Rational:
+            return fmpq(node.p, node.q)
+        if node.is_Symbol:
+            if node not in self._known:
+                raise Unreachable
+            return self._known[node]
+        kind = type(node).__name__
+        if function := FUNCTIONS.get(kind):
+            if kind in _PERIODIC and (turn := _multiple_of_pi(node.args[0])) is not None:
+                return self._of_angle(node, self.value(turn), function)
+            return function(*map(self.value, node.args))
+        if special := getattr(self, f"_{kind.lower()}", None):
+            return special(node)
+        if node in _CONSTANTS:
+            return _CONSTANTS[node]()
+        raise Undefined if node in (S.NaN, S.ComplexInfinity) else Unreachable
+
+    def holds(self, condition: Any) -> bool:
+        """Whether a condition is true. Raises `Undefined` or `Unknown`."""
+        if condition.is_Relational:
+            left, right = self.value(condition.lhs), self.value(condition.rhs)
+            level = condition.lhs == condition.rhs or (isinstance(left, float) and left == right)
+            return (0 if level else sign(subtract(left, right))) in SIGNS[condition.rel_op]
+        if not condition.args:
+            return bool(condition)
+        parts = []
+        trouble: Exception = Unknown()
+        for part in condition.args:
+            try:
+                parts.append(S(self.holds(part)))
+            except (Undefined, Unknown) as why:
+                parts.append(Dummy())
+                trouble = why
+        if (truth := condition.func(*parts)).free_symbols:
+            raise trouble
+        return bool(truth)
+
+    def at(self, node: Basic, symbol: Symbol, value: Value) -> Value:
+        """The value with one more symbol set."""
+        outer = self._known
+        self._known = {**outer, symbol: value}
+        try:
+            return self.value(node)
+        finally:
+            self._known = outer
+
+    def _of_angle(self, node: Any, turn: Value, function: Any) -> Value:
+        """sin(πn) is exactly 0, and tan(π/2) is undefined, which a ball around π cannot show."""
+        if not isinstance(turn, fmpq):
+            return function(self.value(node.args[0]))
+        sine, cosine = (arithmetic.settled(part) for part in arb.sin_cos_pi_fmpq(turn))
+        return _PERIODIC[type(node).__name__](sine, cosine)
+
+    def _decimal(self, node: Any) -> Value:
+        return self.value(node.value)
+
+    def _float(self, node: Any) -> Value:
+        return self.value(exact(node))
+
+    def _orderstatistic(self, node: Any) -> Value:
+        rank, *values = map(self.value, node.args)
+        if not all(isinstance(value, fmpq) for value in values):
+            raise Unreachable
+        return sorted(values)[int(rank.p) - 1]
+
+    def _piecewise(self, node: Any) -> Value:
+        for branch, condition in node.args:
+            if self.holds(condition):
+                return self.value(branch)
+        raise Undefined
+
+    def _sum(self, node: Any) -> Value:
+        body, (index, lower, upper) = outermost(node)
+        combine = arithmetic.add if isinstance(node, Sum) else multiply
+        first, last = self.value(lower), self.value(upper)
+        if last == math.inf or first == -math.inf:
+            if not isinstance(node, Sum):
+                raise Unreachable
+            self.estimated = True
+            return sequences.series(lambda k: self._term(body, index, k), first, last)
+        start, stop = whole(first), whole(last)
+        # Authors differ on a range that runs backwards, so it neither supports nor refutes.
+        if start is None or stop is None or not -1 <= stop - start < _MOST_TERMS:
+            raise Unreachable
+        return combine(*(self._term(body, index, fmpq(k)) for k in range(start, stop + 1)))
+
+    _product = _sum
+
+    def _term(self, body: Basic, index: Symbol, k: Value) -> Value:
+        self._terms += 1
+        if self._terms > _MOST_TERMS:
+            raise Unreachable
+        return self.at(body, index, k)
+
+    def _integral(self, node: Any) -> Value:
+        body, limits = outermost(node)
+        if len(limits) != 3:
+            raise Unreachable
+        area, estimated = quadrature.integral(body, limits[0], *map(self.value, limits[1:]), self)
+        self.estimated |= estimated
+        return area
+
+    def _limit(self, node: Any) -> Value:
+        body, x, end, side = node.args
+        self.estimated = True
+        return sequences.limit(lambda at: self.at(body, x, at), self.value(end), str(side), x.is_integer)
+
+    def _derivative(self, node: Any) -> Value:
+        *earlier, x = node.variables
+        body = node.func(node.expr, *earlier) if earlier else node.expr
+        if (parts := _differentiated(node)) is not None:
+            self.value(node.expr)
+            if all(sign(self.value(kink)) for kink in parts[1]):
+                return self.value(parts[0])
+        here, at = self.value(body), self.value(x)
+        self.estimated = True
+
+        def slope(to: Value) -> Value:
+            return arithmetic.divide(subtract(self.at(body, x, to), here), subtract(to, at))
+
+        return sequences.limit(slope, at, "+-", False)
+
+
+_PERIODIC = {
+    "sin": lambda sine, cosine: sine,
+    "cos": lambda sine, cosine: cosine,
+    "tan": arithmetic.divide,
+    "cot": lambda sine, cosine: arithmetic.divide(cosine, sine),
+    "sec": lambda sine, cosine: arithmetic.divide(arithmetic.ONE, cosine),
+    "csc": lambda sine, cosine: arithmetic.divide(arithmetic.ONE, sine),
+}
+
+
+@lru_cache(maxsize=1024)
+def _multiple_of_pi(angle: Expr) -> Expr | None:
+    if angle is S.Pi:
+        return S.One
+    if angle.is_Mul and S.Pi in angle.args:
+        factors = list(angle.args)
+        factors.remove(S.Pi)
+        return angle.func(*factors, evaluate=False)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _differentiated(node: Any) -> tuple[Expr, tuple[Expr, ...]] | None:
+    """The derivative by the usual rules, and what must not be zero for those to apply."""
+    body = exact(node.expr)
+    if body.has(Limit) or any(part.has(oo, -oo) for part in body.atoms(Sum, Integral)):
+        return None
+    slope = body.doit(integrals=False, deep=False) if body.is_Derivative else body
+    slope = slope.diff(*node.variable_count)
+    if slope.has(node.func):
+        return None
+    return slope, tuple(kink for kink in kinks(body) if kink.has(*node.variables))
+
+
+@lru_cache(maxsize=1024)
+def outermost(node: Any) -> tuple[Expr, Any]:
+    """A repeated sum, product or integral as its outermost range and what stands inside that."""
+    *inner, outer = node.limits
+    return (node.func(node.function, *inner) if inner else node.function), outer
+
+
+def enclosure(expression: Basic, point: Mapping[Symbol, Any] = {}, bits: int = BITS) -> Value | None:
+    """The value at the point, or None if there is none or it rests on an estimate."""
+    with ctx.workprec(bits):
+        try:
+            evaluator = Evaluator(point)
+            value = evaluator.value(expression)
+        except (Undefined, Unknown):
+            return None
+    return None if evaluator.estimated else value
+
+
+def approximation(expression: Basic, point: Point = {}) -> Rational | None:
+    """A fraction that is very near the value, if that is real and finite."""
+    with ctx.workprec(BITS):
+        try:
+            return arithmetic.rational(Evaluator(point).value(expression))
+        except (Undefined, Unknown):
+            return None

@@ -1,0 +1,187 @@
+"""A statement under its conditions, and how it fares at one point."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+from flint import arb, ctx, fmpq
+from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Symbol
+
+from workings.derivations.decimals import exact
+from workings.verify.methods.arithmetic import (
+    Undefined,
+    Unknown,
+    Unreachable,
+    Value,
+    ball,
+    rational,
+    shown,
+    sign,
+    subtract,
+)
+from workings.verify.methods.evaluation import BITS, SIGNS, Evaluator
+from workings.verify.methods.facts import Facts
+from workings.verify.methods.normal import normal_form
+from workings.verify.verdict import Witness
+
+# Each coordinate is an fmpq, or a SymPy constant if it is irrational.
+Point = dict[Symbol, Any]
+
+MOST_BITS = 2**15
+_TIE = 1e-9  # two sides count as level only once they are known to this share of their size
+
+
+class Outcome(Enum):
+    """How a statement fares at a point."""
+
+    HOLDS = auto()
+    FAILS = auto()
+    OUTSIDE = auto()  # it says nothing there
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Trial:
+    """An outcome, with the sides' values (None if undefined) and the relative error that it could hide."""
+
+    outcome: Outcome
+    point: Point
+    left: Value = None
+    right: Value = None
+    blur: float = 0.0
+    bits: int = BITS
+
+    def witness(self) -> Witness:
+        """The point, and both values in enough digits to tell them apart."""
+        sides = (self.left, self.right)
+        if isinstance(self.left, bool):
+            return Witness(named(self.point), "false", "true")
+        with ctx.workprec(self.bits):
+            for digits in (7, 12, 20, 35, 70, 150, 400):
+                left, right = ("undefined" if side is None else shown(side, digits) for side in sides)
+                if None in sides or _apart(left, right):
+                    break
+            else:
+                left, right = map(shown, sides)
+        return Witness(named(self.point), left, right)
+
+
+def _apart(left: str, right: str) -> bool:
+    """Whether two numerals differ by more than their rounding."""
+    try:
+        a, b = (arb(fmpq(t)) if "/" in t else arb(t) for t in (left, right))
+    except ValueError:
+        return True
+    digits = max(sum(map(str.isdigit, t.partition("e")[0].lstrip("-0."))) for t in (left, right))
+    exactly = "." not in left + right
+    return left != right and (exactly or abs(a - b) > abs(a) * arb(10) ** (2 - max(digits, 7)))
+
+
+def symbolic(point: Point) -> dict[Symbol, Expr]:
+    """The point in SymPy's numbers."""
+    return {symbol: x if isinstance(x, Basic) else rational(x) for symbol, x in point.items()}
+
+
+def named(point: Point) -> dict[str, Expr]:
+    """The point by the names of its symbols."""
+    return {symbol.name: x for symbol, x in symbolic(point).items()}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A relation, or a logical combination of relations, as it was written.
+
+    Where just one side of a relation is undefined it fails, unless it is claimed only `where_defined`.
+    """
+
+    statement: Basic
+    conditions: tuple[Basic, ...] = ()
+    where_defined: bool = False
+
+    @cached_property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """The free symbols of the statement and of the conditions that bear on them, by name."""
+        found = {s for part in (self.statement, *self.conditions) for s in part.free_symbols}
+        return tuple(sorted(found, key=lambda symbol: symbol.name))
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Whether each evaluation takes a quadrature or a limit."""
+        endless = any(part.has(S.Infinity, S.NegativeInfinity) for part in self.statement.atoms(Sum, Product))
+        return endless or bool(self.statement.has(Integral, Limit))
+
+    def trial(self, point: Point, least_bits: int = BITS) -> Trial:
+        """The outcome at a point that meets the conditions.
+
+        Precision rises until the outcome is certain, or two sides are level at `least_bits` or more.
+        """
+        bits, found = BITS, Trial(Outcome.UNKNOWN, point)
+        most = min(least_bits, 512) if self.is_costly else max(least_bits, 2048)
+        while bits <= most:
+            try:
+                with ctx.workprec(bits):
+                    found = self.compare(point, bits)
+            except Unreachable:
+                return found
+            except Unknown:
+                pass
+            if found.outcome != Outcome.UNKNOWN and (not found.blur or bits >= least_bits):
+                return found
+            bits *= 4
+        return self.exactly(point) if found.outcome == Outcome.UNKNOWN else found
+
+    def compare(self, point: Point, bits: int) -> Trial:
+        """The outcome at the current precision, which is `bits`. Raises `Unknown`."""
+        evaluator = Evaluator(point)
+        if not self.statement.is_Relational:
+            try:
+                truth = evaluator.holds(self.statement)
+            except Undefined:
+                return Trial(Outcome.OUTSIDE, point)
+            return Trial(Outcome.HOLDS if truth else Outcome.FAILS, point, truth, True)
+        left, right = (_or_none(evaluator, side) for side in self.statement.args)
+        if left is None or right is None:
+            silent = self.where_defined or left is right
+            return Trial(Outcome.OUTSIDE if silent else Outcome.FAILS, point, left, right, bits=bits)
+        allowed = SIGNS[self.statement.rel_op]
+        gap = fmpq(0) if isinstance(left, float) and left == right else subtract(left, right)
+        try:
+            side = sign(abs(gap) if self.statement.rel_op in ("==", "!=") else gap)
+        except Unreachable:
+            raise
+        except Unknown:
+            size = max(abs(ball(left)).upper(), abs(ball(right)).upper())
+            zero = any(ball(value).contains(0) for value in (left, right))
+            blur = abs(gap).upper() / (1 if zero else size)
+            if 0 not in allowed or not blur < _TIE:
+                raise
+            return Trial(Outcome.HOLDS, point, left, right, max(float(blur), 1e-300), bits)
+        return Trial(Outcome.HOLDS if side in allowed else Outcome.FAILS, point, left, right, bits=bits)
+
+    def exactly(self, point: Point) -> Trial:
+        """No precision separates equal numbers, but algebra may show that they are equal."""
+        unknown = Trial(Outcome.UNKNOWN, point)
+        if self.is_costly or not self.statement.is_Relational or _is_large(point):
+            return unknown
+        left, right = (exact(side).xreplace(symbolic(point)) for side in self.statement.args)
+        if (gap := normal_form(left - right, Facts())) is None or gap.value is None:
+            return unknown
+        try:
+            with ctx.workprec(BITS):
+                base = Evaluator({}).value(right)
+        except (Undefined, Unknown):
+            return unknown
+        holds = sign(gap.value) in SIGNS[self.statement.rel_op]
+        return Trial(Outcome.HOLDS if holds else Outcome.FAILS, point, base + gap.value, base)
+
+
+def _or_none(evaluator: Evaluator, side: Expr) -> Value:
+    try:
+        return evaluator.value(side)
+    except Undefined:
+        return None
+
+
+def _is_large(point: Point) -> bool:
+    return any(isinstance(x, fmpq) and x.height_bits() > 10 for x in point.values())

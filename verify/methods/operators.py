@@ -1,0 +1,167 @@
+"""Closed forms of sums, products and limits, and the choice among these and integrals."""
+
+from typing import Any
+
+import sympy
+from sympy import Add, Dummy, Expr, Integral, Limit, Mul, Piecewise, S, Sum, Symbol
+
+from workings.derivations.calculus.remainders import split_at_remainder
+from workings.derivations.calculus.sums import closed_sum
+from workings.derivations.decimals import exact
+from workings.derivations.errors import Unsolved
+from workings.derivations.steps import Step
+from workings.verify.methods import integrals
+from workings.verify.methods.cases import Depends, by_cases, open_sign, sample, substituted
+from workings.verify.methods.closing import Closing
+from workings.verify.methods.domains import at_least, at_most, is_smooth, kinks, unequal
+from workings.verify.methods.evaluation import outermost
+from workings.verify.methods.facts import Facts
+from workings.verify.methods.limits import borrowed, limit_at
+from workings.verify.methods.normal import normal_form, vanishes
+
+_WRITTEN_OUT = 200
+
+
+def closed(node: Any, facts: Facts, closing: Closing) -> tuple[Expr, bool]:
+    """The value, or else the operator itself, and whether it was shown to exist."""
+    compute = {Integral: integrals.closed, Limit: _limit}.get(type(node), _sum)
+    inner = Closing(lenient=closing.lenient, patient=closing.patient)
+    try:
+        value = by_cases(lambda part, known: compute(part, known, inner), node, facts)
+    except Unsolved:
+        value = None
+    if value is None:
+        return exact(node), isinstance(node, Integral) and integrals.is_proper(node, facts)
+    closing.absorb(inner)
+    return value, True
+
+
+def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
+    body, x, end, side = node.args
+    if (end := closing.defined(end, facts)) is None:
+        return None
+    fresh = Dummy(x.name, integer=True) if x.is_integer else Dummy(x.name, real=True)
+    inner = Closing(lenient=True, patient=closing.patient)
+    far = [at_least(fresh * sympy.sign(end), 1)] if end.is_infinite else []
+    body = inner.of(_renamed(body, x, fresh), facts.also(*far))
+    closing.absorb(inner)
+    ways = [-sympy.sign(end)] if end.is_infinite else [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
+    values = [limit_at(body, fresh, end, int(way), facts, closing) for way in ways]
+    if None in values:
+        return None
+    value = values[0]
+    if value != values[-1] and (value.is_infinite or values[-1].is_infinite or not vanishes(value - values[-1], facts)):
+        return S.NaN if not (value - values[-1]).free_symbols else None
+    closing.steps.append(Step("take the limit", exact(node), value))
+    closing.methods.append("leading terms")
+    return value
+
+
+def _renamed(body: Expr, old: Symbol, new: Symbol) -> Expr:
+    with sympy.evaluate(False):
+        return body.xreplace({old: new})
+
+
+def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
+    written, (index, *ends) = outermost(node)
+    lower, upper = (closing.defined(end, facts) for end in ends)
+    if lower is None or upper is None or not all(end.is_integer or end.is_infinite for end in (lower, upper)):
+        return None
+    count = upper - lower + 1
+    if count.is_Integer and 0 <= count <= _WRITTEN_OUT:
+        terms = [closing.defined(_renamed(written, index, lower + i), facts) for i in range(count)]
+        return None if None in terms else (Add if isinstance(node, Sum) else Mul)(*terms)
+    if count.is_finite and not facts.shows(at_least(count)):
+        return None
+    k = Dummy(index.name, integer=True) if index in _mentioned(facts, lower, upper) or not index.is_integer else index
+    within = facts.also(*(bound(k, end) for bound, end in ((at_least, lower), (at_most, upper)) if end.is_finite))
+    inner = Closing(lenient=True, patient=closing.patient) if closing.lenient else closing
+    written = _renamed(written, index, k)
+    if (body := inner.of(written, within) if closing.lenient else closing.defined(written, within)) is None:
+        return None
+    if inner is not closing:
+        closing.absorb(inner)
+    plain = node.func(body, (k, lower, upper))
+    value = _summed(plain, facts, closing) if isinstance(plain, Sum) and not body.has(Sum, Integral) else None
+    if value is None and closing.patient and not count.is_finite:
+        value = borrowed(plain.doit, facts, closing)
+    if value is not None:
+        return value
+    return plain if count.is_finite else None
+
+
+def _mentioned(facts: Facts, *ends: Expr) -> set[Symbol]:
+    return {symbol for part in (*facts.conditions, *ends) for symbol in part.free_symbols}
+
+
+def _summed(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
+    body, (k, lower, upper) = outermost(total)
+    finite = (upper - lower).is_finite
+    if not is_smooth(body):
+        return _split(total, facts, closing) if finite and not body.has(Piecewise) else None
+    try:
+        place = sample(total.free_symbols, facts)
+        value = closed_sum(body, k, lower, upper, place)
+    except Unsolved:
+        return None
+    if value is None or value.has(S.NaN, S.ComplexInfinity):
+        return None
+    if finite and (value := _everywhere(value, facts)) is None:
+        return None
+    if finite and _telescopes(total, value, facts):
+        closing.methods.append("telescoping")
+    elif finite and (open_sign(place, facts) is not None or not body.free_symbols & (upper - lower).free_symbols):
+        return None
+    elif (gap := open_sign(place, facts)) is not None:
+        raise Depends(gap)
+    elif not (finite or value.is_infinite or closing.defined(value, facts) is not None):
+        return None
+    else:
+        closing.tabled = True
+        closing.methods.append("a table of hypergeometric series")
+    closing.steps.append(Step("sum the series", total, value))
+    return value
+
+
+def _split(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
+    try:
+        split = split_at_remainder(total)
+    except Unsolved:
+        return None
+    if not all(map(facts.shows, split.conditions)):
+        return None
+    closing.steps += split.steps
+    closing.methods.append("the split at the remainder")
+    return split.value
+
+
+def _everywhere(value: Expr, facts: Facts) -> Expr | None:
+    """The closed form of a finite sum, in a shape that is defined on the whole domain.
+
+    Such a sum is continuous in its real parameters, so a factor that cancels leaves no exception behind.
+    """
+    if Closing().defined(value, facts) is not None:
+        return value
+    poles = [kink for kink in kinks(value) if any(not symbol.is_integer for symbol in kink.free_symbols)]
+    generic = facts.also(*map(unequal, poles))
+    if Closing().defined(value, generic) is None or (form := normal_form(value, generic)) is None:
+        return None
+    return Closing().defined(form.formula, facts)
+
+
+def _telescopes(total: Sum, value: Expr, facts: Facts) -> bool:
+    """Whether the value, as a function of the upper limit, starts at 0 and grows by each term."""
+    body, (k, lower, upper) = outermost(total)
+    moving = [n for n in upper.free_symbols - body.free_symbols - lower.free_symbols if (upper - n).diff(n) == 0]
+    if len(moving) != 1:
+        return False
+    n, m = moving[0], Dummy(integer=True)
+    rest = facts.only(*(c for c in facts.conditions if n not in c.free_symbols))
+    within = rest.also(at_least(m, lower))
+    last, before, start = (substituted(value, {n: n - upper + end}) for end in (m, m - 1, lower - 1))
+    term = substituted(body, {k: m})
+    return (
+        all(Closing().defined(part, within) is not None for part in (last, before, term))
+        and vanishes(start, rest)
+        and vanishes(last - before - term, within)
+    )

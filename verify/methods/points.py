@@ -1,0 +1,226 @@
+"""Points that meet a goal's conditions: the simplest ones, unremarkable ones, and likely trouble spots."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from flint import arb, fmpq
+from sympy import And, Basic, Expr, Rational, S, Symbol, cos, cot, pi, sin, tan
+
+from workings.derivations.calculus.algebra import line
+from workings.derivations.decimals import exact
+from workings.verify.methods.arithmetic import rational
+from workings.verify.methods.domains import kinks
+from workings.verify.methods.evaluation import enclosure
+from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
+
+SIMPLE = [fmpq(x) for x in "0 1 2 -1 1/2 3 -2 -1/2 4 1/3 3/2 5 -3 2/3 1/4 6 7 3/4 -3/2 1/10 10 -10".split()]
+_FAR = [fmpq(sign * 10**n) ** way for n in (2, 3, 6, 12) for way in (1, -1) for sign in (1, -1)]
+_NUDGES = [fmpq(x) for x in "0 1 -1 1/2 -1/2 1/1000 -1/1000".split()]
+_SHARES = [fmpq(x) for x in "1/2 1/3 2/3 1/10 9/10".split()]
+_FLAGS = {"nonnegative": 1, "nonpositive": -1}
+
+
+@dataclass(frozen=True)
+class Span:
+    """Where one symbol may lie, once the earlier ones are set. `marks` are ends, corners and poles."""
+
+    lower: Any
+    upper: Any
+    marks: tuple[Any, ...]
+    forced: bool
+    integer: bool
+
+    def fitted(self, x: Any) -> Any:
+        """x if it lies inside, and otherwise a value inside that depends on x."""
+        if self.forced:
+            return self.marks[0]
+        if not self.contains(x):
+            if self.lower is None or self.upper is None:
+                x = self.upper - abs(x) if self.lower is None else self.lower + abs(x)
+            else:
+                x = self.lower + (self.upper - self.lower) * abs(x) / (1 + abs(x))
+        return fmpq(x.ceil() if self.upper is None else x.floor()) if self.integer else x
+
+    def contains(self, x: Any) -> bool:
+        """Whether x lies between the ends."""
+        return (self.lower is None or x >= self.lower) and (self.upper is None or x <= self.upper)
+
+    def options(self) -> list[Any]:
+        """Simple values and values at or beside a mark, the simplest first."""
+        if self.forced:
+            return [self.marks[0]]
+        near = [_near(mark) + nudge for mark in self.marks for nudge in _NUDGES]
+        if self.lower is not None and self.upper is not None:
+            near += [self.lower + (self.upper - self.lower) * share for share in _SHARES]
+        near = [fmpq(x.floor()) for x in near] if self.integer else [_rounded(x) for x in near]
+        found = dict.fromkeys([*SIMPLE, *sorted(near, key=fmpq.height_bits)])
+        inside = [x for x in found if self.contains(x) and (x.q == 1 or not self.integer)]
+        return inside + [mark for mark in self.marks if isinstance(mark, Basic) and not self.integer]
+
+
+def _near(x: Any) -> Any:
+    return x if isinstance(x, fmpq) else enclosure(x).mid().fmpq()
+
+
+def _rounded(x: Any) -> Any:
+    return x if x.height_bits() < 40 else next(islice(convergents(x), 5, None), x)
+
+
+def convergents(x: Any) -> Iterator[Any]:
+    """The best approximations of a fraction, ending with itself."""
+    p, q, last_p, last_q = 1, 0, 0, 1
+    while True:
+        whole = x.floor()
+        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
+        yield fmpq(p, q)
+        if x == whole:
+            return
+        x = 1 / (x - whole)
+
+
+class Domain:
+    """Sets the symbols one by one, each within the bounds that the earlier ones leave it."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.symbols = goal, goal.symbols
+        self._conditions = [Goal(part, (), True) for c in goal.conditions for part in And.make_args(c)]
+        self._bounds: dict[Symbol, list[tuple[str, Expr, Expr]]] = {symbol: [] for symbol in self.symbols}
+        gaps = [(c.statement.rel_op, c.statement.lhs - c.statement.rhs) for c in self._conditions if c.statement.is_Relational]
+        gaps += [("!=", exact(kink)) for kink in kinks(goal.statement) if kink.free_symbols <= set(self.symbols)]
+        for symbol in self.symbols:
+            gaps += [(">=", side * symbol) for flag, side in _FLAGS.items() if getattr(symbol, f"is_{flag}")]
+        for relation, gap in dict.fromkeys(gaps):
+            if gap.free_symbols:
+                last = max(gap.free_symbols, key=self.symbols.index)
+                if linear := line(gap, last) or line(gap.as_numer_denom()[0], last):
+                    kept = relation if relation == "==" or line(gap, last) else "!="
+                    self._bounds[last].append((kept, *linear))
+
+    def span(self, symbol: Symbol, earlier: Point) -> Span:
+        """The room that the linear conditions leave a symbol."""
+        lower = upper = None
+        marks = []
+        for relation, slope, intercept in self._bounds[symbol]:
+            a, b = enclosure(slope, earlier), enclosure(intercept, earlier)
+            if not (isinstance(a, fmpq | arb) and isinstance(b, fmpq | arb) and (a > 0 or a < 0)):
+                continue
+            mark = -b / a
+            if not isinstance(mark, fmpq):
+                if not abs(mark) < 1e100:
+                    continue
+                mark = (-intercept / slope).xreplace(symbolic(earlier))
+            if relation == "==":
+                return Span(None, None, (mark,), True, bool(symbol.is_integer))
+            marks.append(mark)
+            if relation != "!=" and (">" in relation) == (a > 0):
+                lower = _near(mark) if lower is None else max(lower, _near(mark))
+            elif relation != "!=":
+                upper = _near(mark) if upper is None else min(upper, _near(mark))
+        return Span(lower, upper, tuple(dict.fromkeys(marks)), False, bool(symbol.is_integer))
+
+    def admits(self, point: Point) -> bool:
+        """Whether the point certainly meets the conditions, and the flags that its symbols carry."""
+        for symbol, x in point.items():
+            if not _has_flags(symbol, x):
+                return False
+        trials = (condition.trial(point) for condition in self._conditions)
+        return all(
+            trial.outcome == Outcome.HOLDS and (not trial.blur or condition.exactly(point).outcome == Outcome.HOLDS)
+            for condition, trial in zip(self._conditions, trials, strict=True)
+        )
+
+    def placed(self, choose: Callable[[Symbol, Span], Any]) -> Point | None:
+        """The point with the chosen coordinates, if it meets the conditions."""
+        point: Point = {}
+        for symbol in self.symbols:
+            point[symbol] = choose(symbol, self.span(symbol, point))
+        return point if self.admits(point) else None
+
+    def simplest(self, attempts: int) -> Iterator[Point]:
+        """Points in order of simplicity: by the sum of their coordinates' ranks."""
+        known: dict[tuple[Any, ...], list[Any]] = {}
+        spent = count()
+
+        def ranked(point: Point, rank: int) -> Iterator[Point]:
+            symbol, key = self.symbols[len(point)], tuple(point.values())
+            if key not in known:
+                options = self.span(symbol, point).options()
+                known[key] = [x for x in options if _has_flags(symbol, x) and self._allows({**point, symbol: x})]
+            if len(point) == len(self.symbols) - 1:
+                yield from ({**point, symbol: x} for x in known[key][rank : rank + 1])
+                return
+            for used, x in enumerate(known[key][: rank + 1]):
+                if next(spent) > attempts:
+                    return
+                yield from ranked({**point, symbol: x}, rank - used)
+
+        if not self.symbols:
+            yield from [{}] if self.admits({}) else []
+            return
+        for rank in range(60):
+            yield from filter(self.admits, ranked({}, rank))
+
+    def _allows(self, partial: Point) -> bool:
+        """Whether no condition on the last symbol alone rules the value out, so that it uses up no rank."""
+        symbol = next(reversed(partial))
+        return all(c.trial(partial).outcome == Outcome.HOLDS for c in self._conditions if c.symbols == (symbol,))
+
+    def unremarkable(self, seed: int, attempts: int) -> Iterator[Point]:
+        """Random points, at first of moderate size."""
+        random = Random(seed)
+
+        def choose(symbol: Symbol, span: Span) -> Any:
+            size = random.uniform(0.2, 1) * (2 + attempt) ** random.uniform(0, 1)
+            x = fmpq(2 + round(3 * size)) if span.integer else fmpq(round(size * 97), 97)
+            return span.fitted(-x if attempt and random.random() < 0.4 else x)
+
+        for attempt in range(attempts if self.symbols else 0):  # noqa: B007
+            if (point := self.placed(choose)) is not None:
+                yield point
+
+    def notable(self, bases: list[Point]) -> Iterator[Point]:
+        """Each base point with one coordinate made large, small, or special to the statement."""
+        for x in self._notable_values:
+            for base in bases:
+                for moved in self.symbols:
+                    if moved.is_integer and not (isinstance(x, fmpq) and x.q == 1):
+                        continue
+
+                    def choose(symbol: Symbol, span: Span, wanted: Point = {**base, moved: x}) -> Any:  # noqa: B006
+                        return wanted[symbol] if isinstance(wanted[symbol], Basic) else span.fitted(wanted[symbol])
+
+                    if (point := self.placed(choose)) is not None:
+                        yield point
+
+    @cached_property
+    def _notable_values(self) -> list[Any]:
+        statement = exact(self.goal.statement)
+        found: list[Any] = [fmpq(n) for n in range(8, 65 if len(self.symbols) < 3 else 17)] + _FAR
+        numbers = sorted({abs(n) for r in statement.atoms(Rational) for n in (r.p, r.q)} - {0, 1, 2})
+        found += [fmpq(n + step) for n in numbers for step in (0, 1, -1)] + [fmpq(1, n) for n in numbers]
+        if statement.has(sin, cos, tan, cot):
+            found += [pi * Rational(n, 4) for n in (2, 4, 1, -2, -4, 6, 8)]
+        if any(symbol.is_integer for symbol in self.symbols):
+            # A multiple of an irrational number comes nearest to an integer at these, as in Pell's equation.
+            constants = [part for part in statement.atoms(Expr) if part.is_number and not part.is_Rational]
+            constants += [S(n) ** S.Half for n in numbers if _has_root(statement)]
+            for constant in sorted(constants, key=str)[:6]:
+                if isinstance(value := enclosure(constant, bits=256), arb) and 1e-9 < abs(value) < 1e9:
+                    best = [x for x in islice(convergents(abs(value).mid().fmpq()), 60) if x.height_bits() < 100]
+                    found += [fmpq(n) for x in best for n in (x.q, x.p)]
+        return list(dict.fromkeys(found))
+
+
+def _has_root(statement: Basic) -> bool:
+    return any(part.is_Pow and part.exp.is_Rational and part.exp.q == 2 for part in statement.atoms(Expr))
+
+
+def _has_flags(symbol: Symbol, x: Any) -> bool:
+    if len(flags := symbol._assumptions_orig) == 1 and "real" in flags:
+        return True
+    number = x if isinstance(x, Basic) else rational(x)
+    return all(getattr(number, f"is_{flag}") is truth for flag, truth in symbol._assumptions_orig.items())

@@ -1,0 +1,68 @@
+"""Functions that are only other names, written out in a few basic ones."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sympy import (
+    Eq,
+    Expr,
+    Piecewise,
+    S,
+    acos,
+    asin,
+    binomial,
+    cos,
+    erf,
+    exp,
+    floor,
+    gamma,
+    log,
+    pi,
+    sign,
+    sin,
+    sqrt,
+    uppergamma,
+)
+
+_PHI = (1 + sqrt(5)) / 2
+
+# Each holds wherever the function on the left is defined.
+_MEANINGS: dict[str, Callable[..., Expr | None]] = {
+    "tan": lambda x: sin(x) / cos(x),
+    "cot": lambda x: cos(x) / sin(x),
+    "sec": lambda x: 1 / cos(x),
+    "csc": lambda x: 1 / sin(x),
+    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
+    "tanh": lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),
+    "coth": lambda x: (exp(2 * x) + 1) / (exp(2 * x) - 1),
+    "sech": lambda x: 2 / (exp(x) + exp(-x)),
+    "csch": lambda x: 2 / (exp(x) - exp(-x)),
+    "asinh": lambda x: log(x + sqrt(x**2 + 1)),
+    "acosh": lambda x: log(x + sqrt(x**2 - 1)),
+    "atanh": lambda x: (log(1 + x) - log(1 - x)) / 2,
+    "acoth": lambda x: log((x + 1) / (x - 1)) / 2,
+    "acos": lambda x: pi / 2 - asin(x),
+    "asec": lambda x: acos(1 / x),
+    "acsc": lambda x: asin(1 / x),
+    "erfc": lambda x: 1 - erf(x),
+    "ceiling": lambda x: -floor(-x, evaluate=False),
+    "frac": lambda x: x - floor(x),
+    "Mod": lambda x, period: x - period * floor(x / period),
+    "Heaviside": lambda x, at_zero=S.Half: (1 + sign(x)) / 2 + (at_zero - S.Half) * (1 - sign(x) ** 2),
+    "KroneckerDelta": lambda i, j: Piecewise((1, Eq(i, j)), (0, True)),
+    "factorial": lambda n: gamma(n + 1),
+    "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    "lowergamma": lambda a, x: gamma(a) - uppergamma(a, x),
+    "catalan": lambda n: binomial(2 * n, n) / (n + 1),
+    "fibonacci": lambda n, x=None: None if x or not n.is_integer else (_PHI**n - (-_PHI) ** -n) / sqrt(5),
+    "lucas": lambda n: _PHI**n + (-_PHI) ** -n if n.is_integer else None,
+    "GoldenRatio": lambda: _PHI,
+}
+
+
+def elementary(node: Any) -> Expr | None:
+    """The same value in more basic functions, or None if this function is a basic one."""
+    meaning = _MEANINGS.get(type(node).__name__)
+    found = meaning(*node.args) if meaning else None
+    return None if found is None or found.has(node) else found

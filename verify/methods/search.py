@@ -1,0 +1,201 @@
+"""The search for a witness, from the simplest points to Hypothesis, and its second evaluation."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain, islice
+from math import floor, log10
+from typing import Any
+
+from flint import fmpq
+from sympy import Basic, Symbol
+
+from workings.verify.evidence import Survey
+from workings.verify.methods.evaluation import BITS
+from workings.verify.methods.goal import MOST_BITS, Goal, Outcome, Point, Trial
+from workings.verify.methods.points import SIMPLE, Domain, Span, convergents
+
+_EXAMPLES = 150
+
+
+class Search:
+    """Tries a goal at points, and keeps count. Each stage gives the simplest failure that it finds."""
+
+    def __init__(self, goal: Goal, seed: int = 0, attempt: Callable[[Point, int], Trial] | None = None) -> None:
+        self.goal, self.seed, self.domain = goal, seed, Domain(goal)
+        self.attempt = attempt or goal.trial
+        self.costly = goal.is_costly
+        self.trials: dict[tuple[Any, ...], Trial] = {}
+
+    @cached_property
+    def ordinary(self) -> list[Point]:
+        """A few unremarkable points."""
+        return list(islice(self.domain.unremarkable(self.seed, 100), 3))
+
+    def first(self) -> Trial | None:
+        """A quick look, which refutes most false claims."""
+        simple = islice(self.domain.simplest(300), 1 if self.costly else 8)
+        return self.among(simple, BITS, simplest=True) or self.among(self.ordinary[: 1 if self.costly else 3], BITS)
+
+    def wider(self) -> Trial | None:
+        """Many simple points, then the ends, corners and far reaches of the domain, at a higher precision."""
+        if not self.goal.symbols:
+            return self.among(self.domain.simplest(1), MOST_BITS, simplest=True)
+        simple, others, bits = (10, 10, BITS) if self.costly else (250, 500, 512)
+        bases = [*islice(self.domain.simplest(300), 1, 2), *self.ordinary[:1]][: len(self.goal.symbols)]
+        return (
+            self.among(islice(self.domain.simplest(3000), simple), bits, simplest=True)
+            or self.among(self.ordinary, bits if self.costly else 2048)
+            or self.among(islice(self.domain.notable(bases or self.ordinary), others), bits, simplest=len(bases) < 2)
+            or self.among(islice(self.domain.unremarkable(self.seed + 1, 300), others // 8), bits)
+        )
+
+    def among(self, points: Iterable[Point], bits: int = 512, *, simplest: bool = False) -> Trial | None:
+        """The first failure among points of the domain, shrunk unless they come simplest first."""
+        for point in points:
+            if (trial := self._trial(point, bits)).outcome == Outcome.FAILS:
+                return trial if simplest else self._shrunk(trial)
+        return None
+
+    def suggested(self, points: Iterable[dict[Symbol, Any]]) -> Trial | None:
+        """The first failure among points that a solver proposed, which may be partial or outside the domain."""
+
+        def completed(point: dict[Symbol, Any]) -> Point | None:
+            def choose(symbol: Symbol, span: Span) -> Any:
+                x = point.get(symbol)
+                if x is None or span.forced:
+                    return span.fitted(fmpq(1))
+                return fmpq(x.p, x.q) if x.is_Rational else x
+
+            return self.domain.placed(choose)
+
+        return self.among(point for point in map(completed, points) if point is not None)
+
+    def drawn(self) -> Trial | None:
+        """Hypothesis draws values of all sizes and values beside the marks, and steers toward equality."""
+        if not self.goal.symbols or self.costly:
+            return None
+        from hypothesis import strategies, target
+
+        size = strategies.fractions(max_denominator=1000, min_value=-20, max_value=20)
+        coordinate = strategies.tuples(strategies.integers(0, 7), strategies.integers(-9, 9), size)
+
+        def choose(recipe: tuple[int, int, Any], span: Span) -> Any:
+            way, exponent, fraction = recipe
+            x = fmpq(fraction.numerator, fraction.denominator)
+            marks = [mark for mark in span.marks if isinstance(mark, fmpq)]
+            if way > 5 and marks:
+                return span.fitted(marks[exponent % len(marks)] + x / 10 ** abs(exponent))
+            return span.fitted(x * fmpq(10) ** exponent if way > 3 else x)
+
+        def attempt(recipes: tuple[Any, ...]) -> Trial | None:
+            chosen = dict(zip(self.goal.symbols, recipes, strict=True))
+            if (point := self.domain.placed(lambda symbol, span: choose(chosen[symbol], span))) is None:
+                return None
+            trial = self._trial(point, 512)
+            if (nearness := _nearness(trial)) is not None:
+                target(nearness)
+            return trial
+
+        return self._minimal(strategies.tuples(*[coordinate] * len(self.goal.symbols)), attempt)
+
+    def _shrunk(self, failure: Trial) -> Trial:
+        simple = islice(self.domain.simplest(3000), 6 if self.costly else 250)
+        if found := self.among(simple, failure.bits, simplest=True):
+            return found
+        if self.costly or all(x in SIMPLE for x in failure.point.values() if not isinstance(x, Basic)):
+            return failure
+        from hypothesis import strategies
+
+        ladders = [[x] if isinstance(x, Basic) else _ladder(x) for x in failure.point.values()]
+        # Most draws give the known value, so that Hypothesis soon has a failure to shrink.
+        rungs = [strategies.sampled_from(ladder + ladder[-1:] * 8 * len(ladder)) for ladder in ladders]
+
+        def attempt(values: tuple[Any, ...]) -> Trial | None:
+            point = dict(zip(failure.point, values, strict=True))
+            return self._trial(point, failure.bits) if self.domain.admits(point) else None
+
+        return self._minimal(strategies.tuples(*rungs), attempt) or failure
+
+    def _minimal(self, strategy: Any, attempt: Callable[[Any], Trial | None]) -> Trial | None:
+        import hypothesis
+        from hypothesis import HealthCheck, Phase, Verbosity
+
+        failures: list[Trial] = []
+
+        @hypothesis.seed(self.seed)
+        @hypothesis.settings(
+            max_examples=_EXAMPLES,
+            database=None,
+            deadline=None,
+            phases=(Phase.generate, Phase.target, Phase.shrink),
+            suppress_health_check=list(HealthCheck),
+            verbosity=Verbosity.quiet,
+            report_multiple_bugs=False,
+        )
+        @hypothesis.given(strategy)
+        def holds(drawn: Any) -> None:
+            if (trial := attempt(drawn)) is not None and trial.outcome == Outcome.FAILS:
+                failures.append(trial)
+                raise _Failed
+
+        try:
+            with _no_files():
+                holds()
+        except _Failed:
+            return failures[-1]  # Hypothesis runs the smallest failure last
+        return None
+
+    def _trial(self, point: Point, bits: int) -> Trial:
+        key = tuple(point.values())
+        known = self.trials.get(key)
+        if known is None or (known.blur and known.bits < bits):
+            self.trials[key] = self.attempt(point, bits)
+        return self.trials[key]
+
+    def count(self, outcome: Outcome) -> int:
+        """How many points came out so."""
+        return sum(trial.outcome == outcome for trial in self.trials.values())
+
+    def survey(self, remark: str = "") -> Survey:
+        """What the search has covered so far."""
+        blur = max((t.blur for t in self.trials.values() if t.outcome == Outcome.HOLDS), default=0)
+        seen = f"a relative error of 1e{floor(log10(blur)) + 1}" if blur else "any error at them"
+        return Survey(self.count(Outcome.HOLDS), seen, remark=remark)
+
+
+class _Failed(Exception):
+    """Tells Hypothesis that an example fails."""
+
+
+@contextmanager
+def _no_files() -> Iterator[None]:
+    """Hypothesis keeps caches in the working folder, which is the user's."""
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    with tempfile.TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
+
+
+def _ladder(x: Any) -> list[Any]:
+    """Ever better stand-ins for x, ending with x."""
+    powers = (fmpq(10) ** n * (1 if x > 0 else -1) for n in range(2, 13))
+    rungs = chain(SIMPLE, (power for power in powers if abs(power) < abs(x)), convergents(x))
+    return [*dict.fromkeys(rung for rung in rungs if rung != x), x]
+
+
+def _nearness(trial: Trial) -> float | None:
+    """How near an inequality came to failing, from -1 to 0."""
+    if trial.outcome != Outcome.HOLDS or trial.blur:
+        return None
+    try:
+        left, right = float(trial.left), float(trial.right)
+        nearness = -abs(left - right) / (abs(left) + abs(right))
+    except (TypeError, ArithmeticError):
+        return None
+    return nearness if -1 <= nearness < 0 else None

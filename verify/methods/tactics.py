@@ -1,0 +1,199 @@
+"""The slower ways to a proof, in the order in which they are tried."""
+
+from itertools import product
+from math import lcm, prod
+from typing import Any
+
+import sympy
+from sympy import Abs, Add, Dummy, Expr, Integral, Max, Min, Mod, Mul, S, Sum, ceiling, floor, frac, log, sin
+
+from workings.verify.methods import enclosures, induction, monotony
+from workings.verify.methods.cases import changed, sides, substituted
+from workings.verify.methods.closing import Closing
+from workings.verify.methods.domains import above, at_least, below, equal, kinks
+from workings.verify.methods.evaluation import outermost
+from workings.verify.methods.facts import SMALL_EFFORT, Facts
+from workings.verify.methods.normal import normal_form, vanishes
+from workings.verify.methods.proving import Methods, Prover, Tactic
+
+_ROUNDINGS = (floor, ceiling, Mod, frac)
+_MOST_RESIDUES = 36
+
+
+def by_richer_laws(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """z3 with more laws of the functions, over the reals and then as stated."""
+    integers = statement.has(*_ROUNDINGS) or any(symbol.is_integer for symbol in statement.free_symbols)
+    found = prover.by_solver(statement, facts, 2 * SMALL_EFFORT, rich=True, relaxed=True)
+    return found or (prover.by_solver(statement, facts, 2 * SMALL_EFFORT, rich=True) if integers else None)
+
+
+def by_long_search(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """z3 with far more effort, for the whole claim only."""
+    if depth < DEPTH - 1:
+        return None
+    found = prover.by_solver(statement, facts, 25 * SMALL_EFFORT)
+    return found or prover.by_solver(statement, facts, 25 * SMALL_EFFORT, relaxed=True)
+
+
+def by_factors(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """The difference of the sides in normal form, without the factors whose signs are known."""
+    if not statement.is_Relational or (form := normal_form(statement.lhs - statement.rhs, facts)) is None:
+        return None
+    rest = S.One
+    for polynomial in (form.top, form.bottom):
+        content, factors = polynomial.factor()
+        rest *= 0 if content == 0 else 1 if content > 0 else -1
+        for part, count in factors:
+            factor = form.field.formula(part)
+            side = None if factor.has(S.ImaginaryUnit) else facts.sign(factor)
+            if side is None and polynomial is form.bottom:
+                return None
+            rest *= (side or factor) ** count
+    simpler = statement.func(rest, 0, evaluate=bool(rest.is_Rational))
+    if rest.has(S.ImaginaryUnit) or rest in (statement.lhs - statement.rhs, statement.rhs - statement.lhs):
+        return None
+    found = prover.prove(simpler, facts, depth if sympy.count_ops(rest) < sympy.count_ops(statement) else 0)
+    return found and ["algebra", *found]
+
+
+def by_corners(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """Cases by the sign of what stands in an absolute value, a minimum, a maximum or a branch."""
+    parts = sorted(statement.atoms(Abs, Min, Max, sympy.sign, sympy.Heaviside, sympy.Piecewise), key=str)
+    corners = (kink for part in parts for kink in kinks(part) if kink.free_symbols <= statement.free_symbols)
+    if (gap := next((kink for kink in corners if not facts.sign(kink, strict=False)), None)) is None:
+        return None
+    goals = ((_plain(substituted(statement, change), within), within, depth + 1) for _, within, change in sides(gap, facts))
+    found = prover.all(goals)
+    return found and ["cases", *found]
+
+
+def _plain(statement: Any, facts: Facts) -> Any:
+    """The statement without the corners that the facts settle."""
+    change = {}
+    for part in statement.atoms(Abs, Min, Max, sympy.sign):
+        x, *others = part.args
+        if len(others) < 2 and (side := facts.sign(x - Add(*others), strict=isinstance(part, sympy.sign))):
+            larger = (x, *others)[::side]
+            change[part] = {Abs: side * x, Max: larger[0], Min: larger[-1]}.get(part.func, S(side))
+    sides_ = [side.xreplace(change) for side in statement.args] if statement.is_Relational else None
+    return statement.func(*sides_, evaluate=False) if sides_ else statement
+
+
+def by_residues(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """Each integer as m·q + s for every remainder s, where m is a number that it is divided by."""
+    moduli: dict[Any, int] = {}
+    for part in statement.atoms(*_ROUNDINGS, sympy.Pow):
+        if part.is_Pow:
+            inner = part.exp / 2 if part.base.is_negative else S.Zero
+        else:
+            inner = part.args[0] / part.args[1] if isinstance(part, Mod) else part.args[0]
+        for term in Add.make_args(sympy.expand(inner)):
+            for symbol in term.free_symbols & statement.free_symbols:
+                if symbol.is_integer and (share := term.as_coeff_Mul()[0]).q > 1:
+                    moduli[symbol] = lcm(moduli.get(symbol, 1), share.q)
+    if not moduli or prod(moduli.values()) > _MOST_RESIDUES:
+        return None
+    quotients = {symbol: Dummy(symbol.name, integer=True) for symbol in moduli}
+    changes = (
+        {n: moduli[n] * quotients[n] + s for n, s in zip(moduli, remainders, strict=True)}
+        for remainders in product(*map(range, moduli.values()))
+    )
+    goals = ((_expanded(substituted(statement, c)), changed(facts, c), min(depth, 1)) for c in changes)
+    found = prover.all(goals)
+    return found and ["cases by remainder", *found]
+
+
+def _expanded(node: Any) -> Any:
+    """With the arguments of floors multiplied out, SymPy takes their whole parts outside."""
+    if not node.has(*_ROUNDINGS) or hasattr(node, "bound_symbols"):
+        return node
+    parts = [_expanded(part) for part in node.args]
+    if isinstance(node, Mod):
+        return parts[0] - parts[1] * floor(sympy.expand(parts[0] / parts[1]))
+    if node.is_Relational:
+        return node.func(*parts, evaluate=False)
+    return node.func(sympy.expand(parts[0])) if isinstance(node, _ROUNDINGS) else node.func(*parts)
+
+
+def by_squares(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """Two sides that are nowhere negative compare as their squares do."""
+    roots = [p for p in statement.atoms(sympy.Pow) if p.exp.is_Rational and p.exp.q == 2]
+    if not (statement.is_Relational and (roots or statement.has(Abs))) or 0 in statement.args:
+        return None
+    if not all(facts.shows(at_least(side)) for side in statement.args):
+        return None
+    squares = statement.func(*(sympy.expand(side**2) for side in statement.args), evaluate=False)
+    found = prover.prove(squares, facts, min(depth, 1))
+    return found and ["squaring", *found]
+
+
+def by_logarithms(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """Two positive products compare as their logarithms do."""
+    if not statement.is_Relational or statement.is_Equality:
+        return None
+    powers = [part for side in statement.args for part in Mul.make_args(side)]
+    if not any(p.is_Pow and p.exp.free_symbols for p in powers):
+        return None
+    if not all(facts.shows(above(p.as_base_exp()[0])) for p in powers):
+        return None
+    logarithms = (Add(*(e * log(b) for b, e in (p.as_base_exp() for p in Mul.make_args(side)))) for side in statement.args)
+    found = prover.prove(statement.func(*logarithms, evaluate=False), facts, depth)
+    return found and ["logarithms", *found]
+
+
+def by_linearity(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """Sums, or integrals, over one range compare as what stands inside them does."""
+    if not statement.is_Relational or statement.rel_op not in ("==", "<=", ">="):
+        return None
+    terms = Add.make_args(sympy.expand_mul(statement.lhs - statement.rhs, deep=False))
+    inside, ranges, x = S.Zero, set(), None
+    for term in terms:
+        factor, operator = term.as_independent(Sum, Integral, as_Add=False)
+        if not isinstance(operator, Sum | Integral) or len((parts := outermost(operator))[1]) != 3:
+            return None
+        x = x or Dummy(integer=True) if isinstance(operator, Sum) else x or Dummy(real=True)
+        ranges.add((operator.func, *parts[1][1:]))
+        inside += factor * substituted(parts[0], {parts[1][0]: x})
+    if len(ranges) > 1:
+        return None
+    ((kind, lower, upper),) = ranges
+    if (upper - lower).is_finite and not facts.shows(at_least(upper - lower + int(kind is Sum))):
+        return None
+    if lower == S.Infinity or upper == -S.Infinity:
+        return None
+    bound = at_least if kind is Sum else above
+    within = facts.also(*(bound(gap) for gap in (x - lower, upper - x) if not gap.is_infinite))
+    found = prover.prove(statement.func(inside, 0, evaluate=False), within, depth)
+    return found and ["linearity", *found]
+
+
+def by_constants(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """A small angle whose sine is zero, or an algebraic number whose minimal polynomial is x."""
+    if not statement.is_Equality or statement.free_symbols:
+        return None
+    gap = statement.lhs - statement.rhs
+    if gap.has(sympy.atan, sympy.asin, sympy.acos):
+        small = prover.prove(below(gap**2, 1), facts)
+        return ["algebra", *small] if small and vanishes(sin(sympy.expand(gap), evaluate=False), facts) else None
+    try:
+        return ["a minimal polynomial"] if sympy.minimal_polynomial(gap).is_Symbol else None
+    except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError, ValueError):
+        return None
+
+
+DEPTH = 5
+TACTICS: tuple[Tactic, ...] = (
+    by_constants,
+    by_linearity,
+    induction.by_exhaustion,
+    by_residues,
+    by_richer_laws,
+    by_corners,
+    induction.by_induction,
+    by_factors,
+    monotony.by_monotony,
+    by_squares,
+    by_logarithms,
+    enclosures.by_enclosures,
+    by_long_search,
+)
