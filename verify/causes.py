@@ -28,7 +28,20 @@ from workings.verify.verdict import Cause, Verdict, Witness
 Target = tuple[Mapping[Symbol, Expr], Any]
 
 _SECONDS = 5.0
-_CONSTANTS = (S.One, pi, 1 / pi, sqrt(2), sqrt(pi), 1 / sqrt(pi), sqrt(2 * pi), 1 / sqrt(2 * pi), S.Exp1, 1 / S.Exp1, pi**2, pi**-2)
+_CONSTANTS = (
+    S.One,
+    pi,
+    1 / pi,
+    sqrt(2),
+    sqrt(pi),
+    1 / sqrt(pi),
+    sqrt(2 * pi),
+    1 / sqrt(2 * pi),
+    S.Exp1,
+    1 / S.Exp1,
+    pi**2,
+    pi**-2,
+)
 
 
 def find_edit(printed: Expr, fits: Callable[[Expr], bool], targets: Sequence[Target] = ()) -> Edit | None:
@@ -48,11 +61,20 @@ def _candidates(formula: Expr, symbols: list[Symbol], targets: Sequence[Target])
 def _fitted(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> Iterator[Edit]:
     """A factor or a term that makes up for the whole difference."""
     values = [(point, approximation(formula, point), wanted) for point, wanted in targets]
-    known = [(point, float(got), float(wanted)) for point, got, wanted in values if got is not None and wanted is not None]
-    usable = [(point, wanted / got) for point, got, wanted in known if got and wanted and 1e-200 < abs(got) < 1e200]
+    known = [
+        (point, float(got), float(wanted))
+        for point, got, wanted in values
+        if got is not None and wanted is not None
+    ]
+    usable = [
+        (point, wanted / got) for point, got, wanted in known if got and wanted and 1e-200 < abs(got) < 1e200
+    ]
 
     def times(factor: Expr, slip: str) -> Edit:
-        return Edit(Mul(factor, formula, evaluate=False), lambda: f"{slip}: {text(formula)} should be multiplied by {text(factor)}")
+        return Edit(
+            Mul(factor, formula, evaluate=False),
+            lambda: f"{slip}: {text(formula)} should be multiplied by {text(factor)}",
+        )
 
     if usable:
         slopes = [(slope, "a Jacobian is missing") for x in symbols for slope in jacobians(formula, x)]
@@ -60,13 +82,18 @@ def _fitted(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> 
         powers += [((1 - s) ** n, "a factor is missing") for n in (1, -1) for s in symbols]
         for shape, slip in [(S.One, "a constant factor is missing"), *slopes, *powers]:
             sizes = [approximation(shape, point) for point, _ in usable]
-            if all(sizes) and (constant := _constant([r / float(s) for (_, r), s in zip(usable, sizes, strict=True)])):
+            if all(sizes) and (
+                constant := _constant([r / float(s) for (_, r), s in zip(usable, sizes, strict=True)])
+            ):
                 if "Jacobian" in slip and constant != 1:
                     continue
                 tens = shape == 1 and constant.is_Rational and constant > 0 and log10(constant).is_integer()
                 yield times(constant * shape, "a power of ten is missing" if tens else slip)
     if known and (term := _constant([wanted - got for _, got, wanted in known])):
-        yield Edit(Add(formula, term, evaluate=False), lambda: f"a constant term is missing: add {text(term)} to {text(formula)}")
+        yield Edit(
+            Add(formula, term, evaluate=False),
+            lambda: f"a constant term is missing: add {text(term)} to {text(formula)}",
+        )
 
 
 def _constant(samples: list[float]) -> Expr | None:
@@ -100,7 +127,9 @@ class _Inquiry:
         self.points = [self.failure, *self.ordinary, *islice(decision.search.domain.simplest(300), 30)]
         self.undefined = "undefined" in (witness.left, witness.right)
         # While one side is edited, the other may stand in closed form, which is far quicker to evaluate.
-        closed = decision.closed.statement if decision.closed and decision.cheap is not decision.search else None
+        closed = (
+            decision.closed.statement if decision.closed and decision.cheap is not decision.search else None
+        )
         self.quick = closed if closed is not None and closed.is_Relational else self.goal.statement
 
     def cause(self) -> Cause | None:
@@ -133,7 +162,10 @@ class _Inquiry:
             return
         if not statement.is_Equality and "=" not in statement.rel_op and statement.rel_op != "!=":
             weak = sympy.Rel(*statement.args, statement.rel_op + "=", evaluate=False)
-            yield Edit(weak, lambda: f"the sides can be equal: {statement.rel_op} should be {weak.rel_op}"), weak
+            yield (
+                Edit(weak, lambda: f"the sides can be equal: {statement.rel_op} should be {weak.rel_op}"),
+                weak,
+            )
         order = (0,) if self.left_only else sorted((1, 0), key=lambda i: Goal(statement.args[i]).is_costly)
         costly = [i for i in order if Goal(statement.args[i]).is_costly]
         for group in ([i for i in order if i not in costly], costly):
@@ -142,7 +174,9 @@ class _Inquiry:
                     side, other = statement.args[i], self.quick.args[1 - i]
                     if fitting and not statement.is_Equality:
                         continue
-                    targets = [(symbolic(p), approximation(other, p)) for p in self.ordinary] if fitting else []
+                    targets = (
+                        [(symbolic(p), approximation(other, p)) for p in self.ordinary] if fitting else []
+                    )
                     for edit in _fitted(side, symbols, targets) if fitting else edits(side, symbols):
                         whole, quick = (
                             unevaluated(statement, *(edit.formula, rest)[:: -1 if i else 1])
@@ -151,14 +185,22 @@ class _Inquiry:
                         yield replace(edit, formula=whole), quick
         if not self.left_only and statement.rel_op not in ("==", "!="):
             turned = statement.reversed.func(*statement.args, evaluate=False)
-            yield Edit(turned, lambda: f"the inequality is reversed: {statement.rel_op} should be {turned.rel_op}"), turned
+            yield (
+                Edit(
+                    turned,
+                    lambda: f"the inequality is reversed: {statement.rel_op} should be {turned.rel_op}",
+                ),
+                turned,
+            )
 
     def _passes(self, goal: Goal) -> bool:
         points = self.points[1:3] if goal.is_costly else self.points
         held = 0
         for point in points:
             outcome = goal.trial(point).outcome
-            if outcome == Outcome.FAILS or (outcome != Outcome.HOLDS and point is self.failure and not self.undefined):
+            if outcome == Outcome.FAILS or (
+                outcome != Outcome.HOLDS and point is self.failure and not self.undefined
+            ):
                 return False
             held += outcome == Outcome.HOLDS
         return held > 0
@@ -189,28 +231,61 @@ class _Inquiry:
         for kept, _, conditions in sorted(options)[:8]:
             narrower = replace(self.goal, conditions=(*self.goal.conditions, *conditions))
             # An assumption that leaves only a point or two explains nothing.
-            roomy = kept < -2 or len({tuple(p.values()) for p in islice(Domain(narrower).unremarkable(0, 40), 8)}) > 3
-            if time.monotonic() < self.deadline and roomy and (verdict := self._verdict(narrower)) is not None:
+            roomy = (
+                kept < -2
+                or len({tuple(p.values()) for p in islice(Domain(narrower).unremarkable(0, 40), 8)}) > 3
+            )
+            if (
+                time.monotonic() < self.deadline
+                and roomy
+                and (verdict := self._verdict(narrower)) is not None
+            ):
                 words = " and ".join(text(condition) for condition in conditions)
-                return Cause(f"an assumption is missing: it holds if {words}", Implies(sympy.And(*conditions), self.goal.statement), verdict)
+                return Cause(
+                    f"an assumption is missing: it holds if {words}",
+                    Implies(sympy.And(*conditions), self.goal.statement),
+                    verdict,
+                )
         return self._whole_numbers()
 
     def _whole_numbers(self) -> Cause | None:
         for symbol, x in self.failure.items():
-            if not (isinstance(x, fmpq) and x.q == 1) and self.goal.statement.has(sympy.floor, sympy.ceiling, sympy.Mod, pi):
+            if not (isinstance(x, fmpq) and x.q == 1) and self.goal.statement.has(
+                sympy.floor, sympy.ceiling, sympy.Mod, pi
+            ):
                 change = {symbol: Symbol(symbol.name, **{**symbol._assumptions_orig, "integer": True})}
                 with sympy.evaluate(False):
-                    statement, *conditions = (p.xreplace(change) for p in (self.goal.statement, *self.goal.conditions))
+                    statement, *conditions = (
+                        p.xreplace(change) for p in (self.goal.statement, *self.goal.conditions)
+                    )
                 goal = Goal(statement, tuple(conditions), self.goal.where_defined)
-                if len(list(islice(Domain(goal).simplest(100), 6))) > 5 and (verdict := self._verdict(goal)) is not None:
-                    return Cause(f"an assumption is missing: it holds if {text(symbol)} is an integer", statement, verdict)
+                if (
+                    len(list(islice(Domain(goal).simplest(100), 6))) > 5
+                    and (verdict := self._verdict(goal)) is not None
+                ):
+                    return Cause(
+                        f"an assumption is missing: it holds if {text(symbol)} is an integer",
+                        statement,
+                        verdict,
+                    )
         return None
 
 
 def _assumptions(goal: Goal) -> Iterator[tuple[Basic, ...]]:
     symbols = sorted(goal.statement.free_symbols, key=str)
-    corners = [exact(kink) for side in goal.statement.args for kink in kinks(side) if kink.free_symbols <= set(symbols)]
-    gaps = [*symbols, *corners, *(s - 1 for s in symbols), *(s + 1 for s in symbols), *(a - b for a, b in combinations(symbols, 2))]
+    corners = [
+        exact(kink)
+        for side in goal.statement.args
+        for kink in kinks(side)
+        if kink.free_symbols <= set(symbols)
+    ]
+    gaps = [
+        *symbols,
+        *corners,
+        *(s - 1 for s in symbols),
+        *(s + 1 for s in symbols),
+        *(a - b for a, b in combinations(symbols, 2)),
+    ]
     for gap in dict.fromkeys(gaps):
         if not gap.has(sympy.sin) and gap.free_symbols:
             constant, left = gap.as_independent(*symbols, as_Add=True)
@@ -220,7 +295,9 @@ def _assumptions(goal: Goal) -> Iterator[tuple[Basic, ...]]:
         yield from ((at_least(symbol, n),) for n in range(2, 13) if symbol.is_integer)
         for end in (S.One, pi / 2, pi) if not symbol.is_integer else ():
             yield from chain.from_iterable(
-                ((low(symbol, start), high(symbol, end)),) for start in (0, -end) for low, high in ((at_least, at_most), (above, below))
+                ((low(symbol, start), high(symbol, end)),)
+                for start in (0, -end)
+                for low, high in ((at_least, at_most), (above, below))
             )
     if len(symbols) > 1:
         yield from (tuple(relation(s) for s in symbols) for relation in (at_least, above, unequal))
@@ -228,7 +305,9 @@ def _assumptions(goal: Goal) -> Iterator[tuple[Basic, ...]]:
 
 def _rounding(statement: Any, point: Point) -> Cause | None:
     """An exact = between a constant and its rounded digits."""
-    for numeral, other in (statement.args, statement.args[::-1]) if statement.is_Equality and not point else ():
+    for numeral, other in (
+        (statement.args, statement.args[::-1]) if statement.is_Equality and not point else ()
+    ):
         if isinstance(numeral, Decimal) and (value := approximation(other)) is not None:
             if abs(value - numeral.value) < numeral.unit / 2:
                 return Cause("it holds only to the printed digits: write ≈ for =", None, Verdict.TESTED)

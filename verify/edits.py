@@ -68,7 +68,11 @@ def _places(node: Any, parent: Any, rebuilt: Callable[[Basic], Basic], scope: li
 def unevaluated(node: Any, *parts: Basic) -> Basic:
     """A node like this one on other parts, as written."""
     plain = node.is_Add or node.is_Mul or node.is_Pow or node.is_Function or node.is_Relational
-    return node.func(*parts, evaluate=False) if plain and not node.is_Boolean or node.is_Relational else node.func(*parts)
+    return (
+        node.func(*parts, evaluate=False)
+        if plain and not node.is_Boolean or node.is_Relational
+        else node.func(*parts)
+    )
 
 
 def negated(term: Expr) -> Expr:
@@ -102,8 +106,16 @@ def _signs(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, B
     if part.is_Add:
         for i, term in reversed(list(enumerate(part.args))):
             size = negated(term) if _is_negative(term) else term
-            yield f"the sign of {text(size)} is flipped", unevaluated(part, *part.args[:i], negated(term), *part.args[i + 1 :])
-    if isinstance(part, Expr) and part != 0 and not (parent and (parent.is_Add or parent.is_Mul)) and not _is_syntax(part, parent):
+            yield (
+                f"the sign of {text(size)} is flipped",
+                unevaluated(part, *part.args[:i], negated(term), *part.args[i + 1 :]),
+            )
+    if (
+        isinstance(part, Expr)
+        and part != 0
+        and not (parent and (parent.is_Add or parent.is_Mul))
+        and not _is_syntax(part, parent)
+    ):
         yield "the sign is flipped", negated(part)
 
 
@@ -112,7 +124,11 @@ def _complements(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[
         other = part.args[part.args[0] is S.One]
         if _is_negative(other):
             yield "1 - p stands for p", negated(other)
-    elif isinstance(part, Expr) and (part.is_Symbol or parent is None or parent.is_Relational) and not part.is_integer:
+    elif (
+        isinstance(part, Expr)
+        and (part.is_Symbol or parent is None or parent.is_Relational)
+        and not part.is_integer
+    ):
         yield "p stands for 1 - p", Add(1, negated(part), evaluate=False)
 
 
@@ -120,7 +136,13 @@ def _numbers(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str,
     if _is_syntax(part, parent) or not (part.is_Rational or isinstance(part, Decimal)):
         return
     value = exact(part)
-    role = "a limit" if isinstance(parent, Tuple) else "an exponent" if parent and parent.is_Pow and part is parent.exp else "a number"
+    role = (
+        "a limit"
+        if isinstance(parent, Tuple)
+        else "an exponent"
+        if parent and parent.is_Pow and part is parent.exp
+        else "a number"
+    )
     if value.is_Integer:
         yield from ((f"{role} is off by one", value + step) for step in (1, -1))
     if value:
@@ -185,11 +207,25 @@ def _omissions(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[st
 
 def jacobians(formula: Expr, x: Symbol) -> Iterator[Expr]:
     """The derivatives of the inner functions of x: what a change of variable would have brought in."""
-    inner = (a for part in sympy.preorder_traversal(exact(formula)) if part.is_Function or part.is_Pow for a in (part, *part.args))
+    inner = (
+        a
+        for part in sympy.preorder_traversal(exact(formula))
+        if part.is_Function or part.is_Pow
+        for a in (part, *part.args)
+    )
     slopes = (a.diff(x) for a in inner if isinstance(a, Expr) and a.has(x) and sympy.count_ops(a) < 8)
     for slope in dict.fromkeys(slopes):
         if slope not in (0, 1, -1):
             yield from (slope, -slope)
 
 
-_RULES: tuple[Rule, ...] = (_swapped, _signs, _complements, _numbers, _indices, _operations, _symbols, _omissions)
+_RULES: tuple[Rule, ...] = (
+    _swapped,
+    _signs,
+    _complements,
+    _numbers,
+    _indices,
+    _operations,
+    _symbols,
+    _omissions,
+)

@@ -54,7 +54,9 @@ class _Agreement(Question):
         wanted = [p.name for p in parameters if p.name in by_name or p.default is p.empty]
         self._symbols = [by_name.get(name, Symbol(name, real=True)) for name in wanted]
         if missing := sorted(s.name for s in self.printed.free_symbols - set(self._symbols)):
-            raise InputError(f"the function needs a parameter for each symbol, and has none named {missing[0]}")
+            raise InputError(
+                f"the function needs a parameter for each symbol, and has none named {missing[0]}"
+            )
         self._results: list[tuple[Point, Any]] = []
 
     def _result(self, point: Point) -> Any:
@@ -62,7 +64,11 @@ class _Agreement(Question):
         arguments = {s.name: int(values[s]) if s.is_integer else float(values[s]) for s in self._symbols}
         result = _called(self.function, arguments)
         try:
-            return fmpq(int(result.numerator), int(result.denominator)) if isinstance(result, Exact) else float(result)
+            return (
+                fmpq(int(result.numerator), int(result.denominator))
+                if isinstance(result, Exact)
+                else float(result)
+            )
         except (TypeError, ValueError):
             raise InputError(f"the function must return a real number, not {result!r}") from None
 
@@ -79,7 +85,10 @@ class _Agreement(Question):
     def examine(self, settings: Settings) -> Evidence:
         """Compare at simple points, then at random ones of moderate size."""
         domain = Domain(Goal(Tuple(self.printed, *self._symbols), self.conditions))
-        points = [*islice(domain.simplest(1000), _POINTS // 2), *islice(domain.unremarkable(settings.seed, 60), _POINTS // 2)]
+        points = [
+            *islice(domain.simplest(1000), _POINTS // 2),
+            *islice(domain.unremarkable(settings.seed, 60), _POINTS // 2),
+        ]
         if not points:
             raise InputError("no point was found that meets the assumptions")
         failure = None
@@ -97,7 +106,9 @@ class _Agreement(Question):
             return Survey(len(self._results), seen, method="comparison with a function")
         point, result = failure
         witness = Witness(named(point), shown(_estimate(self.printed, point), 12), str(result))
-        return Counterexample(witness, lambda: self._matches(self.printed, point, self._result(point)) is False)
+        return Counterexample(
+            witness, lambda: self._matches(self.printed, point, self._result(point)) is False
+        )
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit that makes the formula agree at all the points tried."""
@@ -126,11 +137,18 @@ def _estimate(formula: Expr, point: Point) -> Any:
 def _as_floats(point: Point) -> Point:
     """A nearby point that floats hold exactly, so that both sides get the same one."""
     floats = {symbol: float(x) for symbol, x in symbolic(point).items()}
-    return {s: fmpq(*(round(x * 256) / 256 if abs(x) > 0.05 else x).as_integer_ratio()) for s, x in floats.items()}
+    return {
+        s: fmpq(*(round(x * 256) / 256 if abs(x) > 0.05 else x).as_integer_ratio()) for s, x in floats.items()
+    }
 
 
 def agrees(
-    formula: Any, function: Callable[..., Any], assume: Any = (), *, tolerance: float = _FLOAT_TOLERANCE, **about: Unpack[About]
+    formula: Any,
+    function: Callable[..., Any],
+    assume: Any = (),
+    *,
+    tolerance: float = _FLOAT_TOLERANCE,
+    **about: Unpack[About],
 ) -> Claim:
     """That a formula gives what your function does. The function's parameters are named as the symbols.
 
@@ -162,7 +180,9 @@ class _ForAll(Question):
             left, right = self._sides(arguments)
             if left != right:
                 point = {name: _shown(value) for name, value in arguments.items()}
-                witness = Witness(point, *(str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right)))
+                witness = Witness(
+                    point, *(str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right))
+                )
                 return Counterexample(witness, partial(self._fails, arguments), "exhaustion")
         if self.complete:
             return Proof(f"exhaustion of {count:,} case{'s' * (count > 1)}")
@@ -233,7 +253,12 @@ class _Examples(Question):
 
 
 def on_examples(
-    statement: Any, examples: Callable[[], Iterable[Any]], assume: Any = (), *, complete: bool = False, **about: Unpack[About]
+    statement: Any,
+    examples: Callable[[], Iterable[Any]],
+    assume: Any = (),
+    *,
+    complete: bool = False,
+    **about: Unpack[About],
 ) -> Claim:
     """That a relation holds on each example that meets the assumptions.
 

@@ -3,7 +3,7 @@
 import decimal
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Rational as Exact
 from numbers import Real
 from typing import Any, Unpack
@@ -29,7 +29,9 @@ from workings.verify.methods.recheck import confirms
 from workings.verify.verdict import Cause, Verdict, Witness
 
 _PLAIN = str.maketrans("−⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "--+0123456789", " {}()")
-_NUMERAL = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:[eE]|(?:[×x*·]|\\times|\\cdot)10(?:\^|\*\*)?)([-+]?\d{1,5}))?(\\?%)?")
+_NUMERAL = re.compile(
+    r"([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:[eE]|(?:[×x*·]|\\times|\\cdot)10(?:\^|\*\*)?)([-+]?\d{1,5}))?(\\?%)?"
+)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
@@ -38,7 +40,9 @@ def numeral(printed: Any) -> Decimal:
     if isinstance(printed, Decimal):
         return printed
     if isinstance(printed, float):
-        raise InputError(f'give the printed number as text, such as "{printed}": a float loses its last zeros')
+        raise InputError(
+            f'give the printed number as text, such as "{printed}": a float loses its last zeros'
+        )
     plain = str(printed).strip().translate(_PLAIN)
     if not (parts := _NUMERAL.fullmatch(plain.replace(",", "") if _THOUSANDS.fullmatch(plain) else plain)):
         raise InputError(f"{str(printed).strip()!r} is not a printed number such as 3.26e-4 or 13.5%")
@@ -50,7 +54,7 @@ def numeral(printed: Any) -> Decimal:
 class PrintedNumber(Question):
     """A numeral holds if the value is within half a unit of its last digit."""
 
-    printed: Decimal
+    printed: Decimal = field()
     source: Expr | Callable[[], Any]
     error: float | None = None  # set if the value is a float, whose error is only stated
 
@@ -102,7 +106,9 @@ class PrintedNumber(Question):
         digits = len(self.printed.digits.partition("e")[0].replace(".", "").lstrip("-+0"))
         witness = Witness({}, self.printed.digits, shown(value, max(digits + 3, 7)))
         near = Goal(sympy.Le(sympy.Abs(formula - self.printed.value, evaluate=False), half, evaluate=False))
-        return Counterexample(witness, lambda: (t := near.trial({})).outcome == Outcome.FAILS and confirms(near, t))
+        return Counterexample(
+            witness, lambda: (t := near.trial({})).outcome == Outcome.FAILS and confirms(near, t)
+        )
 
     def _rounds_to(self, number: Expr, unit: Expr | None = None, value: Value = None) -> bool | None:
         half = (unit or self.printed.unit) / 2
@@ -191,19 +197,27 @@ def _number(printed: Any, derived: Any, values: Mapping[str, Expr], error: float
     if missing := sorted(symbol.name for symbol in formula.free_symbols if symbol.name not in values):
         raise InputError(f"the printed number {str(printed).strip()} needs a value for {', '.join(missing)}")
     if formula.free_symbols:
-        formula = substituted(exact(formula), {symbol: values[symbol.name] for symbol in formula.free_symbols})
+        formula = substituted(
+            exact(formula), {symbol: values[symbol.name] for symbol in formula.free_symbols}
+        )
     return PrintedNumber(numeral(printed), formula, error)
 
 
 def printed_table(
-    formula: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], values: Any = (), **about: Unpack[About]
+    formula: Any,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    values: Any = (),
+    **about: Unpack[About],
 ) -> Claim:
     """That each row ends with the printed value of the formula, at the values that `header` names."""
     shared, cells = read_values(values), []
     names = [header] if isinstance(header, str) else list(header)
     for place, row in enumerate(rows, 1):
         if len(row) != len(names) + 1:
-            raise InputError(f"row {place} must hold {', '.join(map(str, names))} and then the printed number")
+            raise InputError(
+                f"row {place} must hold {', '.join(map(str, names))} and then the printed number"
+            )
         point = read_values(dict(zip(names, row, strict=False)))
         label = ", ".join(f"{name} = {value}" for name, value in zip(names, row, strict=False))
         cells.append((f"the row {label}", _number(row[-1], formula, shared | point, None)))

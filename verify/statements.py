@@ -1,7 +1,7 @@
 """Claims that are formulas: identities, inequalities, chains of them, and the steps of a result."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Unpack
 
@@ -31,8 +31,8 @@ _RELATIONS = ("=", "==", "<", "<=", ">", ">=", "!=")
 class Statement(Question):
     """One relation, or a logical combination of relations. `printed`, if set, is its left side."""
 
-    statement: Basic
-    conditions: tuple[Basic, ...]
+    statement: Basic = field()
+    conditions: tuple[Basic, ...] = field()
     known: Assumptions
     where_defined: bool = False
     printed: Basic | None = None
@@ -82,7 +82,9 @@ def claim(statement: Any, assume: Any = (), *, where_defined: bool = False, **ab
     return claim_of(_question(_links(statement, known), known, where_defined), **about)
 
 
-def equal(printed: Any, derived: Any, assume: Any = (), *, where_defined: bool = False, **about: Unpack[About]) -> Claim:
+def equal(
+    printed: Any, derived: Any, assume: Any = (), *, where_defined: bool = False, **about: Unpack[About]
+) -> Claim:
     """That a printed formula is the derived one. If it is not, the cause is sought in the printed one."""
     known = assumptions.assume(assume)
     left, right = _side(printed, known), _side(derived, known)
@@ -129,13 +131,17 @@ def _identities(steps: tuple[Step, ...], known: Assumptions) -> Iterator[tuple[s
             conditions = [condition.xreplace(meanings) for condition in step.conditions]
             under = assumptions.assume(known, conditions) if conditions else known
             sides = [under.read(side.subs(used) if used else side, evaluate=False) for side in relation.args]
-            question = Statement(relation.func(*sides, evaluate=False), under.conditions, under, True, alone=False)
+            question = Statement(
+                relation.func(*sides, evaluate=False), under.conditions, under, True, alone=False
+            )
             yield f"step {number} ({step.reason})", question
 
 
 def prove(statement: Any, assume: Any = (), *, seed: int = 0, seconds: float = SECONDS) -> Finding:
     """The verdict on a statement, as `claim` reads it."""
-    return replace(check(claim(statement, assume), seed=seed, seconds=seconds), file=None, line=None, end_line=None)
+    return replace(
+        check(claim(statement, assume), seed=seed, seconds=seconds), file=None, line=None, end_line=None
+    )
 
 
 def _relation(left: Basic, sign: str, right: Basic) -> Basic:

@@ -22,7 +22,9 @@ Change = dict[Symbol, Expr]
 def solved(gap: Expr, facts: Facts) -> Change:
     """One symbol in terms of the others, where gap = 0. Empty if none can be had."""
     top = gap.as_numer_denom()[0]
-    for symbol in sorted(top.free_symbols, key=lambda s: (bool(s.is_integer), len(s._assumptions_orig), s.name)):
+    for symbol in sorted(
+        top.free_symbols, key=lambda s: (bool(s.is_integer), len(s._assumptions_orig), s.name)
+    ):
         if (linear := line(top, symbol)) and facts.shows(unequal(linear[0])):
             return {symbol: -linear[1] / linear[0]}
     return {}
@@ -36,7 +38,13 @@ def changed(facts: Facts, change: Change) -> Facts:
 
 def flags(symbol: Symbol) -> list[Basic]:
     """The conditions that a symbol's flags stand for."""
-    known = {"positive": above, "negative": below, "nonnegative": at_least, "nonpositive": at_most, "nonzero": unequal}
+    known = {
+        "positive": above,
+        "negative": below,
+        "nonnegative": at_least,
+        "nonpositive": at_most,
+        "nonzero": unequal,
+    }
     return [relation(symbol) for flag, relation in known.items() if getattr(symbol, f"is_{flag}")][:1]
 
 
@@ -126,7 +134,9 @@ class Depends(Exception):
         self.gap = gap
 
 
-def by_cases(compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 2) -> Expr | None:
+def by_cases(
+    compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 2
+) -> Expr | None:
     """What `compute` gives, in as many cases as it asks for."""
     try:
         return compute(node, facts)

@@ -55,7 +55,9 @@ class Decision:
         if thorough and (found := self._thoroughly()):
             return found
         if not self.cheap.count(Outcome.HOLDS):
-            return Gap("it could not be evaluated at any point, and no proof was found; split it into simpler steps")
+            return Gap(
+                "it could not be evaluated at any point, and no proof was found; split it into simpler steps"
+            )
         return self.cheap.survey(self.closed.doubt if self.closed else "")
 
     def _thoroughly(self) -> Evidence | None:
@@ -155,7 +157,9 @@ class Decision:
 
 def _is_algebraic(facts: Facts) -> bool:
     """Whether z3 sees these conditions exactly, so that its irrational point is a true one."""
-    return bool(facts.conditions) and all(c.is_Relational and (c.lhs - c.rhs).is_polynomial() for c in facts.conditions)
+    return bool(facts.conditions) and all(
+        c.is_Relational and (c.lhs - c.rhs).is_polynomial() for c in facts.conditions
+    )
 
 
 def _same(left: Basic, right: Basic) -> Basic:
@@ -180,4 +184,6 @@ def close(goal: Goal, facts: Facts, patient: bool = False) -> Closed:
         other = facts.also(*needs[1 - i]) if len(parts) == 2 else facts
         doubts += [f"it needs {text(need)}" for need in needs[i] if not other.shows(need)]
     closed = statement.func(values[0], values[1], evaluate=False) if statement.is_Relational else values[0]
-    return Closed(closed, facts.also(*whole.needs), whole, f"no proof was tried, as {doubts[0]}" if doubts else "")
+    return Closed(
+        closed, facts.also(*whole.needs), whole, f"no proof was tried, as {doubts[0]}" if doubts else ""
+    )

@@ -26,7 +26,11 @@ _TAILS = (4, 64, 4096)
 
 def by_enclosures(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
     """Bisection on a bounded range of up to three symbols. An unbounded end is left to the other tactics."""
-    if not statement.is_Relational or statement.rel_op in ("==", "!=") or statement.has(Sum, Product, Integral, Limit):
+    if (
+        not statement.is_Relational
+        or statement.rel_op in ("==", "!=")
+        or statement.has(Sum, Product, Integral, Limit)
+    ):
         return None
     spans = {symbol: range_of(symbol, facts) for symbol in sorted(statement.free_symbols, key=str)}
     if not 0 < len(spans) <= 3 or any(e.at.free_symbols for s in spans.values() for e in (s.lower, s.upper)):
@@ -63,14 +67,20 @@ def _covers(prover: Prover, statement: Any, spans: dict[Symbol, Range], facts: F
         if any(end is None for pair in ends for end in pair):
             return False
         boxes: list[Box] = [tuple((_outward(low, -1), _outward(high, 1)) for low, high in ends)]
-        zeros = list(_zeros(gap, symbols[0], *next(iter(spans.items())), strict, facts)) if len(spans) == 1 else []
+        zeros = (
+            list(_zeros(gap, symbols[0], *next(iter(spans.items())), strict, facts))
+            if len(spans) == 1
+            else []
+        )
         slopes = [gap.diff(x) for x in symbols] if is_smooth(gap) else []
         for _ in range(_MOST_BOXES):
             if not boxes:
                 return True
             box = boxes.pop()
             middle = {x: (low + high) / 2 for x, (low, high) in zip(symbols, box, strict=True)}
-            if _is_positive(gap, slopes, symbols, box, middle, strict) or any(zero.covers(*box[0]) for zero in zeros):
+            if _is_positive(gap, slopes, symbols, box, middle, strict) or any(
+                zero.covers(*box[0]) for zero in zeros
+            ):
                 continue
             if (value := enclosure(gap, middle)) is None or value < 0 or prover.is_late:
                 prover.suggestions.append(dict(zip(spans, map(rational, middle.values()), strict=True)))
@@ -79,7 +89,10 @@ def _covers(prover: Prover, statement: Any, spans: dict[Symbol, Range], facts: F
             low, high = box[i]
             if high - low < fmpq(1, 2**60):
                 return False
-            boxes += [(*box[:i], half, *box[i + 1 :]) for half in ((low, (low + high) / 2), ((low + high) / 2, high))]
+            boxes += [
+                (*box[:i], half, *box[i + 1 :])
+                for half in ((low, (low + high) / 2), ((low + high) / 2, high))
+            ]
     return False
 
 
@@ -87,7 +100,9 @@ def _outward(value: Any, side: int) -> Any:
     return value if isinstance(value, fmpq) else (value.upper() if side > 0 else value.lower()).fmpq()
 
 
-def _is_positive(gap: Expr, slopes: list[Expr], symbols: list[Symbol], box: Box, middle: Any, strict: bool) -> bool:
+def _is_positive(
+    gap: Expr, slopes: list[Expr], symbols: list[Symbol], box: Box, middle: Any, strict: bool
+) -> bool:
     balls = {x: arb(low).union(arb(high)) for x, (low, high) in zip(symbols, box, strict=True)}
     if (value := enclosure(gap, balls)) is None:
         return False
@@ -97,14 +112,22 @@ def _is_positive(gap: Expr, slopes: list[Expr], symbols: list[Symbol], box: Box,
     parts = [enclosure(gap, middle), *(enclosure(slope, balls) for slope in slopes)]
     if not slopes or any(part is None for part in parts):
         return False
-    return bool(ball(parts[0]) + sum(p * (balls[x] - middle[x]) for p, x in zip(parts[1:], symbols, strict=True)) > 0)
+    return bool(
+        ball(parts[0]) + sum(p * (balls[x] - middle[x]) for p, x in zip(parts[1:], symbols, strict=True)) > 0
+    )
 
 
 class _Zero:
     """A point at which the gap and its first derivatives vanish. Near it, the next derivative gives the sign."""
 
     def __init__(self, x: Symbol, at: Expr, order: int, derivative: Expr, side: int) -> None:
-        self.x, self.at, self.order, self.derivative, self.side = x, ball(enclosure(at)), order, derivative, side
+        self.x, self.at, self.order, self.derivative, self.side = (
+            x,
+            ball(enclosure(at)),
+            order,
+            derivative,
+            side,
+        )
 
     def covers(self, low: Any, high: Any) -> bool:
         """Whether Taylor's theorem shows the gap positive on that part of the range, but for the point itself."""

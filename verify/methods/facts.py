@@ -61,7 +61,9 @@ class Facts:
             answer = self.against(condition, SMALL_EFFORT, relaxed=True)
         return answer.impossible
 
-    def against(self, condition: Basic, effort: int, *, rich: bool = False, relaxed: bool = False) -> "Answer":
+    def against(
+        self, condition: Basic, effort: int, *, rich: bool = False, relaxed: bool = False
+    ) -> "Answer":
         """z3's answer to whether the condition can fail."""
         denial = condition.negated if condition.is_Relational else Not(condition, evaluate=False)
         return self._solver().solve((*self.conditions, denial), effort, rich=rich, relaxed=relaxed)
@@ -72,7 +74,10 @@ class Facts:
             return True
         if isinstance(condition, And | Or):
             return (all if isinstance(condition, And) else any)(map(self.evident, condition.args))
-        return bool(condition.is_Relational) and self.signs(condition.lhs - condition.rhs) <= SIGNS[condition.rel_op]
+        return (
+            bool(condition.is_Relational)
+            and self.signs(condition.lhs - condition.rhs) <= SIGNS[condition.rel_op]
+        )
 
     def sign(self, expression: Expr, *, strict: bool = True) -> int | None:
         """1 or -1 if the expression keeps that sign. Unless `strict`, it may also be zero."""
@@ -92,7 +97,9 @@ class Facts:
     def _by_rule(self, node: Any) -> Signs:
         if node.is_Symbol or node.is_Number:
             flags = node.is_extended_negative, node.is_zero, node.is_extended_positive
-            return frozenset(s for s, flag in zip((-1, 0, 1), flags, strict=True) if flag is not False) or _ANY
+            return (
+                frozenset(s for s, flag in zip((-1, 0, 1), flags, strict=True) if flag is not False) or _ANY
+            )
         if node.has(S.ImaginaryUnit):
             return _ANY
         if node.is_number and (value := enclosure(node)) is not None:

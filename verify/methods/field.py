@@ -73,7 +73,7 @@ class Field:
         """What a polynomial stands for."""
         return Add(
             *(
-                Mul(number(c), *(m**int(e) for m, e in zip(self.meanings, powers[::-1], strict=False) if e))
+                Mul(number(c), *(m ** int(e) for m, e in zip(self.meanings, powers[::-1], strict=False) if e))
                 for powers, c in polynomial.terms()
             )
         )

@@ -57,14 +57,18 @@ def is_proper(node: Any, facts: Facts) -> bool:
     with sympy.evaluate(False):
         written = written.xreplace({limits[0]: x})
     ranges = (at_least(x, a) & at_most(x, b) for a, b in ((lower, upper), (upper, lower)))
-    return not written.has(sympy.Piecewise) and Closing().defined(written, facts.also(Or(*ranges))) is not None
+    return (
+        not written.has(sympy.Piecewise) and Closing().defined(written, facts.also(Or(*ranges))) is not None
+    )
 
 
 def _inside(x: Symbol, lower: Expr, upper: Expr) -> list[Basic]:
     return [bound(x, end) for bound, end in ((above, lower), (below, upper)) if not end.is_infinite]
 
 
-def _over(written: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, closing: Closing, depth: int = 0) -> Expr | None:
+def _over(
+    written: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, closing: Closing, depth: int = 0
+) -> Expr | None:
     inside = facts.also(*_inside(x, lower, upper))
     inner = Closing(patient=closing.patient)
     body = decided(inner.of(written, inside), inside)
@@ -91,12 +95,16 @@ def _over(written: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, clos
             continue
         if cuts:  # an antiderivative may jump where the integrand does not
             return _in_cells(written, x, [lower, *cuts, upper], facts, closing, depth)
-        within = inside.also(*_signs(rough, x, lower, upper, place), *(inner.needs if closing.lenient else ()))
+        within = inside.also(
+            *_signs(rough, x, lower, upper, place), *(inner.needs if closing.lenient else ())
+        )
         if Closing().defined(candidate, within) is not None and vanishes(candidate.diff(x) - body, within):
             top, bottom = (limit_at(candidate, x, *end, facts, closing) for end in ((upper, -1), (lower, 1)))
             if top is not None and bottom is not None:
                 reason = "an antiderivative, checked by differentiating"
-                closing.steps.append(Step(reason, sympy.Derivative(candidate, x), body, tuple(_inside(x, lower, upper))))
+                closing.steps.append(
+                    Step(reason, sympy.Derivative(candidate, x), body, tuple(_inside(x, lower, upper)))
+                )
                 closing.methods.append("a checked antiderivative")
                 return _total([top, -bottom])
     tabled = _tabled(body, x, lower, upper, facts, inside, place, closing)
@@ -107,7 +115,9 @@ def _total(parts: list[Expr]) -> Expr:
     return Add(*([part for part in parts if part.is_infinite or part is S.NaN] or parts))
 
 
-def _in_cells(written: Expr, x: Symbol, ends: list[Expr], facts: Facts, closing: Closing, depth: int) -> Expr | None:
+def _in_cells(
+    written: Expr, x: Symbol, ends: list[Expr], facts: Facts, closing: Closing, depth: int
+) -> Expr | None:
     if depth > 2:
         return None
     closing.tabled = True
@@ -137,7 +147,16 @@ def _antiderivatives(body: Expr, x: Symbol, inside: Facts, place: Place, patient
             yield found.replace(sympy.floor, lambda _: S.Zero)
 
 
-def _tabled(body: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, inside: Facts, place: Place, closing: Closing) -> Expr | None:
+def _tabled(
+    body: Expr,
+    x: Symbol,
+    lower: Expr,
+    upper: Expr,
+    facts: Facts,
+    inside: Facts,
+    place: Place,
+    closing: Closing,
+) -> Expr | None:
     value = closed_integral(body, x, lower, upper, place)
     if value is None or value is S.NaN:
         return None
@@ -191,7 +210,9 @@ def _constant_zeros(kink: Expr, x: Symbol, lower: Expr, upper: Expr) -> list[Exp
     return sorted(zeros, key=approximation)
 
 
-def _moving_zeros(kink: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, inside: Facts) -> list[Expr] | None:
+def _moving_zeros(
+    kink: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, inside: Facts
+) -> list[Expr] | None:
     """One zero that lies inside for all values of the parameters. The cells are examined afresh."""
     for root in roots(kink, x):
         if root.value.has(TURN) or Closing().defined(root.value, facts) is None:

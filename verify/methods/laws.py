@@ -4,7 +4,24 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from sympy import Add, And, Basic, Expr, Implies, Mul, Pow, S, cos, exp, expand, expand_trig, gamma, pi, rf, sin
+from sympy import (
+    Add,
+    And,
+    Basic,
+    Expr,
+    Implies,
+    Mul,
+    Pow,
+    S,
+    cos,
+    exp,
+    expand,
+    expand_trig,
+    gamma,
+    pi,
+    rf,
+    sin,
+)
 
 from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal
 
@@ -89,7 +106,10 @@ def _of_power(f: Expr, base: Expr, exponent: Expr, rich: bool) -> Iterator[Basic
             yield at_least(f)
     terms = [term.as_coeff_Mul() for term in Add.make_args(expand(exponent))]
     if (len(terms) > 1 or terms[0][0].p != 1) and all(abs(c.p) <= _HIGHEST_POWER for c, _ in terms):
-        parts = [_raised(Pow(base, rest / c.q) if base is not S.Exp1 else exp(rest / c.q), c.p) for c, rest in terms]
+        parts = [
+            _raised(Pow(base, rest / c.q) if base is not S.Exp1 else exp(rest / c.q), c.p)
+            for c, rest in terms
+        ]
         whole = all(c.q == 1 and rest.is_integer for c, rest in terms)
         yield _when(unequal(base) if whole else above(base), equal(f, _times(*parts)))
     if rich and base is S.Exp1:

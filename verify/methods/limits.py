@@ -30,7 +30,11 @@ def limit_at(body: Expr, x: Symbol, end: Expr, side: int, facts: Facts, closing:
         if not closing.patient:
             return None
         plain, before = sympy.Dummy(real=True), closing.borrowed
-        found = borrowed(lambda: sympy.limit(body.xreplace({x: plain}), plain, end, "+" if side > 0 else "-"), facts, closing)
+        found = borrowed(
+            lambda: sympy.limit(body.xreplace({x: plain}), plain, end, "+" if side > 0 else "-"),
+            facts,
+            closing,
+        )
         # With no parameter there is no case that SymPy could overlook, and a slow limit cannot be confirmed.
         closing.borrowed = before or bool(found is not None and body.free_symbols - {x})
         return found

@@ -35,7 +35,9 @@ def by_monotony(prover: Prover, statement: Any, facts: Facts, depth: int) -> Met
         else:
             apart = [substituted(c, {symbol: x}) for c in facts.conditions if c.has(symbol)]
             strict = span.facts(x).also(*apart) if "=" not in claim.rel_op else None
-            found = _from_anchor(prover, gap, x, span, strict, depth) or _concave(prover, gap, x, span, strict, depth)
+            found = _from_anchor(prover, gap, x, span, strict, depth) or _concave(
+                prover, gap, x, span, strict, depth
+            )
         if found:
             return found
     return None
@@ -72,7 +74,11 @@ def _anchors(gap: Expr, x: Symbol, span: Range) -> Iterator[tuple[End, int]]:
         lines = (line(slope.field.formula(part), x) for part, _ in slope.top.factor()[1])
         inner += [-found[1] / found[0] for found in lines if found and span.others.shows(unequal(found[0]))]
     for at in dict.fromkeys(inner):
-        if all(span.others.shows(above(room)) for room in (at - span.lower.at, span.upper.at - at) if room.is_finite):
+        if all(
+            span.others.shows(above(room))
+            for room in (at - span.lower.at, span.upper.at - at)
+            if room.is_finite
+        ):
             yield End(at, True), 0
     yield from ((end, side) for end, side in ((span.lower, 1), (span.upper, -1)) if end.at.is_infinite)
 
@@ -83,12 +89,16 @@ def _constant(prover: Prover, gap: Expr, x: Symbol, span: Range, depth: int) -> 
     for end, side in _anchors(gap, x, span):
         if (value := _value(gap, x, end, side, span)) is not None and not value.is_infinite:
             if found := prover.prove(equal(value), span.others, min(depth, 2)):
-                prover.steps.append(Step(f"the difference is constant, and 0 at {end.at}", Derivative(gap, x), S.Zero))
+                prover.steps.append(
+                    Step(f"the difference is constant, and 0 at {end.at}", Derivative(gap, x), S.Zero)
+                )
                 return ["a zero derivative", *found]
     return None
 
 
-def _from_anchor(prover: Prover, gap: Expr, x: Symbol, span: Range, strict: Facts | None, depth: int) -> Methods:
+def _from_anchor(
+    prover: Prover, gap: Expr, x: Symbol, span: Range, strict: Facts | None, depth: int
+) -> Methods:
     for end, side in _anchors(gap, x, span):
         if (value := _value(gap, x, end, side, span)) is None or value.is_infinite:
             continue
@@ -119,7 +129,10 @@ def _concave(prover: Prover, gap: Expr, x: Symbol, span: Range, strict: Facts | 
     values = [_value(gap, x, end, side, span) for end, side in ends]
     if any(value is None or value.is_infinite for value in values):
         return None
-    goals = [((above if strict and end.closed else at_least)(v), span.others, 1) for v, (end, _) in zip(values, ends, strict=True)]
+    goals = [
+        ((above if strict and end.closed else at_least)(v), span.others, 1)
+        for v, (end, _) in zip(values, ends, strict=True)
+    ]
     bend = (above if strict else at_least)(-gap.diff(x, 2))
     found = prover.all([*goals, (bend, span.facts(x, inside=True), min(depth, 1))])
     return found and ["concavity", *found]

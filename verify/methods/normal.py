@@ -136,7 +136,9 @@ class _Normaliser:
             factors, rest = self._factors(base)
             if rest.value != 1:
                 factors.append((rest, 0))
-        return reduce(mul, (self._raised(f, exponent * (n or 1), bool(n)) for f, n in factors), self.field.one)
+        return reduce(
+            mul, (self._raised(f, exponent * (n or 1), bool(n)) for f, n in factors), self.field.one
+        )
 
     def _any_factors(self, value: Fraction) -> Iterator[tuple[Fraction, int]]:
         """Factors of any sign, which a whole power allows."""
@@ -155,7 +157,9 @@ class _Normaliser:
         formula = base.formula
         if inner and formula in self.origins:
             root, share = self.origins[formula]
-            return self._of_exp(share * exponent) if root is None else self._raised(root, share * exponent, True)
+            return (
+                self._of_exp(share * exponent) if root is None else self._raised(root, share * exponent, True)
+            )
         result = self.field.one
         for share, unit in exponent.terms():
             if isinstance(unit.formula, log) and inner and formula != unit.formula.args[0]:
@@ -199,7 +203,9 @@ class _Normaliser:
 
     def _of_log(self, value: Fraction) -> Fraction:
         factors, rest = self._factors(value)
-        result = self.field.zero if rest.value == 1 else self.field.generator(log(rest.formula, evaluate=False))
+        result = (
+            self.field.zero if rest.value == 1 else self.field.generator(log(rest.formula, evaluate=False))
+        )
         for factor, count in factors:
             if factor.formula in self.origins:
                 base, share = self.origins[factor.formula]
@@ -280,7 +286,9 @@ class _Normaliser:
         order = order or self.field.one
         base, shift = self._shifted(n + 1)
         steps = (self._of_pow(base + i, -order) for i in range(min(shift, 0), max(shift, 0)))
-        return self._atom(harmonic, base - 1, order) + reduce(add, steps, self.field.zero) * (1 if shift > 0 else -1)
+        return self._atom(harmonic, base - 1, order) + reduce(add, steps, self.field.zero) * (
+            1 if shift > 0 else -1
+        )
 
 
 def _primes(value: Any) -> dict[int, int]:

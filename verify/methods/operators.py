@@ -45,12 +45,18 @@ def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     far = [at_least(fresh * sympy.sign(end), 1)] if end.is_infinite else []
     body = inner.of(_renamed(body, x, fresh), facts.also(*far))
     closing.absorb(inner)
-    ways = [-sympy.sign(end)] if end.is_infinite else [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
+    ways = (
+        [-sympy.sign(end)]
+        if end.is_infinite
+        else [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
+    )
     values = [limit_at(body, fresh, end, int(way), facts, closing) for way in ways]
     if None in values:
         return None
     value = values[0]
-    if value != values[-1] and (value.is_infinite or values[-1].is_infinite or not vanishes(value - values[-1], facts)):
+    if value != values[-1] and (
+        value.is_infinite or values[-1].is_infinite or not vanishes(value - values[-1], facts)
+    ):
         return S.NaN if not (value - values[-1]).free_symbols else None
     closing.steps.append(Step("take the limit", exact(node), value))
     closing.methods.append("leading terms")
@@ -73,8 +79,14 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
         return None if None in terms else (Add if isinstance(node, Sum) else Mul)(*terms)
     if count.is_finite and not facts.shows(at_least(count)):
         return None
-    k = Dummy(index.name, integer=True) if index in _mentioned(facts, lower, upper) or not index.is_integer else index
-    within = facts.also(*(bound(k, end) for bound, end in ((at_least, lower), (at_most, upper)) if end.is_finite))
+    k = (
+        Dummy(index.name, integer=True)
+        if index in _mentioned(facts, lower, upper) or not index.is_integer
+        else index
+    )
+    within = facts.also(
+        *(bound(k, end) for bound, end in ((at_least, lower), (at_most, upper)) if end.is_finite)
+    )
     inner = Closing(lenient=True, patient=closing.patient) if closing.lenient else closing
     written = _renamed(written, index, k)
     if (body := inner.of(written, within) if closing.lenient else closing.defined(written, within)) is None:
@@ -110,7 +122,9 @@ def _summed(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
         return None
     if finite and _telescopes(total, value, facts):
         closing.methods.append("telescoping")
-    elif finite and (open_sign(place, facts) is not None or not body.free_symbols & (upper - lower).free_symbols):
+    elif finite and (
+        open_sign(place, facts) is not None or not body.free_symbols & (upper - lower).free_symbols
+    ):
         return None
     elif (gap := open_sign(place, facts)) is not None:
         raise Depends(gap)
@@ -152,7 +166,9 @@ def _everywhere(value: Expr, facts: Facts) -> Expr | None:
 def _telescopes(total: Sum, value: Expr, facts: Facts) -> bool:
     """Whether the value, as a function of the upper limit, starts at 0 and grows by each term."""
     body, (k, lower, upper) = outermost(total)
-    moving = [n for n in upper.free_symbols - body.free_symbols - lower.free_symbols if (upper - n).diff(n) == 0]
+    moving = [
+        n for n in upper.free_symbols - body.free_symbols - lower.free_symbols if (upper - n).diff(n) == 0
+    ]
     if len(moving) != 1:
         return False
     n, m = moving[0], Dummy(integer=True)

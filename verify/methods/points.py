@@ -89,8 +89,14 @@ class Domain:
         self.goal, self.symbols = goal, goal.symbols
         self._conditions = [Goal(part, (), True) for c in goal.conditions for part in And.make_args(c)]
         self._bounds: dict[Symbol, list[tuple[str, Expr, Expr]]] = {symbol: [] for symbol in self.symbols}
-        gaps = [(c.statement.rel_op, c.statement.lhs - c.statement.rhs) for c in self._conditions if c.statement.is_Relational]
-        gaps += [("!=", exact(kink)) for kink in kinks(goal.statement) if kink.free_symbols <= set(self.symbols)]
+        gaps = [
+            (c.statement.rel_op, c.statement.lhs - c.statement.rhs)
+            for c in self._conditions
+            if c.statement.is_Relational
+        ]
+        gaps += [
+            ("!=", exact(kink)) for kink in kinks(goal.statement) if kink.free_symbols <= set(self.symbols)
+        ]
         for symbol in self.symbols:
             gaps += [(">=", side * symbol) for flag, side in _FLAGS.items() if getattr(symbol, f"is_{flag}")]
         for relation, gap in dict.fromkeys(gaps):
@@ -129,7 +135,8 @@ class Domain:
                 return False
         trials = (condition.trial(point) for condition in self._conditions)
         return all(
-            trial.outcome == Outcome.HOLDS and (not trial.blur or condition.exactly(point).outcome == Outcome.HOLDS)
+            trial.outcome == Outcome.HOLDS
+            and (not trial.blur or condition.exactly(point).outcome == Outcome.HOLDS)
             for condition, trial in zip(self._conditions, trials, strict=True)
         )
 
@@ -149,7 +156,9 @@ class Domain:
             symbol, key = self.symbols[len(point)], tuple(point.values())
             if key not in known:
                 options = self.span(symbol, point).options()
-                known[key] = [x for x in options if _has_flags(symbol, x) and self._allows({**point, symbol: x})]
+                known[key] = [
+                    x for x in options if _has_flags(symbol, x) and self._allows({**point, symbol: x})
+                ]
             if len(point) == len(self.symbols) - 1:
                 yield from ({**point, symbol: x} for x in known[key][rank : rank + 1])
                 return
@@ -167,7 +176,9 @@ class Domain:
     def _allows(self, partial: Point) -> bool:
         """Whether no condition on the last symbol alone rules the value out, so that it uses up no rank."""
         symbol = next(reversed(partial))
-        return all(c.trial(partial).outcome == Outcome.HOLDS for c in self._conditions if c.symbols == (symbol,))
+        return all(
+            c.trial(partial).outcome == Outcome.HOLDS for c in self._conditions if c.symbols == (symbol,)
+        )
 
     def unremarkable(self, seed: int, attempts: int) -> Iterator[Point]:
         """Random points, at first of moderate size."""
@@ -191,7 +202,11 @@ class Domain:
                         continue
 
                     def choose(symbol: Symbol, span: Span, wanted: Point = {**base, moved: x}) -> Any:  # noqa: B006
-                        return wanted[symbol] if isinstance(wanted[symbol], Basic) else span.fitted(wanted[symbol])
+                        return (
+                            wanted[symbol]
+                            if isinstance(wanted[symbol], Basic)
+                            else span.fitted(wanted[symbol])
+                        )
 
                     if (point := self.placed(choose)) is not None:
                         yield point
@@ -210,7 +225,9 @@ class Domain:
             constants += [S(n) ** S.Half for n in numbers if _has_root(statement)]
             for constant in sorted(constants, key=str)[:6]:
                 if isinstance(value := enclosure(constant, bits=256), arb) and 1e-9 < abs(value) < 1e9:
-                    best = [x for x in islice(convergents(abs(value).mid().fmpq()), 60) if x.height_bits() < 100]
+                    best = [
+                        x for x in islice(convergents(abs(value).mid().fmpq()), 60) if x.height_bits() < 100
+                    ]
                     found += [fmpq(n) for x in best for n in (x.q, x.p)]
         return list(dict.fromkeys(found))
 

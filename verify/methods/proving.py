@@ -108,8 +108,16 @@ class Prover:
             if facts.evident(statement):
                 return ["the rules of signs"]
             return self.by_solver(statement, facts, SMALL_EFFORT) if _suits_solver(statement) else None
-        corners = (kink for part in sorted(statement.atoms(Piecewise), key=str) for _, case in part.args for kink in kinks(case))
-        gap = next((gap for gap in corners if gap.free_symbols <= statement.free_symbols and not facts.sign(gap)), None)
+        corners = (
+            kink
+            for part in sorted(statement.atoms(Piecewise), key=str)
+            for _, case in part.args
+            for kink in kinks(case)
+        )
+        gap = next(
+            (gap for gap in corners if gap.free_symbols <= statement.free_symbols and not facts.sign(gap)),
+            None,
+        )
         if gap is None or not splits or self.is_late:
             return None
         methods = ["cases"]
@@ -131,7 +139,11 @@ class Prover:
 
 def _suits_solver(statement: Basic) -> bool:
     """An identity between smooth functions is for the normal form: z3 knows too little about them."""
-    return not statement.is_Equality or bool(kinks(statement.lhs - statement.rhs)) or statement.lhs.is_polynomial()
+    return (
+        not statement.is_Equality
+        or bool(kinks(statement.lhs - statement.rhs))
+        or statement.lhs.is_polynomial()
+    )
 
 
 def _by_evaluation(statement: Basic) -> Methods:

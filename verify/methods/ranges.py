@@ -32,7 +32,11 @@ class Range:
         """The facts for x on this range, or strictly inside it."""
         gaps = ((x - self.lower.at, self.lower), (self.upper.at - x, self.upper))
         return self.others.also(
-            *((at_least if end.closed and not inside else above)(gap) for gap, end in gaps if end.at.is_finite)
+            *(
+                (at_least if end.closed and not inside else above)(gap)
+                for gap, end in gaps
+                if end.at.is_finite
+            )
         )
 
 
@@ -43,7 +47,11 @@ def range_of(symbol: Symbol, facts: Facts) -> Range:
     for condition in (*facts.conditions, *flags(symbol)):
         if symbol not in condition.free_symbols:
             continue
-        linear = condition.is_Relational and condition.rel_op not in ("==", "!=") and line(condition.gts - condition.lts, symbol)
+        linear = (
+            condition.is_Relational
+            and condition.rel_op not in ("==", "!=")
+            and line(condition.gts - condition.lts, symbol)
+        )
         if not linear or not (side := facts.sign(linear[0])):
             whole = False
             continue
@@ -51,7 +59,12 @@ def range_of(symbol: Symbol, facts: Facts) -> Range:
         if symbol.is_integer and (new.at.is_integer or new.at.is_Rational):
             rounded = new.at if new.at.is_integer else side * floor(side * new.at)
             new = End(rounded if new.closed and rounded == new.at else rounded + side, True)
-        if old.at.is_infinite or (new.at == old.at and not new.closed) or facts.shows(at_least(side * (new.at - old.at))) and new.at != old.at:
+        if (
+            old.at.is_infinite
+            or (new.at == old.at and not new.closed)
+            or facts.shows(at_least(side * (new.at - old.at)))
+            and new.at != old.at
+        ):
             ends[side] = new
         elif not facts.shows(at_least(side * (old.at - new.at))):
             whole = False

@@ -23,7 +23,10 @@ def confirms(goal: Goal, failure: Trial) -> bool:
         return _again(goal, failure)
     if not goal.statement.is_Relational:
         return _substituted(goal.statement, point, lenient=True) is not S.true
-    return all(_agrees(side, point, x) for side, x in zip(goal.statement.args, (failure.left, failure.right), strict=True))
+    return all(
+        _agrees(side, point, x)
+        for side, x in zip(goal.statement.args, (failure.left, failure.right), strict=True)
+    )
 
 
 def _again(goal: Goal, failure: Trial) -> bool:
@@ -68,6 +71,10 @@ def _substituted(node: Any, point: dict[Symbol, Expr], lenient: bool) -> Basic:
         raise Undefined from None
     if isinstance(value, Expr) and not (lenient and value.is_finite):
         endless = value.is_infinite and not node.has(S.Infinity, S.NegativeInfinity)
-        if value is S.NaN or endless or (not (node.is_Add or node.is_Mul) and value.is_extended_real is False):
+        if (
+            value is S.NaN
+            or endless
+            or (not (node.is_Add or node.is_Mul) and value.is_extended_real is False)
+        ):
             raise Undefined
     return value

@@ -22,7 +22,9 @@ _EXAMPLES = 150
 class Search:
     """Tries a goal at points, and keeps count. Each stage gives the simplest failure that it finds."""
 
-    def __init__(self, goal: Goal, seed: int = 0, attempt: Callable[[Point, int], Trial] | None = None) -> None:
+    def __init__(
+        self, goal: Goal, seed: int = 0, attempt: Callable[[Point, int], Trial] | None = None
+    ) -> None:
         self.goal, self.seed, self.domain = goal, seed, Domain(goal)
         self.attempt = attempt or goal.trial
         self.costly = goal.is_costly
@@ -36,7 +38,9 @@ class Search:
     def first(self) -> Trial | None:
         """A quick look, which refutes most false claims."""
         simple = islice(self.domain.simplest(300), 1 if self.costly else 8)
-        return self.among(simple, BITS, simplest=True) or self.among(self.ordinary[: 1 if self.costly else 3], BITS)
+        return self.among(simple, BITS, simplest=True) or self.among(
+            self.ordinary[: 1 if self.costly else 3], BITS
+        )
 
     def wider(self) -> Trial | None:
         """Many simple points, then the ends, corners and far reaches of the domain, at a higher precision."""
@@ -47,7 +51,9 @@ class Search:
         return (
             self.among(islice(self.domain.simplest(3000), simple), bits, simplest=True)
             or self.among(self.ordinary, bits if self.costly else 2048)
-            or self.among(islice(self.domain.notable(bases or self.ordinary), others), bits, simplest=len(bases) < 2)
+            or self.among(
+                islice(self.domain.notable(bases or self.ordinary), others), bits, simplest=len(bases) < 2
+            )
             or self.among(islice(self.domain.unremarkable(self.seed + 1, 300), others // 8), bits)
         )
 

@@ -54,7 +54,9 @@ class Solver:
         except Untranslatable:
             return Answer(False)
         discrete = not relaxed and any(z3.is_int(translation.terms[part]) for part in parts)
-        solver = z3.SimpleSolver(self._context) if discrete else z3.Tactic("qfnra-nlsat", self._context).solver()
+        solver = (
+            z3.SimpleSolver(self._context) if discrete else z3.Tactic("qfnra-nlsat", self._context).solver()
+        )
         solver.set(rlimit=effort, timeout=500 + effort // _UNITS_A_MILLISECOND, ctrl_c=False)
         solver.add(formulas)
         outcome = solver.check()
@@ -63,7 +65,9 @@ class Solver:
         model, point = solver.model(), {}
         for symbol in (part for part in parts if part.is_Symbol):
             value = model.eval(translation.terms[symbol], model_completion=True)
-            point[symbol] = Rational(str((value.approx(30) if z3.is_algebraic_value(value) else value).as_string()))
+            point[symbol] = Rational(
+                str((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
+            )
         return Answer(False, point)
 
 
@@ -126,7 +130,9 @@ class Translation:
             raise Untranslatable
         if node.is_Symbol:
             term = self._unknown(node, node.is_integer)
-            self._laws[node] = [holds(term, 0) for flag, holds in _FLAGS.items() if getattr(node, f"is_{flag}")]
+            self._laws[node] = [
+                holds(term, 0) for flag, holds in _FLAGS.items() if getattr(node, f"is_{flag}")
+            ]
             return term
         if node.is_Add or node.is_Mul:
             return reduce(add if node.is_Add else mul, map(self.term, node.args))

@@ -62,7 +62,10 @@ def by_corners(prover: Prover, statement: Any, facts: Facts, depth: int) -> Meth
     corners = (kink for part in parts for kink in kinks(part) if kink.free_symbols <= statement.free_symbols)
     if (gap := next((kink for kink in corners if not facts.sign(kink, strict=False)), None)) is None:
         return None
-    goals = ((_plain(substituted(statement, change), within), within, depth + 1) for _, within, change in sides(gap, facts))
+    goals = (
+        (_plain(substituted(statement, change), within), within, depth + 1)
+        for _, within, change in sides(gap, facts)
+    )
     found = prover.all(goals)
     return found and ["cases", *found]
 
@@ -136,7 +139,10 @@ def by_logarithms(prover: Prover, statement: Any, facts: Facts, depth: int) -> M
         return None
     if not all(facts.shows(above(p.as_base_exp()[0])) for p in powers):
         return None
-    logarithms = (Add(*(e * log(b) for b, e in (p.as_base_exp() for p in Mul.make_args(side)))) for side in statement.args)
+    logarithms = (
+        Add(*(e * log(b) for b, e in (p.as_base_exp() for p in Mul.make_args(side))))
+        for side in statement.args
+    )
     found = prover.prove(statement.func(*logarithms, evaluate=False), facts, depth)
     return found and ["logarithms", *found]
 
@@ -174,7 +180,9 @@ def by_constants(prover: Prover, statement: Any, facts: Facts, depth: int) -> Me
     gap = statement.lhs - statement.rhs
     if gap.has(sympy.atan, sympy.asin, sympy.acos):
         small = prover.prove(below(gap**2, 1), facts)
-        return ["algebra", *small] if small and vanishes(sin(sympy.expand(gap), evaluate=False), facts) else None
+        return (
+            ["algebra", *small] if small and vanishes(sin(sympy.expand(gap), evaluate=False), facts) else None
+        )
     try:
         return ["a minimal polynomial"] if sympy.minimal_polynomial(gap).is_Symbol else None
     except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError, ValueError):
