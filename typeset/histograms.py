@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 _DRAWS = 200_000  # in a round
-_ROUNDS = 25  # at most, while point masses leave the histogram short of draws
+_BUDGET = 6_000_000  # in plain draws; more rounds are spent while point masses starve the histogram
 _ENOUGH = 30_000
 _MOST_ATOMS = 80
 
@@ -83,16 +83,19 @@ def _draw(law: Law, values: Values, seed: int, canvas: Canvas) -> None:
     form, sample, rng = numeric_form(law, values), Sampler(law.problem, values), generator(seed)
     places, masses = (np.asarray(part, dtype=float) for part in form.atoms)
     name = f"${latex(law.variable)}$" if law.variable.name.isalnum() else text(law.variable).replace("$", "")
-    draws = sample(rng, _DRAWS)
+    size = int(min(_DRAWS, _BUDGET / sample.cost))
+    draws = sample(rng, size)
     rounds = [_apart_from(places, draws)]
-    while law.pieces and len(rounds) < _ROUNDS and sum(map(len, rounds)) < _ENOUGH:
-        rounds.append(_apart_from(places, sample(rng, _DRAWS)))
+    while (
+        law.pieces and (len(rounds) + 1) * size * sample.cost <= _BUDGET and sum(map(len, rounds)) < _ENOUGH
+    ):
+        rounds.append(_apart_from(places, sample(rng, size)))
     spread = np.concatenate(rounds)
     has_density, has_atoms = bool(law.pieces) and len(spread) > 100, bool(masses.any())
     shares = [4] * has_density + [1 if len(places) < 4 else 3] * has_atoms
     panels = canvas.subplots(1, len(shares), squeeze=False, width_ratios=shares)[0]
     if has_density:
-        _draw_density(panels[0], form, spread, _DRAWS * len(rounds), name)
+        _draw_density(panels[0], form, spread, size * len(rounds), name)
     if has_atoms:
         _draw_atoms(panels[-1], places, masses, draws, name)
     canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)

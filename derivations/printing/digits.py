@@ -1,7 +1,7 @@
 """Numbers to a chosen count of significant digits, and never to more than were earned."""
 
 import re
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal, InvalidOperation
 
 from mpmath.libmp import prec_to_dps
 from sympy import Expr, Float, Rational
@@ -15,6 +15,10 @@ _GUARD_DIGITS = 20
 NUMERAL = re.compile(r"([-+]?)(\d*\.?\d*)(?:[eE]([-+]?\d+))?")
 
 
+def _context(digits: int) -> Context:
+    return Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX)
+
+
 def _evaluated(value: Expr, digits: int) -> Decimal:
     try:
         found = value.evalf(digits + _GUARD_DIGITS, strict=True, maxn=2000)
@@ -22,7 +26,10 @@ def _evaluated(value: Expr, digits: int) -> Decimal:
         raise Unsolved("the value cannot be told from zero, so it has no significant digit") from None
     if not (found.is_Number and found.is_finite):
         raise Unsolved("the value is not a finite real number")
-    return Decimal(str(found))
+    try:
+        return Decimal(str(found))
+    except InvalidOperation:
+        raise Unsolved("the value is too large or too small to be written out") from None
 
 
 def significant(value: Expr, digits: int = 4) -> str:
@@ -35,18 +42,19 @@ def significant(value: Expr, digits: int = 4) -> str:
     floats = value.atoms(Float)
     exact = {f: Rational(f) for f in floats}
     if value.is_Rational:
-        found = Context(digits + _GUARD_DIGITS).divide(Decimal(value.p), Decimal(value.q))
+        found = _context(digits + _GUARD_DIGITS).divide(Decimal(value.p), Decimal(value.q))
     else:
         found = _evaluated(value.xreplace(exact), digits)
     if not found:
         return "0"
     for f in floats:
         nudged = exact | {f: exact[f] * (1 + Rational(1, 10 ** prec_to_dps(f._prec)))}
-        if error := abs(_evaluated(value.xreplace(nudged), digits) - found):
-            digits = min(digits, round(-(error / abs(found)).log10()))
+        ratio = _context(digits + _GUARD_DIGITS).divide(_evaluated(value.xreplace(nudged), digits), found)
+        if error := abs(ratio - 1):
+            digits = min(digits, round(-error.log10()))
     if digits < 1:
         raise Unsolved("the floats in the value cancel, so it has no significant digit")
-    rounded = Context(digits, ROUND_HALF_UP).plus(found)
+    rounded = _context(digits).plus(found)
     is_plain = -3 < rounded.adjusted() < min(digits, 6)
     return f"{rounded:f}" if is_plain else f"{rounded:e}".replace("e+", "e").removesuffix("e0")
 

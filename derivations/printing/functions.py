@@ -51,7 +51,8 @@ _RENAMED |= {"beta": "B", "acot": "arccot", "Median": "median"}
 _LETTERED = {"gamma": "Gamma", "uppergamma": "Gamma", "lowergamma": "gamma", "zeta": "zeta"}
 _LETTERED |= {"digamma": "psi", "DiracDelta": "delta", "LambertW": "W", "Heaviside": "theta"}
 _INDEXED = {"besseli": "I", "besselj": "J", "besselk": "K", "bessely": "Y", "expint": "E", "polylog": "Li"}
-_INDEXED |= {"polygamma": "psi", "harmonic": "H", "fibonacci": "F"}
+_INDEXED |= {"polygamma": "psi", "fibonacci": "F"}
+_ALL_INDICES = {"harmonic": "H", "KroneckerDelta": "delta"}
 _FENCED = {
     "Abs": (Word(r"\lvert ", "|"), Word(r"\rvert ", "|")),
     "floor": (Word(r"\lfloor ", "⌊"), Word(r"\rfloor ", "⌋")),
@@ -115,6 +116,8 @@ def _call(lay: Layout, call: Basic) -> Box:
         return applied(Word(f"\\{_BUILT_IN[name]}", _BUILT_IN[name]), *arguments)
     if name == "polygamma" and call.args[0] == 0:
         return applied(name_box("psi"), arguments[1])
+    if name in _ALL_INDICES:
+        return Script(name_box(_ALL_INDICES[name]), joined(map(lay.small, call.args), Word(",", ",")))
     if name in _INDEXED:
         letter = Script(name_box(_INDEXED[name], "operatorname"), lay.small(call.args[0]))
         return applied(letter, *arguments[1:]) if arguments[1:] else letter

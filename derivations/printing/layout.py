@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import decimal
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -98,7 +99,7 @@ class Layout:
         if expr.is_Symbol and not expr.args:
             return name_box(expr.name)
         if expr.is_Integer:
-            return numeral_box(str(expr))
+            return numeral_box(f"{decimal.Decimal(expr.p):f}")  # str refuses a very long integer
         if expr.is_Float:
             return self._float(expr)
         if expr.is_Add:
@@ -176,7 +177,7 @@ class Layout:
         if base is S.Exp1:
             small = self.small(exponent)
             if self.e_is_taken or is_tall(small) or len(plain(small)) > _LONGEST_EXPONENT:
-                return applied(Word(r"\exp", "exp"), self(exponent))
+                return applied(Word(r"\exp", "exp"), small if self.flat else self(exponent))
             return Script(self(base), above=small)
         if order.is_divisor(power):
             return self._term(power)
@@ -218,7 +219,11 @@ class Layout:
             groups = (self._chain(group) for group in chains(expr.args))
             return joined((bracketed(box, Binding.RELATION) for box in groups), _ALSO)
         if isinstance(expr, sympy.Not):
-            return row(Word(r"\text{not }", "not "), Fence(self(expr.args[0])), binding=Binding.RELATION)
+            return row(
+                Word(r"\text{not }", "not "),
+                bracketed(operand(expr.args[0]), Binding.ATOM),
+                binding=Binding.RELATION,
+            )
         if isinstance(expr, sympy.Contains):
             return joined(map(self, expr.args), RELATIONS["in"], Binding.RELATION)
         between = {sympy.Or: _OR, sympy.Implies: RELATIONS["implies"], sympy.Equivalent: RELATIONS["iff"]}
