@@ -1,6 +1,5 @@
 """Check the documents at some paths."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,12 +13,10 @@ from workings.verify.documents.meaning.context import Context
 from workings.verify.documents.meaning.judge import Judge, Outcome
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.settings import Settings, settings_for
+from workings.verify.documents.source.files import files_under, is_main, main_of, mains_near
 from workings.verify.documents.source.passages import MARKDOWN, Reader
-from workings.verify.documents.source.tokens import load
+from workings.verify.documents.source.tokens import Source
 from workings.verify.verdict import Finding
-
-SUFFIXES = (".tex", ".ltx", *MARKDOWN)
-_NOT_THE_AUTHORS = ("node_modules", "site-packages", "venv")
 
 
 def check_documents(paths: Sequence[str | Path], *, seed: int = 0, prove: bool = False) -> list[Finding]:
@@ -30,16 +27,18 @@ def check_documents(paths: Sequence[str | Path], *, seed: int = 0, prove: bool =
     """
     if seed < 0:
         raise InputError(f"the seed must not be negative, but it is {seed}")
-    settings = cache(settings_for)
-    files = [file for path in map(Path, paths) for file in _files(path)]
-    files = [file for file in files if not settings(file.parent).excludes(file)]
+    settings, mains = cache(settings_for), cache(mains_near)
+    files = (file for path in paths for file in files_under(Path(path)))
+    whole = {file: is_main(file) for file in files if not settings(file.parent).excludes(file)}
     done: set[Path] = set()
     findings: list[Finding] = []
     held: dict[int, Trial] = {}
-    for file in sorted(files, key=lambda file: not _is_main(file)):
+    for file in sorted(whole, key=lambda file: not whole[file]):
         if file.resolve() in done:
             continue
-        for finding, outcome in _check(file, settings(file.parent), seed, done):
+        chapter = not whole[file] and file.suffix.lower() not in MARKDOWN
+        main = main_of(file, mains(file.parent)) if chapter else None
+        for finding, outcome in _check(file, main, settings(file.parent), seed, done):
             if prove and isinstance(outcome, Trial):
                 held[len(findings)] = outcome
             findings.append(finding)
@@ -50,33 +49,12 @@ def check_documents(paths: Sequence[str | Path], *, seed: int = 0, prove: bool =
     return with_proofs(findings, held, seed)
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        if path.suffix.lower() not in SUFFIXES:
-            raise InputError(
-                f"{path} is no LaTeX or Markdown file: its name must end in {', '.join(SUFFIXES)}"
-            )
-        return [path]
-    found = []
-    for folder, inner, names in os.walk(path):
-        inner[:] = sorted(name for name in inner if name[0] != "." and name not in _NOT_THE_AUTHORS)
-        files = (Path(folder, name) for name in sorted(names) if name[0] != ".")
-        found += [file for file in files if file.suffix.lower() in SUFFIXES and file.is_file()]
-    if not found:
-        raise InputError(f"{path} holds no LaTeX or Markdown file")
-    return found
-
-
-def _is_main(file: Path) -> bool:
-    text = "" if file.suffix.lower() in MARKDOWN else load(file).text
-    return "\\begin{document}" in text and "]{subfiles}" not in text
-
-
 def _check(
-    file: Path, settings: Settings, seed: int, done: set[Path]
+    file: Path, main: Source | None, settings: Settings, seed: int, done: set[Path]
 ) -> Iterator[tuple[Finding, Outcome | None]]:
+    """The findings on one document, but for the files in `done`, to which its own are added."""
     reader = Reader()
-    for preamble in settings.preambles():
+    for preamble in [*filter(None, [main]), *settings.preambles()]:
         reader.read_macros(preamble)
     reader.read(file)
     judge = Judge(Context(statements_of(reader.passages, reader.problems)), seed)
@@ -90,4 +68,4 @@ def _check(
                 outcome = judge.outcome(step)
                 finding = finding_of(step, outcome)
             yield finding, outcome
-    done |= reader.files | {settings.path}
+    done |= reader.files | {problem.at.source.path.resolve() for problem in reader.problems}

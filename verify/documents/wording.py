@@ -4,6 +4,7 @@ from workings.derivations.printing import text
 from workings.verify.documents.evaluation.symbolic import symbolic
 from workings.verify.documents.grammar.statements import Statement
 from workings.verify.documents.grammar.tree import Node
+from workings.verify.documents.meaning.changes import DROP_FACTOR, DROP_TERM
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Fact
 from workings.verify.documents.meaning.edits import Edit
@@ -80,4 +81,5 @@ def description(edit: Edit, trial: Trial) -> str:
         place = f"in the formula for {_use(edit.within, trial)}"
     around = edit.around if edit.around and edit.old.size == 1 and edit.around.size <= 12 else None
     within = f", in {_quoted(around)}" if around else ""
-    return f"{place}, {edit.wording.format(**parts)}{within}"
+    lost = edit.side == 0 and not edit.within and edit.wording in (DROP_FACTOR, DROP_TERM)
+    return f"{place}, {edit.wording.format(**parts)}{within}{', or it is missing on the right' * lost}"

@@ -75,6 +75,18 @@ def test_findings_carry_the_file_and_lines_of_both_sides(check):
     assert found.excerpt == tuple(chapter.split("\n")[2:5])
 
 
+@pytest.mark.parametrize(("first", "body"), [("", r"\include{parts/a}"), ("% !TeX root = ../main.tex", "")])
+def test_a_chapter_alone_gets_the_macros_of_its_main_file(verdicts, first, body):
+    main = rf"\def\two{{2}} \begin{{document}} \[ 1 = 2 \] {body} \end{{document}}"
+    assert verdicts(first + "\n\\[ \\two + 2 = 4 \\]", "parts/a.tex", **{"main.tex": main}) == "t"
+
+
+def test_one_bad_file_does_not_stop_a_folder(tmp_path):
+    (tmp_path / "a.tex").write_text("$$1=1$$", encoding="utf-16")
+    (tmp_path / "b.tex").write_text("$$1+1=2$$")
+    assert [f.method for f in check_documents([tmp_path])] == ["reading", "numeric test"]
+
+
 def test_a_folder_checks_an_included_file_once_with_its_macros(tmp_path):
     (tmp_path / "a.tex").write_text(r"\[ \two + 2 = 4 \]")
     (tmp_path / "main.tex").write_text(r"\def\two{2}\begin{document}\input a \end{document}")

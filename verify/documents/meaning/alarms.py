@@ -18,6 +18,7 @@ from workings.verify.documents.meaning import changes, doubts, edits
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Fact, is_name
 from workings.verify.documents.meaning.edits import Edit
+from workings.verify.documents.meaning.rounding import is_numeral
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.source.passages import Kind
@@ -221,7 +222,22 @@ def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
         )
     if not edit and odd <= trial.atoms[1] and all(context.is_stranger(name, statement) for name in odd):
         edit = edits.mending_strangers(trial, odd)
+    if not edit and len(odd) == 1 and not position.explained and _size(trial) >= SMALLEST_UNMENDED:
+        edit = _lost_factor(trial)
     return Alarm(trial, edit) if edit else None
+
+
+def _lost_factor(trial: Trial) -> Edit | None:
+    """A letter that was a factor, and is gone, though nothing says that it could be 1."""
+    (name,) = trial.odd
+    if trial.model.matrices or doubts.may_be_one(name, trial):
+        return None
+    side = int(name in trial.atoms[1])
+
+    def wanted(edit: Edit) -> bool:
+        return edit.wording == changes.DROP_FACTOR and edit.side == side and edit.old.free == {name}
+
+    return edits.mending(trial, side, wanted)
 
 
 def _unequal(trial: Trial, position: Position) -> Alarm | None:
@@ -234,6 +250,8 @@ def _unequal(trial: Trial, position: Position) -> Alarm | None:
         return Alarm(trial, None) if later else None
     if is_name(trial.written[0]) or trial.written[1].free:
         return None
+    if approximate and not (is_numeral(trial.written[1]) and trial.model.kinds.isdisjoint(_COMPUTING)):
+        return None  # it is a method's estimate, and no rounding
     edit = edits.mending(trial, None, lambda edit: _is_evidence(edit, trial)) if approximate else None
     return Alarm(trial, edit) if edit or _all_sure(trial) else None
 

@@ -147,6 +147,14 @@ def _omissions(place: Place, leaves: list[Node]) -> Iterator[Change]:
         yield "a factor of 1/2 is missing from {old}", node, div(node, TWO)
 
 
+def _missing(place: Place, leaves: list[Node]) -> Iterator[Change]:
+    node, parent = place.node, place.parent
+    if parent and parent.kind == "add" and not place.in_argument:
+        for leaf in leaves:
+            if leaf.kind == "sym":
+                yield WRITE, node, neg(mul(leaf, node.args[0])) if node.kind == "neg" else mul(leaf, node)
+
+
 def _letters(place: Place, leaves: list[Node]) -> Iterator[Change]:
     node = place.node
     if node.kind == "sym":
@@ -180,7 +188,7 @@ Kind = Callable[[Place, list[Node]], Iterator[Change]]
 STAGES: tuple[tuple[Kind, ...], ...] = (
     (_limits, _signs, _numbers),
     (_shapes, _omissions, _termwise),
-    (_throughout, _letters),
+    (_throughout, _letters, _missing),
 )
 IN_DEFINITIONS: tuple[Kind, ...] = (_signs, _numbers, _letters)
 

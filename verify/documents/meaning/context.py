@@ -116,6 +116,7 @@ class Context:
         self._directed_bounds: dict[str, list[Bound]] = defaultdict(list)
         self._first_seen: dict[str, int] = {}
         self._directives = [other for other in self.statements if other.passage.kind is Kind.DIRECTIVE]
+        self._constrained: set[str] = set()
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
         for statement in self.statements:
@@ -129,6 +130,8 @@ class Context:
         for fact in _facts(statement):
             index = self._directed if directed else self._facts
             index[fact.name].append(fact)
+            if not fact.value.free or fact.name.kind == "sym":
+                self._constrained |= fact.name.free
             if _pattern(fact.name) and _parameters(fact.name, fact.value):
                 index[_pattern(fact.name)].append(fact)
         for bound in bounds_of(statement):
@@ -151,6 +154,10 @@ class Context:
     def is_constant(self, name: Node) -> bool:
         """Whether the document never sets a name to two different numbers."""
         return len({fact.value for fact in self._facts.get(name, [])[:100] if not fact.value.free}) <= 1
+
+    def is_constrained(self, name: str) -> bool:
+        """Whether the document defines a name, or sets something that holds it to a number."""
+        return name in self._constrained
 
     def definitions(self, node: Node, at: Statement) -> list[Fact]:
         """The values that `node` may have at a statement, the likeliest first."""

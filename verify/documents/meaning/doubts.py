@@ -6,6 +6,7 @@ from itertools import pairwise
 from workings.verify.documents.grammar.statements import Statement
 from workings.verify.documents.grammar.tree import EULER, Node, base_of, nodes_of
 from workings.verify.documents.meaning.context import Context
+from workings.verify.documents.meaning.model import is_constant_of_integration
 from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.documents.meaning.trials import Trial
 
@@ -13,6 +14,18 @@ _APPROXIMATING = ("approximat", "neglect", "negligib", "asymptotic", "lineari", 
 _ORDERS = {(word, "order") for word in ("first", "second", "third", "zeroth", "lowest", "leading", "higher")}
 _EQUATING = ("intersect", "meet", "equat", "solv", "root", "satisf", "require", "condition", "constraint")
 _OTHER_ARITHMETIC = ("modulo", "anticommut", "boolean", "grassmann", "xor")
+_SPECIALISING = (
+    "set",
+    "case",
+    "special",
+    "assum",
+    "generality",
+    "choos",
+    "scal",
+    "absorb",
+    "drop",
+    "proportion",
+)
 _TWO_VALUED = ("bernoulli", "indicator", "binary", "rademacher")
 
 
@@ -60,6 +73,7 @@ def beyond_numbers(trial: Trial) -> bool:
         or any(map(_minds_the_order, trial.written))
         or _has_upper_indices(trial)
         or _converts_units(trial)
+        or _renames_a_constant(trial)
     )
 
 
@@ -91,6 +105,33 @@ def _has_upper_indices(trial: Trial) -> bool:
 def _converts_units(trial: Trial) -> bool:
     left, right = ({node.text for node in nodes_of(side) if node.kind == "unit"} for side in trial.written)
     return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
+
+
+def _renames_a_constant(trial: Trial) -> bool:
+    """Whether C may be another constant on each side, as in e^(x + C) = C e^x."""
+    inside = [
+        node
+        for side in trial.written
+        for node in nodes_of(side)
+        if node.kind != "add" or node != side
+        if any(map(is_constant_of_integration, node.args))
+    ]
+    if not inside:
+        return False
+    context, statement = trial.setting.context, trial.setting.statement
+    sides = (side.tree for other in (statement, *context.around(statement)) for side in other.sides)
+    integrated = any(tree and not tree.kinds.isdisjoint(("antideriv", "deriv")) for tree in sides)
+    return integrated or "constant" in words_near(context, statement)
+
+
+def may_be_one(name: str, trial: Trial) -> bool:
+    """Whether a symbol may have been set to 1 in words, or by a convention."""
+    context, statement = trial.setting.context, trial.setting.statement
+    words = statement.passage.lead + statement.passage.trail
+    told = _mentions(words, _SPECIALISING) or _mentions(
+        words_near(context, statement), ("unit", "standard", "normali")
+    )
+    return told or name in ("c", "ℏ", "G", "k_B", "d") or context.is_constrained(name) or approximates(trial)
 
 
 def may_be_a_letter(trial: Trial) -> bool:

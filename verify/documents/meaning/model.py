@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from workings.verify.documents.evaluation.points import COUNT, DIMENSION_ONE, INDEX, SIGN, Range
 from workings.verify.documents.grammar import notation
-from workings.verify.documents.grammar.calculus import UNSTATED
+from workings.verify.documents.grammar.calculus import UNSTATED, USUAL_VARIABLES
 from workings.verify.documents.grammar.cursor import Reading
 from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
 from workings.verify.documents.grammar.tree import (
@@ -56,9 +56,9 @@ class Model:
     def __init__(
         self, trees: Sequence[Node], reading: Reading, random: Container[str], matrix_topic: bool
     ) -> None:
-        trees = [without_dots(tree) for tree in trees]
+        written, trees = trees, [without_dots(tree) for tree in trees]
         self.reading = reading
-        self.kinds = frozenset().union(*(tree.kinds for tree in trees))
+        self.kinds = frozenset().union(*(tree.kinds for tree in (*written, *trees)))
         self.free = frozenset().union(*(tree.free for tree in trees))
         self.ranges: dict[str, Range] = {PLUS_OR_MINUS.text: SIGN}
         self.families: set[str] = set()
@@ -79,6 +79,7 @@ class Model:
         self.whole_range: tuple[Node, Node] | None = None  # of an integral without limits
         self.constant_in: Node | None = None  # the variable of such an integral, if it is an antiderivative
         self._antiderivatives()
+        self._constant_of_integration(trees)
 
     def of_kind(self, *kinds: str) -> list[Node]:
         """The nodes of some kinds."""
@@ -96,7 +97,7 @@ class Model:
             if node.kind != "sym" or node.text not in tree.free or self.events == {node}:
                 continue
             if node == UNSTATED:  # it takes the limits that the other side states
-                names.update(*(limit.free for limit in self.limits.values()))
+                names.update(*(limit.free for limit in self.limits.values() or (node,)))
             elif node in self.swaps:
                 names |= self.atoms(self.swaps[node])
             else:
@@ -237,6 +238,20 @@ class Model:
                 variables = variables or set(sorted(inner, key=lambda part: part.text not in "xt")[:1])
         if len(variables) == 1 and not self.whole_range:
             self.constant_in = variables.pop()
+
+    def _constant_of_integration(self, trees: Sequence[Node]) -> None:
+        """Once the integral sign is gone, a final + C still absorbs whatever is constant."""
+        ends = [tree.args[-1] for tree in trees if tree.kind == "add"]
+        if "antideriv" in self.kinds or not any(map(is_constant_of_integration, ends)):
+            return
+        variable = next((symbol(name) for name in USUAL_VARIABLES if name in self.free), None)
+        if variable and self.reading.takes("C as a constant of integration", plausible=False):
+            self.constant_in = variable
+
+
+def is_constant_of_integration(node: Node) -> bool:
+    """Whether a symbol is written like one: C, C′ or C₁."""
+    return node.kind == "sym" and base_of(node).rstrip("'") == "C"
 
 
 def _outside_means(node: Node) -> frozenset[str]:

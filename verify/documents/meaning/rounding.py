@@ -14,16 +14,20 @@ def _decimals(tree: Node) -> set[str]:
     return {node.text for node in nodes_of(tree) if node.kind == "num" and "." in node.text}
 
 
-def _whole_result(tree: Node) -> str | None:
-    """The digits of a side that is one whole number, times perhaps a power of ten or a unit."""
+def _digits(tree: Node) -> str | None:
+    """The digits of a side that is one number, times perhaps a power of ten or a unit."""
     while tree.kind in ("neg", "mul") and not tree.free:
-        rest = tree.args[1:]
-        if any(
-            "unit" not in arg.kinds and not (arg.kind == "pow" and arg.args[0].text == "10") for arg in rest
+        if not all(
+            "unit" in arg.kinds or (arg.kind == "pow" and arg.args[0].text == "10") for arg in tree.args[1:]
         ):
             return None
         tree = tree.args[0]
-    return tree.text if tree.kind == "num" and "." not in tree.text else None
+    return tree.text if tree.kind == "num" else None
+
+
+def is_numeral(tree: Node) -> bool:
+    """Whether a side is one printed number."""
+    return _digits(tree) is not None
 
 
 def slack(
@@ -35,7 +39,7 @@ def slack(
     have been rounded in an earlier step. None if nothing is rounded.
     """
     left, right = map(_decimals, trees)
-    whole = _whole_result(trees[1]) if not trees[0].free or solved else None
+    whole = _digits(trees[1]) if not right and (not trees[0].free or solved) else None
     if not left and not right and not whole and relation != "≈":
         return None
     values = scope.value(cores[0]), scope.value(cores[1])

@@ -88,6 +88,7 @@ class Reader:
         self.files: set[Path] = set()
         self._stream = Stream(self.problems)
         self._stream.macros.update(_package_macros())
+        self._folder: Path | None = None  # of the main file, from which TeX looks for others
         self._open: list[Path] = []
         self._lead: deque[str] = deque(maxlen=LEAD_WORDS)
         self._topic = 0
@@ -95,13 +96,14 @@ class Reader:
 
     def read(self, path: Path) -> None:
         """Add the passages of a file."""
-        self._folder = path.parent
-        self._enter(load(path))
+        self._folder = self._folder or path.parent
+        self._load(path, Token("", 1, Source(path, "")))
         self._run()
 
     def read_macros(self, source: Source) -> None:
         """Take only the macros and directives of a preamble."""
-        self._folder = source.path.parent
+        if source.path.suffix != ".toml":
+            self._folder = source.path.parent
         self._stream.insert(balanced(tokenise(source.text, source), self.problems))
         self._run(preamble=True)
         self._stream.waiting.clear()
@@ -188,7 +190,7 @@ class Reader:
             self._load(path, token)
 
     def _find(self, name: str, token: Token) -> Path | None:
-        places = (folder / name for folder in (self._folder, token.source.path.parent))
+        places = (folder / name for folder in (self._folder, token.source.path.parent) if folder)
         return next((path for path in places if os.path.isfile(path)), None)
 
     def _load(self, path: Path, token: Token) -> None:
