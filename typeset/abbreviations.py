@@ -13,7 +13,7 @@ Where = list[tuple[Symbol, Expr]]
 # In characters of terminal text.
 _LONG_FORMULA = 70
 _LONG_PART = 16
-_LONG_BREAKPOINT = 14
+_LONG_BREAKPOINT = 10
 _LETTERS = "uwhgz"
 
 

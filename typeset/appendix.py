@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sympy import Symbol
-
 from workings.derivations.printing import escape, latex
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 from workings.typeset.contents import Contents, Entry
-from workings.typeset.facts import facts, summary
+from workings.typeset.facts import facts, summary, symbols_in
 from workings.typeset.prose import prose, symbols_of
 from workings.typeset.statements import equation, new_steps, statement_of, step_lines, steps_of
 from workings.typeset.tex import Page
@@ -31,7 +29,7 @@ def label_of(name: str) -> str:
 
 
 def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
-    symbols = set() if finding.statement is None else finding.statement.atoms(Symbol)
+    symbols = symbols_in(finding)
     source = f" ({escape(finding.source)})" if finding.source else ""
     yield f"\\wkerratum{{{number}. {prose(finding.title, symbols) or escape(finding.name)}}}{{{source}}}"
     for label, content in facts(finding, decimal_comma=page.style.decimal_comma):
@@ -53,8 +51,10 @@ def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[St
     """One result: its statement, its value, and those of its steps that no earlier section has shown."""
     key, result = key_of(name), entry.result
     statement, point = statement_of(result, entry.provisos), point_of(result, {})
-    yield f"\\subsection{{\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
-    opening = f"For \\wkconditions{{{key}}}," if statement.conditions else "\\leavevmode"
+    yield f"\\subsection{{\\protect\\raggedright\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
+    opening = (
+        f"For \\wkconditions{{{key}}}," if set(statement.conditions) - set(entry.provisos) else "\\leavevmode"
+    )
     if isinstance(result.formula, Table):
         yield f"{opening}\n\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
     else:

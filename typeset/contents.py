@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from sympy import Basic, Eq
+from sympy.core.function import AppliedUndef
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.catalog import Catalog
+from workings.derivations.decimals import Decimal
 from workings.derivations.errors import InputError
 from workings.derivations.laws.law import Law
 from workings.derivations.results import Result
 from workings.derivations.studies import STUDIES, not_found, selected
-from workings.typeset.facts import HOLDS
+from workings.typeset.facts import HOLDS, all_conditions, symbols_in
 from workings.typeset.figures import Figure
 from workings.typeset.histograms import law_figure
 from workings.typeset.values import described, point_of
@@ -58,12 +60,19 @@ def _claim_entry(finding: Finding) -> Entry | None:
     held = finding.correction if finding.verdict == Verdict.REFUTED else finding
     if held is None or not held.ok or held.verdict not in (*HOLDS, Verdict.ASSUMED):
         return None
-    if (statement := held.statement) is None:
+    symbol, formula = None, held.printed if held.statement is None else held.statement
+    if formula is None:
         return None
-    symbol, formula = statement.args if isinstance(statement, Eq) else (None, statement)
-    assumptions = Assumptions({s.name: s for s in sorted(statement.free_symbols, key=str)}, held.conditions)
+    if isinstance(formula, Eq):  # a claim about a mean has the printed form first
+        is_reversed = held.printed is not None and isinstance(formula.rhs, AppliedUndef)
+        symbol, formula = formula.args[:: -1 if is_reversed else 1]
+    elif isinstance(formula, Decimal) and held.verdict == Verdict.PROVED:
+        symbol = held.derived
+    assumptions = Assumptions({s.name: s for s in symbols_in(held)}, held.conditions)
     result = Result(held.title or finding.title, symbol, formula, held.steps, assumptions)
-    provisos = tuple(condition for condition in held.conditions if condition not in finding.conditions)
+    provisos = tuple(
+        condition for condition in all_conditions(held) if condition not in all_conditions(finding)
+    )
     return Entry(result, replace(held, source=finding.source), True, provisos)
 
 

@@ -1,13 +1,16 @@
 """What is said about findings: the same in a terminal, in the errata and in the report."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
+from workings.derivations.assumptions import Assumptions
 from workings.derivations.printing.boxes import Box
+from workings.derivations.printing.digits import numeral_text
 from workings.derivations.printing.formulas import Style
-from workings.typeset.statements import gathered
+from workings.typeset.statements import conditions_of, gathered
 from workings.verify.verdict import Finding, Verdict
 
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
@@ -35,9 +38,35 @@ def standing(finding: Finding) -> str:
     return f"{finding.verdict}, a known erratum" if is_known else str(finding.verdict)
 
 
-def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) -> Iterator[Fact]:
-    """What was printed against what was derived, the witness, the cause and the correction."""
+def symbols_in(finding: Finding) -> list[Symbol]:
+    """The symbols of a finding's formulas and conditions."""
+    formulas = [finding.statement, finding.printed, finding.derived, *finding.conditions]
+    return sorted({s for formula in formulas if formula is not None for s in formula.free_symbols}, key=str)
 
+
+def all_conditions(finding: Finding) -> tuple[Basic, ...]:
+    """A finding's conditions, with those that its symbols carry, such as being an integer."""
+    symbols = symbols_in(finding)
+    return conditions_of(Assumptions({s.name: s for s in symbols}, finding.conditions), symbols)
+
+
+def _with_powers_of_ten(message: str) -> str:
+    def typeset(found: re.Match[str]) -> str:
+        return numeral_text(found[0].replace("10^", "1e")).removeprefix("1×" * found[0].startswith("10^"))
+
+    return re.sub(r"(?<![\w.)/^-])(10\^-?\d+|-?\d+(\.\d+)?e[-+]?\d+|-\d+(\.\d+)?)(?!\w)", typeset, message)
+
+
+def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) -> Iterator[Fact]:
+    """What was printed against what was derived, the witness, the cause and the correction.
+
+    A `flat` account is for a terminal, where numbers stay as they are typed, ready to paste.
+    """
+    for label, content in _facts(finding, flat, decimal_comma):
+        yield label, _with_powers_of_ten(content) if isinstance(content, str) and not flat else content
+
+
+def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
     def box(formula: Basic | Sequence[Basic], as_written: bool = True) -> Box:
         return Style(as_written, None, decimal_comma).box(formula, flat or isinstance(formula, tuple))
 
@@ -47,8 +76,8 @@ def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) 
         yield "derived", box(finding.derived, as_written=False)
     elif finding.statement is not None:
         yield "claim", box(finding.statement)
-    if finding.conditions:
-        yield "for", box(gathered(finding.conditions))
+    if conditions := all_conditions(finding):
+        yield "for", box(gathered(conditions))
     if finding.note:
         yield "note", finding.note
     yield "witness" if finding.witness else str(finding.verdict), finding.message
@@ -59,7 +88,7 @@ def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) 
     formula = fixed.printed if is_compared and fixed.derived == finding.derived else fixed.statement
     said = [] if formula is None else [("corrected", box(formula))]
     words = [fixed.title] * (fixed.title not in ("", finding.title)) + [fixed.note] * bool(fixed.note)
-    if added := tuple(c for c in fixed.conditions if c not in finding.conditions):
+    if added := tuple(c for c in all_conditions(fixed) if c not in conditions):
         said.append(("provided", box(gathered(added))))
     yield from said
     yield "" if said else "corrected", "; ".join([*words, f"{fixed.verdict}: {fixed.message}"])

@@ -1,12 +1,16 @@
 """The files of `workings latex`: one package that gives everything by name, figures, and appendices."""
 
+import decimal
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
+from sympy import Float
+
 from workings.derivations.decimals import Decimal
 from workings.derivations.errors import InputError
+from workings.derivations.laws.law import Law
 from workings.derivations.printing import escape, significant
 from workings.derivations.printing.formulas import Style
 from workings.derivations.printing.tex import tex
@@ -24,20 +28,22 @@ MOST_DIGITS = 15
 
 
 def _number(page: Page, entry: Entry) -> str | None:
-    """The value at each count of digits, for TeX to choose from. The first is the default."""
+    """The value by default, and then at each count of digits, for TeX to choose from."""
     result = entry.result
-    sides = [result.formula] if entry.finding.derived is None else [entry.finding.derived, result.formula]
-    for side in sides:
-        if isinstance(side, Decimal):
-            return page.math(side)
-        # A claim about a rounded number vouches for the derived value, and for no more printed digits.
-        if (value := constant(side, point_of(result, {}))) is not None:
-            counts = [page.style.digits or 4, *range(1, MOST_DIGITS + 1)]
-            *numerals, last = (page.numeral(significant(value, digits)) for digits in counts)
-            while numerals and numerals[-1] == last:
-                numerals.pop()
-            return "\\ifcase\\wkdigits\\relax " + "\\or ".join(numerals or [last]) + f"\\else {last}\\fi"
-    return None
+    value = constant(result.formula, point_of(result, {}))
+    default = None if value is None else significant(value, page.style.digits or 4)
+    if isinstance(printed := result.formula, Decimal):
+        # Only the quantity that was rounded can give more digits than were printed.
+        default, count = printed.digits, len(decimal.Decimal(printed.digits).as_tuple().digits)
+        value = constant(result.symbol, {}) or Float(printed.digits, count)
+    if value is None or default is None:
+        return None
+    *numerals, last = map(
+        page.numeral, (default, *(significant(value, n) for n in range(1, MOST_DIGITS + 1)))
+    )
+    while len(numerals) > 1 and numerals[-1] == last:
+        numerals.pop()
+    return "\\ifcase\\wkdigits\\relax " + "\\or ".join(numerals) + f"\\else {last}\\fi"
 
 
 def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | None]]:
@@ -53,7 +59,7 @@ def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | Non
         return
     whole = replace(whole_line(result), conditions=entry.provisos or whole_line(result).conditions)
     yield "inline", tex(whole.box(own.style, flat=True))
-    yield "formula", own.math(whole.formula.rhs if whole.formula.is_Equality else whole.formula)
+    yield "formula", own.math(whole.formula.rhs if isinstance(result.formula, Law) else result.formula)
     yield "label", f"\\label{{eq:{label_of(name)}}}"
     yield "equation", own.display(statement.lines, "," if statement.where else r"\wkstop")
     yield "where", own.where(statement.where) if statement.where else None
@@ -68,7 +74,8 @@ def _definitions(page: Page, contents: Contents) -> Iterator[tuple[str, str, str
             yield "withheld", finding.name, str(finding.verdict)
     for name, figure in contents.figures.items():
         yield "figure", name, f"\\wkgraphic{{\\wkfolder {_figure_file(name)}}}"
-        yield "caption", name, prose(f"{figure.title.rstrip('.')}. {figure.caption}")
+        symbols = symbols_of(contents.entries[name].result) if name in contents.entries else ()
+        yield "caption", name, prose(f"{figure.title.rstrip('.')}. {figure.caption}", symbols)
     yield "errata", contents.name, errata(page, contents)
 
 

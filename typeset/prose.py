@@ -9,7 +9,7 @@ from workings.derivations.printing import escape, latex, text
 from workings.derivations.results import Result
 from workings.typeset.statements import steps_of
 
-_WORD = re.compile(r"((?<![\w'’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
+_WORD = re.compile(r"((?<![^\W\d])(?<!['’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
 # Where "a", "A" or "I" is followed by a word, it is itself a word, unless that is one of these.
 _AFTER_A_SYMBOL = re.compile(r"(?! [^\W\d])| (and|or|is|to|by|in|of|has|wins|keeps)\b")
 
@@ -19,6 +19,7 @@ def symbols_of(result: Result) -> set[Symbol]:
     parts = [
         result.symbol,
         result.formula,
+        *result.assumptions.symbols.values(),
         *(side for step in steps_of(result) for side in (step.lhs, step.rhs)),
     ]
     return {symbol for part in parts if isinstance(part, Basic) for symbol in part.atoms(Symbol)}

@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, Rel, S, Symbol
 
 from workings.derivations.assumptions import Assumptions
+from workings.derivations.decimals import Decimal, exact
 from workings.derivations.laws.law import Law
 from workings.derivations.printing.boxes import Box, Word, joined, row
 from workings.derivations.printing.conditions import chains
@@ -52,7 +53,9 @@ class Statement:
 
 
 def equation(left: Basic | None, right: Basic) -> Basic:
-    """`left = right`, left as it is; or the right side alone if there is no left."""
+    """`left = right` as it stands, with ≈ before a rounded number; or the right side alone if there is no left."""
+    if left is not None and isinstance(right, Decimal) and exact(left) != right.value:
+        return Function("approximately")(left, right)
     return right if left is None else Eq(left, right, evaluate=False)
 
 

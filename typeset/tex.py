@@ -150,4 +150,4 @@ def _tabular(columns: Sequence[_Column], start: int) -> str:
     )
     opening = f"\\begin{{tabular}}{{@{{}}{''.join(column.kind for column in columns)}@{{}}}}"
     body = rows[start : start + _ROWS_ON_A_PAGE]
-    return "\n".join([opening, r"\toprule{}", header, r"\midrule{}", *body, r"\bottomrule", r"\end{tabular}"])
+    return "\n".join([opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Basic, Expr, Float, Integral, Product, S, Sum, Symbol
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import exact
+from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.derivations.printing import significant, text
@@ -56,7 +56,7 @@ def constant(formula: object, point: Mapping[Symbol, Expr]) -> Expr | None:
 
         value = Float(number(formula, point), _QUADRATURE_DIGITS)
     else:
-        value = formula.xreplace(point)
+        value = (exact(formula) if formula.has(Decimal) else formula).xreplace(point)
     try:
         significant(value)
     except Unsolved:

@@ -59,6 +59,9 @@ def as_intervals(conditions: Sequence[Basic]) -> list[list[Basic]]:
         if all(c.is_Relational and c.rel_op not in ("==", "!=") for c in (before, here)):
             before, here = _rising(before), _rising(here)
             beyond = Rel(before.rhs, before.lhs, "<=" if before.rel_op == "<" else "<", evaluate=False)
-            if any(a == b and a.is_Symbol for a, b in zip(before.args, here.args, strict=True)):
+            shared = [a for a, b in zip(before.args, here.args, strict=True) if a == b and a.is_Symbol]
+            if shared:
                 spelled[place] = [beyond, here]
+                if len(spelled[place - 1]) == 1:
+                    spelled[place - 1] = [before if before.lhs in shared else before.reversed]
     return spelled

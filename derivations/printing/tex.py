@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from workings.derivations.printing.boxes import Box, Cases, Fence, Fraction, Root, Row, Script, Word, is_tall
 
@@ -52,8 +53,9 @@ def _cases(box: Cases) -> str:
         return "" if part is None else r"\displaystyle " * is_tall(part) + _tex(part)
 
     rows = [f"{cell(value)} & {cell(when)}" for value, when in box.rows]
-    is_high = any(is_tall(part) for row in box.rows for part in row if part is not None)
-    return r"\begin{cases} " + (r" \\[2ex] " if is_high else r" \\ ").join(rows) + r" \end{cases}"
+    high = [any(part is not None and is_tall(part) for part in row) for row in box.rows]
+    ends = [r" \\[2ex] " if any(pair) else r" \\ " for pair in pairwise(high)]
+    return r"\begin{cases} " + "".join(map(str.__add__, rows, [*ends, r" \end{cases}"]))
 
 
 def tex(box: Box) -> str:

@@ -15,7 +15,12 @@ area = Result(
     Symbol(r"\hat{A}_{\mathrm{tot}}"),
     sqrt(pi / a) / 2,
     (
-        Step("by definition", Symbol(r"\hat{A}_{\mathrm{tot}}"), Integral(exp(-a * x**2), (x, 0, oo)), role="definition"),
+        Step(
+            "by definition",
+            Symbol(r"\hat{A}_{\mathrm{tot}}"),
+            Integral(exp(-a * x**2), (x, 0, oo)),
+            role="definition",
+        ),
         Step(AWKWARD, Integral(exp(-a * x**2), (x, 0, oo)), sqrt(pi / a) / 2),
     ),
     assume(a > 0),
@@ -24,7 +29,9 @@ area = Result(
 wrong = Result("A slip in a step", Symbol("q"), a**2 + b**2, (Step("expand", (a + b) ** 2, a**2 + b**2),))
 cases = Result("Cases", Symbol("g"), Piecewise((((x + a) ** 9).expand(), x <= a), (1 / x, x <= b), (0, True)))
 long = Result("Long", Symbol("h"), sqrt(((a + b + x) ** 5).expand()) / ((a + 2 * x) ** 8).expand())
-repeated = Result("Repeated", Symbol("r"), sum(exp(-k * sqrt(a**2 + b**2 + x**2 + 1)) / k for k in range(1, 5)))
+repeated = Result(
+    "Repeated", Symbol("r"), sum(exp(-k * sqrt(a**2 + b**2 + x**2 + 1)) / k for k in range(1, 5))
+)
 wide = Result(
     "Wide",
     None,

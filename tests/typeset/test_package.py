@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+
+from workings.typeset import gather, latex_files, write_all
+
+AWKWARD = r"50% of a b & #1 \input{x} <script>alert(1)</script>"  # TeX draws the underscore as a rule
+
+
+def thesis(folder, body, load=r"\usepackage{out/workings}"):
+    path = folder / "thesis.tex"
+    path.write_text(
+        rf"\documentclass[12pt]{{article}}\usepackage{{graphicx}}{load}\begin{{document}}{body}\end{{document}}"
+    )
+    return path
+
+
+@pytest.fixture(scope="module")
+def folder(chapter, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("thesis")
+    write_all(folder / "out", latex_files(chapter, standalone=True, decimal_comma=True))
+    return folder
+
+
+def test_the_appendix_compiles_with_no_overfull_line(folder, pdflatex):
+    faults, pages = pdflatex(folder / "out" / "chapter-appendix.tex")
+    assert faults == []
+    assert AWKWARD in pages
+
+
+@pytest.mark.parametrize("load", [r"\usepackage{out/workings}", r"\input{out/workings.sty}"])
+def test_everything_is_given_by_name(folder, pdflatex, load):
+    body = r"""
+        \section{At \wknumber{weight.mean}} \wkinline{square}, \wknumber[2]{weight.mean}, \wknumber[7]{rounded}.
+        \wkequation[eq:mine]{weight}[.] \wkequation*{root} \wkequation{area} \wkderivation{area}
+        \noindent\wkfigure[width=5cm]{weight} \wkcaption{weight} \wkerrata
+    """
+    faults, pages = pdflatex(thesis(folder, body, load))
+    assert faults == []
+    for expected in ("At 1,068", "(b + a)2 = b2 + 2ab + a2 , 1,1, 3,141593", "t ≥ 0", "witness"):
+        assert expected in pages
+    assert {"eq:mine", "eq:area"} <= set((folder / "thesis.aux").read_text().replace("{", "}").split("}"))
+
+
+def test_an_unknown_or_refuted_name_is_an_error_that_names_it(folder, pdflatex):
+    faults, _ = pdflatex(thesis(folder, r"\wknumber{no_such} \wkformula{wrong}"))
+    assert "no number named `no_such'" in faults[0]
+    assert "`wrong' is refuted" in faults[1]
+
+
+def test_only_the_correction_of_a_slip_is_exported(folder):
+    package = (folder / "out" / "workings.sty").read_text()
+    assert r"\wkdefine{formula}{slip}{a^{2} - 2 a b + b^{2}}" in package
+    assert r"\wkdefine{inline}{root}{\sqrt{t^{2}} = t, \quad t \ge 0}" in package
+
+
+def test_the_same_input_gives_the_same_bytes(folder):
+    again = gather([Path(__file__).with_name("chapter.py")])
+    for name, content in latex_files(again, standalone=True, decimal_comma=True).items():
+        assert (folder / "out" / name).read_bytes() == content, name
