@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, product
 from numbers import Rational as Exact
@@ -42,7 +42,7 @@ def _called(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
 
 @dataclass
 class _Agreement(Question):
-    printed: Expr
+    printed: Expr = field()
     function: Callable[..., Any]
     known: Assumptions
     tolerance: float
@@ -214,7 +214,7 @@ def for_all(function: Callable[..., Any], /, *, complete: bool = True, **ranges:
 
 @dataclass
 class _Examples(Question):
-    statement: Basic
+    statement: Basic = field()
     examples: Callable[[], Iterable[Any]]
     known: Assumptions
     complete: bool
