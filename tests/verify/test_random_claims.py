@@ -76,6 +76,16 @@ def test_a_derivation_proves_or_refutes(make, subject, right, wrong, options):
     assert (passed.verdict, failed.verdict) == ("proved", "refuted"), (passed.message, failed.message)
 
 
+def test_sampling_names_a_cause():
+    found = check(
+        has_probability(
+            lambda rng, size, p: rng.random(size) > p, "p", assume="1/4 < p < 3/4", tolerance=0.03
+        )
+    )
+    assert found.verdict == "refuted"
+    assert found.cause.statement.lhs.doit() == 1 - found.printed
+
+
 def test_a_mean_with_no_known_range_is_undecided_whatever_the_draws_say():
     def lottery(rng, size):
         return 1e15 * (rng.random(size) < 1e-15)

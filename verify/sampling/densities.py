@@ -19,6 +19,7 @@ from workings.verify.sampling.law_checks import Trial
 from workings.verify.sampling.points import Point, narrowed
 from workings.verify.sampling.questions import RandomQuestion, Setup, upward
 from workings.verify.sampling.trials import Plan, Source, fits
+from workings.verify.statements import equal
 from workings.verify.verdict import Witness
 
 
@@ -50,8 +51,6 @@ def _fit(
 
 def _same_density(printed: Basic, x: Symbol, on: tuple[Expr, Expr], law: Law, values: Point) -> Claim:
     """Densities are compared between their breakpoints, since a single point carries no mass."""
-    from workings.verify import equal
-
     known = narrowed(law.assumptions, values)
     printed, derived = (
         substitute(part, values) for part in (printed, law.density.xreplace({law.variable: x}))
@@ -122,8 +121,6 @@ class LawQuestion(RandomQuestion):
 
     def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
         """The densities, and the point masses if both laws list them alike."""
-        from workings.verify import equal
-
         claimed, values = self.law, self.setup.values
         known = narrowed(law.assumptions, values)
         parts = {

@@ -13,18 +13,23 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws import Law, Problem
 from workings.derivations.laws.notation import given
 from workings.numeric.compiled import number, substitute
+from workings.numeric.runs import generator
 from workings.numeric.sampling import Sampler
 from workings.numeric.worker import checkpoint
+from workings.verify.causes import find_edit
 from workings.verify.claims import Claim, Settings, custom
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.numerals import printed_number
 from workings.verify.sampling import trials as monte_carlo
+from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial
 from workings.verify.sampling.moments import checked_moment
 from workings.verify.sampling.points import Point, narrowed, spelt
-from workings.verify.sampling.questions import RandomQuestion, Setup, upward
+from workings.verify.sampling.questions import MOST_DRAWS, RandomQuestion, Setup, upward
 from workings.verify.sampling.ranges import value_range
 from workings.verify.sampling.trials import Interval, Plan, Source
-from workings.verify.verdict import Witness
+from workings.verify.statements import equal
+from workings.verify.verdict import Cause, Witness
 
 Quantity = Literal["mean", "variance", "probability"]
 
@@ -34,6 +39,8 @@ _BLIND = 0.5  # a test that would miss a larger relative error than this says no
 
 class NumberQuestion(RandomQuestion):
     """The `quantity` is `printed`. The subject of a probability is its event's indicator."""
+
+    statement: Any
 
     def __init__(self, setup: Setup, printed: Any, quantity: Quantity) -> None:
         super().__init__(setup, _formula(printed, setup))
@@ -72,8 +79,6 @@ class NumberQuestion(RandomQuestion):
 
     def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
         """The printed value against the derived one."""
-        from workings.verify import equal, printed_number
-
         values, central = self.setup.values, self.quantity == "variance"
         moment = checked_moment(law, trials, 1 + central, central, settings.seconds)
         if moment.doubt:
@@ -121,6 +126,27 @@ class NumberQuestion(RandomQuestion):
             if plan.draws > 2**16 and isinstance(evidence, Survey):
                 checkpoint(evidence)
         return evidence
+
+    def explain(self, witness: Witness, settings: Settings) -> Cause | None:
+        """After sampling, an edit that fits fresh draws at every point, to half the tolerance."""
+        if self._comparison:
+            return super().explain(witness, settings)
+        bounds = []
+        for source, point, plan in self._plans((settings.seed, 0), MOST_DRAWS, RATE):
+            pilot = source(generator(plan.seed, 0, 0), min(plan.draws, 2**14))
+            near = float(pilot.var() if self.quantity == "variance" else pilot.mean())
+            intervals = self._intervals(source, point, plan, (near, near))
+            tight = (s for s in intervals if s.upper - s.lower <= self.setup.tolerance * abs(s.estimate))
+            if (seen := next(tight, None)) is None:
+                return None  # against loose bounds, too many edits would fit
+            bounds.append((point, seen))
+        edit = find_edit(
+            self.printed, lambda e: all(s.lower <= number(exact(e), at) <= s.upper for at, s in bounds)
+        )
+        if edit is None:
+            return None
+        verdict = judge(Survey(sum(seen.draws for _, seen in bounds), "", "draws")).verdict
+        return Cause(edit.description, Eq(edit.formula, self.statement.rhs, evaluate=False), verdict)
 
     def _survey(self, seen: Interval, error: float, value: float, slack: float) -> Evidence:
         if value and error - slack > _BLIND * max(abs(value), seen.spread / 10):

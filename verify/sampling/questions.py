@@ -3,7 +3,7 @@
 import contextlib
 import math
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,19 +12,20 @@ from sympy import Basic, Symbol
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws import Law, Problem, law_of
+from workings.derivations.printing import text
 from workings.numeric.sampling import Sampler, parameters
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
 from workings.verify.evidence import Evidence, Gap, Proof, Rejection, Survey
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial, check_law
-from workings.verify.sampling.points import Point, points, spelt
+from workings.verify.sampling.points import Point, narrowed, points, spelt
 from workings.verify.sampling.simulators import Simulator, parameter_names
 from workings.verify.sampling.trials import Plan, Source
 from workings.verify.verdict import Cause, Witness
 
 _POINTS = 3
-_MOST_DRAWS = 2**24
+MOST_DRAWS = 2**24
 _FIRST_DRAWS = 2**16
 
 
@@ -79,7 +80,7 @@ class RandomQuestion(Question):
     def examine(self, settings: Settings) -> Evidence:
         """A few draws, so that a time-out still leaves a verdict; then a derivation; then many draws."""
         if not (self.setup.prove and isinstance(self.setup.subject, Problem)):
-            return self._by_sampling(settings, _MOST_DRAWS, RATE)
+            return self._by_sampling(settings, MOST_DRAWS, RATE)
         first: Evidence = Gap("it could not be sampled")
         with contextlib.suppress(Unsolved):
             first = self._by_sampling(settings, _FIRST_DRAWS, RATE / 2)
@@ -90,7 +91,7 @@ class RandomQuestion(Question):
         if found is None or isinstance(found, Gap):
             self._comparison = None
             return (
-                first if isinstance(first, Rejection) else self._by_sampling(settings, _MOST_DRAWS, RATE / 2)
+                first if isinstance(first, Rejection) else self._by_sampling(settings, MOST_DRAWS, RATE / 2)
             )
         return found
 
@@ -105,25 +106,29 @@ class RandomQuestion(Question):
         evidence = comparison.examine(settings)
         self.derived = comparison.derived
         if isinstance(evidence, Proof):
-            return Proof(f"deriving the law, {evidence.method}", (*law.steps, *evidence.steps))
+            stated = narrowed(problem.assumptions, values).conditions
+            extra = [c for c in narrowed(law.assumptions, values).conditions if c not in stated]
+            where = f" where {' and '.join(map(text, extra))}" if extra else ""
+            self.conditions += tuple(extra)
+            return Proof(f"deriving the law{where}, {evidence.method}", (*law.steps, *evidence.steps))
         return evidence
 
-    def _by_sampling(self, settings: Settings, most: int, rate: float) -> Evidence:
-        setup, found = self.setup, []
+    def _plans(self, seed: tuple[int, int], most: int, rate: float) -> Iterator[tuple[Source, Point, Plan]]:
+        setup = self.setup
         chosen = points(setup.symbols | self.symbols, setup.assumptions, _POINTS, setup.values)
         for stream, point in enumerate(chosen):
             source = setup.source(point)
             draws = max(2**10, int(most / max(1, source.cost / 8)))
-            draws = (
-                draws
-                if setup.draws is None
-                else setup.draws
-                if most == _MOST_DRAWS
-                else min(draws, setup.draws)
-            )
-            evidence = self.sampled(
-                source, point, Plan(draws, (settings.seed, most, stream), rate / len(chosen))
-            )
+            if setup.draws is not None:
+                draws = setup.draws if most == MOST_DRAWS else min(draws, setup.draws)
+            yield source, point, Plan(draws, (*seed, stream), rate / len(chosen))
+
+    def _by_sampling(self, settings: Settings, most: int, rate: float) -> Evidence:
+        found: list[Evidence] = []
+        chosen = []
+        for source, point, plan in self._plans((settings.seed, most), most, rate):
+            chosen.append(point)
+            evidence = self.sampled(source, point, plan)
             if isinstance(evidence, Rejection):
                 if not source.is_exact:
                     return Gap(f"{evidence.witness}, but draws under so rare an event are only approximate")
