@@ -1,5 +1,7 @@
 """Pass steps that held at every point on to the symbolic methods."""
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
@@ -22,12 +24,9 @@ _UNPROVABLE = frozenset({"apply", "mean", "cov", "dots", "antideriv", "unit", "c
 
 def with_proofs(findings: list[Finding], trials: dict[int, Trial], seed: int) -> list[Finding]:
     """The findings, each `proved` where a proof is found. `trials` has the trial behind each that held."""
-    claims = {place: found for place, trial in trials.items() if (found := _claim(trial))}
-    results = check_all(
-        ((findings[place].name, found) for place, found in claims.items()), seed=seed, seconds=SECONDS
-    )
+    claims = [(place, found) for place, trial in trials.items() if (found := _claim(trial)) is not None]
     findings = list(findings)
-    for place, result in zip(claims, results, strict=True):
+    for place, result in _checked(deque(claims), seed):
         if result.verdict == Verdict.PROVED:
             evidence = {
                 key: getattr(result, key) for key in ("verdict", "method", "steps", "statement", "conditions")
@@ -36,6 +35,15 @@ def with_proofs(findings: list[Finding], trials: dict[int, Trial], seed: int) ->
             message = f"{result.message}, wherever both sides are defined{given}"
             findings[place] = replace(findings[place], message=message, **evidence)
     return findings
+
+
+def _checked(claims: deque[tuple[int, Claim]], seed: int) -> Iterator[tuple[int, Finding]]:
+    while claims:
+        try:
+            for result in check_all([("", found) for _, found in claims], seed=seed, seconds=SECONDS):
+                yield claims.popleft()[0], result
+        except InputError:  # the author made no such claim, so its refusal is no fault of theirs
+            claims.popleft()
 
 
 def _claim(trial: Trial) -> Claim | None:

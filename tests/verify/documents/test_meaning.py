@@ -193,3 +193,15 @@ def test_excluded_files(tmp_path):
 def test_bad_settings(check, settings, words):
     with pytest.raises(InputError, match=words):
         check("", **{"workings.toml": settings})
+
+
+def test_only_a_step_with_one_reading_and_no_premise_is_proved(tmp_path):
+    path = tmp_path / "a.tex"
+    path.write_text(
+        r"Let $c = 2$. \[ (a+b)^2 = a^2 + 2ab + b^2, \quad p(1-p) = p - p^2 \]"
+        r"\[ \sqrt{x^2} = x, \quad 3c = 6 \]"
+        "\n% workings: assume t < 3\n\\[ |t - 3| = 3 - t \\]"
+    )
+    findings = check_documents([path], prove=True)
+    assert [f.verdict for f in findings] == ["proved", "tested", "tested", "tested", "proved"]
+    assert "t < 3" in findings[-1].message
