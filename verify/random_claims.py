@@ -94,19 +94,16 @@ def has_density(
 
 def has_law(subject: Any, law: Any, given: Any = (), **options: Unpack[Options]) -> Claim:
     """The claim that the subject follows a distribution such as "Rayleigh(s)", a `Law` or a `Derivation`."""
-    claimed = getattr(law, "law", law)
-    if isinstance(claimed, Law):
-        printed = claimed.density
-    else:
-        named = problem_of("Y_", {"Y_": claimed}, options.get("assume", ()))
-        distribution: Any = named.variables[0].distribution
-        claimed, printed = law_of(named, name="Y"), distribution.expression
-    options["assume"] = assume(options.get("assume", ()), claimed.assumptions)
+    claimed, stated = getattr(law, "law", law), options.get("assume", ())
+    needs = claimed if isinstance(claimed, Law) else problem_of("Y_", {"Y_": claimed}, stated)
+    options["assume"] = assume(stated, needs.assumptions)
 
     def question(setup: Setup) -> RandomQuestion:
-        symbols = setup.assumptions.symbols
-        renamed = {s: symbols[s.name] for s in claimed.free_symbols if symbols.get(s.name, s) != s}
-        return LawQuestion(setup, claimed.subs(renamed), printed)
+        named = problem_of("Y_", {"Y_": claimed}, setup.assumptions)  # in the subject's own symbols
+        source = named.variables[0].distribution
+        if isinstance(source, Law):
+            return LawQuestion(setup, source, source.density)
+        return LawQuestion(setup, law_of(named, values=setup.values, name="Y"), source.expression)
 
     return _claim(question, subject, given, options)
 
