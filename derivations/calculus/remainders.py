@@ -103,6 +103,14 @@ class _Splitter:
         first = _floor((a * start + b) / r)
         changes = cancel(abs(a) * (stop - start) / r)
         if not changes.is_integer:
+            # A range that is a few terms off whole periods is those periods, less or plus the terms.
+            for extra in () if r.is_number else (1, -1, 2, -2):
+                if cancel(abs(a) * (stop - start + extra) / r).is_Integer:
+                    self.cuts.append(None)
+                    odd = range(-extra, 0) if extra > 0 else range(-extra)
+                    terms = Add(*(_with_floors(summand.xreplace({i: start + k})) for k in odd))
+                    periods = self.by_quotient(summand, quotient, line, i, start - extra, stop)
+                    return expand(periods - terms if extra > 0 else periods + terms)
             changes = direction * (_floor((a * stop + b) / r) - first)
 
         def term(run: Expr) -> Expr:

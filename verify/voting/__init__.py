@@ -1,1 +1,11 @@
 """What the voting paper prints, as claims."""
+
+from importlib import import_module
+
+from workings.verify.voting.catalog import CLAIMS
+
+__all__ = ["CLAIMS"]
+
+# Each module files its claims as it is imported. This is the paper's order.
+for _module in ("theorems", "shifting", "conclusions", "discussion", "experiments"):
+    import_module(f"{__name__}.{_module}")

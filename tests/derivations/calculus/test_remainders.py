@@ -25,6 +25,8 @@ SUMS = [
     Sum(floor(x + i / r), (i, 0, r - 1)),
     Sum(floor(i / r) - ceiling((i + b) / s), (i, 0, n)),
     Sum(floor((i + n) / r) * floor((j + b) / s), (i, 0, r - 1), (j, 0, s - 1)),
+    Sum(i * ceiling((n - i) / r), (i, 1, r - 1)),
+    Sum(floor((2 * i + b) / r), (i, 0, r + 1)),
     Sum(floor(i / 2), (i, 0, j), (j, 0, n)),
 ]
 
@@ -59,6 +61,7 @@ def test_the_closed_form_and_each_step_agree_with_adding_the_terms(total):
 def test_whole_periods_leave_no_quotient():
     assert split_at_remainder(SUMS[0]).value == n
     assert split_at_remainder(Sum(floor(x + i / r), (i, 0, r - 1))).value == floor(r * x)
+    assert split_at_remainder(Sum(floor((n + i) / r), (i, 1, r - 1))).value == n - floor(n / r)
 
 
 def test_a_divisor_of_unknown_sign_becomes_a_condition():

@@ -1,0 +1,16 @@
+"""The catalog in which the other modules file their claims."""
+
+from sympy import Expr
+
+from workings.derivations import Catalog
+from workings.derivations.voting import RESULTS
+from workings.verify import Claim
+
+CLAIMS: Catalog[Claim] = Catalog()
+
+BEYOND = "not in the paper"
+
+
+def derived(name: str) -> Expr:
+    """The formula of a derived result."""
+    return RESULTS[f"voting.{name}"].formula
