@@ -21,7 +21,7 @@ from workings.typeset.histograms import law_figure
 from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
-from workings.verify.results import results_in
+from workings.verify.results import check_results, results_in
 from workings.verify.targets import check_targets, claims_in, run_file
 from workings.verify.verdict import Finding, Verdict
 
@@ -122,7 +122,7 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
     for finding in found:
         contents.findings.append(finding)
         tick()
-    for finding in check_all(((n, claim()) for n, (_, claim) in results.items()), seed=seed, seconds=seconds):
+    for finding in check_results(results, seed=seed, seconds=seconds):
         contents.checks.append(finding)
         if finding.ok:
             contents.entries[finding.name] = Entry(results[finding.name][0], finding)

@@ -53,7 +53,7 @@ class Statement:
 
 
 def equation(left: Basic | None, right: Basic) -> Basic:
-    """`left = right` as it stands, with ≈ before a rounded number; or the right side alone if there is no left."""
+    """`left = right` as it stands, with ≈ before a rounded number; with no left side, the right alone."""
     if left is not None and isinstance(right, Decimal) and exact(left) != right.value:
         return Function("approximately")(left, right)
     return right if left is None else Eq(left, right, evaluate=False)

@@ -50,7 +50,7 @@ def excerpt(finding: Finding) -> list[str]:
     """A document's own lines with their numbers. The middle of a long stretch is left out."""
     last = (finding.line or 1) + len(finding.excerpt)
     lines = [
-        f"{number:>{len(str(last))}} | {''.join(c for c in ' '.join(line.split()) if c.isprintable())}".rstrip()
+        f"{number:>{len(str(last))}} | {''.join(filter(str.isprintable, ' '.join(line.split())))}".rstrip()
         for number, line in enumerate(finding.excerpt, finding.line or 1)
     ]
     half = _LONGEST_EXCERPT // 2

@@ -1,83 +1,125 @@
 """A result as a claim, so that no formula is typeset before it is checked."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import Basic, Expr, Function
+from sympy import Basic, Expr, Function, Integral, Limit, Product, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
-from workings import verify
 from workings.derivations.assumptions import read_values
 from workings.derivations.catalog import Catalog
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.results import Result
-from workings.verify.claims import Claim, Settings, all_of, assumed, custom
+from workings.verify.checking import check_all
+from workings.verify.claims import SECONDS, Claim, Settings, Together, assumed, custom
 from workings.verify.derivation import Derivation
-from workings.verify.evidence import Evidence
+from workings.verify.evidence import Evidence, Premise, judge
 from workings.verify.sampling.law_checks import check_law, survey
+from workings.verify.statements import equal, steps_of
+from workings.verify.verdict import Finding, Verdict
 
-Checkable = tuple[Result, Callable[[], Claim]]
+Part = tuple[str, Hashable, Claim]  # a label, a key that equal claims share, and the claim
+Checkable = tuple[Result, Callable[[], Iterable[Part]]]
+_WEAKEST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.ASSUMED, Verdict.PROVED)
 
 
 def _sampled(law: Law, values: Mapping[Any, Any], settings: Settings) -> Evidence:
     return survey(check_law(law, read_values(values), settings.seed))
 
 
-def _conclusion(result: Result) -> Basic | None:
-    """What the left side is known to equal: itself if it can be computed, else the end of its chain."""
-    end = result.symbol
-    if isinstance(end, Expr) and end.args and not end.atoms(AppliedUndef):
-        return end
-    for step in result.steps:
-        if step.relation == "=" and step.lhs in (result.symbol, end) and not step.rhs.atoms(AppliedUndef):
-            end = step.rhs
-    if result.symbol is None and result.steps and result.steps[-1].relation == "=":
-        end = result.steps[-1].rhs
-    return None if end == result.symbol else end
+def _ends(result: Result) -> dict[tuple[Basic, ...], Basic]:
+    """What the result's left side was last shown to equal, under each set of side conditions."""
+    symbol, ends = result.symbol, {}
+    if symbol is not None and (symbol.has(Integral, Sum, Product, Limit) or symbol.is_number):
+        return {(): symbol}
+    for step in (step for step in result.steps if step.relation == "="):
+        if symbol is None or step.lhs in (symbol, ends.get(step.conditions), ends.get(())):
+            ends[step.conditions] = step.rhs
+    return ends
 
 
-def claim_of_result(result: Result) -> Claim:
-    """The claim that a result's steps hold and end in its formula, and that its law fits its premises."""
-    parts: dict[str, Claim] = {}
-    if any(step.role == "identity" for step in result.steps):
-        parts["a step"] = verify.steps_of(result)
+def _conclusions(result: Result) -> Iterator[Claim]:
+    """That the steps end in the formula. An end that still uses the steps' own names cannot be compared."""
+    formula = result.formula
+    named = {symbol for step in result.steps if step.role != "identity" for symbol in step.lhs.free_symbols}
+    ends = {
+        conditions: end
+        for conditions, end in _ends(result).items()
+        if not end.atoms(AppliedUndef) and not (end.free_symbols - formula.free_symbols) & named
+    }
+    if formula in ends.values():
+        return
+    for conditions, end in ends.items():
+        yield equal(formula, end, [result.assumptions, *conditions], where_defined=True)
+    is_shown = any(Tuple(step.lhs, step.rhs, *step.conditions).has(formula) for step in result.steps)
+    if result.steps and not ends and not is_shown:
+        yield assumed("the steps hold, and the formula is taken to follow from them")
+
+
+def _parts(result: Result) -> Iterator[Part]:
+    """That a result's steps hold and end in its formula, and that its law fits its premises."""
+    if any(step.role == "identity" and step.relation != "~" for step in result.steps):
+        together = steps_of(result).question
+        assert isinstance(together, Together)
+        for label, step in together.parts:
+            yield label, (step.statement, frozenset(step.conditions)), Claim(step)
     if isinstance(law := result.formula, Law) and law.problem is not None:
-        parts["the law"] = custom(partial(_sampled, law, result.values))
-    if isinstance(result.formula, Expr) and (end := _conclusion(result)) not in (None, result.formula):
-        parts["the conclusion"] = verify.equal(result.formula, end, assume=result.assumptions)
-    if not parts:
-        return assumed("it is a definition, or follows from its premises by no step that can be checked")
-    return (
-        all_of(parts, title=result.title) if len(parts) > 1 else replace(*parts.values(), title=result.title)
-    )
+        yield "the law", id(result), custom(partial(_sampled, law, result.values))
+    for place, claim in enumerate(_conclusions(result) if isinstance(result.formula, Expr) else ()):
+        yield "the conclusion", (id(result), place), claim
 
 
 def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
     """A law that `derive` has checked, and its mean and variance."""
     law, evidence = found.law, survey(found.trials)
     assert law.problem is not None
-    claim = partial(custom, lambda _: evidence)
+    parts = partial(iter, [("the law", id(found), custom(lambda _: evidence))])
     subject, common = text(law.problem.expression), {"assumptions": law.assumptions, "values": found.values}
-    yield name, (Result(f"The law of {subject}", law.name, law, law.steps, **common), claim)
+    yield name, (Result(f"The law of {subject}", law.name, law, law.steps, **common), parts)
     for moment, symbol in (("mean", "E"), ("variance", "Var")):
         left = Function(symbol)(law.name or law.problem.expression)
         result = Result(f"The {moment} of {subject}", left, getattr(found, moment), **common)
-        yield f"{name}.{moment}", (result, claim)
+        yield f"{name}.{moment}", (result, parts)
 
 
 def results_in(names: Mapping[str, Any]) -> dict[str, Checkable]:
-    """The results among a module's top-level names, each with a function that gives its claim."""
+    """The results among a module's top-level names, each with a function that gives what it rests on."""
     found: dict[str, Checkable] = {}
     for name, value in names.items():
         if isinstance(value, Law):
             value = Result("", value.name, value, value.steps, value.assumptions)
         if isinstance(value, Result):
-            found[name] = value, partial(claim_of_result, value)
+            found[name] = value, partial(_parts, value)
         elif isinstance(value, Derivation):
             found.update(_derived(name, value))
         elif isinstance(value, Catalog):
             found |= results_in(value)
     return found
+
+
+def _weakest(parts: Sequence[tuple[str, Finding]]) -> Finding:
+    if not parts:
+        return judge(Premise("a definition, or what its premises give at once"))
+    label, worst = min(parts, key=lambda part: _WEAKEST_FIRST.index(part[1].verdict))
+    if worst.verdict != Verdict.PROVED:
+        return replace(worst, message=f"{label}: {worst.message}")
+    methods = ", ".join(dict.fromkeys(method for _, part in parts for method in part.method.split(", ")))
+    return replace(worst, message=f"given its premises, by {methods}", method=methods)
+
+
+def check_results(
+    results: Mapping[str, Checkable], *, seed: int = 0, seconds: float = SECONDS
+) -> Iterator[Finding]:
+    """The verdict on each result: that of its weakest part. A step that results share is checked once."""
+    parts = {name: list(rests_on()) for name, (_, rests_on) in results.items()}
+    distinct = {key: (name, claim) for name in parts for _, key, claim in parts[name]}
+    findings = zip(distinct, check_all(distinct.values(), seed=seed, seconds=seconds), strict=True)
+    found: dict[Hashable, Finding] = {}
+    for name, (result, _) in results.items():
+        while any(key not in found for _, key, _ in parts[name]):
+            found.update([next(findings)])
+        worst = _weakest([(label, found[key]) for label, key, _ in parts[name]])
+        yield replace(worst, name=name, title=result.title, file=None, line=None, end_line=None)

@@ -31,7 +31,8 @@ def test_the_appendix_compiles_with_no_overfull_line(folder, pdflatex):
 @pytest.mark.parametrize("load", [r"\usepackage{out/workings}", r"\input{out/workings.sty}"])
 def test_everything_is_given_by_name(folder, pdflatex, load):
     body = r"""
-        \section{At \wknumber{weight.mean}} \wkinline{square}, \wknumber[2]{weight.mean}, \wknumber[7]{rounded}.
+        \section{At \wknumber{weight.mean}} \wkinline{square},
+        \wknumber[2]{weight.mean}, \wknumber[7]{rounded}.
         \wkequation[eq:mine]{weight}[.] \wkequation*{root} \wkequation{area} \wkderivation{area}
         \noindent\wkfigure[width=5cm]{weight} \wkcaption{weight} \wkerrata
     """

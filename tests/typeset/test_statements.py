@@ -1,5 +1,5 @@
 import pytest
-from sympy import Integral, Rational, Symbol, exp, oo, pi, sqrt, symbols
+from sympy import Integral, Max, Rational, S, Symbol, exp, oo, pi, sqrt, symbols
 
 from workings.derivations import Result, Step, assume
 from workings.derivations.laws.law import Law, Piece
@@ -7,8 +7,7 @@ from workings.derivations.printing import text
 from workings.typeset.files import replacing
 from workings.typeset.prose import prose
 from workings.typeset.statements import gathered, new_steps, statement_of
-from workings.verify import check
-from workings.verify.results import claim_of_result
+from workings.verify.results import check_results, results_in
 
 a, b, x, y = symbols("a b x y", positive=True)
 
@@ -67,10 +66,20 @@ def test_symbols_in_a_reason_are_set_as_mathematics():
         (Result("", y, a**3, (Step("", y, a * (a + 1) - a, role="definition"),)), "refuted"),
         (Result("", Integral(x, (x, 0, 1)), Rational(1, 3)), "refuted"),
         (Result("", y, a + b), "assumed"),
+        (
+            Result(
+                "",
+                y,
+                Max(a, 1),
+                (Step("", y, a, (a > 1,), "premise"), Step("", y, S.One, (a <= 1,), "premise")),
+            ),
+            "proved",
+        ),
+        (Result("", y, b, (Step("", a * (a + 1), a**2 + a),)), "assumed"),
     ],
 )
 def test_a_result_must_be_what_its_steps_end_in(result, verdict):
-    assert check(claim_of_result(result)).verdict == verdict
+    assert next(check_results(results_in({"it": result}))).verdict == verdict
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
