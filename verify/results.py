@@ -45,9 +45,14 @@ def _conclusions(result: Result) -> Iterator[Claim]:
     """That the steps end in the formula. An end that still uses the steps' own names cannot be compared."""
     formula = result.formula
     named = {symbol for step in result.steps if step.role != "identity" for symbol in step.lhs.free_symbols}
+    plain = [step for step in result.steps if step.relation == "=" and not step.conditions]
+    meanings = {step.lhs: step.rhs for step in plain if isinstance(step.lhs, AppliedUndef)} | dict(
+        result.where
+    )
     ends = {
         conditions: end
-        for conditions, end in _ends(result).items()
+        for conditions, last in _ends(result).items()
+        for end in [last.xreplace(meanings)]
         if not end.atoms(AppliedUndef) and not (end.free_symbols - formula.free_symbols) & named
     }
     if formula in ends.values():
