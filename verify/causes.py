@@ -123,8 +123,9 @@ class _Inquiry:
         self.deadline = time.monotonic() + min(_SECONDS, decision.seconds / 3)
         exact_point = {symbol: witness.point[symbol.name] for symbol in self.goal.symbols}
         self.failure: Point = {s: fmpq(x.p, x.q) if x.is_Rational else x for s, x in exact_point.items()}
+        self.domain = decision.search.domain
         self.ordinary = decision.search.ordinary or [self.failure]
-        self.points = [self.failure, *self.ordinary, *islice(decision.search.domain.simplest(300), 30)]
+        self.points = [self.failure, *self.ordinary, *islice(self.domain.simplest(300), 30)]
         self.undefined = "undefined" in (witness.left, witness.right)
         # While one side is edited, the other may stand in closed form, which is far quicker to evaluate.
         closed = (
@@ -149,10 +150,29 @@ class _Inquiry:
         for edit, quick in self._edits():
             if time.monotonic() > self.deadline:
                 break
-            if self._passes(replace(self.goal, statement=quick)):
-                if (verdict := self._verdict(replace(self.goal, statement=edit.formula))) is not None:
-                    return Cause(edit.description, edit.formula, verdict)
+            sieved = replace(self.goal, statement=quick)
+            if not (self._passes(sieved) and self._is_sharp(sieved)):
+                continue
+            if (verdict := self._verdict(replace(self.goal, statement=edit.formula))) is not None:
+                return Cause(edit.description, edit.formula, verdict)
         return None
+
+    def _is_sharp(self, edited: Goal) -> bool:
+        """Any edit that slackens an inequality enough makes it hold. It explains only if the sides meet."""
+        statement = edited.statement
+        if not statement.is_Relational or statement.is_Equality or statement.args == self.quick.args:
+            return True
+        if statement.args == self.goal.statement.args:
+            return True
+        nearness = []
+        for point in [
+            *self.points,
+            *islice(self.domain.notable(self.ordinary[:1]), 0 if edited.is_costly else 150),
+        ]:
+            left, right = (approximation(side, point) for side in statement.args)
+            if left is not None and right is not None and (left or right):
+                nearness.append(abs(left - right) / (abs(left) + abs(right)))
+        return bool(nearness) and min(nearness) < 1e-3
 
     def _edits(self) -> Iterator[tuple[Edit, Basic]]:
         """Edited statements, each with a form of it that is quick to evaluate."""
@@ -308,7 +328,7 @@ def _rounding(statement: Any, point: Point) -> Cause | None:
     for numeral, other in (
         (statement.args, statement.args[::-1]) if statement.is_Equality and not point else ()
     ):
-        if isinstance(numeral, Decimal) and (value := approximation(other)) is not None:
-            if abs(value - numeral.value) < numeral.unit / 2:
-                return Cause("it holds only to the printed digits: write ≈ for =", None, Verdict.TESTED)
+        value = approximation(other) if isinstance(numeral, Decimal) else None
+        if value is not None and abs(value - numeral.value) < numeral.unit / 2:
+            return Cause("it holds only to the printed digits: write ≈ for =", None, Verdict.TESTED)
     return None

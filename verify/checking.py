@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -62,7 +63,9 @@ def _examine(settings: Settings, question: Question) -> Finding | InputError:
     if finding.witness is None:
         return finding
     checkpoint(finding)  # a slow search for the cause must not cost the verdict
-    return replace(finding, cause=question.explain(finding.witness, settings))
+    with suppress(Exception):  # nor must an edit that SymPy cannot build or evaluate
+        finding = replace(finding, cause=question.explain(finding.witness, settings))
+    return finding
 
 
 def _salvaged(question: Question, stop: Stopped) -> Finding:

@@ -11,7 +11,10 @@ from sympy import Add, Basic, Expr, Integral, Limit, Mul, Pow, Product, S, Sum, 
 from workings.derivations.decimals import Decimal, exact
 from workings.derivations.printing import text
 
-_CONFUSED = "sin cos, sinh cosh, tan cot, asin acos, floor ceiling, Min Max, erf erfc, exp log, factorial gamma, sin tan"
+_CONFUSED = (
+    "sin cos, sinh cosh, tan cot, asin acos, floor ceiling, Min Max, erf erfc, exp log, "
+    "factorial gamma, sin tan"
+)
 _PARTNERS = [tuple(getattr(sympy, name) for name in pair.split()) for pair in _CONFUSED.split(",")]
 _RELATIONS = {"<": "<= >", ">": ">= <", "<=": ">=", ">=": "<=", "==": ">= <=", "!=": "=="}
 
@@ -68,11 +71,7 @@ def _places(node: Any, parent: Any, rebuilt: Callable[[Basic], Basic], scope: li
 def unevaluated(node: Any, *parts: Basic) -> Basic:
     """A node like this one on other parts, as written."""
     plain = node.is_Add or node.is_Mul or node.is_Pow or node.is_Function or node.is_Relational
-    return (
-        node.func(*parts, evaluate=False)
-        if plain and not node.is_Boolean or node.is_Relational
-        else node.func(*parts)
-    )
+    return node.func(*parts, evaluate=False) if plain and not node.is_Boolean else node.func(*parts)
 
 
 def negated(term: Expr) -> Expr:
@@ -97,6 +96,12 @@ def _is_syntax(part: Any, parent: Any) -> bool:
 def _swapped(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, Basic]]:
     if part.is_Add and len(part.args) == 2 and sum(map(_is_negative, part.args)) == 1:
         yield "the terms are swapped", Add(*sorted(map(negated, part.args), key=_is_negative), evaluate=False)
+    elif part.is_Add and len(part.args) > 2:  # n - r + 1 for n + r - 1, as from a bracket opened wrongly
+        for i in range(1, len(part.args) - 1):
+            yield (
+                "a bracket has the wrong sign",
+                Add(*part.args[:i], *map(negated, part.args[i:]), evaluate=False),
+            )
     if isinstance(part, Integral) and len(part.limits[-1]) == 3:
         x, lower, upper = part.limits[-1]
         yield "the limits are swapped", Integral(part.function, *part.limits[:-1], (x, upper, lower))
@@ -113,7 +118,7 @@ def _signs(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, B
     if (
         isinstance(part, Expr)
         and part != 0
-        and not (parent and (parent.is_Add or parent.is_Mul))
+        and not (parent is not None and (parent.is_Add or parent.is_Mul))
         and not _is_syntax(part, parent)
     ):
         yield "the sign is flipped", negated(part)
@@ -140,7 +145,7 @@ def _numbers(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str,
         "a limit"
         if isinstance(parent, Tuple)
         else "an exponent"
-        if parent and parent.is_Pow and part is parent.exp
+        if parent is not None and parent.is_Pow and part is parent.exp
         else "a number"
     )
     if value.is_Integer:

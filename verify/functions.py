@@ -18,13 +18,12 @@ from workings.derivations.assumptions import Assumptions, read_values
 from workings.derivations.errors import InputError
 from workings.derivations.reading import as_expression
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
+from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
 from workings.verify.methods.arithmetic import Undefined, Unknown, ball, shown
 from workings.verify.methods.evaluation import Evaluator
-from workings.verify.methods.goal import Goal, Outcome, Point, Trial, named, symbolic
+from workings.verify.methods.goal import Goal, Outcome, Point, named, symbolic
 from workings.verify.methods.points import Domain
 from workings.verify.methods.recheck import confirms
-from workings.verify.methods.search import Search
 from workings.verify.verdict import Cause, Verdict, Witness
 
 _POINTS = 100

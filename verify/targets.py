@@ -4,14 +4,13 @@ import runpy
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from workings.derivations.catalog import Catalog
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.studies import STUDIES, study_module
+from workings.derivations.studies import STUDIES, not_found, selected
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS, Claim
 from workings.verify.verdict import Finding
@@ -28,7 +27,7 @@ def check_targets(
     documents: list[Path] = []
     for target in targets or STUDIES:
         path = Path(target)
-        if isinstance(target, str) and (named := _study_claims(target)):
+        if isinstance(target, str) and (named := selected("verify", "CLAIMS", target)):
             claims |= {("", name): catalog for name, catalog in named.items()}
         elif path.suffix.lower() == ".py" and path.is_file():
             if not (found := claims_in(run_file(path))):
@@ -37,7 +36,7 @@ def check_targets(
         elif path.exists():
             documents.append(path)
         else:
-            raise InputError(_not_found(str(target)))
+            raise not_found(str(target), "study, claim or file", ("verify", "CLAIMS"))
     yield from check_all(((name, c[name]) for (_, name), c in claims.items()), seed=seed, seconds=seconds)
     if documents:
         yield from import_module("workings.verify.documents").check_documents(
@@ -75,25 +74,3 @@ def claims_in(names: Mapping[str, Any]) -> dict[str, Claim]:
             items = value.items() if isinstance(value, dict) else enumerate(value)
             found |= {f"{name}[{key}]": item for key, item in items if isinstance(item, Claim)}
     return found
-
-
-def _study_claims(target: str) -> dict[str, Mapping[str, Claim]]:
-    """The claim of that name, or else those whose names start so, each with its catalog."""
-    study = target.partition(".")[0]
-    if study not in STUDIES:
-        return {}
-    catalog = study_module("verify", study).CLAIMS
-    if target in catalog:
-        return {target: catalog}
-    group = target.rstrip(".") + "."
-    names = [name for name in catalog if name.startswith(group)]
-    return dict.fromkeys(names or [name for name in catalog if name.startswith(target)], catalog)
-
-
-def _not_found(target: str) -> str:
-    path = Path(target)
-    names = [*STUDIES, *(name for study in STUDIES for name in study_module("verify", study).CLAIMS)]
-    files = [str(other) for other in path.parent.iterdir()] if path.parent.is_dir() else []
-    near = get_close_matches(target, names + files) or [name for name in names if target in name][:3]
-    advice = f"; did you mean {' or '.join(near)}?" if near else ""
-    return f"there is no study, claim or file {target!r}{advice}"

@@ -41,7 +41,7 @@ class Decision:
         self.cheap = self.search  # the search on the closed form, where there is one
 
     def evidence(self, *, thorough: bool = True) -> Evidence:
-        """A proof, a witness, or how far the search went. Unless `thorough`, the slow methods are left out."""
+        """A proof, a witness, or how far the search went. Only if `thorough` are the slow methods tried."""
         if not self.goal.is_costly and (failure := self.search.first()):
             return self._refuted(failure)
         prover = Prover(self.seconds / 2)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -10,7 +9,7 @@ from sympy import Expr, Integral, Limit, Product, Rational, S, Sum, Symbol
 
 from workings.verify.methods.arithmetic import ball, rational
 from workings.verify.methods.cases import substituted
-from workings.verify.methods.domains import above, at_least, is_smooth, kinks, unequal
+from workings.verify.methods.domains import at_least, is_smooth, unequal
 from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.normal import vanishes
@@ -118,7 +117,7 @@ def _is_positive(
 
 
 class _Zero:
-    """A point at which the gap and its first derivatives vanish. Near it, the next derivative gives the sign."""
+    """A point at which the gap and its first derivatives vanish, so that the next one gives the sign."""
 
     def __init__(self, x: Symbol, at: Expr, order: int, derivative: Expr, side: int) -> None:
         self.x, self.at, self.order, self.derivative, self.side = (
@@ -130,7 +129,7 @@ class _Zero:
         )
 
     def covers(self, low: Any, high: Any) -> bool:
-        """Whether Taylor's theorem shows the gap positive on that part of the range, but for the point itself."""
+        """Whether Taylor's theorem shows the gap positive from low to high, but for the point itself."""
         value = enclosure(self.derivative, {self.x: self.at.union(arb(low)).union(arb(high))})
         if value is None or (self.order % 2 and not self.side):
             return False

@@ -23,9 +23,8 @@ from workings.verify.methods.arithmetic import (
 )
 from workings.verify.methods.domains import kinks
 
-Point = Mapping[Symbol, Expr]
-
 BITS = 128
+_NOWHERE: Mapping[Symbol, Any] = {}
 _MOST_TERMS = 20_000
 _CONSTANTS = {
     S.Pi: arb.pi,
@@ -220,7 +219,7 @@ def outermost(node: Any) -> tuple[Expr, Any]:
     return (node.func(node.function, *inner) if inner else node.function), outer
 
 
-def enclosure(expression: Basic, point: Mapping[Symbol, Any] = {}, bits: int = BITS) -> Value | None:
+def enclosure(expression: Basic, point: Mapping[Symbol, Any] = _NOWHERE, bits: int = BITS) -> Value | None:
     """The value at the point, or None if there is none or it rests on an estimate."""
     with ctx.workprec(bits):
         try:
@@ -231,7 +230,7 @@ def enclosure(expression: Basic, point: Mapping[Symbol, Any] = {}, bits: int = B
     return None if evaluator.estimated else value
 
 
-def approximation(expression: Basic, point: Point = {}) -> Rational | None:
+def approximation(expression: Basic, point: Mapping[Symbol, Any] = _NOWHERE) -> Rational | None:
     """A fraction that is very near the value, if that is real and finite."""
     with ctx.workprec(BITS):
         try:

@@ -1,13 +1,11 @@
 """Definite integrals, cell by cell, from an antiderivative that is checked by differentiating it."""
 
-from functools import cmp_to_key
 from itertools import pairwise
 from typing import Any
 
 import sympy
 from sympy import Add, Basic, Dummy, Expr, FiniteSet, Integral, Interval, Or, S, Symbol
 
-from workings.derivations.calculus.algebra import line
 from workings.derivations.calculus.antiderivatives import Search
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import Place
@@ -176,7 +174,7 @@ def _borrowed(body: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, clo
 
 
 def _signs(rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Basic]:
-    """With no parameter and no zero in the cell, an expression has there the sign that it has at the place."""
+    """With no parameter and no zero in the cell, an expression keeps the sign that it has at the place."""
     if lower.free_symbols or upper.free_symbols:
         return []
     known = [(kink, place.peek(kink)) for kink in rough if kink.free_symbols == {x}]

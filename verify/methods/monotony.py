@@ -87,12 +87,14 @@ def _constant(prover: Prover, gap: Expr, x: Symbol, span: Range, depth: int) -> 
     if not vanishes(gap.diff(x), span.facts(x, inside=True)):
         return None
     for end, side in _anchors(gap, x, span):
-        if (value := _value(gap, x, end, side, span)) is not None and not value.is_infinite:
-            if found := prover.prove(equal(value), span.others, min(depth, 2)):
-                prover.steps.append(
-                    Step(f"the difference is constant, and 0 at {end.at}", Derivative(gap, x), S.Zero)
-                )
-                return ["a zero derivative", *found]
+        if (value := _value(gap, x, end, side, span)) is None or value.is_infinite:
+            continue
+        if found := prover.prove(equal(value), span.others, min(depth, 2)):
+            reason = f"the difference is constant, and 0 at {end.at}"
+            prover.steps.append(
+                Step(reason, Derivative(gap, x), S.Zero, span.facts(x, inside=True).conditions)
+            )
+            return ["a zero derivative", *found]
     return None
 
 

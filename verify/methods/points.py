@@ -12,7 +12,7 @@ from sympy import And, Basic, Expr, Rational, S, Symbol, cos, cot, pi, sin, tan
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import rational
+from workings.verify.methods.arithmetic import ball, rational
 from workings.verify.methods.domains import kinks
 from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
@@ -63,7 +63,7 @@ class Span:
 
 
 def _near(x: Any) -> Any:
-    return x if isinstance(x, fmpq) else enclosure(x).mid().fmpq()
+    return x if isinstance(x, fmpq) else ball(enclosure(x)).mid().fmpq()
 
 
 def _rounded(x: Any) -> Any:
@@ -119,6 +119,7 @@ class Domain:
                 if not abs(mark) < 1e100:
                     continue
                 mark = (-intercept / slope).xreplace(symbolic(earlier))
+                mark = fmpq(mark.p, mark.q) if mark.is_Rational else mark
             if relation == "==":
                 return Span(None, None, (mark,), True, bool(symbol.is_integer))
             marks.append(mark)

@@ -62,8 +62,7 @@ def range_of(symbol: Symbol, facts: Facts) -> Range:
         if (
             old.at.is_infinite
             or (new.at == old.at and not new.closed)
-            or facts.shows(at_least(side * (new.at - old.at)))
-            and new.at != old.at
+            or (facts.shows(at_least(side * (new.at - old.at))) and new.at != old.at)
         ):
             ends[side] = new
         elif not facts.shows(at_least(side * (old.at - new.at))):

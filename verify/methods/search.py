@@ -65,7 +65,7 @@ class Search:
         return None
 
     def suggested(self, points: Iterable[dict[Symbol, Any]]) -> Trial | None:
-        """The first failure among points that a solver proposed, which may be partial or outside the domain."""
+        """The first failure among a solver's points, which may be partial or outside the domain."""
 
         def completed(point: dict[Symbol, Any]) -> Point | None:
             def choose(symbol: Symbol, span: Span) -> Any:

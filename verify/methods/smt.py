@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
-
 from operator import add, eq, ge, gt, le, lt, mul, ne
 from typing import Any
 

@@ -5,12 +5,11 @@ from math import lcm, prod
 from typing import Any
 
 import sympy
-from sympy import Abs, Add, Dummy, Expr, Integral, Max, Min, Mod, Mul, S, Sum, ceiling, floor, frac, log, sin
+from sympy import Abs, Add, Dummy, Integral, Max, Min, Mod, Mul, S, Sum, ceiling, floor, frac, log, sin
 
 from workings.verify.methods import enclosures, induction, monotony
 from workings.verify.methods.cases import changed, sides, substituted
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import above, at_least, below, equal, kinks
+from workings.verify.methods.domains import above, at_least, below, kinks
 from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.normal import normal_form, vanishes
