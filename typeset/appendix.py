@@ -7,13 +7,15 @@ from workings.derivations.printing import escape, latex
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 from workings.typeset.contents import Contents, Entry
-from workings.typeset.facts import facts, summary, symbols_in
+from workings.typeset.facts import facts, mentioned, summary
+from workings.typeset.figures import Figure
 from workings.typeset.prose import prose, symbols_of
 from workings.typeset.statements import equation, new_steps, statement_of, step_lines, steps_of
 from workings.typeset.tex import Page
 from workings.typeset.values import constant, point_of, short
 from workings.verify.verdict import Finding, Verdict
 
+_INCHES_IN_AN_EM = 0.151  # at 11pt
 _FACT_LABEL = 6  # ems; the macro \wkfact sets it
 
 
@@ -28,8 +30,16 @@ def label_of(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]", lambda odd: f"-{ord(odd[0]):x}", plain)
 
 
+def _drawing(page: Page, rows: Sequence[str]) -> str:
+    """A witness's picture in a fixed pitch, small enough to fit."""
+    size = min(7, 19 * (page.ems - _FACT_LABEL) / max(1, *map(len, rows)))  # points; a letter is half as wide
+    lines = ("~".join(map(escape, line.split(" "))) for line in rows)
+    font = f"\\ttfamily\\fontsize{{{size:.1f}}}{{{size:.1f}}}\\selectfont"
+    return f"\\vtop{{{font} " + "".join(f"\\hbox{{{line}}}" for line in lines) + "}"
+
+
 def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
-    symbols = symbols_in(finding)
+    symbols = mentioned(finding)
     source = f" ({escape(finding.source)})" if finding.source else ""
     yield f"\\wkerratum{{{number}. {prose(finding.title, symbols) or escape(finding.name)}}}{{{source}}}"
     for label, content in facts(finding, decimal_comma=page.style.decimal_comma):
@@ -38,6 +48,8 @@ def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
         else:
             body = f"$\\displaystyle {page.block(content, page.ems - _FACT_LABEL, '[t]')}$"
         yield f"\\wkfact{{{label}}}{{{body}}}"
+        if label == "witness" and finding.witness and finding.witness.drawing:
+            yield f"\\wkfact{{}}{{{_drawing(page, finding.witness.drawing)}}}"
 
 
 def errata(page: Page, contents: Contents) -> str:
@@ -48,10 +60,10 @@ def errata(page: Page, contents: Contents) -> str:
 
 
 def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[Step]]) -> Iterator[str]:
-    """One result: its statement, its value, and those of its steps that no earlier section has shown."""
+    """One result: its statement, its value, and the steps that no earlier section has shown."""
     key, result = key_of(name), entry.result
     statement, point = statement_of(result, entry.provisos), point_of(result, {})
-    yield f"\\subsection{{\\protect\\raggedright\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
+    yield f"\\subsection{{\\protect\\raggedright\\protect\\boldmath\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
     opening = (
         f"For \\wkconditions{{{key}}}," if set(statement.conditions) - set(entry.provisos) else "\\leavevmode"
     )
@@ -90,19 +102,19 @@ def _body(page: Page, contents: Contents) -> Iterator[str]:
     for name, entry in entries.items():
         yield "\n".join(_section(page, name, entry, derived))
         if name in contents.figures:
-            yield _figure(name)
+            yield _figure(page, name, contents.figures[name])
     if any(finding.verdict == Verdict.REFUTED for finding in contents.findings):
         yield f"\\section{{Errata}}\n{escape(summary(contents.findings))} These are the refuted ones."
         yield f"\\wkerrata[{{{key_of(contents.name)}}}]"
     if others := [name for name in contents.figures if name not in entries]:
         yield r"\clearpage\section{Figures}"
-        yield from map(_figure, others)
+        yield from (_figure(page, name, contents.figures[name]) for name in others)
 
 
-def _figure(name: str) -> str:
-    key = key_of(name)
+def _figure(page: Page, name: str, figure: Figure) -> str:
+    key, size = key_of(name), r"width=\linewidth" if figure.size[0] > page.ems * _INCHES_IN_AN_EM else ""
     return (
-        f"\\begin{{figure}}[!htbp]\\centering\n\\wkfigure[width=\\linewidth]{{{key}}}\n"
+        f"\\begin{{figure}}[!htbp]\\centering\n\\wkfigure[{size}]{{{key}}}\n"
         f"\\caption{{\\wkcaption{{{key}}}}}\\label{{fig:{label_of(name)}}}\n\\end{{figure}}"
     )
 
@@ -118,6 +130,7 @@ def appendix(page: Page, contents: Contents) -> str:
         f"\\setlength{{\\textwidth}}{{{page.ems:g}em}}",
         r"\setlength{\emergencystretch}{3em}",
         r"\raggedbottom",
+        r"\renewcommand\topfraction{.9}\renewcommand\textfraction{.07}\renewcommand\floatpagefraction{.8}",
         f"\\title{{{title}: checked results}}\\author{{}}\\date{{}}",
     ]
     parts = [

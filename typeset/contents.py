@@ -60,7 +60,8 @@ def _claim_entry(finding: Finding) -> Entry | None:
     held = finding.correction if finding.verdict == Verdict.REFUTED else finding
     if held is None or not held.ok or held.verdict not in (*HOLDS, Verdict.ASSUMED):
         return None
-    symbol, formula = None, held.printed if held.statement is None else held.statement
+    symbol = None
+    formula = next((it for it in (held.table, held.statement, held.printed) if it is not None), None)
     if formula is None:
         return None
     if isinstance(formula, Eq):  # a claim about a mean has the printed form first
@@ -83,8 +84,8 @@ def _law_figures(entries: Mapping[str, Entry], seed: int) -> Iterator[tuple[str,
             point = point_of(result, {})
             if set(map(str, law.problem.parameters)) <= set(map(str, result.values)):
                 figure = law_figure(result.title or name, law, result.values, seed)
-                at = f" The values are {described(point)}." if point else ""
-                yield name, replace(figure, caption=figure.caption + at)
+                at = f", at {described(point)}." if point else "."
+                yield name, replace(figure, caption=figure.caption.rstrip(".") + at)
 
 
 def _figures_in(names: Mapping[str, Any]) -> dict[str, Figure]:

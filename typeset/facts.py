@@ -44,6 +44,12 @@ def symbols_in(finding: Finding) -> list[Symbol]:
     return sorted({s for formula in formulas if formula is not None for s in formula.free_symbols}, key=str)
 
 
+def mentioned(finding: Finding) -> list[Symbol]:
+    """The symbols that a finding's text may mention."""
+    named = [Symbol(name) for name in (finding.witness.point if finding.witness else ())]
+    return named + symbols_in(finding) + (symbols_in(finding.correction) if finding.correction else [])
+
+
 def all_conditions(finding: Finding) -> tuple[Basic, ...]:
     """A finding's conditions, with those that its symbols carry, such as being an integer."""
     symbols = symbols_in(finding)
@@ -86,12 +92,18 @@ def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
     if (fixed := finding.correction) is None:
         return
     formula = fixed.printed if is_compared and fixed.derived == finding.derived else fixed.statement
-    said = [] if formula is None else [("corrected", box(formula))]
-    words = [fixed.title] * (fixed.title not in ("", finding.title)) + [fixed.note] * bool(fixed.note)
+    remarks = [fixed.title] * (fixed.title not in ("", finding.title)) + [fixed.note] * bool(fixed.note)
+    said: list[str | Box] = [" ".join(remark.rstrip(".") + "." for remark in remarks)] * bool(remarks)
+    said += [] if formula is None else [box(formula)]
+    yield from zip(("corrected", ""), said, strict=False)
     if added := tuple(c for c in all_conditions(fixed) if c not in conditions):
-        said.append(("provided", box(gathered(added))))
-    yield from said
-    yield "" if said else "corrected", "; ".join([*words, f"{fixed.verdict}: {fixed.message}"])
+        yield "provided", box(gathered(added))
+    yield "" if said else "corrected", verdict_in_words(fixed)
+
+
+def verdict_in_words(finding: Finding) -> str:
+    """Such as "proved by algebra"."""
+    return f"{finding.verdict}{'' if finding.message.startswith('by ') else ':'} {finding.message}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -103,5 +103,5 @@ def _draw(law: Law, values: Values, seed: int, canvas: Canvas) -> None:
 
 def law_figure(title: str, law: Law, values: Values = None, seed: int = 0) -> Figure:
     """The density and the point masses of a law, over draws of the expression that it is the law of."""
-    caption = "The derived law, over draws from its premises."
+    caption = "As derived, and as sampled from its premises."
     return Figure(title, partial(_draw, law, values, seed), caption, (4.8, 2.6))

@@ -59,7 +59,9 @@ def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | Non
         return
     whole = replace(whole_line(result), conditions=entry.provisos or whole_line(result).conditions)
     yield "inline", tex(whole.box(own.style, flat=True))
-    yield "formula", own.math(whole.formula.rhs if isinstance(result.formula, Law) else result.formula)
+    side = whole.formula.rhs if isinstance(result.formula, Law) else result.formula
+    yield "formula", own.math(side)
+    yield "slashed", tex(own.style.box(side, flat=True))
     yield "label", f"\\label{{eq:{label_of(name)}}}"
     yield "equation", own.display(statement.lines, "," if statement.where else r"\wkstop")
     yield "where", own.where(statement.where) if statement.where else None

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sympy import Basic, Symbol
 
 from workings.derivations.printing import escape, latex, text
-from workings.derivations.results import Result
+from workings.derivations.results import Result, Table
 from workings.typeset.statements import steps_of
 
 _WORD = re.compile(r"((?<![^\W\d])(?<!['’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
@@ -18,7 +18,7 @@ def symbols_of(result: Result) -> set[Symbol]:
     """The symbols that a result's title and reasons may mention."""
     parts = [
         result.symbol,
-        result.formula,
+        *(result.formula.header if isinstance(result.formula, Table) else [result.formula]),
         *result.assumptions.symbols.values(),
         *(side for step in steps_of(result) for side in (step.lhs, step.rhs)),
     ]

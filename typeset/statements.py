@@ -83,10 +83,22 @@ def conditions_of(assumptions: Assumptions, formulas: Iterable[Basic]) -> tuple[
     return (*stated, *(condition for symbol in declared for condition in _implied(symbol, stated)))
 
 
+def _with_naturals(conditions: Sequence[Basic]) -> list[Basic]:
+    """The conditions with "n ≥ 1" and "n ∈ ℤ" written as one."""
+    merged = list(conditions)
+    for whole in [c for c in conditions if isinstance(c, Contains) and c.args[1] is S.Integers]:
+        for sign, least, numbers in ((">=", 1, S.Naturals), (">", 0, S.Naturals), (">=", 0, S.Naturals0)):
+            bound = Rel(whole.args[0], least, sign, evaluate=False)
+            if bound in merged and whole in merged:
+                merged.remove(whole)
+                merged[merged.index(bound)] = Contains(whole.args[0], numbers, evaluate=False)
+    return merged
+
+
 def gathered(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
     """The conditions with "a > 0, b > 0" written as "a, b > 0"."""
     alike: dict[object, list[Basic]] = {}
-    for group in chains(conditions):
+    for group in chains(_with_naturals(conditions)):
         first = group[0]
         if len(group) == 1 and first.is_Relational and first.lhs.is_number and first.rhs.is_Symbol:
             group = [first := first.reversed]

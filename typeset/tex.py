@@ -94,9 +94,10 @@ class Page:
     def table(self, table: Table) -> str:
         """A table with booktabs' rules. One too wide or too long for a page is set in several parts."""
         first, *others = (_Column(self, cells) for cells in zip(table.header, *table.rows, strict=True))
-        is_wide = sum(column.ems for column in (first, *others)) > self.ems
-        for column in (first, *others) if is_wide else ():
-            column.narrow()
+        for letters in (13, 9):
+            is_wide = sum(column.ems for column in (first, *others)) > self.ems
+            for column in (first, *others) if is_wide else ():
+                column.narrow(letters)
         groups = [[first]]
         for column in others:
             if len(groups[-1]) > 1 and sum(c.ems for c in (*groups[-1], column)) > self.ems:
@@ -116,6 +117,12 @@ class _Column:
         self.cells = [self._set(cell) for cell in cells]
         texts = [cell if isinstance(cell, str) else plain(page.style.box(cell, True)) for cell in cells[1:]]
         self.kind = "r" if is_numeric(texts) else "l"
+        if all(re.fullmatch(r"-?\d+\.\d+", text) for text in texts):  # decimal points line up
+            places = [len(text.partition(".")[2]) for text in texts]
+            for place, count in enumerate(places, 1):
+                cell, ems = self.cells[place]
+                missing = max(places) - count
+                self.cells[place] = cell + r"\hphantom{0}" * missing, ems + missing / 2
         self.is_prose = all(isinstance(cell, str) for cell in cells[1:])
 
     @property
@@ -129,16 +136,16 @@ class _Column:
         box = numeral_box(cell, style.decimal_comma) if isinstance(cell, str) else style.box(cell, flat=True)
         return f"${self.page.block(box, self.page.ems / 2, '[t]')}$", min(width(box), self.page.ems / 2)
 
-    def narrow(self) -> None:
-        """Break the header into lines, and set long text as paragraphs."""
+    def narrow(self, letters: int) -> None:
+        """Break the header into lines of that many letters, and set long text as paragraphs."""
         widest = self.page.ems * 0.4
         if self.is_prose and max((ems for _, ems in self.cells[1:]), default=0) > widest:
             self.cells = [
                 (f"\\parbox[t]{{{widest:.1f}em}}{{\\raggedright {c}\\strut}}", widest) for c, _ in self.cells
             ]
-        elif isinstance(self.header, str):
-            letters = max((round(ems / _LETTER) for _, ems in self.cells[1:]), default=0)
-            lines = textwrap.wrap(self.header, max(letters, 13), break_long_words=False) or [""]
+        elif isinstance(self.header, str) and self.cells[0][1] != widest:
+            letters = max(letters, *(round(ems / _LETTER) for _, ems in self.cells[1:]), 0)
+            lines = textwrap.wrap(self.header, letters, break_long_words=False) or [""]
             header = _environment("tabular", list(map(escape, lines)), f"[b]{{@{{}}{self.kind}@{{}}}}")
             self.cells[0] = header, _LETTER * max(map(len, lines)) + 0.3
 

@@ -86,6 +86,7 @@ def _with_formulas(finding: Finding, question: Question) -> Finding:
         printed=question.printed,
         derived=question.derived,
         conditions=question.conditions,
+        table=question.table,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from sympy import Basic
 
 from workings.derivations.errors import InputError
+from workings.derivations.results import Table
 from workings.verify.evidence import Counterexample, Evidence, Gap, Premise, Rejection, weakest
 from workings.verify.verdict import Cause, Kind, Witness
 
@@ -31,6 +32,7 @@ class Question(ABC):
     printed: Basic | None = None
     derived: Basic | None = None
     conditions: tuple[Basic, ...] = ()
+    table: Table | None = None
 
     @abstractmethod
     def examine(self, settings: Settings) -> Evidence:

@@ -10,12 +10,13 @@ from typing import Any, Unpack
 
 import sympy
 from flint import arb, ctx, fmpq
-from sympy import Basic, Eq, Expr, Float, Rational, S
+from sympy import Basic, Eq, Expr, Float, Rational, S, Symbol
 
 from workings.derivations.assumptions import read_values
 from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.reading import as_expression
+from workings.derivations.results import Table
 from workings.verify.claims import About, Claim, Question, Settings, Together, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
 from workings.verify.methods.arithmetic import Undefined, Unknown, Value, ball, rational, shown
@@ -213,6 +214,7 @@ def printed_table(
     """That each row ends with the printed value of the formula, at the values that `header` names."""
     shared, cells = read_values(values), []
     names = [header] if isinstance(header, str) else list(header)
+    rows = list(rows)
     for place, row in enumerate(rows, 1):
         if len(row) != len(names) + 1:
             raise InputError(
@@ -223,4 +225,7 @@ def printed_table(
         cells.append((f"the row {label}", _number(row[-1], formula, shared | point, None)))
     if not cells:
         raise InputError("the table has no rows")
-    return claim_of(Together(tuple(cells)), **about)
+    question = Together(tuple(cells))
+    heading = (*(Symbol(str(name)) for name in names), as_expression(formula, evaluate=False))
+    question.table = Table(heading, tuple(tuple(map(str, row)) for row in rows))
+    return claim_of(question, **about)

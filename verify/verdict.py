@@ -7,6 +7,7 @@ from enum import StrEnum
 from sympy import Basic
 
 from workings.derivations.printing import text
+from workings.derivations.results import Table
 from workings.derivations.steps import Step
 
 
@@ -72,6 +73,7 @@ class Finding:
     printed: Basic | None = None
     derived: Basic | None = None
     conditions: tuple[Basic, ...] = ()
+    table: Table | None = None  # the printed rows of a claim about a table
     method: str = ""
     steps: tuple[Step, ...] = ()
     witness: Witness | None = None

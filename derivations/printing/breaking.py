@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from workings.derivations.printing.boxes import (
     ONE,
@@ -88,15 +89,19 @@ def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
     return Cases(tuple(rows))
 
 
+def _is(box: Box, *kinds: str) -> bool:
+    return isinstance(box, Word) and box.kind in kinds
+
+
 def runs(box: Box, room: float, measure: Measure) -> list[list[Box]]:
     """The stretches, each no wider than `room`, between which a line may break."""
     found: list[list[Box]] = [[]]
     for part in box.items if isinstance(box, Row) else [box]:
         for unit in _units(part, room, measure):
-            if isinstance(unit, Word) and unit.kind in ("sign", "relation", "join"):
+            if _is(unit, "sign", "relation", "join"):
                 found.append([])
             found[-1].append(unit)
-            if isinstance(unit, Word) and unit.kind == "comma":
+            if _is(unit, "comma"):
                 found.append([])
     return [run for run in found if run]
 
@@ -108,11 +113,18 @@ def lines(box: Box, room: float, measure: Measure) -> list[Box]:
     rest = room - measure(INDENT)
     filled: list[list[Box]] = [[]]
     left = room
-    for run in runs(box, rest - measure(TIMES), measure):
+    found = runs(box, rest - measure(TIMES), measure)
+    for place, run in enumerate(found):
+        needed = measure(row(*run))
+        if place and _is(
+            found[place - 1][-1], "comma"
+        ):  # an item of a list starts a line, or ends in this one
+            item = takewhile(lambda pair: not _is(pair[0][-1], "comma"), pairwise(found[place:]))
+            needed += sum(measure(row(*later)) for _, later in item)
         # Once the left side is broken, its relation sign starts a line too.
-        is_turn = len(filled) > 1 and isinstance(run[0], Word) and run[0].kind == "relation"
-        if filled[-1] and (is_turn or measure(row(*run)) > left):
-            if isinstance(run[0], Word) and run[0].kind == "join":
+        is_turn = len(filled) > 1 and _is(run[0], "relation") and not _is(filled[-2][-1], "comma")
+        if filled[-1] and (is_turn or needed > left):
+            if _is(run[0], "join"):
                 run[0] = TIMES
             filled.append([Word("{}", "")])
             left = rest

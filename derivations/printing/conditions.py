@@ -1,11 +1,13 @@
 """Relations as an author writes them: an interval is one chain, not a conjunction."""
 
 from collections.abc import Sequence
+from itertools import permutations
 
 from sympy import Basic, Rel
 
 from workings.derivations.printing.boxes import Word
 
+Chain = list[Basic]
 RELATIONS = {
     sign: Word(f" {tex} ", f" {text} ", "relation")
     for sign, tex, text in [
@@ -34,21 +36,28 @@ def chains(conditions: Sequence[Basic]) -> list[list[Basic]]:
     groups: list[list[Basic]] = []
     for condition in conditions:
         groups.append([condition])
-        while pair := next(
-            ((a, b) for a in groups for b in groups if a is not b and _links(a[-1], b[0])), None
-        ):
-            first, second = pair
-            first[:] = map(_rising, first + second)
-            groups = [group for group in groups if group is not second]
+        while link := next((found for a, b in permutations(groups, 2) if (found := _linked(a, b))), None):
+            first, second, both = link
+            groups = [both if group is first else group for group in groups if group is not second]
     return groups
 
 
-def _links(first: Basic, second: Basic) -> bool:
-    if not (first.is_Relational and second.is_Relational) or "!=" in (first.rel_op, second.rel_op):
-        return False
-    shared = _rising(first).rhs
-    alike = (first.rel_op == "==") == (second.rel_op == "==")
-    return alike and shared == _rising(second).lhs and not shared.is_number
+def _linked(first: Chain, second: Chain) -> tuple[Chain, Chain, Chain] | None:
+    """The two chains, and the one that they make end to end: as they stand, or else both rising."""
+    if not all(link.is_Relational and link.rel_op != "!=" for link in first + second):
+        return None
+    turned = [
+        [link.reversed for link in chain[::-1]] if _falls(chain) else chain for chain in (first, second)
+    ]
+    for a, b in ((first, second), turned):
+        is_one_way = not (_falls(a + b) and any("<" in link.rel_op for link in a + b))
+        if is_one_way and a[-1].rhs == b[0].lhs and not b[0].lhs.is_Number:
+            return first, second, a + b
+    return None
+
+
+def _falls(chain: Chain) -> bool:
+    return any(">" in link.rel_op for link in chain)
 
 
 def as_intervals(conditions: Sequence[Basic]) -> list[list[Basic]]:

@@ -47,6 +47,7 @@ def _full_size(run: re.Match[str]) -> str:
 def escape(text: str) -> str:
     """LaTeX that prints `text` as it is."""
     tex = " ".join(unicodedata.normalize("NFC", text).split()).translate(str.maketrans(_ESCAPES))
+    tex = re.sub(r'"([^"]*)"', r"``\1''", tex)
     tex = _RAISED_RUN.sub(lambda run: f"\\ensuremath{{^{{{_full_size(run)}}}}}", tex)
     tex = _LOWERED_RUN.sub(lambda run: f"\\ensuremath{{_{{{_full_size(run)}}}}}", tex)
     return re.sub(r"(\S)\u0304", r"\\ensuremath{\\bar{\1}}", tex)

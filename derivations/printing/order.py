@@ -135,6 +135,8 @@ def quotient(term: Expr, as_written: bool) -> Quotient:
             above.append(factor)
     if term.is_Mul and is_canonical(term) and not (as_written and len(below) == 0 and not negative):
         above, below = _tidied(above, below)
+    elif below:  # typed as 1/2*a/b, and set on one line
+        above, below = [f for f in above if f is not S.One], sorted(below, key=lambda f: not f.is_Number)
     return Quotient(negative, above, below)
 
 

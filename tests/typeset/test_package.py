@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,12 @@ def test_the_same_input_gives_the_same_bytes(folder):
     again = gather([Path(__file__).with_name("chapter.py")])
     for name, content in latex_files(again, standalone=True, decimal_comma=True).items():
         assert (folder / "out" / name).read_bytes() == content, name
+
+
+def test_the_example_thesis_compiles_with_no_overfull_line(tmp_path, pdflatex):
+    examples = Path(__file__).parents[2] / "notes" / "examples"
+    write_all(tmp_path / "formulas", latex_files(gather([examples / "chapter.py"])))
+    faults, pages = pdflatex(Path(shutil.copy(examples / "thesis.tex", tmp_path)))
+    assert faults == []
+    assert "that mean is 3.13 m" in pages
+    assert "3.03" in pages
