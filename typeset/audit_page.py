@@ -7,11 +7,11 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from sympy import Basic
-
-from workings.derivations.printing import latex, text
+from workings.derivations.printing.tex import tex
+from workings.typeset.facts import facts
 from workings.typeset.files import write
 from workings.verify import Finding, Kind, Verdict, check_targets
 
@@ -51,30 +51,19 @@ def audit_page(page: str, findings: Iterable[Finding]) -> str:
 
 def _discrepancy(finding: Finding) -> Iterator[str]:
     yield f"### {_plain(finding.title or finding.name)}"
-    yield f"`{finding.name}`{', ' * bool(finding.source)}{_sentences(finding.source) or '.'} {_sentences(finding.note)}".strip()
-    if finding.printed is not None and finding.derived is not None:
-        yield from ("Printed:", _display(finding.printed), "Derived:", _display(finding.derived))
-    elif finding.statement is not None:
-        yield from ("Checked as:", _display(finding.statement))
-    witness = finding.witness
-    evidence = f"Refuted: {witness}" if witness else finding.message
-    cause = finding.cause and f"Likely cause: {finding.cause.description}"
-    yield _sentences(_given(finding), evidence, cause or "")
-    if witness and witness.drawing:
-        yield "\n".join(("~~~~text", *witness.drawing, "~~~~"))
-    if fixed := finding.correction:
-        title = "" if fixed.title == finding.title else fixed.title
-        yield f"**Correction, {fixed.verdict}.** {_sentences(title, fixed.note, _given(fixed))}".strip()
-        if (formula := fixed.statement if fixed.printed is None else fixed.printed) is not None:
-            yield _display(formula)
-
-
-def _given(finding: Finding) -> str:
-    return f"Given {', '.join(map(text, finding.conditions))}" if finding.conditions else ""
-
-
-def _display(formula: Basic) -> str:
-    return f"```math\n{latex(formula, as_written=True)}\n```"
+    yield f"`{finding.name}`{', ' * bool(finding.source)}{_plain(finding.source)}"
+    # Which method proves a correction may depend on the machine, and the page must not.
+    fixed = finding.correction and replace(finding.correction, message="")
+    items: list[str] = []
+    for label, content in facts(replace(finding, correction=fixed), flat=True):
+        said = _plain(content.removesuffix(": ")) if isinstance(content, str) else f"$`{tex(content)}`$"
+        if label:
+            items.append(f"- **{label.capitalize()}:** {said}")
+        else:
+            items[-1] += f". {said}"
+    yield "\n".join(items)
+    if finding.witness and finding.witness.drawing:
+        yield "\n".join(("~~~~text", *finding.witness.drawing, "~~~~"))
 
 
 def _plain(words: str) -> str:

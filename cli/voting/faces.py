@@ -90,7 +90,7 @@ def faces(
         print_json({"people": runs.people, "trials": trials, "rates": rows, "held_out": scores})
         return
     print_text(
-        f"Per cent recognised ± standard error: {trials} trials of {runs.people} of the {len(albums)} people.",
+        f"Per cent recognised ± standard error: {trials} trials, {runs.people} of {len(albums)} people.",
         "Columns: the training photo or another, and the share of noisy pixels.",
     )
     for name in methods:
@@ -117,6 +117,6 @@ def faces(
         )
     else:
         print_text(
-            f"No setting is chosen: that takes eigenfaces, and {2 * runs.people} people with two photos each, "
-            "so as to score it on others."
+            f"No setting is chosen: that takes eigenfaces, and {2 * runs.people} people "
+            "with two photos each, so as to score it on others."
         )

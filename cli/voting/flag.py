@@ -51,7 +51,8 @@ def flag(
         )
         return
     print_text(
-        f"{trials} random flags of {by(SHAPE)} with {white} white cells; {blocks} blocks of {by(sides)} at rate {rate}.",
+        f"{trials} random flags of {by(SHAPE)} with {white} white cells; "
+        f"{blocks} blocks of {by(sides)} at rate {rate}.",
         f"{runs.mean_flips:.1f} cells turn black on average. The paper reports {PRINTED_FLIPS}; "
         f"{percent(as_few / trials)} of the runs have as few.",
         "",

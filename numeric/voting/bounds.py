@@ -15,7 +15,8 @@ from workings.numeric.voting.election import Sides, sides_of
 class RegionalBound:
     """A keeps the regional vote under less noise than `area` cells, that is, under at most `blocks` blocks.
 
-    `votes` is the area times A's share. It exceeds the national bound at two-candidate margins below `crossover`.
+    `votes` is the area times A's share. With two candidates, it exceeds the national bound at margins
+    below `crossover`.
     """
 
     area_ratio: Fraction
@@ -27,7 +28,7 @@ class RegionalBound:
 
 @dataclass(frozen=True)
 class Bounds:
-    """The flipped votes, and the share of evenly noisy cells, that tie the nation; and the regional bounds."""
+    """The flipped votes, and the even noise, that tie the nation; and the regional bounds."""
 
     national_votes: Fraction
     even_noise: Fraction

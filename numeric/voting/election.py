@@ -164,7 +164,7 @@ def vote_all_shifts(
 
 
 def leading(counts: Sequence[Counts] | Counts, top: int = 1) -> NDArray[np.bool_]:
-    """Who is surely among the `top`, along the first axis. A tie for the last place backs none of the tied."""
+    """Who is surely among the `top`, along the first axis. A tie for last place backs none of them."""
     if top < 1:
         raise InputError(f"a region must back at least 1 candidate, not {top}")
     best = [np.zeros_like(counts[0])] * (min(top, len(counts)) + 1)

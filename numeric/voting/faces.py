@@ -29,7 +29,7 @@ Method = Callable[[int], RegionalMatcher]  # from the number of regions
 
 
 def standard_methods(components: int | None = None) -> dict[str, Method]:
-    """The paper's method, two other matchers, and the paper's with pooled shifts, or with play and abstention."""
+    """The paper's method, two other matchers, and the paper's with pooling, or with play and abstention."""
     return {
         "eigenfaces": partial(RegionalMatcher, Eigenfaces(components)),
         "pixels": partial(RegionalMatcher, Pixels()),

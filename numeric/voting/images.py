@@ -23,9 +23,11 @@ def is_image(path: Path) -> bool:
 def read_image(path: Path) -> Image.Image:
     """An upright image with 8 bits in each channel. Pillow's limit on the number of pixels applies."""
     try:
-        with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            with Image.open(path) as opened:
-                image = ImageOps.exif_transpose(opened)
+        with (
+            warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
+            Image.open(path) as opened,
+        ):
+            image = ImageOps.exif_transpose(opened)
     except (
         OSError,
         ValueError,
@@ -36,7 +38,7 @@ def read_image(path: Path) -> Image.Image:
         raise InputError(f"{path}: cannot read the image: {error}") from None
     if image.mode[0] not in "IF":
         return image
-    # Pillow would clip deeper grey levels at 255. Their full scale is not recorded, so take the least that fits.
+    # Pillow would clip deeper grey levels at 255. Take the least full scale that holds them.
     levels = np.nan_to_num(np.asarray(image, np.float64)).clip(0)
     top = levels.max()
     scale = 1 if top <= 1 else 2 ** max(8, int(top).bit_length()) - 1
@@ -44,7 +46,7 @@ def read_image(path: Path) -> Image.Image:
 
 
 def read_faces(folder: str | Path, shape: Sides = PAPER_SHAPE) -> dict[str, Photos]:
-    """Each subfolder's images, in grey and resized to `shape`. Other files, and hidden ones, are passed over."""
+    """Each subfolder's images, in grey and resized to `shape`. Hidden and other files are skipped."""
     faces = {}
     for person in _visible(Path(folder)):
         paths = (

@@ -108,7 +108,7 @@ class RegionalMatcher:
 
 
 def tiling(shape: Sides, regions: int | Sides) -> Sides:
-    """The height and width of equal regions that tile an image, the squarest if only their number is given."""
+    """The height and width of equal regions that tile an image, the squarest if a number is given."""
     down, across = ([k for k in range(1, length + 1) if length % k == 0] for length in shape)
     tilings = {(y, x): (shape[0] // y, shape[1] // x) for y in down for x in across}
     fits = [sides for (y, x), sides in tilings.items() if regions in (y * x, (y, x))]

@@ -40,8 +40,8 @@ def _breakdown() -> Figure:
     blocks = random_blocks(contest, side, side, trials=trials, executor=1)
     salt = salt_and_pepper(contest, side, trials=trials, executor=1)
     caption = (
-        f"A margin of 10% in each of 100×100 cells, with blocks and regions of {side}×{side}; {trials} trials. "
-        "Regions bear more noise in blocks, and about as much when it is scattered."
+        f"A margin of 10% in each of 100×100 cells, with blocks and regions of {side}×{side}; "
+        f"{trials} trials. Regions bear more noise in blocks, and about as much when it is scattered."
     )
     safe = {count: bound.blocks for count, bound in bounds.regional.items() if count == "fixed"}
     return breakdown_figure(blocks, salt, safe, float(bounds.even_noise), caption=caption)

@@ -9,7 +9,7 @@ from workings.derivations.voting.premises import N, d
 from workings.verify import Claim, Kind, all_of, claim, equal, on_examples, printed_table
 from workings.verify.voting import examples, grids
 from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
-from workings.verify.voting.printed import FACTOR, FIXED_AREA, NATION, NATIONAL_VOTES, SIDES, replaced
+from workings.verify.voting.printed import COUNT, FACTOR, FIXED_AREA, NATION, NATIONAL_VOTES, SIDES, replaced
 from workings.verify.voting.recount import Attack
 
 _TABLE_1 = {5: (656, 1167, 250), 10: (688, 1222, 500), 20: (750, 1333, 1000)}
@@ -19,7 +19,7 @@ _TABLE_2 = {
     15: (719, 1035, 1278, 1840),
     20: (750, 1080, 1333, 1920),
 }
-_CROSSOVER = f"({FACTOR})/(2 - {FACTOR})"
+_CROSSOVER = f"n^2/(2*r^2*{COUNT} - n^2)"
 _MARGIN = [NATION, "0 < d < 1"]
 
 
@@ -138,7 +138,7 @@ def _margins() -> Claim:
         claim(
             "(2*a - r^2)/r^2 >= (2 - Mod(r^2, 2))/r^2",
             assume=region,
-            title="A majority of a votes in each region needs a margin of 1/9 for r = 3, and of 1/2 for r = 2",
+            title="A majority of a votes in a region is a margin of at least 1/9 at r = 3, and 1/2 at r = 2",
         )
     )
 
@@ -181,7 +181,7 @@ def _more_robust() -> Claim:
         title="Regional voting is the more robust, even at a margin of 20%",
         source="Sections 3 and 3.1.1",
         note="The reading is that F flips which overturn the regional vote overturn the national one too. "
-        "For 20% the authors offer this as a belief, and for randomly placed blocks it is borne out. "
+        "For 20% the authors offer this as a belief, and blocks placed at random bear it out. "
         "Here every window, and each block, holds the national shares.",
         kind=Kind.HYPOTHESIS,
     ).erratum(

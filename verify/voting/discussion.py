@@ -86,13 +86,13 @@ def _salt_and_pepper() -> Claim:
 def _reversal() -> Claim:
     reversed_ = [*_LEADS, "p > 0", "B + p > A - p"]
     return claim(
-        "p < 1/2*(A - B)",
+        "p < (A - B)/2",
         assume=reversed_,
         title="No reversal unless the noise is less than (A − B)/2",
         source="Section 3.2.2",
         note="The share p of all votes is flipped, and the vote is reversed.",
         kind=Kind.WORDING,
-    ).erratum(claim("p > 1/2*(A - B)", assume=reversed_, title="It must be more"))
+    ).erratum(claim("p > (A - B)/2", assume=reversed_, title="It must be more"))
 
 
 @CLAIMS.add("voting.leftover.limit")
@@ -106,7 +106,7 @@ def _limit() -> Claim:
         examples.sieves,
         title="The share of noise that no block takes tends to 0 as OM/(n − 1) grows",
         source="Observation 3.2",
-        note="The share would have to fall below 1. It stays at 1 along the family of voting.leftover.family, "
+        note="The share would have to fall below 1. It stays at 1 along voting.leftover.family, "
         "in which OM/(n − 1) grows without bound. This is its member n = 3, with # for noise.",
         kind=Kind.HYPOTHESIS,
     ).erratum(
@@ -133,7 +133,7 @@ def _family() -> Claim:
             ),  # so n is a unit modulo the side
             "unbounded": claim("(n^2 - 2)/(n - 1) >= n", assume=["n in Naturals", "n >= 2"]),
         },
-        title="With holes where n² − 1 divides x + ny, on a torus of that side, no block fits and OM = n² − 2",
+        title="On a torus of side n² − 1, with holes where it divides x + ny, no block fits and OM = n² − 2",
         source=BEYOND,
     )
 

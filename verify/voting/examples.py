@@ -31,7 +31,7 @@ def defeat(attack: Attack, hypothesis: Callable[[Attack], bool], every_shift: bo
 
 
 def single_blocks() -> Iterator[Point]:
-    """The total T and the largest number M of regions that one block meets over the shifts, on a long axis."""
+    """The total T and the most M of the regions that one block meets over the shifts of a large nation."""
     for n1, r1, (n2, r2) in product(range(1, 7), range(1, 6), ((2, 3), (5, 2))):
         shape = 8 * r1, 8 * r2
         met = touched(block_at((0, 0), (n1, n2), shape), (r1, r2), shape)
@@ -63,7 +63,7 @@ def placements(choose: Callable[[list[int]], int]) -> Iterator[Point]:
 
 
 def uneven_nations(rate: float) -> Iterator[Point]:
-    """A bare or a wide majority in each region, and blocks that flip at `rate`: A keeps W of the K regions."""
+    """Bare or wide majorities in the regions, and blocks that flip at `rate`: A keeps W of K regions."""
     random, shape = Random(0), (12, 18)
     for n, r, tries in product(range(1, 5), (2, 3), (1, 2, 4)):
         ballots = {}
@@ -79,7 +79,7 @@ def uneven_nations(rate: float) -> Iterator[Point]:
 
 
 def matched_images() -> Iterator[Point]:
-    """Training images under blocks of another image: W of the K regions name the right one, for each matcher."""
+    """A training image under blocks of another: W of K regions name the right one, for each matcher."""
     import numpy as np
 
     from workings.numeric.voting import Eigenfaces, Gabor, Pixels, RegionalMatcher

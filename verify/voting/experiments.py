@@ -97,7 +97,7 @@ def _flag_confirms() -> Claim:
     ).erratum(
         claim(
             f"{_FLIPS} > {derived('fixed.votes').subs(point)}",
-            title="The flag illustrates the idea, outside the theorems: its flips also exceed Corollary 2.4's bound",
+            title="It illustrates the idea outside the theory: its flips also exceed Corollary 2.4's bound",
         )
     )
 
@@ -172,7 +172,7 @@ def _always_better() -> Claim:
         scores,
         title="Regional matching always recognises more faces",
         source="Appendix",
-        note="By the paper's own counts, K regions recognise R faces at a noise level, and the whole image G.",
+        note="By the paper's own counts, K regions recognise R faces, and the whole image G.",
         kind=Kind.WORDING,
     ).erratum(on_examples("R >= G", scores, complete=True, title="In those counts it never recognises fewer"))
 
@@ -217,7 +217,7 @@ def _transparent() -> Claim:
 def _rates() -> Claim:
     return uncheckable(
         "The photographs are not available",
-        title="The counts of noisy pixels, the recognition rates, and the 100% and 87.5% of the earlier study",
+        title="The counts of noisy pixels, the recognition rates, and the rates of the earlier study",
         source="Table 3, Figures 4 to 6",
         note="workings voting faces repeats the experiment on other photographs.",
     )

@@ -4,14 +4,14 @@ import re
 
 SPAN = "ceiling(n/r) + 1"
 COUNT = f"({SPAN})^2"
-FACTOR = f"n^2/r^2 * 1/{COUNT}"
+FACTOR = f"n^2/r^2 / {COUNT}"
 FIXED_RATIO = f"{COUNT} * r^2/n^2"
-FIXED_AREA = f"{FACTOR} * 1/2 * N"
+FIXED_AREA = f"{FACTOR} * N/2"
 FIXED_VOTES = f"{FACTOR} * (A/2) * N"
 
 SHIFTING_FACTOR = "(n/(r + n - 1))^2"
 SHIFTING_RATIO = "((r + n - 1)/n)^2"
-SHIFTING_AREA = f"{SHIFTING_FACTOR} * 1/2 * N"
+SHIFTING_AREA = f"{SHIFTING_FACTOR} * N/2"
 SHIFTING_VOTES = f"{SHIFTING_FACTOR} * (A/2) * N"
 
 NATIONAL_VOTES = "(A - B)/2 * N"

@@ -173,7 +173,7 @@ def _corollary() -> Claim:
         partial(examples.defeat, grids.EVERY_SHIFT, partial(Attack.is_even, every_shift=True), True),
         title="Some partition bears the flipped votes of Corollary 2.7",
         source="Corollary 2.7",
-        note="F flipped votes overturn all r² partitions. Every r×r window holds the national shares exactly.",
+        note="F flipped votes overturn all r² partitions. Every r×r window holds the national shares.",
         kind=Kind.HYPOTHESIS,
     ).erratum(repaired_corollary(SHIFTING_AREA, SHIFTING_VOTES, "every partition"))
 
@@ -194,7 +194,7 @@ def _rectangular_total() -> Claim:
             "shifting": equal(f"n1*n2/({total}) * N/2", derived("rectangular.shifting"), assume=sides),
             "tight": equal(f"n1*n2/(r1*r2*{most}) * N/2", derived("rectangular.tight"), assume=sides),
         },
-        title="For rectangular blocks and regions, each square in the bounds becomes a product over the axes",
+        title="For rectangular blocks and regions, each square becomes a product over the two axes",
         source=BEYOND,
     )
 
@@ -219,7 +219,7 @@ def _conjecture() -> Claim:
         examples.matched_images,
         title="The area theorems hold with pixels, eigenfaces or Gabor features as the decision process",
         source="Conjecture",
-        note="Their proofs need only that each clean region decides rightly, as it does on the training image.",
+        note="Their proofs need only that each clean region decides rightly, as on the training image.",
     )
 
 

@@ -57,7 +57,7 @@ def _wrap_around() -> Claim:
     return on_examples(
         "T = Min(n + r - 1, L)",
         examples.short_axes,
-        title="On an axis of L cells that wraps around, a block meets min(n + r − 1, L) regions over all shifts",
+        title="On a ring of L cells, a block meets min(n + r − 1, L) regions over all shifts",
         source="Section 2.1",
         note="So the paper's counts are exact in a large nation, and upper bounds in a small one.",
     )
@@ -197,7 +197,7 @@ def _votes() -> Claim:
     return all_of(
         {
             "votes": equal(FIXED_VOTES, derived("fixed.votes"), assume=[NATION, "A > 0"]),
-            "fraction": equal(f"{FACTOR} * 1/2 * (A*N)", derived("fixed.votes"), assume=[NATION, "A > 0"]),
+            "fraction": equal(f"{FACTOR}/2 * (A*N)", derived("fixed.votes"), assume=[NATION, "A > 0"]),
         },
         title="The corollary's formula is A times the safe area",
         source="Corollary 2.4, Theorem 3.1(2)",

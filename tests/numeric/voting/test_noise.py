@@ -89,6 +89,12 @@ def test_random_blocks_fall_as_often_as_enumeration_says():
     assert 0.05 < chance == pytest.approx(curves.regional[2] / curves.trials, abs=0.012)
 
 
+def test_random_blocks_favour_regions_even_at_a_wide_margin():
+    curves = random_blocks(Contest.even(100, 0.6), 10, 10, trials=60, executor=1)
+    assert curves.median(curves.national) == 17
+    assert 24 <= curves.median(curves.regional) <= 26
+
+
 def test_salt_and_pepper_follows_the_binomial_law():
     curves = salt_and_pepper(Contest.of(Grid.of(["AAAAB" * 3])), (1, 5), trials=20_000, executor=1)
 
