@@ -42,7 +42,7 @@ def show(
     if format == Format.JSON:
         print_json({"results": [result.reply(steps) for result in results]})
     else:
-        print_text(*[line for result in results for line in ("", *result.lines(steps))][1:])
+        print_text(*(line for place, it in enumerate(results) for line in it.lines(steps, spaced=place > 0)))
 
 
 def derive(

@@ -72,7 +72,8 @@ def abbreviated(
 
     `beside` is whatever else is shown with them, whose symbols are not free to be used as names.
     """
-    short, used = list(formulas), []
+    short = list(formulas)
+    used: Where = []
     for name, part in where:
         for earlier, meaning in used:
             part = replaced(part, meaning, earlier)

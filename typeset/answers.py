@@ -49,7 +49,9 @@ class Answer:
 
     def _numbers(self, terminal: Terminal, digits: int) -> Iterator[Text]:
         found = self.derivation
-        numbers = [(f"f({text(short(point))})", value) for point, value in self.pdf]
+        numbers: list[tuple[str, float | None]] = [
+            (f"f({text(short(point))})", value) for point, value in self.pdf
+        ]
         if not found.missing and (found.values or found.mean.args or found.variance.args):
             numbers[:0] = [("mean", found.mean_value), ("variance", found.variance_value)]
         if numbers:

@@ -40,8 +40,9 @@ def _drawing(page: Page, rows: Sequence[str]) -> str:
 
 def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
     symbols = mentioned(finding)
+    title = prose(finding.title, symbols) or escape(finding.name)
     source = f" ({escape(finding.source)})" if finding.source else ""
-    yield f"\\wkerratum{{{number}. {prose(finding.title, symbols) or escape(finding.name)}}}{{{source}}}"
+    yield f"\\wkerratum{{{number}. {title}}}{{{source}}}"
     for label, content in facts(finding, decimal_comma=page.style.decimal_comma):
         if isinstance(content, str):
             body = prose(content, symbols)
@@ -71,7 +72,11 @@ def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[St
         yield f"{opening}\n\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
     else:
         yield f"{opening}\n\\wkequation{{{key}}}[.]"
-    if not entry.is_claim and constant(result.formula, point) is not None and (point or result.formula.args):
+    if (
+        not entry.is_claim
+        and (value := constant(result.formula, point)) is not None
+        and (point or value.args)
+    ):
         values = [
             f"${latex(equation(s, short(v)), decimal_comma=page.style.decimal_comma)}$"
             for s, v in point.items()

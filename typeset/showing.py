@@ -32,9 +32,10 @@ class Shown:
     precise: float | None = None
     rest: Result | None = None
 
-    def lines(self, steps: bool) -> Iterator[Text]:
-        """For a terminal."""
+    def lines(self, steps: bool, spaced: bool) -> Iterator[Text]:
+        """For a terminal, after a blank line if `spaced`."""
         terminal = Terminal()
+        yield from [Text()] * spaced
         yield from terminal.heading(self.name, self.result.title)
         yield from terminal.result(self.result)
         if self.point and (self.value or self.rest):

@@ -18,8 +18,8 @@ _QUADRATURE_DIGITS = 9
 
 def parameters(result: Result) -> list[Symbol]:
     """The symbols of a result that can be given values."""
-    if isinstance(table := result.formula, Table):
-        cells = [cell for row in table.rows for cell in row if isinstance(cell, Basic)]
+    if isinstance(result.formula, Table):
+        cells = [cell for row in result.formula.rows for cell in row if isinstance(cell, Basic)]
         return sorted({symbol for cell in cells for symbol in cell.free_symbols}, key=str)
     return sorted(result.formula.free_symbols, key=str)
 

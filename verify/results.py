@@ -32,7 +32,8 @@ def _sampled(law: Law, values: Mapping[Any, Any], settings: Settings) -> Evidenc
 
 def _ends(result: Result) -> dict[tuple[Basic, ...], Basic]:
     """What the result's left side was last shown to equal, under each set of side conditions."""
-    symbol, ends = result.symbol, {}
+    symbol = result.symbol
+    ends: dict[tuple[Basic, ...], Basic] = {}
     if symbol is not None and (symbol.has(Integral, Sum, Product, Limit) or symbol.is_number):
         return {(): symbol}
     for step in (step for step in result.steps if step.relation == "="):
@@ -43,7 +44,7 @@ def _ends(result: Result) -> dict[tuple[Basic, ...], Basic]:
 
 def _conclusions(result: Result) -> Iterator[Claim]:
     """That the steps end in the formula. An end that still uses the steps' own names cannot be compared."""
-    formula = result.formula
+    formula: Expr = result.formula
     named = {symbol for step in result.steps if step.role != "identity" for symbol in step.lhs.free_symbols}
     plain = [step for step in result.steps if step.relation == "=" and not step.conditions]
     meanings = {step.lhs: step.rhs for step in plain if isinstance(step.lhs, AppliedUndef)} | dict(
@@ -82,12 +83,12 @@ def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
     law, evidence = found.law, survey(found.trials)
     assert law.problem is not None
     parts = partial(iter, [("the law", id(found), custom(lambda _: evidence))])
-    subject, common = text(law.problem.expression), {"assumptions": law.assumptions, "values": found.values}
-    yield name, (Result(f"The law of {subject}", law.name, law, law.steps, **common), parts)
+    subject = text(law.problem.expression)
+    result = partial(Result, assumptions=law.assumptions, values=found.values)
+    yield name, (result(f"The law of {subject}", law.name, law, law.steps), parts)
     for moment, symbol in (("mean", "E"), ("variance", "Var")):
         left = Function(symbol)(law.name or law.problem.expression)
-        result = Result(f"The {moment} of {subject}", left, getattr(found, moment), **common)
-        yield f"{name}.{moment}", (result, parts)
+        yield f"{name}.{moment}", (result(f"The {moment} of {subject}", left, getattr(found, moment)), parts)
 
 
 def results_in(names: Mapping[str, Any]) -> dict[str, Checkable]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sympy import Basic, Symbol, sympify
 
@@ -12,7 +13,7 @@ from workings.derivations.printing.plain import plain
 from workings.derivations.printing.stacked import Block, stacked
 from workings.derivations.printing.tex import tex, width
 
-Formula = Basic | float | Sequence[Basic]
+Formula: TypeAlias = Basic | float | Sequence[Basic]
 _LONGEST_LEFT_SIDE = 0.3  # of the line; a longer one gets a line to itself
 
 

@@ -123,9 +123,9 @@ def _call(lay: Layout, call: Basic) -> Box:
         return applied(letter, *arguments[1:]) if arguments[1:] else letter
     if name == "hyper":
         orders = [Word(str(len(part)), str(len(part))) for part in (call.ap, call.bq)]
-        letter = row(Script(Word("{}", ""), orders[0]), Script(Word("F", "F"), orders[1]))
+        sign = row(Script(Word("{}", ""), orders[0]), Script(Word("F", "F"), orders[1]))
         parts = [joined(map(lay, part), COMMA) for part in (call.ap, call.bq, [call.argument])]
-        return applied(letter, joined(parts, Word("; ", "; ", "comma")))
+        return applied(sign, joined(parts, Word("; ", "; ", "comma")))
     return applied(
         name_box(_LETTERED[name]) if name in _LETTERED else _upright(_RENAMED.get(name, name)), *arguments
     )

@@ -46,7 +46,7 @@ def _beside(*blocks: Block) -> Block:
 def _delimiter(text: str, body: Block) -> Block:
     if len(body.lines) == 1:
         return Block((text,))
-    top, middle, bottom = _TALL[text]
+    top, middle, bottom = list(_TALL[text])
     column = [top, *middle * (len(body.lines) - 2), bottom]
     if text == "{" and len(column) > 2:
         column[len(column) // 2] = "⎨"
