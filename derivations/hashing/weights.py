@@ -104,7 +104,8 @@ def outlier_problem(*conditions: Any) -> Problem:
 def false_problem(discs: Expr, *conditions: Any) -> Problem:
     """The weight of a clutter point among some discs. They are disjoint, so their areas add."""
     covered, place = discs * R**2 * hit_chance().formula, Symbol("a", real=True)
-    given = {place: Distribution("Uniform", (S.Zero, R**2))} | _hit_spread() | POINT_IN_DISC
+    in_disc = Distribution("PowerFunction", (S(2), S.Zero, k * sigma_e))  # the area within r grows as r²
+    given = {place: Distribution("Uniform", (S.Zero, R**2))} | _hit_spread() | {r: in_disc}
     weight = Piecewise((WEIGHT, place < covered), (0, True))
     return problem_of(weight, given, domain(sqrt(covered) < R, *conditions))
 

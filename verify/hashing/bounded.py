@@ -21,7 +21,7 @@ _TOLERANCE = 0.004
 
 
 def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
-    """The claim that one rate is at most another. `sides(tolerance)` computes both, as bounds or exactly."""
+    """The claim that one number is at most another. `sides(tolerance)` gives both, as bounds or exactly."""
 
     def bounds(tolerance: float) -> list[Bounds]:
         return [side if isinstance(side, Bounds) else Bounds(side, side, side) for side in sides(tolerance)]
@@ -33,11 +33,11 @@ def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
         left, right = bounds(_TOLERANCE)
         if fails(left, right):
             witness = Witness({}, f"{left.value:.3g}", f"{right.value:.3g}")
-            return Counterexample(witness, lambda: fails(*bounds(3 * _TOLERANCE)), "bounds on the exact law")
+            return Counterexample(witness, lambda: fails(*bounds(3 * _TOLERANCE)), "evaluation")
         if left.upper > right.lower:
             return Gap(f"the bounds on {left.value:.3g} and on {right.value:.3g} overlap")
         remark = f"{left.value:.3g} is at most {right.value:.3g}"
-        return Survey(1, "any excess", "settings", "bounds on the exact law", remark)
+        return Survey(1, "any excess", "settings", "evaluation", remark)
 
     return custom(examine, **about)
 
@@ -54,7 +54,7 @@ def simulated_share(
     def examine(settings: Settings) -> Evidence:
         run = Run(trials, settings.seed, executor=1)
         hits = run.tally(lambda hypotheses, _: np.sum(event(hypotheses)), setting, False)
-        (low, high), (least, most) = proportion(hits, trials, RATE), between()
+        (low, high), (least, most) = proportion(hits, trials, RATE), np.clip(between(), 0, 1)
         if low > most or high < least:
             return Rejection(
                 Witness({}, f"{hits / trials:.2g}", f"{most if low > most else least:.2g}"), RATE

@@ -157,7 +157,8 @@ CLAIMS: Claims = {
     "false-weight.integrand": lambda: prints(
         "2*pi*sigma_e^2",
         _density(weights.false_weight_at_spread()),
-        "v > 0",
+        f"{_FIXED_ENDS[0]} < v < {_FIXED_ENDS[1]}",
+        "R > 4*sigma_e",
         title="The false weight's law is the mixture of the true weight's",
         source="Section 8.2",
         note="The integrand is written f(V_H = v | σ). "

@@ -12,6 +12,7 @@ from workings.derivations.hashing.premises import (
     beta,
     k,
     m,
+    sigma,
 )
 from workings.derivations.hashing.projection import (
     affine_coordinates,
@@ -21,7 +22,9 @@ from workings.derivations.hashing.projection import (
     spread,
 )
 from workings.derivations.hashing.weights import prior_mass
+from workings.numeric import number
 from workings.verify import Claim, Kind, all_of, claim, equal
+from workings.verify.hashing.bounded import at_most
 from workings.verify.hashing.reading import Claims, at_cutoff, known, prints, quotes
 
 _x, _y = symbols("x y", real=True)
@@ -51,16 +54,22 @@ def _projection() -> Claim:
     )
 
 
-def _ellipse(*conditions: str, title: str) -> Claim:
+def _ellipse() -> Claim:
     side = Symbol("L", positive=True)
     form = hessian(side**2 * (alpha**2 + beta**2) - at_cutoff(k * spread()) ** 2, (alpha, beta)) / 2
-    return claim(
-        form.det().expand() > 0,
-        assume=["L > 0", "sigma > 0", *conditions],
-        title=title,
+    discriminant = form.det().expand()
+    return at_most(
+        lambda _: (0, number(discriminant, {side: 3, sigma: 1})),
+        title="A disc's region of the hash table is an ellipse",
         source="Section 4",
-        note="For a basis of two perpendicular axes of length L: the conic's discriminant",
+        note="It is a conic, whose discriminant would be positive. Take perpendicular axes of length L = 3σ",
         kind=Kind.HYPOTHESIS,
+    ).erratum(
+        claim(
+            discriminant > 0,
+            assume=["L > 0", "sigma > 0", "L^2 > 12*sigma^2"],
+            title="It is one for a basis that is large beside the noise",
+        )
     )
 
 
@@ -111,9 +120,7 @@ CLAIMS: Claims = {
         source="Sections 3 to 5",
         note="With the look-ups, this gives generate-and-test its O(m⁴n⁴)",
     ),
-    "hash-region": lambda: _ellipse(title="A disc's region of the hash table is an ellipse").erratum(
-        _ellipse("L^2 > 12*sigma^2", title="It is one for a basis that is large beside the noise")
-    ),
+    "hash-region": _ellipse,
     "weight-below-one": lambda: claim(
         WEIGHT <= 1,
         assume=["r > 0", "sigma_e >= 2.875"],

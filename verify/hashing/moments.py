@@ -15,7 +15,16 @@ from workings.derivations.hashing.moments import (
 from workings.derivations.hashing.premises import BASIS, PAPER, m, n
 from workings.derivations.hashing.questions import shared_noise
 from workings.verify import Claim, Kind, all_of, printed_table
-from workings.verify.hashing.reading import NO_OCCLUSION, WIDE, Claims, at_cutoff, known, prints, quotes
+from workings.verify.hashing.reading import (
+    NO_OCCLUSION,
+    WIDE,
+    Claims,
+    at_cutoff,
+    known,
+    prints,
+    quotes,
+    within_limit,
+)
 
 _SOURCE = "Section 9"
 _TRUE_MEAN = (
@@ -77,7 +86,8 @@ def _in_moments(printed: str, derived: Expr, side: str, title: str, note: str = 
     """A formula that the paper prints in E(v) and E(v²), which stand here as E1 and E2."""
     moments = {Symbol(f"E{order}", positive=True): moment(side, order).formula for order in (1, 2)}
     formula = known(derived, "E1, E2 > 0").read(printed).subs(moments)
-    return prints(formula, derived, title=title, source=_SOURCE, note=note)
+    limit = [within_limit(m - BASIS if derived.has(m) else S.One)] if side == "false" else []
+    return prints(formula, derived, *limit, title=title, source=_SOURCE, note=note)
 
 
 def _variance(side: str, discs: Expr, printed: str, mended: str, title: str) -> Claim:
@@ -159,6 +169,7 @@ CLAIMS: Claims = {
         " + ".join(_FALSE_MEAN),
         moment("false", 1).formula,
         WIDE,
+        within_limit(),
         title="A false weight's mean, piece by piece",
         source=_SOURCE,
         note="The number that the paper gives for it is right",
@@ -223,6 +234,7 @@ CLAIMS: Claims = {
         total_mean("true").formula,
         mean_with_clutter().formula,
         "n >= m",
+        within_limit(m - BASIS),
         title="A true hypothesis's weight does not depend on n",
         source="Sections 5 and 9",
         note="Clutter falls in its discs too. "

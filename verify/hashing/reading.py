@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S, sqrt
 from sympy import E as EULER
 
 from workings.derivations import Assumptions, Law, assume
-from workings.derivations.hashing.premises import PAPER, c, domain, k, s1, s2
+from workings.derivations.hashing.moments import printed_hit_chance
+from workings.derivations.hashing.premises import PAPER, R, c, domain, k, s1, s2
 from workings.verify import Claim, all_of, equal, printed_number
 from workings.verify.claims import About
 
@@ -25,6 +26,11 @@ def at_cutoff(formula: Basic) -> Any:
 def known(derived: Basic, *conditions: Any) -> Assumptions:
     """The model's assumptions on the symbols of a formula, and further conditions."""
     return assume(domain(derived), *conditions)
+
+
+def within_limit(discs: Expr = S.One) -> Basic:
+    """The condition that the discs do not fill the image, so that a witness is a case of the model."""
+    return at_cutoff(sqrt(discs * R**2 * printed_hit_chance())) < R
 
 
 def prints(printed: str | Expr, derived: Expr, *conditions: Any, **about: Unpack[About]) -> Claim:

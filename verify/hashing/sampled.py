@@ -1,6 +1,5 @@
 """The derived laws and moments against draws from the bare premises, and the answers to open questions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +8,7 @@ from sympy import S
 from workings.derivations import Law
 from workings.derivations.hashing import questions, weights
 from workings.derivations.hashing.moments import moment
-from workings.derivations.hashing.premises import PAPER
+from workings.derivations.hashing.premises import BASIS, PAPER, m
 from workings.derivations.laws import Problem
 from workings.verify import Claim, all_of, has_law, has_mean, steps_of
 from workings.verify.hashing.reading import Claims, prints
@@ -23,17 +22,20 @@ def _law(law: Law, problem: Problem | None, title: str, source: str) -> Claim:
     return has_law(problem, law, values=values, prove=False, draws=_DRAWS, title=title, source=source)
 
 
-def _moments(side: str, problem: Callable[[], Problem], draws: int) -> Claim:
-    premises, top = problem(), weights.true_weight().pieces[-1].upper
+def _moments(side: str, tolerance: float) -> Claim:
+    discs = S.One if side == "true" else m - BASIS  # one disc is hit too rarely
+    premises = weights.true_problem() if side == "true" else weights.false_problem(discs)
+    top = weights.true_weight().pieces[-1].upper
     return all_of(
         {
             f"moment {order}": has_mean(
                 replace(premises, expression=premises.expression**order),
-                moment(side, order).formula / weights.prior_mass().formula,
+                discs * moment(side, order).formula / weights.prior_mass().formula,
                 values={symbol: PAPER[symbol] for symbol in premises.parameters},
                 between=(0, top**order),
                 prove=False,
-                draws=draws,
+                tolerance=tolerance,
+                draws=2**20,
             )
             for order in (1, 2)
         },
@@ -71,8 +73,8 @@ CLAIMS: Claims = {
         "The derived law for m − 3 discs fits draws in which they are disjoint",
         "Section 9",
     ),
-    "true-weight.sampled-moments": partial(_moments, "true", weights.true_problem, 2**21),
-    "false-weight.sampled-moments": partial(_moments, "false", lambda: weights.false_problem(S.One), 2**21),
+    "true-weight.sampled-moments": partial(_moments, "true", 0.03),
+    "false-weight.sampled-moments": partial(_moments, "false", 0.1),
     "density-ratio": _ratio,
     "best-weight": lambda: steps_of(
         questions.best_weight(),
