@@ -1,6 +1,8 @@
 """The `workings` command: mounts the commands, and turns each way of ending into an exit status."""
 
+import atexit
 import codecs
+import gc
 import io
 import sys
 
@@ -31,6 +33,9 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 def main() -> None:
     """Run the command line. The status is 0 if nothing is wrong, 1 if a check fails, 2 for bad input."""
+    # Imports make many objects and little garbage, so frequent collections, and the last one, are wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     codecs.register_error("spell-out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from sympy import Number
+
 from workings.derivations.printing import escape, latex
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
@@ -64,7 +66,8 @@ def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[St
     """One result: its statement, its value, and the steps that no earlier section has shown."""
     key, result = key_of(name), entry.result
     statement, point = statement_of(result, entry.provisos), point_of(result, {})
-    yield f"\\subsection{{\\protect\\raggedright\\protect\\boldmath\\wktitle{{{key}}}}}\\label{{sec:{label_of(name)}}}"
+    yield f"\\subsection{{\\protect\\raggedright\\protect\\boldmath\\wktitle{{{key}}}}}"
+    yield f"\\label{{sec:{label_of(name)}}}"
     opening = (
         f"For \\wkconditions{{{key}}}," if set(statement.conditions) - set(entry.provisos) else "\\leavevmode"
     )
@@ -72,11 +75,8 @@ def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[St
         yield f"{opening}\n\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
     else:
         yield f"{opening}\n\\wkequation{{{key}}}[.]"
-    if (
-        not entry.is_claim
-        and (value := constant(result.formula, point)) is not None
-        and (point or value.args)
-    ):
+    is_worked = not entry.is_claim and not isinstance(result.formula, Number)
+    if is_worked and constant(result.formula, point) is not None:
         values = [
             f"${latex(equation(s, short(v)), decimal_comma=page.style.decimal_comma)}$"
             for s, v in point.items()

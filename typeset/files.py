@@ -31,6 +31,8 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    except FileExistsError:
+        raise InputError(f"cannot write {path}: {path.parent} is not a folder") from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 

@@ -30,11 +30,11 @@ class Style:
 
     def box(self, formula: Formula, flat: bool = False) -> Box:
         """The layout of one expression, or of a sequence of conditions that all hold."""
-        is_many = isinstance(formula, list | tuple)
-        parts = [sympify(part, strict=True) for part in (formula if is_many else [formula])]
+        given = formula if isinstance(formula, list | tuple) else [formula]
+        parts = [sympify(part, strict=True) for part in given]
         e_is_taken = any(symbol.name == "e" for part in parts for symbol in part.atoms(Symbol))
         layout = Layout(flat, self.as_written, self.digits, self.decimal_comma, e_is_taken)
-        return layout.all_of(parts) if is_many else layout(parts[0])
+        return layout.all_of(parts) if given is formula else layout(parts[0])
 
 
 def latex(
