@@ -166,7 +166,8 @@ def _is_plain(expression: Expr) -> bool:
     if expression.is_Add:
         return all(_is_plain(term) and term.is_positive for term in expression.args)
     always = type(expression).__name__ in ("exp", "erfc", "cosh")
-    return always or not expression.free_symbols or (expression.is_Symbol and bool(expression.is_nonzero))
+    signed = expression.is_Symbol and (expression.is_positive or expression.is_negative)
+    return always or not expression.free_symbols or bool(signed)
 
 
 @lru_cache(maxsize=8192)

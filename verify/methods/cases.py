@@ -106,13 +106,23 @@ def _truth(case: Any, facts: Facts) -> bool | None:
     return True if facts.shows(case) else False if facts.shows(denial) else None
 
 
+class _Wary(Place):
+    """A proof must also hold where a coefficient happens to vanish, so each that does not is watched."""
+
+    def vanishes(self, expression: Expr) -> bool:
+        if not (zero := super().vanishes(expression)) and expression.free_symbols <= self.parameters:
+            self.watch(expression)
+        return zero
+
+
 def sample(symbols: set[Symbol], facts: Facts) -> Place:
     """A place in general position at which the facts hold."""
     domain = Domain(Goal(S.true, (*facts.conditions, *(equal(s, s) for s in symbols))))
     point = next(iter([*islice(domain.unremarkable(0, 60), 1)] or domain.simplest(300)), None)
     if point is None:
         raise Unsolved("no point meets the conditions")
-    return Place(general_position(symbolic(point), Assumptions({}, facts.conditions)))
+    nearby = general_position(symbolic(point), Assumptions({}, facts.conditions))
+    return _Wary(nearby, parameters=frozenset(point))
 
 
 def open_sign(place: Place, facts: Facts) -> Expr | None:

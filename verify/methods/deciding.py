@@ -11,6 +11,7 @@ from workings.derivations.printing import text
 from workings.numeric.worker import checkpoint
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
 from workings.verify.methods.closing import Closing
+from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.goal import Goal, Outcome, Point, Trial
 from workings.verify.methods.proving import Prover
@@ -70,7 +71,7 @@ class Decision:
             return self._refuted(failure)
         if self.cheap.costly and (found := self._closed_anew(patient=True) or self._proved(prover, DEPTH)):
             return found
-        return self._refuted(failure) if (failure := self.cheap.drawn()) else None
+        return self._refuted(failure) if (failure := self.cheap.swept() or self.cheap.drawn()) else None
 
     def _closed_anew(self, patient: bool) -> Evidence | None:
         """Work out the operators. Evidence comes back only if that shows the goal to fail."""
@@ -80,7 +81,11 @@ class Decision:
             return None
         if not self.goal.is_costly or (plain := replace(self.goal, statement=closed.statement)).is_costly:
             self.closed = closed
-            failure = self.search.first() if self.goal.is_costly else None
+            if self.goal.is_costly:
+                failure = self.search.first()
+            else:  # a tabled sum may be wrong in its first cases
+                simple = islice(self.search.domain.simplest(600), 40 * closed.closing.tabled)
+                failure = self.search.among(simple, BITS, simplest=True)
             return failure and self._refuted(failure)
         if closed.closing.tabled and not self._bears_out(plain, closed.closing.borrowed):
             failure = self.search.first()
@@ -102,7 +107,7 @@ class Decision:
         if not plain.statement.is_Relational:
             return not borrowed
         points = self.search.ordinary[: 3 if borrowed else 1]
-        points += islice(self.search.domain.simplest(100), 5 if borrowed else 1 - len(points))
+        points += islice(self.search.domain.simplest(100), 5 if borrowed else 2)
         for written, value in zip(self.goal.statement.args, plain.statement.args, strict=True):
             if written.has(*_OPERATORS):
                 same = Goal(_same(written, value), self.goal.conditions, self.goal.where_defined)

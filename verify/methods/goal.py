@@ -60,22 +60,20 @@ class Trial:
         with ctx.workprec(self.bits):
             for digits in (7, 12, 20, 35, 70, 150, 400):
                 left, right = ("undefined" if side is None else shown(side, digits) for side in sides)
-                if None in sides or _apart(left, right):
+                if None in sides or _apart(left, right, digits):
                     break
             else:
                 left, right = map(shown, sides)
         return Witness(named(self.point), left, right)
 
 
-def _apart(left: str, right: str) -> bool:
+def _apart(left: str, right: str, digits: int) -> bool:
     """Whether two numerals differ by more than their rounding."""
     try:
         a, b = (arb(fmpq(t)) if "/" in t else arb(t) for t in (left, right))
     except ValueError:
         return True
-    digits = max(sum(map(str.isdigit, t.partition("e")[0].lstrip("-0."))) for t in (left, right))
-    exactly = "." not in left + right
-    return left != right and (exactly or abs(a - b) > abs(a) * arb(10) ** (2 - max(digits, 7)))
+    return "." not in left + right or bool(abs(a - b) > abs(a) * arb(10) ** (2 - digits))
 
 
 def symbolic(point: Point) -> dict[Symbol, Expr]:

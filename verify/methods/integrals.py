@@ -74,7 +74,7 @@ def _over(
     if inner.doubts or body.has(Integral, sympy.Sum, S.NaN):
         return None
     rough = [exact(kink) for kink in (*kinks(written), *kinks(body))]
-    cuts = _cuts(rough, x, lower, upper, facts)
+    cuts = _cuts(rough, x, lower, upper, facts, closing)
     if cuts:
         return _in_cells(written, x, [lower, *cuts, upper], facts, closing, depth)
     if cuts is None:
@@ -86,10 +86,10 @@ def _over(
     inside = inside.also(*_signs(rough, x, lower, upper, place))
     if not all(map(inside.shows, inner.needs)) and not closing.lenient:
         return None
-    body = decided(body, inside)
+    body = _levelled(decided(body, inside), x, lower, upper, place)
     for candidate in _antiderivatives(body, x, inside, place, closing.patient):
         rough = list(kinks(candidate))
-        if (cuts := _cuts(rough, x, lower, upper, facts)) is None:
+        if (cuts := _cuts(rough, x, lower, upper, facts, closing)) is None:
             continue
         if cuts:  # an antiderivative may jump where the integrand does not
             return _in_cells(written, x, [lower, *cuts, upper], facts, closing, depth)
@@ -107,6 +107,14 @@ def _over(
                 return _total([top, -bottom])
     tabled = _tabled(body, x, lower, upper, facts, inside, place, closing)
     return _borrowed(body, x, lower, upper, facts, closing) if tabled is None else tabled
+
+
+def _levelled(body: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr:
+    """A step function is constant on a cell that holds none of its jumps."""
+    if lower.free_symbols or upper.free_symbols:
+        return body
+    steps = [step for step in body.atoms(sympy.floor, sympy.ceiling, sympy.sign) if step.free_symbols == {x}]
+    return body.xreplace({step: S(int(v)) for step in steps if (v := place.value(step)) is not None})
 
 
 def _total(parts: list[Expr]) -> Expr:
@@ -181,7 +189,9 @@ def _signs(rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, place: Place)
     return [above(side * kink) for kink, side in known if side]
 
 
-def _cuts(rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, facts: Facts) -> list[Expr] | None:
+def _cuts(
+    rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, facts: Facts, closing: Closing
+) -> list[Expr] | None:
     """The zeros, strictly inside and in order, of the first expression that has any. None if not known."""
     inside = facts.also(*_inside(x, lower, upper))
     for kink in rough:
@@ -189,6 +199,7 @@ def _cuts(rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
             continue
         if kink.free_symbols == {x} and not (lower.free_symbols | upper.free_symbols):
             zeros = _constant_zeros(kink, x, lower, upper)
+            closing.tabled = True  # SymPy's solver may miss a zero
         else:
             zeros = _moving_zeros(kink, x, lower, upper, facts, inside)
         if zeros != []:

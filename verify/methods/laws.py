@@ -128,6 +128,8 @@ def _of_wave(f: Expr, x: Expr, rich: bool) -> Iterator[Basic]:
         yield _when(above(x, pi), below(x, 2 * pi), below(f))
         yield _same_order(x, f, x, S.Zero)
     else:
+        yield _when(above(x, -pi), below(x, pi), above(f, -1))
+        yield _when(above(x, -2 * pi), below(x, 2 * pi), unequal(x), below(f, 1))
         yield _when(above(x, -pi / 2), below(x, pi / 2), above(f))
         yield _when(above(x, pi / 2), below(x, 3 * pi / 2), below(f))
         yield _when(above(x, 3 * pi / 2), below(x, 5 * pi / 2), above(f))

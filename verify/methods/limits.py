@@ -9,7 +9,7 @@ from workings.derivations.calculus.limits import limit
 from workings.derivations.errors import Unsolved
 from workings.verify.methods.cases import Depends, decided, open_sign, sample, substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import is_continuous, unequal
+from workings.verify.methods.domains import is_continuous, kinks, unequal
 from workings.verify.methods.facts import Facts
 
 
@@ -27,23 +27,38 @@ def limit_at(body: Expr, x: Symbol, end: Expr, side: int, facts: Facts, closing:
         place = place.between(x, *(end, near)[::side])
         value = limit(body, x, end, side, place)
     except Unsolved:
+        if _oscillates(body, x, end, side, facts):
+            return S.NaN
         if not closing.patient:
             return None
-        plain, before = sympy.Dummy(real=True), closing.borrowed
-        found = borrowed(
-            lambda: sympy.limit(body.xreplace({x: plain}), plain, end, "+" if side > 0 else "-"),
-            facts,
-            closing,
-        )
+        t, before = sympy.Dummy(positive=True), closing.borrowed
+        far = body.xreplace({x: -side * t if end.is_infinite else end + side / t})
+        found = borrowed(lambda: sympy.limit(far, t, S.Infinity), facts, closing)
         # With no parameter there is no case that SymPy could overlook, and a slow limit cannot be confirmed.
         closing.borrowed = before or bool(found is not None and body.free_symbols - {x})
         return found
-    for watched in [watched for watched in place.watched if watched.has(x)]:
-        del place.watched[watched]
+    if any(watched.has(x) for watched in place.watched):
+        return None
+    for kink in kinks(body) if end.is_finite else ():  # a/(x + a) tends to 1, unless a is 0
+        if (there := kink.xreplace({x: end})).free_symbols and place.peek(there):
+            place.watch(there)
     if (gap := open_sign(place, facts)) is not None:
         raise Depends(gap)
     closing.tabled = True
     return value if value.is_infinite else closing.defined(value, facts)
+
+
+def _oscillates(body: Expr, x: Symbol, end: Expr, side: int, facts: Facts) -> bool:
+    """Whether it is a constant plus one wave, whose angle grows without bound."""
+    size, wave = body.as_independent(x, as_Add=True)[1].as_independent(x, as_Add=False)
+    if x.is_integer or not isinstance(wave, sympy.sin | sympy.cos) or not is_continuous(wave):
+        return False
+    angle = limit_at(wave.args[0], x, end, side, facts, Closing())
+    if angle not in (S.Infinity, S.NegativeInfinity):
+        return False
+    if not facts.shows(unequal(size)):
+        raise Depends(size)
+    return True
 
 
 def _by_continuity(body: Expr, x: Symbol, end: Expr, facts: Facts) -> Expr | None:

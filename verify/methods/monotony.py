@@ -70,6 +70,8 @@ def _anchors(gap: Expr, x: Symbol, span: Range) -> Iterator[tuple[End, int]]:
     """Points at which the gap may be least, each with the side on which the range lies: 0 for both."""
     yield from ((end, side) for end, side in ((span.lower, 1), (span.upper, -1)) if end.at.is_finite)
     inner = [S.Zero, S.One, *sorted(gap.free_symbols - {x}, key=str)]
+    if (middle := (span.lower.at + span.upper.at) / 2).is_finite:
+        inner.append(middle)
     if (slope := normal_form(gap.diff(x), span.facts(x, inside=True))) is not None:
         lines = (line(slope.field.formula(part), x) for part, _ in slope.top.factor()[1])
         inner += [-found[1] / found[0] for found in lines if found and span.others.shows(unequal(found[0]))]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count, islice
+from itertools import count, islice, product
 from random import Random
 from typing import Any
 
 from flint import arb, fmpq
-from sympy import And, Basic, Expr, Rational, S, Symbol, cos, cot, pi, sin, tan
+from sympy import And, Basic, Expr, Symbol
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.decimals import exact
@@ -16,9 +15,9 @@ from workings.verify.methods.arithmetic import ball, rational
 from workings.verify.methods.domains import kinks
 from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
+from workings.verify.methods.suspects import best_fractions, convergents, notable_values
 
 SIMPLE = [fmpq(x) for x in "0 1 2 -1 1/2 3 -2 -1/2 4 1/3 3/2 5 -3 2/3 1/4 6 7 3/4 -3/2 1/10 10 -10".split()]
-_FAR = [fmpq(sign * 10**n) ** way for n in (2, 3, 6, 12) for way in (1, -1) for sign in (1, -1)]
 _NUDGES = [fmpq(x) for x in "0 1 -1 1/2 -1/2 1/1000 -1/1000".split()]
 _SHARES = [fmpq(x) for x in "1/2 1/3 2/3 1/10 9/10".split()]
 _FLAGS = {"nonnegative": 1, "nonpositive": -1}
@@ -68,18 +67,6 @@ def _near(x: Any) -> Any:
 
 def _rounded(x: Any) -> Any:
     return x if x.height_bits() < 40 else next(islice(convergents(x), 5, None), x)
-
-
-def convergents(x: Any) -> Iterator[Any]:
-    """The best approximations of a fraction, ending with itself."""
-    p, q, last_p, last_q = 1, 0, 0, 1
-    while True:
-        whole = x.floor()
-        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
-        yield fmpq(p, q)
-        if x == whole:
-            return
-        x = 1 / (x - whole)
 
 
 class Domain:
@@ -196,7 +183,7 @@ class Domain:
 
     def notable(self, bases: list[Point]) -> Iterator[Point]:
         """Each base point with one coordinate made large, small, or special to the statement."""
-        for x in self._notable_values:
+        for x in notable_values(self.goal.statement, self.symbols):
             for base in bases:
                 for moved in self.symbols:
                     if moved.is_integer and not (isinstance(x, fmpq) and x.q == 1):
@@ -212,29 +199,30 @@ class Domain:
                     if (point := self.placed(choose)) is not None:
                         yield point
 
-    @cached_property
-    def _notable_values(self) -> list[Any]:
-        statement = exact(self.goal.statement)
-        found: list[Any] = [fmpq(n) for n in range(8, 65 if len(self.symbols) < 3 else 17)] + _FAR
-        numbers = sorted({abs(n) for r in statement.atoms(Rational) for n in (r.p, r.q)} - {0, 1, 2})
-        found += [fmpq(n + step) for n in numbers for step in (0, 1, -1)] + [fmpq(1, n) for n in numbers]
-        if statement.has(sin, cos, tan, cot):
-            found += [pi * Rational(n, 4) for n in (2, 4, 1, -2, -4, 6, 8)]
-        if any(symbol.is_integer for symbol in self.symbols):
-            # A multiple of an irrational number comes nearest to an integer at these, as in Pell's equation.
-            constants = [part for part in statement.atoms(Expr) if part.is_number and not part.is_Rational]
-            constants += [S(n) ** S.Half for n in numbers if _has_root(statement)]
-            for constant in sorted(constants, key=str)[:6]:
-                if isinstance(value := enclosure(constant, bits=256), arb) and 1e-9 < abs(value) < 1e9:
-                    best = [
-                        x for x in islice(convergents(abs(value).mid().fmpq()), 60) if x.height_bits() < 100
-                    ]
-                    found += [fmpq(n) for x in best for n in (x.q, x.p)]
-        return list(dict.fromkeys(found))
+    def grid(self, size: int) -> Iterator[Point]:
+        """About `size` points in ever larger boxes: integers in steps of 1, and reals in steps of 1/8."""
+        side = round(size ** (1 / len(self.symbols)))
 
+        def choose(symbol: Symbol, span: Span) -> Any:
+            i, step = ranks[self.symbols.index(symbol)], fmpq(1, 1 if span.integer else 8)
+            if span.lower is None and span.upper is None:
+                return span.fitted(step * ((i + 1) // 2 if i % 2 else -i // 2))
+            if span.lower is None or span.upper is None:
+                return span.fitted(span.upper - i * step if span.lower is None else span.lower + i * step)
+            return span.fitted(span.lower + i * (step if span.integer else (span.upper - span.lower) / side))
 
-def _has_root(statement: Basic) -> bool:
-    return any(part.is_Pow and part.exp.is_Rational and part.exp.q == 2 for part in statement.atoms(Expr))
+        for ranks in sorted(product(range(side), repeat=len(self.symbols)), key=max):  # noqa: B007
+            if (point := self.placed(choose)) is not None:
+                yield point
+
+    def pell(self) -> Iterator[Point]:
+        """For two integers, the pairs whose quotient is nearest to a constant of the statement."""
+        if len(self.symbols) == 2 and all(symbol.is_integer for symbol in self.symbols):
+            for x in best_fractions(self.goal.statement):
+                pairs = (
+                    dict(zip(self.symbols, map(fmpq, pair), strict=True)) for pair in ((x.p, x.q), (x.q, x.p))
+                )
+                yield from filter(self.admits, pairs)
 
 
 def _has_flags(symbol: Symbol, x: Any) -> bool:

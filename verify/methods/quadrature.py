@@ -112,13 +112,8 @@ def _improper(integrand: Integrand, end: Any, way: int, stop: Any, goal: int) ->
             del sizes[-1], places[-1]
         if not (sizes[-1].is_finite() and sizes[-1] <= sizes[-2] * 1e-4):
             raise Unreachable
-        while len(sizes) > 1 and sizes[-1] <= sizes[-2] < max(body * arb(2) ** -(goal + 10), arb(1e-300)):
-            del sizes[-1], places[-1]
         return places[-1], sizes[-1] * 100
 
-    top = 0 if stop is None else float(stop)
-    inside = [stretched(acb(u), False).abs_lower() for u in (top - 0.1, top - 1.3, top - 4.1)]
-    body = max((size for size in inside if size.is_finite()), default=arb(0))
     near, error = tail(-1)
     if stop is None:
         far, beyond = tail(1)

@@ -3,10 +3,12 @@
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
-from sympy import Add, Basic, Derivative, Expr, Mul, Product, S, Sum, Symbol
+from sympy import Add, Basic, Derivative, Expr, Limit, Mul, PoleError, Product, S, Sum, Symbol
 
 from workings.derivations.decimals import exact
 from workings.verify.methods.arithmetic import Undefined, Value, ball
+from workings.verify.methods.cases import substituted
+from workings.verify.methods.domains import equal
 from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.goal import Goal, Outcome, Trial, symbolic
 
@@ -18,6 +20,8 @@ def confirms(goal: Goal, failure: Trial) -> bool:
     if not goal.is_costly and goal.trial(failure.point, 4 * failure.bits).outcome != Outcome.FAILS:
         return False
     point = symbolic(failure.point)
+    if goal.statement.has(Limit) and not _limits_agree(goal.statement, failure):
+        return False
     if goal.is_costly or goal.statement.has(Derivative) or any(abs(x) > 10**4 for x in point.values()):
         # SymPy's quadrature misses peaks, and its exact powers of large numbers never end.
         return _again(goal, failure)
@@ -27,6 +31,18 @@ def confirms(goal: Goal, failure: Trial) -> bool:
         _agrees(side, point, x)
         for side, x in zip(goal.statement.args, (failure.left, failure.right), strict=True)
     )
+
+
+def _limits_agree(statement: Basic, failure: Trial) -> bool:
+    """A function may turn beyond any place at which it is sampled, so SymPy must find the same limits."""
+    for limit in statement.atoms(Limit):
+        try:
+            found = substituted(exact(limit), symbolic(failure.point)).doit()
+        except (NotImplementedError, ValueError, TypeError, PoleError):
+            return False
+        if found.has(Limit) or Goal(equal(limit, found)).trial(failure.point).outcome != Outcome.HOLDS:
+            return False
+    return True
 
 
 def _again(goal: Goal, failure: Trial) -> bool:
@@ -53,6 +69,8 @@ def _agrees(side: Expr, point: dict[Symbol, Expr], value: Value) -> bool:
 
 def _substituted(node: Any, point: dict[Symbol, Expr], lenient: bool) -> Basic:
     """The exact value, built from the inside out so that no undefined part can cancel."""
+    if node is S.NaN:
+        raise Undefined
     if not node.args:
         return point.get(node, exact(node))
     if isinstance(node, Sum | Product):

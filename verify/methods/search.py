@@ -9,14 +9,16 @@ from math import floor, log10
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic, Symbol
+from sympy import Basic, Product, Sum, Symbol
 
 from workings.verify.evidence import Survey
 from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.goal import MOST_BITS, Goal, Outcome, Point, Trial
-from workings.verify.methods.points import SIMPLE, Domain, Span, convergents
+from workings.verify.methods.points import SIMPLE, Domain, Span
+from workings.verify.methods.suspects import convergents
 
 _EXAMPLES = 150
+_GRID = 2500
 
 
 class Search:
@@ -54,6 +56,7 @@ class Search:
             or self.among(
                 islice(self.domain.notable(bases or self.ordinary), others), bits, simplest=len(bases) < 2
             )
+            or self.among(self.domain.pell(), bits, simplest=True)
             or self.among(islice(self.domain.unremarkable(self.seed + 1, 300), others // 8), bits)
         )
 
@@ -61,7 +64,7 @@ class Search:
         """The first failure among points of the domain, shrunk unless they come simplest first."""
         for point in points:
             if (trial := self._trial(point, bits)).outcome == Outcome.FAILS:
-                return trial if simplest else self._shrunk(trial)
+                return self._lowered(trial if simplest else self._shrunk(trial))
         return None
 
     def suggested(self, points: Iterable[dict[Symbol, Any]]) -> Trial | None:
@@ -77,6 +80,14 @@ class Search:
             return self.domain.placed(choose)
 
         return self.among(point for point in map(completed, points) if point is not None)
+
+    def swept(self) -> Trial | None:
+        """Every point of a small grid, and then one point at the highest precision."""
+        if not self.goal.symbols or self.costly:
+            return None
+        grid = self.domain.grid(_GRID // 20 if self.goal.statement.has(Sum, Product) else _GRID)
+        whole = all(symbol.is_integer for symbol in self.goal.symbols)
+        return self.among(grid, BITS, simplest=whole) or self.among(self.ordinary[:1], MOST_BITS // 4)
 
     def drawn(self) -> Trial | None:
         """Hypothesis draws values of all sizes and values beside the marks, and steers toward equality."""
@@ -105,6 +116,23 @@ class Search:
             return trial
 
         return self._minimal(strategies.tuples(*[coordinate] * len(self.goal.symbols)), attempt)
+
+    def _lowered(self, failure: Trial) -> Trial:
+        """A large integer is bisected, which finds where a claim that fails from some point on starts to."""
+        for symbol, x in failure.point.items():
+            if not symbol.is_integer or self.costly or not isinstance(x, fmpq) or abs(x) <= 64:
+                continue
+            inner, outer = fmpq(0), x
+            while abs(outer - inner) > 1:
+                point = {**failure.point, symbol: (middle := fmpq(((inner + outer) / 2).floor()))}
+                if (
+                    self.domain.admits(point)
+                    and (trial := self._trial(point, failure.bits)).outcome == Outcome.FAILS
+                ):
+                    outer, failure = middle, trial
+                else:
+                    inner = middle
+        return failure
 
     def _shrunk(self, failure: Trial) -> Trial:
         simple = islice(self.domain.simplest(3000), 6 if self.costly else 250)

@@ -8,6 +8,7 @@ from flint import arb, ctx, fmpq
 
 from workings.verify.methods.arithmetic import (
     Undefined,
+    Unknown,
     Unreachable,
     Value,
     add,
@@ -17,7 +18,6 @@ from workings.verify.methods.arithmetic import (
     whole,
 )
 
-_TERMS = 240
 _SAFETY = 1000  # the radius of an estimate is this many times the last change in it
 
 
@@ -57,25 +57,49 @@ def series(term: Callable[[Value], Value], first: Value, last: Value) -> Value:
         return add(below, series(term, fmpq(1), last)) if last == math.inf else below
     if whole(first) is None:
         raise Unreachable
+    count = 2 * ctx.prec  # so a second evaluation, at a higher precision, also reads further
     with ctx.workprec(ctx.prec + 600):
-        terms = [ball(term(first + k)) for k in range(_TERMS)]
+        if (endless := _divergent(term)) is not None:
+            return endless
+        terms = [ball(term(first + k)) for k in range(count)]
         sums = list(accumulate(terms))
         early, middle, late = (
-            max(t.abs_upper() for t in terms[stop - 20 : stop]) for stop in (_TERMS // 4, _TERMS // 2, _TERMS)
+            max(t.abs_upper() for t in terms[stop - 20 : stop]) for stop in (count // 4, count // 2, count)
         )
-        far = [ball(term(first + k)).abs_upper() for k in (1001, 10**4, 10**5 + 1, 10**6)]
+        far = [ball(term(first + k)).abs_upper() for k in (4 * count + 1, 10**4, 10**5 + 1, 10**6)]
         if not (late <= middle <= early and all(b <= a for a, b in pairwise([late, *far]))):
             raise Unreachable
         if late <= middle * 1e-12:
-            return settled(sums[-1] + arb(0, _SAFETY * late + abs(sums[-1]) * arb(2) ** -500))
+            return settled(sums[-1] + arb(0, _SAFETY * late + abs(sums[-1]) * arb(2) ** (50 - ctx.prec)))
         alternating = all(a * b < 0 for a, b in pairwise(terms[-40:]))
         # Extrapolation also gives a value to a divergent series, so the terms must fall fast enough.
         if not far[-1] < far[1] * (0.5 if alternating else 0.005):
             raise Unreachable
-        rough, fine = (_levin(terms, sums, count) for count in (30, 60))
+        rough, fine = (_levin(terms, sums, order) for order in (30, 60))
         if not abs(rough - fine) < abs(fine) * 1e-9:
             raise Unreachable
         return settled(fine + arb(0, _SAFETY * (rough - fine).abs_upper() + abs(fine) * 1e-40))
+
+
+def _divergent(term: Callable[[Value], Value]) -> float | None:
+    """±∞ if terms of one sign fall no faster than 1/k. Raises `Undefined` if others do not fall at all."""
+    places = [[fmpq(3 ** (reach + i) + i) for i in range(16)] for reach in (80, 160)]
+    try:
+        if not abs(ball(term(places[1][0]))) * places[1][0] > 1e-30:
+            return None
+        near, far = ([ball(term(k)) for k in group] for group in places)
+    except (Undefined, Unknown):
+        return None
+    for side in (1, -1):
+        if all(side * t > 0 for t in near + far):
+            kept = all(
+                b * j / (a * i) > 0.999 for a, i, b, j in zip(near, places[0], far, places[1], strict=True)
+            )
+            return side * math.inf if kept else None
+    alternating = all(a * b < 0 for a, b in pairwise(far))
+    if alternating and all(b / a > 0.999 for a, b in zip(near, far, strict=True)):
+        raise Undefined
+    return None
 
 
 def _levin(terms: list[arb], sums: list[arb], count: int) -> arb:

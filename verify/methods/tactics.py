@@ -1,27 +1,24 @@
 """The slower ways to a proof, in the order in which they are tried."""
 
-from itertools import product
-from math import lcm, prod
 from typing import Any
 
 import sympy
-from sympy import Abs, Add, Dummy, Integral, Max, Min, Mod, Mul, S, Sum, ceiling, floor, frac, log, sin
+from sympy import Abs, Add, Dummy, Integral, Max, Min, Mul, S, Sum, log, sin
 
-from workings.verify.methods import enclosures, induction, monotony
-from workings.verify.methods.cases import changed, sides, substituted
+from workings.verify.methods import enclosures, induction, monotony, roundings
+from workings.verify.methods.cases import sides, substituted
 from workings.verify.methods.domains import above, at_least, below, kinks
 from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.normal import normal_form, vanishes
 from workings.verify.methods.proving import Methods, Prover, Tactic
 
-_ROUNDINGS = (floor, ceiling, Mod, frac)
-_MOST_RESIDUES = 36
-
 
 def by_richer_laws(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
     """z3 with more laws of the functions, over the reals and then as stated."""
-    integers = statement.has(*_ROUNDINGS) or any(symbol.is_integer for symbol in statement.free_symbols)
+    integers = statement.has(*roundings.ROUNDINGS) or any(
+        symbol.is_integer for symbol in statement.free_symbols
+    )
     found = prover.by_solver(statement, facts, 2 * SMALL_EFFORT, rich=True, relaxed=True)
     return found or (prover.by_solver(statement, facts, 2 * SMALL_EFFORT, rich=True) if integers else None)
 
@@ -81,42 +78,6 @@ def _plain(statement: Any, facts: Facts) -> Any:
     return statement.func(*sides_, evaluate=False) if sides_ else statement
 
 
-def by_residues(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
-    """Each integer as m·q + s for every remainder s, where m is a number that it is divided by."""
-    moduli: dict[Any, int] = {}
-    for part in statement.atoms(*_ROUNDINGS, sympy.Pow):
-        if part.is_Pow:
-            inner = part.exp / 2 if part.base.is_negative else S.Zero
-        else:
-            inner = part.args[0] / part.args[1] if isinstance(part, Mod) else part.args[0]
-        for term in Add.make_args(sympy.expand(inner)):
-            for symbol in term.free_symbols & statement.free_symbols:
-                if symbol.is_integer and (share := term.as_coeff_Mul()[0]).q > 1:
-                    moduli[symbol] = lcm(moduli.get(symbol, 1), share.q)
-    if not moduli or prod(moduli.values()) > _MOST_RESIDUES:
-        return None
-    quotients = {symbol: Dummy(symbol.name, integer=True) for symbol in moduli}
-    changes = (
-        {n: moduli[n] * quotients[n] + s for n, s in zip(moduli, remainders, strict=True)}
-        for remainders in product(*map(range, moduli.values()))
-    )
-    goals = ((_expanded(substituted(statement, c)), changed(facts, c), min(depth, 1)) for c in changes)
-    found = prover.all(goals)
-    return found and ["cases by remainder", *found]
-
-
-def _expanded(node: Any) -> Any:
-    """With the arguments of floors multiplied out, SymPy takes their whole parts outside."""
-    if not node.has(*_ROUNDINGS) or hasattr(node, "bound_symbols"):
-        return node
-    parts = [_expanded(part) for part in node.args]
-    if isinstance(node, Mod):
-        return parts[0] - parts[1] * floor(sympy.expand(parts[0] / parts[1]))
-    if node.is_Relational:
-        return node.func(*parts, evaluate=False)
-    return node.func(sympy.expand(parts[0])) if isinstance(node, _ROUNDINGS) else node.func(*parts)
-
-
 def by_squares(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
     """Two sides that are nowhere negative compare as their squares do."""
     roots = [p for p in statement.atoms(sympy.Pow) if p.exp.is_Rational and p.exp.q == 2]
@@ -134,7 +95,7 @@ def by_logarithms(prover: Prover, statement: Any, facts: Facts, depth: int) -> M
     if not statement.is_Relational or statement.is_Equality:
         return None
     powers = [part for side in statement.args for part in Mul.make_args(side)]
-    if not any(p.is_Pow and p.exp.free_symbols for p in powers):
+    if not any(p.as_base_exp()[1].free_symbols for p in powers):
         return None
     if not all(facts.shows(above(p.as_base_exp()[0])) for p in powers):
         return None
@@ -193,7 +154,9 @@ TACTICS: tuple[Tactic, ...] = (
     by_constants,
     by_linearity,
     induction.by_exhaustion,
-    by_residues,
+    roundings.by_quotients,
+    roundings.by_fractional_parts,
+    roundings.by_residues,
     by_richer_laws,
     by_corners,
     induction.by_induction,
