@@ -7,7 +7,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from workings.derivations.printing.tex import tex
@@ -52,15 +51,13 @@ def audit_page(page: str, findings: Iterable[Finding]) -> str:
 def _discrepancy(finding: Finding) -> Iterator[str]:
     yield f"### {_plain(finding.title or finding.name)}"
     yield f"`{finding.name}`{', ' * bool(finding.source)}{_plain(finding.source)}"
-    # Which method proves a correction may depend on the machine, and the page must not.
-    fixed = finding.correction and replace(finding.correction, message="")
-    items: list[str] = []
-    for label, content in facts(replace(finding, correction=fixed), flat=True):
-        said = _plain(content.removesuffix(": ")) if isinstance(content, str) else f"$`{tex(content)}`$"
-        if label:
-            items.append(f"- **{label.capitalize()}:** {said}")
-        else:
-            items[-1] += f". {said}"
+    account = list(facts(finding))
+    if finding.correction:  # The method that proves it may depend on the machine, and the page must not.
+        account[-1] = "verdict on the correction", finding.correction.verdict
+    items = []
+    for label, content in account:
+        said = _plain(content) if isinstance(content, str) else rf"$`\displaystyle {tex(content)}`$"
+        items.append(f"- **{label.capitalize()}:** {said}" if label else f"  {said}")
     yield "\n".join(items)
     if finding.witness and finding.witness.drawing:
         yield "\n".join(("~~~~text", *finding.witness.drawing, "~~~~"))

@@ -37,7 +37,8 @@ def bounds_figure(block: Sides, region: Sides) -> Figure:
         axes.plot(x, [100.0 * end.national_votes / cells for end in ends], color=RED, label="national, exact")
         for count, (label, colour, style) in _BOUNDS.items():
             votes = [100.0 * end.regional[count].votes / cells for end in ends]
-            axes.plot(x, votes, style, color=colour, label=f"regional, {label}")
+            width = 3.5 if count == "tight" else None  # it always lies on one of the other two
+            axes.plot(x, votes, style, color=colour, linewidth=width, label=f"regional, {label}")
             crossing = 100.0 * ends[0].regional[count].crossover
             axes.plot(crossing, np.interp(crossing, x, votes), "o", color=colour)
         axes.set(

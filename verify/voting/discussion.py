@@ -19,6 +19,8 @@ from workings.verify.voting.printed import (
 from workings.verify.voting.recount import Attack
 from workings.verify.voting.theorems import repaired_corollary
 
+_LEFTOVER = "(N_n - S_c)/N_n <= 2*(n^2 - 1)/OM"
+_SIEVE_RUN = "n^2 - 2"
 _LEADS = ["0 < B < A", "A < 1"]
 
 
@@ -97,9 +99,6 @@ def _reversal() -> Claim:
 
 @CLAIMS.add("voting.leftover.limit")
 def _limit() -> Claim:
-    # A leftover cell shares an aligned tile with a clean one. Take the cell in its row and that one's column.
-    # If that is clean, the leftover cell is near the end of a row's run. If not, that cell is near the
-    # end of a column's run, and at most n leftover cells lead to it.
     ends = ["H <= 2*(n - 1)*N_n/OM", "V <= 2*(n - 1)*N_n/OM", "N_n - S_c <= H + n*V"]
     return on_examples(
         "(N_n - S_c)/N_n < 1",
@@ -111,7 +110,7 @@ def _limit() -> Claim:
         kind=Kind.HYPOTHESIS,
     ).erratum(
         claim(
-            "(N_n - S_c)/N_n <= 2*(n^2 - 1)/OM",
+            _LEFTOVER,
             assume=["n, OM, N_n in Naturals", *ends],
             title="It tends to 0 as OM/(n² − 1) grows, where n divides the sides",
             note="Cut out the blocks that start at multiples of n. A run of noise along a row has at most "
@@ -128,10 +127,8 @@ def _family() -> Claim:
     return all_of(
         {
             "a hole in each block": claim("Mod(k, n) + n*floor(k/n) = k and floor(k/n) < n", assume=steps),
-            "one hole in each column": claim(
-                "n*(n*y) - y*(n^2 - 1) = y", assume="n, y in Naturals"
-            ),  # so n is a unit modulo the side
-            "unbounded": claim("(n^2 - 2)/(n - 1) >= n", assume=["n in Naturals", "n >= 2"]),
+            "n is a unit, so a column has one hole": claim("n*n - (n^2 - 1) = 1"),
+            "unbounded": claim(f"({_SIEVE_RUN})/(n - 1) >= n", assume=["n in Naturals", "n >= 2"]),
         },
         title="On a torus of side n² − 1, with holes where it divides x + ny, no block fits and OM = n² − 2",
         source=BEYOND,
@@ -142,8 +139,8 @@ def _family() -> Claim:
 def _leftover_recount() -> Claim:
     return all_of(
         {
-            "family": on_examples("OM = n^2 - 2 and S_c = 0", examples.sieves),
-            "bound": on_examples("(N_n - S_c)/N_n <= 2*(n^2 - 1)/OM", partial(examples.patches, range(1, 4))),
+            "family": on_examples(f"OM = {_SIEVE_RUN} and S_c = 0", examples.sieves),
+            "bound": on_examples(_LEFTOVER, partial(examples.patches, range(1, 4))),
         },
         title="That family, and the corrected bound on random patches, recounted",
         source="Observation 3.2",

@@ -219,5 +219,5 @@ def _rates() -> Claim:
         "The photographs are not available",
         title="The counts of noisy pixels, the recognition rates, and the rates of the earlier study",
         source="Table 3, Figures 4 to 6",
-        note="workings voting faces repeats the experiment on other photographs.",
+        note="The command workings voting faces repeats the experiment on others.",
     )

@@ -23,6 +23,7 @@ from workings.verify.voting.recount import Attack, block_at, touched
 from workings.verify.voting.theorems import keeps_most_regions, repaired_corollary
 
 _PROOF = "Proof of Theorem 2.5"
+_TOTAL = "(n + r - 1)^2"
 _CASES = {4: "(n - 1)^2", 2: "2*(n - 1) + 2*(n - 1)*(r - n)", 1: "(r - n + 1)^2"}
 
 
@@ -40,7 +41,7 @@ def _ceiling_sum() -> Claim:
 @CLAIMS.add("voting.shifting.total")
 def _total() -> Claim:
     return equal(
-        "(n + r - 1)^2",
+        _TOTAL,
         derived("shifting.total"),
         assume=SIDES,
         title="Over all shifts, a block meets (n + r − 1)² regions",
@@ -58,7 +59,7 @@ def _total_in_proof() -> Claim:
         title="The enumeration ends in the total (n − r + 1)²",
         source=_PROOF,
         note="The theorem itself has the right total.",
-    ).erratum("(n + r - 1)^2")
+    ).erratum(_TOTAL)
 
 
 @CLAIMS.add("voting.shifting.pigeonhole")
@@ -111,7 +112,7 @@ def _enumeration() -> Claim:
 
 @CLAIMS.add("voting.shifting.area-ratio")
 def _area_ratio() -> Claim:
-    mean = ["n, r, k, T in Naturals", "T*r^2 <= k*(n + r - 1)^2"]
+    mean = ["n, r, k, T in Naturals", f"T*r^2 <= k*{_TOTAL}"]
     return all_of(
         {
             "formula": equal(SHIFTING_RATIO, derived("shifting.area-ratio"), assume=SIDES),

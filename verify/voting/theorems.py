@@ -66,7 +66,7 @@ def _wrap_around() -> Claim:
 @CLAIMS.add("voting.model.noise-against-b")
 def _noise_against_b() -> Claim:
     return claim(
-        "(a - F + G) - (b + F - G) >= (a - F) - (b + F)",
+        "(a - F + G) - (b + F - G) = a - b - 2*F + 2*G >= a - b - 2*F",
         assume="G >= 0",
         title="Noise against B only widens A's lead, so it may be ignored",
         source="Assumption 2.1",

@@ -45,6 +45,10 @@ def test_crossovers(name, block, region, margin):
     assert value(f"{name}.crossover", {n: block, r: region}) == Rational(margin)
 
 
+def test_a_period_of_ceilings():
+    assert RESULTS["voting.ceiling-sum"].formula == n
+
+
 def test_the_tables():
     assert RESULTS["voting.table-1"].formula.rows[1] == ("10%", 688, 1222, 500)
     assert RESULTS["voting.table-2"].formula.rows[2] == ("15%", 719, 1035, 1278, 1840)
