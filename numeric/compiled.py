@@ -84,6 +84,9 @@ class Compiled:
         return {formula: survey for formula, survey in surveys.items() if survey.coverage > 0.7}
 
     def _values(self, columns: Columns, size: int) -> Array:
+        if size > _BLOCK:
+            # Once glibc has freed a large array, it stops handing each block's memory back to the system.
+            np.empty(32 * _BLOCK)
         out, surveys = np.empty(size), self._surveys(columns, size)
         doubtful: dict[Formula, list[Index]] = {}
         waiting = 0

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Basic, Dummy, Symbol, lambdify
+from sympy import Basic, Dummy, S, Symbol, lambdify
 
 from workings.derivations.errors import Unsolved
 
@@ -156,16 +156,27 @@ def _evaluate(node: Any, columns: Columns, size: int, known: dict[Basic, Any]) -
         for branch, rows, count in branches(node, columns, size):
             value[rows] = _evaluate(branch, take(columns, rows), count, {})
     else:
-        function = (
+        function: Any = (
             RELATIONS[node.rel_op] if node.is_Relational else CONNECTIVES.get(name, FUNCTIONS.get(name))
         )
-        if function:
+        if node.is_Add and (negated := [t.args[1] for t in node.args[1:] if _is_negation(t)]):
+            terms = (node.args[0], *(t for t in node.args[1:] if not _is_negation(t)))
+            total = function(*(_evaluate(term, columns, size, known) for term in terms))
+            value = functools.reduce(
+                operator.sub, (_evaluate(t, columns, size, known) for t in negated), total
+            )
+        elif function:
             value = function(*(_evaluate(argument, columns, size, known) for argument in node.args))
         else:
             symbols, by_mpmath = _by_mpmath(node)
             value = by_mpmath(*(columns[symbol] for symbol in symbols))
     known[node] = value
     return value
+
+
+def _is_negation(term: Any) -> bool:
+    """Whether a term is -a, which is subtracted to save a pass over the array."""
+    return bool(term.is_Mul and len(term.args) == 2 and term.args[0] is S.NegativeOne)
 
 
 @functools.lru_cache(4096)

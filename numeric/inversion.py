@@ -14,10 +14,10 @@ _CELLS = 1024  # a draw is uniform within its cell, which moves the distribution
 
 
 @functools.cache
-def _cell_weights() -> Array:
-    """What each node's value adds to the mass of each cell of its panel."""
-    antiderivatives = legendre.legint(np.linalg.inv(legendre.legvander(NODES, NODES.size - 1)))
-    return np.diff(legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives))
+def _running_weights() -> Array:
+    """For each edge of a panel's cells, what each node's value adds to the mass up to there."""
+    antiderivatives = legendre.legint(np.linalg.inv(legendre.legvander(NODES, NODES.size - 1)), lbnd=-1)
+    return legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives).T.copy()
 
 
 class Inversion:
@@ -42,7 +42,8 @@ class Inversion:
     def _table(self) -> tuple[Any, Array]:
         ((panels, mass, *_),) = self._integral.batches({}, 1, extrapolate=False)
         panels = _sound(panels, mass)
-        masses = (_cell_masses(panels) * (panels["end"] - panels["start"])[:, None]).ravel()
+        cells = np.diff(panels["values"] @ _running_weights().T).clip(0)
+        masses = (cells * (panels["end"] - panels["start"])[:, None]).ravel()
         return panels, masses / masses.sum()
 
 
@@ -54,16 +55,15 @@ def _sound(panels: Any, mass: Array) -> Any:
     return panels[panels["mass"] > 1e-18 * mass[panels["row"]]]
 
 
-def _cell_masses(panels: Any) -> Array:
-    return np.maximum(panels["values"] @ _cell_weights(), 0)
-
-
 def _one_a_row(rng: np.random.Generator, panels: Any, rows: int) -> Array:
     # In a race of exponential clocks, each wins in proportion to its rate.
     order = np.lexsort((rng.standard_exponential(panels.size) / panels["mass"], panels["row"]))
     winners = order[np.searchsorted(panels["row"][order], np.arange(rows))]
-    running = np.cumsum(_cell_masses(panels[winners]), axis=1)
-    cells = (running < rng.random((rows, 1)) * running[:, -1:]).sum(axis=1)
+    values, target = panels["values"][winners], rng.random(rows)
+    target *= values @ _running_weights()[-1]
+    cells = np.zeros(rows, int)
+    for step in _CELLS >> np.arange(1, _CELLS.bit_length()):
+        cells += step * (np.vecdot(values, _running_weights()[cells + step]) <= target)
     return _within(rng, panels, winners, cells)
 
 

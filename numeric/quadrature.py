@@ -28,7 +28,7 @@ _TOLERANCE = 2e-13
 _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
 _DEEPEST = 250  # a distance of 1e108 or its inverse
 _MOST_PANELS = 6000
-_ROWS = 64
+_MARKED_ROWS = 1024  # a batch has this many landmarks in all, so that its nodes stay in the cache
 _PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
 _DISTANCE, _DEPTH = Dummy("distance"), Dummy("depth", real=True)
 
@@ -74,8 +74,9 @@ class Quadrature:
         self, columns: Columns, size: int, *, extrapolate: bool = True
     ) -> Iterator[tuple[Any, Array, Array, Array]]:
         """For a few rows at a time: the final panels, and what a call returns."""
-        for first in range(0, size, _ROWS):
-            part, count = take(columns, slice(first, first + _ROWS)), min(_ROWS, size - first)
+        rows = max(32, _MARKED_ROWS // len(self.marks))
+        for first in range(0, size, rows):
+            part, count = take(columns, slice(first, first + rows)), min(rows, size - first)
             with np.errstate(all="ignore"):
                 panels, sign = self._first_panels(part, count)
                 panels, value, error, scale = self._adapt(panels, part, count, extrapolate)

@@ -29,7 +29,7 @@ _PILOT = 2**15
 _RARE = 2e-3
 _BATCH = 2**17
 _ROUNDS = 20_000
-_ROW_COST = 300  # a density with random parameters is integrated anew for each draw
+_ROW_COST = 800  # a density with random parameters is integrated anew for each draw
 
 
 def parameters(problem: Problem) -> set[Symbol]:

@@ -32,18 +32,18 @@ DENSITIES = {
 }
 
 
-def cost(function, x):
-    """The least CPU time of three calls, and the peak of memory in another."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        function(x)
-        times.append(time.process_time() - start)
+def seconds(function, x):
+    start = time.process_time()
+    function(x)
+    return time.process_time() - start
+
+
+def peak(function, x):
     tracemalloc.start()
     function(x)
-    peak = tracemalloc.get_traced_memory()[1]
+    most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(times), peak
+    return most
 
 
 def main():
@@ -60,7 +60,10 @@ def main():
         }
         for order, x in samples.items():
             np.testing.assert_allclose(ours(x[::997]), theirs(x[::997]), atol=1e-12)
-            (our_time, our_peak), (their_time, their_peak) = cost(ours, x), cost(theirs, x)
+            our_time, their_time = np.median(
+                [(seconds(ours, x), seconds(theirs, x)) for _ in range(5)], axis=0
+            )
+            our_peak, their_peak = peak(ours, x), peak(theirs, x)
             print(
                 f"{name:22} {order:7} {our_time:.3f} s against {their_time:.3f} s: "
                 f"{their_time / our_time:.1f}x, in {our_peak / their_peak:.2f} of the memory"

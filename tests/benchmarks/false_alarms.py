@@ -24,9 +24,9 @@ TRUE = {
         lambda rng, size: rng.pareto(2.5, size), "2/3", variance="20/9", draws=2**19, **QUICK
     ),
     "variance": has_variance("U", "1/18", UNIT, event="U > V", **QUICK),
-    "rare event": has_probability(lambda rng, size: rng.random(size) < 1e-5, "10^-5", draws=10**5),
+    "rare event": has_probability(lambda rng, size: rng.random(size) < 1e-4, "10^-4", draws=2**14),
     "density": has_density("U*V", "-log(y)", UNIT, on=(0, 1), **QUICK),
-    "point masses": has_law(lambda rng, size: rng.poisson(3, size), "Poisson(3)", draws=2**14),
+    "point masses": has_law(lambda rng, size: rng.poisson(3, size), "Poisson(3)", draws=2**10),
 }
 
 

@@ -19,9 +19,10 @@ def proportion(hits: Any, draws: int, rate: float) -> tuple[Array, Array]:
 
 def _lower(share: Array, level: float) -> Array:
     """The least p whose Kullback-Leibler divergence from `share` is within `level`."""
-    low, high = np.zeros_like(share), share
+    # A lower end is returned, so stopping early only widens the interval.
+    low, high = np.maximum(share - math.sqrt(level / 2), 0), share
     with np.errstate(all="ignore"):
-        for _ in range(60):
+        for _ in range(24):
             p = (low + high) / 2
             rest = np.where(share < 1, (1 - share) * (np.log1p(-share) - np.log1p(-p)), 0)
             far = share * np.log(share / p) + rest > level

@@ -43,7 +43,7 @@ class Plan:
 
     def looks(self, trial: Callable[[np.random.Generator, int], Any]) -> Iterator[tuple[int, Any, float]]:
         """The number of draws, the sum of their summaries and the rate to test at, as the draws grow."""
-        size = min(_CHUNK, max(self.draws // 64, 64), self.draws)
+        size = min(_CHUNK, max(self.draws // 64, 2**9), self.draws)
         last = -(-self.draws // size)
         stops = {min(last, math.ceil(1.5**k)) for k in range(math.ceil(math.log(last, 1.5)) + 2)}
         total: Any = 0
