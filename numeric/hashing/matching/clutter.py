@@ -2,16 +2,22 @@
 
 A family of clutter is a grid and a concentration: the shares of the grid's cells are drawn from a
 Dirichlet law, and features then fall independently. Uniform clutter is one more family.
+
+A smooth, steep peak is in no family, and a grid underrates it. So when the other features are
+plainly clustered, the estimate is never below the one from each feature's nearest neighbours.
 """
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 from scipy.special import gammaln
 
 from workings.numeric.hashing.geometry import Array
 
 MOST_CELLS = 256  # along one side
 _CONCENTRATIONS = np.array([0.01, 0.05, 0.2, 0.6, 2.0, 6.0])
+_CLUSTERED = 4  # the log likelihood ratio of a family over uniform clutter that makes it plain
+_NEIGHBOURS = 5
 _UNIFORM = 0.7  # the uniform family's weight in the mixture
 
 
@@ -33,6 +39,9 @@ class Clutter:
         whole = self._n * np.log(sizes) + gammaln(sizes * a) - gammaln(sizes * a + self._n)
         self._likelihoods = (cells + whole)[..., 0]
         self._log_weight = np.log((1 - _UNIFORM) / self._likelihoods.size)
+        count, d = min(_NEIGHBOURS, self._n - 1), len(sides)
+        radii = np.maximum(KDTree(places).query(places, [count + 1])[0][:, 0], finest / 4)
+        self._floor = np.log(count / self._n) - d / 2 * np.log(np.pi * radii**2) + gammaln(d / 2 + 1)
 
     def log_joint(self, chosen: NDArray[np.intp]) -> float:
         """The log density of some features together, given all the others.
@@ -44,7 +53,8 @@ class Clutter:
         earlier = np.tril(cells[:, :, None] == cells[:, None, :], -1).sum(axis=-1)
         others = self._likelihoods - np.log(self._predictive(chosen, earlier, np.arange(len(chosen)))).sum(-1)
         mixture = np.logaddexp.reduce(others.ravel() + self._log_weight, initial=np.log(_UNIFORM))
-        return float(max(self._likelihoods.max(), 0) - mixture - len(chosen) * self._log_volume)
+        estimate = max(self._likelihoods.max(), 0) - mixture - len(chosen) * self._log_volume
+        return float(max(estimate, self._floor[chosen].sum()) if others.max() > _CLUSTERED else estimate)
 
     def log_each(self) -> Array:
         """The log density at each feature, given all the others. It guides the search."""
