@@ -37,7 +37,9 @@ def audit_page(page: str, findings: Iterable[Finding]) -> str:
         if chosen := [f for f in refuted if f.kind == kind]:
             blocks += [f"## {heading}", *(block for f in chosen for block in _discrepancy(f))]
     if standing:
-        rows = [(f"`{f.name}`", _plain(f.source), _sentences(f.title, f.note), f.verdict) for f in standing]
+        rows = [
+            (f"`{f.name}`", _plain(f.source), _sentences(f.title, f.note), str(f.verdict)) for f in standing
+        ]
         blocks += ["## What holds", _table(("Claim", "Where", "Statement", "Verdict"), rows)]
     if open_:
         rows = [

@@ -175,10 +175,8 @@ def _floors_of(expr: Expr, i: Symbol) -> set[Expr]:
 
 def _floor(argument: Expr) -> Expr:
     """The floor with its whole terms taken out, so that equal quotients look the same."""
-    whole, rest = [], []
-    for term in Add.make_args(expand(argument)):
-        (whole if term.is_integer else rest).append(term)
-    return Add(*whole) + floor(Add(*rest))
+    terms = Add.make_args(expand(argument))
+    return Add(*(t for t in terms if t.is_integer)) + floor(Add(*(t for t in terms if not t.is_integer)))
 
 
 def _with_floors(expr: Expr) -> Expr:

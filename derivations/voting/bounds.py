@@ -111,9 +111,12 @@ def regional_votes(count: Count, axes: Axes = SQUARE) -> Result:
 @cache
 def crossover(count: Count, axes: Axes = SQUARE) -> Result:
     """The margin below which the regional bound on flipped votes exceeds the national one."""
-    kappa, ratio = Symbol("kappa", positive=True), area_ratio(count, axes).formula
-    regional = (regional_votes(count, axes).formula * ratio / kappa).xreplace(two_shares())
-    national = factor(national_votes().formula.xreplace(two_shares()))
+    kappa = Symbol("kappa", positive=True)
+    formulas: list[Expr] = [
+        x.formula for x in (area_ratio(count, axes), regional_votes(count, axes), national_votes())
+    ]
+    ratio, regional, national = (formula.xreplace(two_shares()) for formula in formulas)
+    regional, national = regional * ratio / kappa, factor(national)
     (margin,) = solve(Eq(regional, national), d)
     steps = (
         *regional_votes(count, axes).steps,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from sympy import Expr
+
 from workings.derivations.errors import InputError
 from workings.derivations.results import Result
 from workings.derivations.voting import bounds as derived
@@ -58,8 +60,8 @@ def noise_bounds(
     point = {N: cells, A: leader, B: second, n1: blocks[0], n2: blocks[1], r1: regions[0], r2: regions[1]}
 
     def at(result: Result) -> Fraction:
-        value = result.formula.subs(point)  # type: ignore[union-attr]
-        return Fraction(value.p, value.q)
+        formula: Expr = result.formula
+        return Fraction(*map(int, formula.subs(point).as_numer_denom()))
 
     def bound(count: Count) -> RegionalBound:
         results = derived.area_ratio, derived.safe_area, derived.regional_votes, derived.crossover

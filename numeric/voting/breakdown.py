@@ -1,20 +1,23 @@
 """The fewest disjoint noise blocks that overturn a vote, by integer programming."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.numeric.voting.contest import Contest, Partition, cells_under
 from workings.numeric.voting.election import Counts, Sides, fitting
-from workings.numeric.worker import TimedOut, run
+from workings.numeric.worker import TimedOut, checkpoint, run
 
 MOST_TERMS = 2_000_000  # cells x block area x partitions
 _OPTIMAL, _TIME_LIMIT, _INFEASIBLE = 0, 1, 2
+_SLACK = 1e-6  # rounding error in a bound must not raise it by a whole block
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ def fewest_blocks(
     partitions = contest.shifted_partitions(regions) if all_shifts else [contest.partition(regions)]
     try:  # in a worker, because the solver does not heed Ctrl-C
         at_least, corners = run(_solve, contest, sides, partitions, seconds, seconds=2 * seconds + 10)
-    except TimedOut:
-        return Breakdown(0, None)
+    except TimedOut as stopped:
+        at_least, corners = stopped.partial if isinstance(stopped.partial, tuple) else (0, None)
     if corners is None:
         return Breakdown(at_least, None)
     if not overturns(contest, cells_under(corners, sides, contest.shape).ravel(), partitions):
@@ -72,34 +75,82 @@ def overturns(contest: Contest, cells: Counts, partitions: Sequence[Partition]) 
     return disjoint and all(p.lost(flipped).sum() >= p.majority for p in partitions)
 
 
+class _Search:
+    """The flips that a block at each cell gives each region, with the regions of all partitions in one list."""
+
+    def __init__(self, contest: Contest, block: Sides, partitions: Sequence[Partition]) -> None:
+        cells = np.arange(contest.exposed.size)
+        self.under = cells_under(cells, block, contest.shape)
+        starts = cells.repeat(self.under.shape[1])
+        self.covers = sparse.csr_array((np.ones(self.under.size), (self.under.ravel(), starts)))
+        members = [sparse.csr_array((contest.exposed * 1.0, (p.region_of, cells))) for p in partitions]
+        self.needs = np.concatenate([p.needs for p in partitions])
+        self.majority = partitions[0].majority
+        self.partitions = len(partitions)
+        self.flips = (sparse.vstack(members) @ self.covers).tocoo()
+        # Flips beyond a region's need are wasted. Saying so makes the relaxation far tighter.
+        self.flips.data = np.minimum(self.flips.data, self.needs[self.flips.row])
+
+    def _short(self, lacking: Counts) -> Counts:
+        """For each region, how many more regions of its partition must fall."""
+        fallen = (lacking <= 0).reshape(self.partitions, -1)
+        return np.maximum(self.majority - fallen.sum(axis=1), 0).repeat(fallen.shape[1])
+
+    def _worth(self, lacking: Counts) -> NDArray[np.float64]:
+        """For a block at each cell, the parts of standing regions that it would take, added up."""
+        lack = np.where(self._short(lacking) > 0, lacking.clip(0), 0)[self.flips.row]
+        parts = np.minimum(self.flips.data, lack) / np.maximum(lack, 1)
+        return np.bincount(self.flips.col, parts, minlength=len(self.under)).astype(np.float64)
+
+    def least(self) -> int:
+        """A lower bound: no block is worth more than the best one."""
+        regions = self._short(self.needs).reshape(self.partitions, -1)[:, 0].sum()
+        return math.ceil(regions / (self._worth(self.needs).max() or 1) - _SLACK)
+
+    def greedy(self, deadline: float) -> Counts | None:
+        """A placement that always takes the free block of most worth, if that succeeds in time."""
+        lacking, free, corners = self.needs.copy(), np.ones(len(self.under), bool), []
+        while self._short(lacking).any():
+            worth = self._worth(lacking) * free
+            if not worth.any() or time.monotonic() > deadline:
+                return None
+            corners.append(corner := worth.argmax())
+            free[self.covers[self.under[corner]].indices] = False
+            its = self.flips.col == corner
+            lacking[self.flips.row[its]] -= self.flips.data[its].astype(int)
+        return np.array(corners, int)
+
+    def program(self, seconds: float) -> tuple[int | None, Counts | None]:
+        """One binary variable says that a block starts at a cell, and one that a region falls."""
+        size, regions = len(self.under), len(self.needs)
+        fallen = sparse.kron(sparse.eye_array(self.partitions), np.ones((1, regions // self.partitions)))
+        rows = [[-self.covers, None], [self.flips, sparse.diags_array(-1.0 * self.needs)], [None, fallen]]
+        least = np.repeat([-1, 0, self.majority], [size, regions, self.partitions])
+        answer = milp(
+            np.arange(size + regions) < size,
+            constraints=LinearConstraint(sparse.block_array(rows), lb=least),
+            integrality=1,
+            bounds=Bounds(0, 1),
+            options={"time_limit": seconds, "mip_rel_gap": 0},
+        )
+        if answer.status == _INFEASIBLE:
+            return None, None
+        if answer.status not in (_OPTIMAL, _TIME_LIMIT):
+            raise Unsolved(f"the solver gave up: {answer.message}")
+        at_least = math.ceil(max(answer.mip_dual_bound or 0, 0) - _SLACK)
+        return at_least, None if answer.x is None else np.flatnonzero(answer.x[:size] > 0.5)
+
+
 def _solve(
     contest: Contest, block: Sides, partitions: Sequence[Partition], seconds: float
 ) -> tuple[int | None, Counts | None]:
-    """One binary variable says that a block starts at a cell, and one that a region falls."""
-    size = contest.exposed.size
-    cells = np.arange(size)
-    under = cells_under(cells, block, contest.shape)
-    covers = sparse.csr_array((np.ones(under.size), (under.ravel(), cells.repeat(under.shape[1]))))
-    members = sparse.vstack(
-        [sparse.csr_array((contest.exposed * 1.0, (p.region_of, cells))) for p in partitions]
-    )
-    needs = np.concatenate([p.needs for p in partitions])
-    flips = (members @ covers).tocoo()
-    # Flips beyond a region's need are wasted. Saying so makes the relaxation far tighter.
-    flips.data = np.minimum(flips.data, needs[flips.row])
-    fallen = sparse.block_diag([np.ones((1, len(p.needs))) for p in partitions])
-    matrix = sparse.block_array([[-covers, None], [flips, sparse.diags_array(-1.0 * needs)], [None, fallen]])
-    least = np.concatenate([-np.ones(size), np.zeros(len(needs)), [p.majority for p in partitions]])
-    answer = milp(
-        np.arange(size + len(needs)) < size,
-        constraints=LinearConstraint(matrix, lb=least),
-        integrality=1,
-        bounds=Bounds(0, 1),
-        options={"time_limit": seconds, "mip_rel_gap": 0},
-    )
-    if answer.status == _INFEASIBLE:
-        return None, None
-    if answer.status not in (_OPTIMAL, _TIME_LIMIT):
-        raise Unsolved(f"the solver gave up: {answer.message}")
-    at_least = math.ceil(max(answer.mip_dual_bound or 0, 0) - 1e-6)
-    return at_least, None if answer.x is None else np.flatnonzero(answer.x[:size] > 0.5)
+    """The solver's answer, or the greedy one where that is better or is already known to be the best."""
+    deadline = time.monotonic() + seconds
+    search = _Search(contest, block, partitions)
+    least, quick = search.least(), search.greedy(deadline)
+    checkpoint((least, quick))
+    if (quick is not None and len(quick) == least) or (left := deadline - time.monotonic()) <= 0:
+        return least, quick
+    bound, corners = search.program(left)
+    found = [each for each in (quick, corners) if each is not None]
+    return None if bound is None else max(least, bound), min(found, key=len, default=None)

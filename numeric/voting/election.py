@@ -163,7 +163,7 @@ def vote_all_shifts(
     return ShiftedElections(grid, (height, width), -(-rows // height) * -(-columns // width), distinct)
 
 
-def leading(counts: Sequence[Counts] | Counts, top: int = 1) -> NDArray[np.bool_]:
+def leading(counts: Sequence[NDArray[Any]] | NDArray[Any], top: int = 1) -> NDArray[np.bool_]:
     """Who is surely among the `top`, along the first axis. A tie for last place backs none of them."""
     if top < 1:
         raise InputError(f"a region must back at least 1 candidate, not {top}")

@@ -130,4 +130,5 @@ def _waves(length: int, wavelength: float, cosine: float) -> NDArray[np.complex1
     count = max(1, round(length / wavelength))
     offsets = np.arange(length) + 0.5 - (np.arange(count)[:, None] + 0.5) * length / count
     sigma = wavelength / 2
-    return np.exp(-((offsets / sigma) ** 2) / 2 + 2j * np.pi * cosine * offsets / wavelength) / sigma
+    exponent = -((offsets / sigma) ** 2) / 2 + 2j * np.pi * cosine * offsets / wavelength
+    return np.exp(exponent, dtype=np.complex128) / sigma

@@ -43,8 +43,8 @@ def _breakdown() -> Figure:
         f"A margin of 10% in each of 100×100 cells, with blocks and regions of {side}×{side}; "
         f"{trials} trials. Regions bear more noise in blocks, and about as much when it is scattered."
     )
-    safe = {count: bound.blocks for count, bound in bounds.regional.items() if count == "fixed"}
-    return breakdown_figure(blocks, salt, safe, float(bounds.even_noise), caption=caption)
+    safe = bounds.regional["fixed"].blocks
+    return breakdown_figure(blocks, salt, {"fixed": safe}, float(bounds.even_noise), caption=caption)
 
 
 @FIGURES.add("voting.flag")

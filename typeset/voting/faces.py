@@ -19,7 +19,7 @@ def faces_figure(runs: FaceRuns, photo: Photos, fill: Fill = "solid", seed: Seed
     """One photo at each level of noise, the regions that name the right person, and the people recognised."""
 
     def draw(canvas: Canvas) -> None:
-        top, middle, bottom = canvas.subfigures(3, 1, height_ratios=(2, 3, 3.5))
+        top, middle, bottom = canvas.subfigures(3, 1, squeeze=False, height_ratios=(2, 3, 3.5)).flat
         top.suptitle("Figure 3: disc noise")
         for axes, level in zip(top.subplots(1, len(LEVELS)), LEVELS, strict=True):
             axes.imshow(with_discs(photo, level, generator(seed), fill), cmap="gray", vmin=0, vmax=255)

@@ -21,7 +21,7 @@ def flag_figure(before: Grid, after: Grid, runs: FlagRuns, caption: str = "") ->
     """One flag before and after the noise, over the results of many."""
 
     def draw(canvas: Canvas) -> None:
-        flags, (spread, kept) = (row.subplots(1, 2) for row in canvas.subfigures(2, 1))
+        flags, (spread, kept) = (row.subplots(1, 2) for row in canvas.subfigures(2, 1, squeeze=False).flat)
         for axes, grid, title in zip(flags, (before, after), ("Before", "After"), strict=True):
             draw_cells(axes, grid.cells, palette(grid.candidates), REGIONS[-1], ORANGE)
             elections = [vote(grid, sides) for sides in REGIONS]

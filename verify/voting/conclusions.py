@@ -1,5 +1,6 @@
 """Tables 1 and 2, and the conclusions that are drawn from them (the abstract and section 3.1)."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from sympy import Expr, Rational
@@ -32,7 +33,7 @@ def _column(column: Column) -> Expr:
     return votes_at(count, d, block, region)
 
 
-def _cells(columns: dict[str, Column], table: dict[int, tuple[int, ...]]) -> dict[str, Claim]:
+def _cells(columns: dict[str, Column], table: Mapping[int, tuple[int, ...]]) -> dict[str, Claim]:
     return {
         name: printed_table(
             _column(column), ("d",), [(Rational(p, 100), str(row[k])) for p, row in table.items()]

@@ -66,7 +66,7 @@ def uneven_nations(rate: float) -> Iterator[Point]:
     """Bare or wide majorities in the regions, and blocks that flip at `rate`: A keeps W of K regions."""
     random, shape = Random(0), (12, 18)
     for n, r, tries in product(range(1, 5), (2, 3), (1, 2, 4)):
-        ballots = {}
+        ballots: dict[Cell, str] = {}
         for corner in product(range(0, shape[0], r), range(0, shape[1], r)):
             cells = sorted(block_at(corner, (r, r), shape))
             against = random.sample(cells, random.choice((0, (r * r - 1) // 2)))

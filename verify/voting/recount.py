@@ -97,7 +97,8 @@ class Attack:
 
     def shifts(self, every: bool) -> list[Cell]:
         """Every shift, or the unshifted partition alone."""
-        return list(product(range(self.region if every else 1), repeat=2))
+        offsets = range(self.region if every else 1)
+        return list(product(offsets, offsets))
 
     def a_wins_every_clean_region(self, every_shift: bool = False) -> bool:
         """The hypothesis of Observation 3.3."""

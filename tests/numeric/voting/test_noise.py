@@ -63,6 +63,12 @@ def test_known_breakdowns_lie_above_the_bounds(side, region, block, share, regio
     assert national == bounds.national_votes // (Fraction(str(share)) * block**2) + 1
 
 
+def test_a_large_grid_is_settled_when_the_greedy_placement_meets_the_lower_bound():
+    contest = Contest.even(100, 0.55)
+    found = [fewest_blocks(contest, 10, region) for region in (None, 10)]
+    assert [(each.at_least, each.exact) for each in found] == [(10, True), (13, True)]
+
+
 def test_a_vote_that_no_placement_overturns():
     found = fewest_blocks(Contest.even(5, 1), 3, None)
     assert (found.at_least, found.corners, found.exact) == (None, None, True)
