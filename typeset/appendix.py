@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sympy import Number
+from sympy import Number, Symbol
 
 from workings.derivations.printing import escape, latex
 from workings.derivations.results import Table
@@ -40,8 +40,8 @@ def _drawing(page: Page, rows: Sequence[str]) -> str:
     return f"\\vtop{{{font} " + "".join(f"\\hbox{{{line}}}" for line in lines) + "}"
 
 
-def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
-    symbols = mentioned(finding)
+def _erratum(page: Page, number: int, finding: Finding, common: set[Symbol]) -> Iterator[str]:
+    symbols = common.union(mentioned(finding))
     title = prose(finding.title, symbols) or escape(finding.name)
     source = f" ({escape(finding.source)})" if finding.source else ""
     yield f"\\wkerratum{{{number}. {title}}}{{{source}}}"
@@ -58,7 +58,11 @@ def _erratum(page: Page, number: int, finding: Finding) -> Iterator[str]:
 def errata(page: Page, contents: Contents) -> str:
     """Every refuted claim, with its witness, its cause and its correction."""
     refuted = [finding for finding in contents.findings if finding.verdict == Verdict.REFUTED]
-    lines = [line for number, finding in enumerate(refuted, 1) for line in _erratum(page, number, finding)]
+    lines = [
+        line
+        for number, finding in enumerate(refuted, 1)
+        for line in _erratum(page, number, finding, contents.symbols)
+    ]
     return "\\wkblock{" + "%\n".join(lines) + "}" if lines else ""
 
 

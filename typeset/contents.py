@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic, Eq
+from sympy import Basic, Eq, Symbol
 from sympy.core.function import AppliedUndef
 
 from workings.derivations.assumptions import Assumptions
@@ -18,6 +19,7 @@ from workings.derivations.studies import STUDIES, not_found, selected
 from workings.typeset.facts import HOLDS, all_conditions, symbols_in
 from workings.typeset.figures import Figure
 from workings.typeset.histograms import law_figure
+from workings.typeset.prose import symbols_of
 from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
@@ -48,6 +50,11 @@ class Contents:
     findings: list[Finding] = field(default_factory=list)
     checks: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
+
+    @cached_property
+    def symbols(self) -> set[Symbol]:
+        """The symbols that its captions and errata may mention."""
+        return {symbol for entry in self.entries.values() for symbol in symbols_of(entry.result)}
 
     @property
     def failures(self) -> list[Finding]:

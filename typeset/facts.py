@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic, Symbol
 
 from workings.derivations.assumptions import Assumptions
+from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box
 from workings.derivations.printing.digits import numeral_text
 from workings.derivations.printing.formulas import Style
@@ -14,6 +15,7 @@ from workings.typeset.statements import conditions_of, gathered
 from workings.verify.verdict import Finding, Verdict
 
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
+_LONG_CONSTANT, _LONG_CAUSE = 24, 110  # characters
 Fact = tuple[str, str | Box]  # a label, and text or a formula
 
 
@@ -44,6 +46,11 @@ def symbols_in(finding: Finding) -> list[Symbol]:
     return sorted({s for formula in formulas if formula is not None for s in formula.free_symbols}, key=str)
 
 
+def is_long_constant(formula: Basic) -> bool:
+    """Whether the formula is a number whose exact form would tell a reader less than its digits do."""
+    return not formula.free_symbols and len(text(formula)) > _LONG_CONSTANT
+
+
 def mentioned(finding: Finding) -> list[Symbol]:
     """The symbols that a finding's text may mention."""
     named = [Symbol(name) for name in (finding.witness.point if finding.witness else ())]
@@ -56,7 +63,9 @@ def all_conditions(finding: Finding) -> tuple[Basic, ...]:
     return conditions_of(Assumptions({s.name: s for s in symbols}, finding.conditions), symbols)
 
 
-def _with_powers_of_ten(message: str) -> str:
+def with_powers_of_ten(message: str) -> str:
+    """The message with numerals such as -3.2e-4 written as in print."""
+
     def typeset(found: re.Match[str]) -> str:
         return numeral_text(found[0].replace("10^", "1e")).removeprefix("1×" * found[0].startswith("10^"))
 
@@ -69,7 +78,7 @@ def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) 
     A `flat` account is for a terminal, where numbers stay as they are typed, ready to paste.
     """
     for label, content in _facts(finding, flat, decimal_comma):
-        yield label, _with_powers_of_ten(content) if isinstance(content, str) and not flat else content
+        yield label, with_powers_of_ten(content) if isinstance(content, str) and not flat else content
 
 
 def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
@@ -79,16 +88,28 @@ def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
     is_compared = finding.printed is not None and finding.derived is not None
     if is_compared:
         yield "printed", box(finding.printed)
-        yield "derived", box(finding.derived, as_written=False)
+        if finding.witness and is_long_constant(finding.derived):
+            yield "derived", finding.witness.right
+        else:
+            yield "derived", box(finding.derived, as_written=False)
     elif finding.statement is not None:
         yield "claim", box(finding.statement)
     if conditions := all_conditions(finding):
         yield "for", box(gathered(conditions))
     if finding.note:
         yield "note", finding.note
-    yield "witness" if finding.witness else str(finding.verdict), finding.message
-    if (cause := finding.cause) and cause.description not in finding.message:
-        yield "cause", f"{cause.description} (then {cause.verdict})"
+    message = finding.message
+    if is_compared:
+        message = message.replace("the left side is", "the printed form is", 1)
+        message = message.replace("the right side is", "the derived one is", 1)
+    yield "witness" if finding.witness else str(finding.verdict), message
+    if (cause := finding.cause) and cause.description not in message:
+        # A long edit reads better as a formula, which a correction gives anyway.
+        is_long = len(cause.description) > _LONG_CAUSE and cause.statement is not None
+        edit = cause.description.partition(": ")[0] if is_long else cause.description
+        yield "cause", f"{edit} (then {cause.verdict})"
+        if is_long and finding.correction is None:
+            yield "", box(cause.statement)
     if (fixed := finding.correction) is None:
         return
     formula = fixed.printed if is_compared and fixed.derived == finding.derived else fixed.statement

@@ -46,7 +46,7 @@ def mathml(box: Box) -> Markup:
     parts = []
     for run in runs(row(*_loosened(box)), _WIDEST, width):
         is_sign = isinstance(run[0], Word) and run[0].kind in ("sign", "relation", "join")
-        latex = r"\hspace{0em}" * is_sign + tex(row(*run)).replace(r"\\[2ex]", r"\\").replace(
+        latex = r"\hspace{0em}" * is_sign + tex(row(*run)).replace(r"\\[3ex]", r"\\").replace(
             r"\displaystyle ", ""
         )
         parts.append(_converted(latex, plain(row(*run))))

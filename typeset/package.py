@@ -17,6 +17,7 @@ from workings.derivations.printing.tex import tex
 from workings.derivations.results import Table
 from workings.typeset.appendix import appendix, errata, key_of, label_of
 from workings.typeset.contents import Contents, Entry
+from workings.typeset.facts import with_powers_of_ten
 from workings.typeset.figures import rendered
 from workings.typeset.files import is_current, require_ours, stamped, write
 from workings.typeset.prose import prose, symbols_of
@@ -76,8 +77,8 @@ def _definitions(page: Page, contents: Contents) -> Iterator[tuple[str, str, str
             yield "withheld", finding.name, str(finding.verdict)
     for name, figure in contents.figures.items():
         yield "figure", name, f"\\wkgraphic{{\\wkfolder {_figure_file(name)}}}"
-        symbols = symbols_of(contents.entries[name].result) if name in contents.entries else ()
-        yield "caption", name, prose(f"{figure.title.rstrip('.')}. {figure.caption}", symbols)
+        caption = with_powers_of_ten(f"{figure.title.rstrip('.')}. {figure.caption}")
+        yield "caption", name, prose(caption, contents.symbols)
     yield "errata", contents.name, errata(page, contents)
 
 

@@ -1,9 +1,10 @@
 """Titles, reasons and messages as LaTeX, with the symbols that they mention set as mathematics."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
-from sympy import Basic, Symbol
+from sympy import Basic, Pow, Symbol
 
 from workings.derivations.printing import escape, latex, text
 from workings.derivations.results import Result, Table
@@ -38,8 +39,12 @@ def prose(sentence: str, symbols: Collection[Symbol] = ()) -> str:
     for word, after, rest in zip(parts[1::2], parts[2::2], range(3, len(parts) + 2, 2), strict=True):
         is_article = word in "aAI" and not _AFTER_A_SYMBOL.match(after + "".join(parts[rest : rest + 1]))
         if word in spellings and not is_article:
-            tex += escape(f".{waiting}.")[1:-1] + f"\\ensuremath{{{latex(spellings[word])}}}"
-            waiting = after
+            power = after[:1] if re.match(r"[²³⁴-⁹](?![⁰¹²³⁴-⁹])", after) else ""
+            formula = (
+                Pow(spellings[word], unicodedata.digit(power), evaluate=False) if power else spellings[word]
+            )
+            tex += escape(f".{waiting}.")[1:-1] + f"\\ensuremath{{{latex(formula)}}}"
+            waiting = after.removeprefix(power)
         else:
             waiting += word + after
     return (tex + escape(f".{waiting}.")[1:-1]).strip()  # the dots keep the spaces at the ends

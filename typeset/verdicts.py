@@ -114,7 +114,7 @@ def proof(finding: Finding, steps: bool) -> Iterator[Text]:
     terminal = Terminal()
     yield from verdict_line(terminal, finding.verdict, finding.message)
     for label, content in facts(replace(finding, printed=None), flat=True):
-        if content is not finding.message:
+        if content != finding.message:
             yield from terminal.fact(label, content)
     if steps:
         yield from terminal.steps(finding.steps, Statement(conditions=finding.conditions))

@@ -34,6 +34,12 @@ def _delimiter(word: Word, size: str) -> Word:
     return Word(f"\\{size}{word.tex}", word.text)
 
 
+def _factors(box: Box) -> list[Box]:
+    if isinstance(box, Row) and len(box.items) > 2 and all(_is(item, "join") for item in box.items[1::2]):
+        return list(box.items[::2])
+    return [box]
+
+
 def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
     """The parts of a box that is too wide, in a notation in which a line can end between them."""
     match box:
@@ -43,7 +49,9 @@ def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
             size = "bigg" if is_tall(box) else "big"
             return [_delimiter(box.left, size + "l"), box.body, _delimiter(box.right, size + "r")]
         case Fraction(rule=True) if measure(replace(box, top=ONE)) <= room:
-            return [product([replace(box, top=ONE), box.top])]
+            factors = _factors(box.top)
+            kept = sum(measure(product(factors[:count])) < room / 2 for count in range(1, len(factors)))
+            return [product([replace(box, top=product(factors[:kept])), *factors[kept:]])]
         case Fraction(rule=True):
             divided = Word(r" \big/ ", "/", "sign")
             return [Fence(row(bracketed(box.top, Binding.PRODUCT), divided, Fence(box.bottom)))]

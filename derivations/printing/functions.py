@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import sympy
@@ -131,6 +132,11 @@ def _call(lay: Layout, call: Basic) -> Box:
     )
 
 
+def _d(variables: Iterable[Basic]) -> Word:
+    """The d of a differential, which is upright where a variable is called d too."""
+    return Word(r"\mathrm{d}" if "d" in map(str, variables) else "d", "d")
+
+
 def _large(lay: Layout, expr: Basic) -> Box:
     """An integral, a sum or a product over its limits."""
     is_integral = isinstance(expr, sympy.Integral)
@@ -139,7 +145,7 @@ def _large(lay: Layout, expr: Basic) -> Box:
     for variable, *ends in expr.limits:
         below, above = [None] * (2 - len(ends)) + [lay.small(end) for end in ends]
         if is_integral:
-            differential = row(Word("d", "d"), lay(variable))
+            differential = row(_d([variable]), lay(variable))
             parts = [box, Word(THIN.tex, THIN.text), differential]
         else:
             below, parts = row(lay(variable), _TIGHT_EQUALS, below or row()), [box]
@@ -148,7 +154,7 @@ def _large(lay: Layout, expr: Basic) -> Box:
 
 
 def _derivative(lay: Layout, expr: Basic) -> Box:
-    d = Word(r"\partial ", "∂") if len(expr.variable_count) > 1 else Word("d", "d")
+    d = Word(r"\partial ", "∂") if len(expr.variable_count) > 1 else _d(expr.variables)
 
     def power(box: Box, count: Basic) -> Box:
         return box if count == 1 else Script(bracketed(box, Binding.ATOM), above=lay.small(count))

@@ -54,7 +54,7 @@ def _cases(box: Cases) -> str:
 
     rows = [f"{cell(value)} & {cell(when)}" for value, when in box.rows]
     high = [any(part is not None and is_tall(part) for part in row) for row in box.rows]
-    ends = [r" \\[2ex] " if any(pair) else r" \\ " for pair in pairwise(high)]
+    ends = [r" \\[3ex] " if any(pair) else r" \\ " for pair in pairwise(high)]
     return r"\begin{cases} " + "".join(map(str.__add__, rows, [*ends, r" \end{cases}"]))
 
 

@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from workings.derivations.studies import STUDIES, study_module
 from workings.typeset import gather, latex_files, write_all
+from workings.typeset.contents import Contents, Entry
+from workings.verify import Finding, Verdict
 
 AWKWARD = r"50% of a b & #1 \input{x} <script>alert(1)</script>"  # TeX draws the underscore as a rule
 
@@ -69,3 +72,17 @@ def test_the_example_thesis_compiles_with_no_overfull_line(tmp_path, pdflatex):
     assert faults == []
     assert "that mean is 3.13 m" in pages
     assert "3.03" in pages
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_studys_appendix_compiles_with_no_overfull_line(study, finding_of, tmp_path, pdflatex):
+    # The study's own tests check its results and draw its figures; here they are only set.
+    unchecked = Finding(Verdict.ASSUMED, "")
+    results, claims = study_module("derivations", study).RESULTS, study_module("verify", study).CLAIMS
+    contents = Contents(
+        study, {name: Entry(results[name], unchecked) for name in results}, [*map(finding_of, claims)]
+    )
+    write_all(tmp_path, latex_files([contents], standalone=True))
+    faults, pages = pdflatex(tmp_path / f"{study}-appendix.tex")
+    assert faults == []
+    assert pages.count("witness") >= sum(finding.verdict == "refuted" for finding in contents.findings) > 0
