@@ -1,12 +1,13 @@
 """The value of a formula at a point, just as it is written."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
-from sympy import Basic, Dummy, Expr, Integral, Limit, Rational, S, Sum, Symbol, oo
+from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, oo
 
 from workings.derivations.decimals import exact
 from workings.verify.methods import arithmetic, quadrature, sequences
@@ -26,6 +27,8 @@ from workings.verify.methods.domains import kinks
 BITS = 128
 _NOWHERE: Mapping[Symbol, Any] = {}
 _MOST_TERMS = 20_000
+_MOST_PLANS = 50_000
+_plans: dict[int, tuple[Basic, Callable[[Any], Value]]] = {}
 _CONSTANTS = {
     S.Pi: arb.pi,
     S.Exp1: arb.const_e,
@@ -49,25 +52,20 @@ class Evaluator:
     def __init__(self, point: Mapping[Symbol, Any]) -> None:
         self.estimated = False
         self._terms = 0
-        self._known: dict[Basic, Value] = {}
+        self._known: dict[tuple[str, int], Value] = {}
         for symbol, value in point.items():
-            self._known[symbol] = self.value(value) if isinstance(value, Basic) else value
+            self._known[_key(symbol)] = self.value(value) if isinstance(value, Basic) else value
 
     def value(self, node: Any) -> Value:
         """The value. Raises `Undefined` or `Unknown`."""
-        if node.is_Rational:
-            return fmpq(node.p, node.q)
-        if node.is_Symbol:
-            if node not in self._known:
-                raise Unreachable
-            return self._known[node]
-        kind = type(node).__name__
-        if function := FUNCTIONS.get(kind):
-            if kind in _PERIODIC and (turn := _multiple_of_pi(node.args[0])) is not None:
-                return self._of_angle(node, self.value(turn), function)
-            return function(*map(self.value, node.args))
-        if special := getattr(self, f"_{kind.lower()}", None):
-            return special(node)
+        return _plan(node)(self)
+
+    def _symbol(self, key: tuple[str, int]) -> Value:
+        if (value := self._known.get(key)) is None:
+            raise Unreachable
+        return value
+
+    def _constant(self, node: Any) -> Value:
         if node in _CONSTANTS:
             return _CONSTANTS[node]()
         raise Undefined if node in (S.NaN, S.ComplexInfinity) else Unreachable
@@ -76,10 +74,15 @@ class Evaluator:
         """Whether a condition is true. Raises `Undefined` or `Unknown`."""
         if condition.is_Relational:
             left, right = self.value(condition.lhs), self.value(condition.rhs)
+            if isinstance(left, fmpq) and isinstance(right, fmpq):
+                return sign(left - right) in SIGNS[condition.rel_op]
             level = condition.lhs == condition.rhs or (isinstance(left, float) and left == right)
             return (0 if level else sign(subtract(left, right))) in SIGNS[condition.rel_op]
         if not condition.args:
             return bool(condition)
+        if (decisive := {And: False, Or: True}.get(type(condition))) is not None:
+            with suppress(Undefined, Unknown):
+                return decisive if any(self.holds(c) is decisive for c in condition.args) else not decisive
         parts = []
         trouble: Exception = Unknown()
         for part in condition.args:
@@ -95,7 +98,7 @@ class Evaluator:
     def at(self, node: Basic, symbol: Symbol, value: Value) -> Value:
         """The value with one more symbol set."""
         outer = self._known
-        self._known = {**outer, symbol: value}
+        self._known = {**outer, _key(symbol): value}
         try:
             return self.value(node)
         finally:
@@ -107,12 +110,6 @@ class Evaluator:
             return function(self.value(node.args[0]))
         sine, cosine = (arithmetic.settled(part) for part in arb.sin_cos_pi_fmpq(turn))
         return _PERIODIC[type(node).__name__](sine, cosine)
-
-    def _decimal(self, node: Any) -> Value:
-        return self.value(node.value)
-
-    def _float(self, node: Any) -> Value:
-        return self.value(exact(node))
 
     def _orderstatistic(self, node: Any) -> Value:
         rank, *values = map(self.value, node.args)
@@ -178,6 +175,40 @@ class Evaluator:
         return sequences.limit(slope, at, "+-", False)
 
 
+def _key(symbol: Symbol) -> tuple[str, int]:
+    """SymPy's test of equality costs more than the arithmetic does. The hash covers a symbol's flags."""
+    return symbol.name, hash(symbol)
+
+
+def _plan(node: Any) -> Callable[[Evaluator], Value]:
+    """The formula as a function of an evaluator, so that its tree is walked once and not at each point."""
+    if (known := _plans.get(id(node))) is None:
+        if len(_plans) > _MOST_PLANS:
+            _plans.clear()
+        known = _plans[id(node)] = node, _planned(node)  # holding the node keeps its id taken
+    return known[1]
+
+
+def _planned(node: Any) -> Callable[[Evaluator], Value]:
+    kind = type(node).__name__
+    if node.is_Rational or kind in ("Decimal", "Float"):
+        fraction = exact(node)
+        number = fmpq(fraction.p, fraction.q)
+        return lambda _: number
+    if node.is_Symbol:
+        key = _key(node)
+        return lambda evaluator: evaluator._symbol(key)
+    if function := FUNCTIONS.get(kind):
+        if kind in _PERIODIC and (turn := _multiple_of_pi(node.args[0])) is not None:
+            return lambda evaluator: evaluator._of_angle(node, evaluator.value(turn), function)
+        parts = [_plan(part) for part in node.args]
+        return lambda evaluator: function(*[part(evaluator) for part in parts])
+    special = (
+        getattr(Evaluator, f"_{kind.lower()}", Evaluator._constant) if node.args else Evaluator._constant
+    )
+    return lambda evaluator: special(evaluator, node)
+
+
 _PERIODIC = {
     "sin": lambda sine, cosine: sine,
     "cos": lambda sine, cosine: cosine,
@@ -188,7 +219,6 @@ _PERIODIC = {
 }
 
 
-@lru_cache(maxsize=1024)
 def _multiple_of_pi(angle: Expr) -> Expr | None:
     if angle is S.Pi:
         return S.One

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Symbol
@@ -41,8 +41,7 @@ class Outcome(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """An outcome, with the sides' values (None if undefined) and the relative error that it could hide."""
 
     outcome: Outcome
@@ -106,8 +105,7 @@ class Goal:
     @cached_property
     def is_costly(self) -> bool:
         """Whether each evaluation takes a quadrature or a limit."""
-        endless = any(part.has(S.Infinity, S.NegativeInfinity) for part in self.statement.atoms(Sum, Product))
-        return endless or bool(self.statement.has(Integral, Limit))
+        return _is_costly(self.statement)
 
     def trial(self, point: Point, least_bits: int = BITS) -> Trial:
         """The outcome at a point that meets the conditions.
@@ -172,6 +170,12 @@ class Goal:
             return unknown
         holds = sign(gap.value) in SIGNS[self.statement.rel_op]
         return Trial(Outcome.HOLDS if holds else Outcome.FAILS, point, base + gap.value, base)
+
+
+def _is_costly(node: Basic) -> bool:
+    if isinstance(node, Sum | Product) and node.has(S.Infinity, S.NegativeInfinity):
+        return True
+    return isinstance(node, Integral | Limit) or any(map(_is_costly, node.args))
 
 
 def _or_none(evaluator: Evaluator, side: Expr) -> Value:

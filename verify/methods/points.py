@@ -2,24 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import count, islice, product
 from random import Random
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 from sympy import And, Basic, Expr, Symbol
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import ball, rational
+from workings.verify.methods.arithmetic import Undefined, Unknown, rational
 from workings.verify.methods.domains import kinks
-from workings.verify.methods.evaluation import enclosure
+from workings.verify.methods.evaluation import BITS, Evaluator, enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
 from workings.verify.methods.suspects import best_fractions, convergents, notable_values
 
 SIMPLE = [fmpq(x) for x in "0 1 2 -1 1/2 3 -2 -1/2 4 1/3 3/2 5 -3 2/3 1/4 6 7 3/4 -3/2 1/10 10 -10".split()]
 _NUDGES = [fmpq(x) for x in "0 1 -1 1/2 -1/2 1/1000 -1/1000".split()]
 _SHARES = [fmpq(x) for x in "1/2 1/3 2/3 1/10 9/10".split()]
+# SymPy's own answers to these are slow.
+_TESTS: dict[str, Callable[[Any], bool]] = {
+    "real": lambda x: True,
+    "integer": lambda x: x.q == 1,
+    "positive": lambda x: x > 0,
+    "nonnegative": lambda x: x >= 0,
+    "nonzero": lambda x: x != 0,
+}
 _FLAGS = {"nonnegative": 1, "nonpositive": -1}
 
 
@@ -32,6 +41,7 @@ class Span:
     marks: tuple[Any, ...]
     forced: bool
     integer: bool
+    irrational: tuple[Callable[[], Expr], ...] = ()  # the marks that are only near, as formulas on demand
 
     def fitted(self, x: Any) -> Any:
         """x if it lies inside, and otherwise a value inside that depends on x."""
@@ -48,21 +58,33 @@ class Span:
         """Whether x lies between the ends."""
         return (self.lower is None or x >= self.lower) and (self.upper is None or x <= self.upper)
 
-    def options(self) -> list[Any]:
+    def options(self) -> Iterator[Any]:
         """Simple values and values at or beside a mark, the simplest first."""
         if self.forced:
-            return [self.marks[0]]
-        near = [_near(mark) + nudge for mark in self.marks for nudge in _NUDGES]
+            yield self.marks[0]
+            return
+        yield from (x for x in SIMPLE if self.contains(x) and (x.q == 1 or not self.integer))
+        near = [mark + nudge for mark in self.marks for nudge in _NUDGES]
         if self.lower is not None and self.upper is not None:
             near += [self.lower + (self.upper - self.lower) * share for share in _SHARES]
         near = [fmpq(x.floor()) for x in near] if self.integer else [_rounded(x) for x in near]
-        found = dict.fromkeys([*SIMPLE, *sorted(near, key=fmpq.height_bits)])
-        inside = [x for x in found if self.contains(x) and (x.q == 1 or not self.integer)]
-        return inside + [mark for mark in self.marks if isinstance(mark, Basic) and not self.integer]
+        others = dict.fromkeys(sorted(near, key=fmpq.height_bits))
+        yield from (x for x in others if self.contains(x) and x not in SIMPLE)
+        yield from (mark() for mark in self.irrational if not self.integer)
 
 
-def _near(x: Any) -> Any:
-    return x if isinstance(x, fmpq) else ball(enclosure(x)).mid().fmpq()
+@lru_cache(maxsize=4096)
+def _bound(relation: str, gap: Expr, x: Symbol) -> list[tuple[str, Expr, Expr]]:
+    """The relation, slope and intercept in x. A quotient is linear only above the bar, which gives a mark."""
+    if linear := line(gap, x):
+        return [(relation, *linear)]
+    linear = line(gap.as_numer_denom()[0], x)
+    return [(relation if relation == "==" else "!=", *linear)] if linear else []
+
+
+def _root(slope: Expr, intercept: Expr, point: Point) -> Any:
+    root = (-intercept / slope).xreplace(symbolic(point))
+    return fmpq(root.p, root.q) if root.is_Rational else root
 
 
 def _rounded(x: Any) -> Any:
@@ -75,6 +97,7 @@ class Domain:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.symbols = goal, goal.symbols
         self._conditions = [Goal(part, (), True) for c in goal.conditions for part in And.make_args(c)]
+        self._own = {s: [c for c in self._conditions if c.symbols == (s,)] for s in self.symbols}
         self._bounds: dict[Symbol, list[tuple[str, Expr, Expr]]] = {symbol: [] for symbol in self.symbols}
         gaps = [
             (c.statement.rel_op, c.statement.lhs - c.statement.rhs)
@@ -89,38 +112,47 @@ class Domain:
         for relation, gap in dict.fromkeys(gaps):
             if gap.free_symbols:
                 last = max(gap.free_symbols, key=self.symbols.index)
-                if linear := line(gap, last) or line(gap.as_numer_denom()[0], last):
-                    kept = relation if relation == "==" or line(gap, last) else "!="
-                    self._bounds[last].append((kept, *linear))
+                self._bounds[last] += _bound(relation, gap, last)
 
     def span(self, symbol: Symbol, earlier: Point) -> Span:
         """The room that the linear conditions leave a symbol."""
         lower = upper = None
-        marks = []
+        marks, irrational = [], []
         for relation, slope, intercept in self._bounds[symbol]:
             a, b = enclosure(slope, earlier), enclosure(intercept, earlier)
             if not (isinstance(a, fmpq | arb) and isinstance(b, fmpq | arb) and (a > 0 or a < 0)):
                 continue
-            mark = -b / a
+            with ctx.workprec(BITS):
+                mark = -b / a
             if not isinstance(mark, fmpq):
-                if not abs(mark) < 1e100:
+                if not 1e-100 < abs(mark).upper() < 1e100:
                     continue
-                mark = (-intercept / slope).xreplace(symbolic(earlier))
-                mark = fmpq(mark.p, mark.q) if mark.is_Rational else mark
+                irrational.append(partial(_root, slope, intercept, dict(earlier)))
+                mark = irrational[-1]() if relation == "==" else mark.mid().fmpq()
             if relation == "==":
                 return Span(None, None, (mark,), True, bool(symbol.is_integer))
             marks.append(mark)
             if relation != "!=" and (">" in relation) == (a > 0):
-                lower = _near(mark) if lower is None else max(lower, _near(mark))
+                lower = mark if lower is None else max(lower, mark)
             elif relation != "!=":
-                upper = _near(mark) if upper is None else min(upper, _near(mark))
-        return Span(lower, upper, tuple(dict.fromkeys(marks)), False, bool(symbol.is_integer))
+                upper = mark if upper is None else min(upper, mark)
+        return Span(
+            lower, upper, tuple(dict.fromkeys(marks)), False, bool(symbol.is_integer), tuple(irrational)
+        )
 
     def admits(self, point: Point) -> bool:
         """Whether the point certainly meets the conditions, and the flags that its symbols carry."""
         for symbol, x in point.items():
             if not _has_flags(symbol, x):
                 return False
+        with ctx.workprec(BITS):
+            try:
+                evaluator = Evaluator(point)
+                return all(evaluator.holds(condition.statement) for condition in self._conditions)
+            except Undefined:
+                return False
+            except Unknown:
+                pass  # the point may lie on an irrational boundary
         trials = (condition.trial(point) for condition in self._conditions)
         return all(
             trial.outcome == Outcome.HOLDS
@@ -137,20 +169,20 @@ class Domain:
 
     def simplest(self, attempts: int) -> Iterator[Point]:
         """Points in order of simplicity: by the sum of their coordinates' ranks."""
-        known: dict[tuple[Any, ...], list[Any]] = {}
+        known: dict[tuple[Any, ...], tuple[list[Any], Iterator[Any]]] = {}
         spent = count()
 
         def ranked(point: Point, rank: int) -> Iterator[Point]:
             symbol, key = self.symbols[len(point)], tuple(point.values())
             if key not in known:
                 options = self.span(symbol, point).options()
-                known[key] = [
-                    x for x in options if _has_flags(symbol, x) and self._allows({**point, symbol: x})
-                ]
+                known[key] = [], (x for x in options if _has_flags(symbol, x) and self._allows(symbol, x))
+            found, further = known[key]
+            found += islice(further, max(0, rank + 1 - len(found)))
             if len(point) == len(self.symbols) - 1:
-                yield from ({**point, symbol: x} for x in known[key][rank : rank + 1])
+                yield from ({**point, symbol: x} for x in found[rank : rank + 1])
                 return
-            for used, x in enumerate(known[key][: rank + 1]):
+            for used, x in enumerate(found[: rank + 1]):
                 if next(spent) > attempts:
                     return
                 yield from ranked({**point, symbol: x}, rank - used)
@@ -161,12 +193,9 @@ class Domain:
         for rank in range(60):
             yield from filter(self.admits, ranked({}, rank))
 
-    def _allows(self, partial: Point) -> bool:
-        """Whether no condition on the last symbol alone rules the value out, so that it uses up no rank."""
-        symbol = next(reversed(partial))
-        return all(
-            c.trial(partial).outcome == Outcome.HOLDS for c in self._conditions if c.symbols == (symbol,)
-        )
+    def _allows(self, symbol: Symbol, x: Any) -> bool:
+        """Whether no condition on this symbol alone rules the value out, so that it uses up no rank."""
+        return all(c.trial({symbol: x}).outcome == Outcome.HOLDS for c in self._own[symbol])
 
     def unremarkable(self, seed: int, attempts: int) -> Iterator[Point]:
         """Random points, at first of moderate size."""
@@ -226,7 +255,10 @@ class Domain:
 
 
 def _has_flags(symbol: Symbol, x: Any) -> bool:
-    if len(flags := symbol._assumptions_orig) == 1 and "real" in flags:
-        return True
-    number = x if isinstance(x, Basic) else rational(x)
-    return all(getattr(number, f"is_{flag}") is truth for flag, truth in symbol._assumptions_orig.items())
+    for flag, truth in symbol._assumptions_orig.items():
+        if isinstance(x, fmpq) and flag in _TESTS:
+            if _TESTS[flag](x) is not truth:
+                return False
+        elif getattr(x if isinstance(x, Basic) else rational(x), f"is_{flag}") is not truth:
+            return False
+    return True
