@@ -14,9 +14,9 @@ from workings.typeset.hashing.matching import fusion_figure
 
 
 def false_alarms():
-    runs = [(kind, False, 25, 100, 250) for kind in ("uniform", "blobs", "ramp", "patch")]
-    runs += [(kind, False, 12, 40, 250) for kind in ("uniform", "blobs", "ramp", "patch")]
-    runs += [(kind, True, 12, 30, 250) for kind in ("uniform", "blobs")]
+    runs = [(kind, False, 25, 100, 150) for kind in ("uniform", "blobs", "ramp", "patch")]
+    runs += [(kind, False, 12, 40, 350) for kind in ("uniform", "blobs", "ramp", "patch")]
+    runs += [(kind, True, 12, 30, 100) for kind in ("uniform", "blobs")]
     for seed, (clutter, segments, m, n, scenes) in enumerate(runs):
         bounds = false_alarm_bounds(scenes, clutter=clutter, segments=segments, m=m, n=n, seed=seed)
         counts = ", ".join(f"{(bounds <= rate).sum()} at {rate}" for rate in (0.01, 0.1, 0.5))
@@ -33,7 +33,7 @@ def p_value(first, second):
 
 
 def fusion(figure=None):
-    conditions = fusion_sweep(100, false_alarm=0.05)
+    conditions = fusion_sweep(60, false_alarm=0.05)
     for condition in conditions:
         hits = condition.detected
         better = max(hits["points"], hits["segments"], key=np.sum)

@@ -8,6 +8,7 @@ from workings.numeric import hashing
 from workings.typeset.figures import Figure
 from workings.typeset.hashing.curves import paper_roc
 from workings.typeset.hashing.experiments import outcome_figure
+from workings.typeset.hashing.matching import example_figure
 
 __all__ = ["FIGURES"]
 
@@ -32,3 +33,4 @@ for _name in _EXPERIMENTS:
 FIGURES.add("hashing.roc-one-disc")(partial(paper_roc, 4, (1, 10, 100, 1000), 0.0))
 FIGURES.add("hashing.roc-clear")(partial(paper_roc, 13, (10, 50, 100, 500), 0.0))
 FIGURES.add("hashing.roc-occluded")(partial(paper_roc, 13, (10, 50, 100, 500), 0.25))
+FIGURES.add("hashing.match")(example_figure)

@@ -3,8 +3,8 @@
 A family of clutter is a grid and a concentration: the shares of the grid's cells are drawn from a
 Dirichlet law, and features then fall independently. Uniform clutter is one more family.
 
-A smooth, steep peak is in no family, and a grid underrates it. So when the other features are
-plainly clustered, the estimate is never below the one from each feature's nearest neighbours.
+A smooth, steep peak is in no family, and a grid underrates it. So in an image that is plainly
+clustered, the estimate is never below the one from each feature's nearest neighbours.
 """
 
 import numpy as np
@@ -18,6 +18,7 @@ MOST_CELLS = 256  # along one side
 _CONCENTRATIONS = np.array([0.01, 0.05, 0.2, 0.6, 2.0, 6.0])
 _CLUSTERED = 4  # the log likelihood ratio of a family over uniform clutter that makes it plain
 _NEIGHBOURS = 5
+_BIAS = 0.2  # about what their log density overstates, as chosen features count one another
 _UNIFORM = 0.7  # the uniform family's weight in the mixture
 
 
@@ -54,7 +55,8 @@ class Clutter:
         others = self._likelihoods - np.log(self._predictive(chosen, earlier, np.arange(len(chosen)))).sum(-1)
         mixture = np.logaddexp.reduce(others.ravel() + self._log_weight, initial=np.log(_UNIFORM))
         estimate = max(self._likelihoods.max(), 0) - mixture - len(chosen) * self._log_volume
-        return float(max(estimate, self._floor[chosen].sum()) if others.max() > _CLUSTERED else estimate)
+        clustered = self._likelihoods.max() > _CLUSTERED
+        return float(max(estimate, (self._floor[chosen] - _BIAS).sum()) if clustered else estimate)
 
     def log_each(self) -> Array:
         """The log density at each feature, given all the others. It guides the search."""

@@ -42,6 +42,18 @@ def test_the_estimate_of_clutter_errs_on_the_high_side(crowded):
     assert 0.001 < np.mean(ratios) <= 1
 
 
+def test_a_steep_peak_of_clutter_is_not_underrated():
+    """A search favours the features whose density the grids underrate most, so take just those."""
+    rng, excess = np.random.default_rng(4), []
+    for _ in range(20):
+        places = np.vstack([rng.normal(0.45, 0.04, (60, 2)), rng.random((40, 2))])
+        clutter = Clutter(places, np.ones(2), 0.04)
+        truth = np.log(0.4 + 0.6 * norm.pdf(places, 0.45, 0.04).prod(axis=1))
+        chosen = np.argsort(clutter.log_each() - truth)[:15]
+        excess.append(truth[chosen].sum() - clutter.log_joint(chosen))
+    assert np.mean(excess) < 5
+
+
 def test_the_evidence_is_the_likelihood_ratio_averaged_over_the_prior():
     rng, poses, sigma, occlusion = np.random.default_rng(2), Poses(MODEL, FRAME, 0.3, 4), 0.3, 0.2
     truth, points = np.array([[25, 8, 50], [-2, 15, 45]]), poses.normalised(MODEL)[:4]
