@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,16 @@ _FEWEST_TRIPLES = 500  # in a band of sizes that is worth a round of its own
 _MOST_GROWN = 2**15
 
 
+class Task(NamedTuple):
+    """Some bases, against the image triples whose size is between `low` and `high`."""
+
+    low: float
+    high: float
+    chosen: Index
+    hypotheses: int
+    promise: float
+
+
 class PointSearch:
     """Proposes poses of the models, starting with the bases and sizes that promise most for their cost."""
 
@@ -35,33 +46,31 @@ class PointSearch:
         )
         self._log_areas = -np.linalg.slogdet(bases.inverse)[1]
         self._coordinates = np.ascontiguousarray(bases.coordinates.transpose(1, 2, 0), np.float32)
+        self._tasks = sorted(self._plan(), key=lambda task: -task.promise)
+        self.hypotheses = sum(task.hypotheses for task in self._tasks)
+
+    def _plan(self) -> Iterator[Task]:
+        bases = self._bases
         smallest, largest = size_of(bases.corners) * bases.scales.T
         # Work grows as the fourth power of size, so only a model's smaller bases go up to the greatest scale.
-        owned = (np.sort(largest[bases.model == model]) for model in range(len(models)))
-        top = max(some[: max(len(some) // 3, BATCH)][-1] for some in owned)
-        sizes, counts = [top], [self._triples.count(top)]
-        fewest = _FEWEST_TRIPLES / (10 if self._many else 1)
+        owned = (np.sort(largest[bases.model == model]) for model in np.unique(bases.model))
+        sizes = [max(some[: max(len(some) // 3, BATCH)][-1] for some in owned)]
+        counts, fewest = [self._triples.count(sizes[0])], _FEWEST_TRIPLES / (10 if self._many else 1)
         while counts[-1] > 4 * fewest and sizes[-1] > sqrt(2) * smallest.min():
             sizes.append(sizes[-1] / sqrt(2))
             counts.append(self._triples.count(sizes[-1]))
         bands = zip(pairwise([*sizes, smallest.min() / 2]), pairwise([*counts, 0]), strict=True)
-        plan: list[tuple[float, float, float, Index, int]] = []
         for (high, low), (more, fewer) in bands:
+            in_reach = (largest > low) & (smallest < 2 * high)
             for batch in range(bases.rank.max() // BATCH + 1):
-                chosen = np.flatnonzero(
-                    (bases.rank // BATCH == batch) & (largest > low) & (smallest < 2 * high)
-                )
-                if len(chosen):
+                if len(chosen := np.flatnonzero(in_reach & (bases.rank // BATCH == batch))):
+                    # A batch is needed about a third as often as the one before it.
                     promise = (high - low) / (more - fewer + fewest) / 3**batch
-                    plan.append(
-                        (-promise, low, high, chosen, int((more - fewer) * len(ORDERS) * len(chosen)))
-                    )
-        self._plan = sorted(plan, key=lambda task: task[0])
-        self.hypotheses: int = sum(task[-1] for task in self._plan)
+                    yield Task(low, high, chosen, int((more - fewer) * len(ORDERS) * len(chosen)), promise)
 
     def __iter__(self) -> Iterator[Round]:
         sensor, bases = self._sensor, self._bases
-        for _, low, high, chosen, _ in self._plan:
+        for low, high, chosen, _, _ in self._tasks:
             table = VoteTable(sensor, bases, chosen, max(low, high / sqrt(2)) * 1.2) if self._many else None
             each = _MOST_GROWN / ((_HASHED_IN if table else _VOTED_IN) * len(ORDERS) * len(chosen))
             for block in self._triples.between(low, high):

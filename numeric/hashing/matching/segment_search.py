@@ -157,7 +157,8 @@ class SegmentSearch:
         members = _by_nearness(model[..., :2], bases.triples)[which].T
         partners = np.full_like(members, -1)
         partners[:3] = triples
-        fits = Fits(pose.transpose(2, 0, 1), np.tile(np.eye(6) * (poses.most / 4) ** 2, (len(which), 1, 1)))
+        vague = min(poses.most / 4, 100 * sensor.sigma)  # any wider, and the updates would lose digits
+        fits = Fits(pose.transpose(2, 0, 1), np.tile(vague**2 * np.eye(6), (len(which), 1, 1)))
         for step in range(len(members)):
             if not len(scores):
                 return []
@@ -211,7 +212,7 @@ class Fits(NamedTuple):
         )
         shared = rows @ self.covariance
         (a, b), (_, d) = (shared @ rows.mT + np.eye(2)).transpose(1, 2, 0)
-        determinant = a * d - b * b
+        determinant = np.maximum(a * d - b * b, 1)
         inverse = (np.array([[d, -b], [-b, a]]) / determinant).transpose(2, 0, 1)
         first, second = residuals.T
         misfit = (d * first**2 - 2 * b * first * second + a * second**2) / (2 * determinant)

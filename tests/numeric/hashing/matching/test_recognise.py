@@ -30,6 +30,11 @@ def test_fragments_of_segments_are_found(seed):
     assert scene.error(found.pose) < 4.5
 
 
+def test_segments_with_hardly_any_noise_are_found():
+    scene = scene_of(3, m=10, n=20, segment_sigma=1e-6)
+    assert scene.error(match(scene.segments, scene.image_segments, sigma=1e-6).pose) < 1e-4
+
+
 def test_sliding_a_fragment_along_its_line_leaves_the_pose():
     scene = scene_of(0, m=8, n=8, occlusion=0)
     start, end = project(scene.segments, scene.pose).transpose(1, 0, 2)
