@@ -76,7 +76,7 @@ def overturns(contest: Contest, cells: Counts, partitions: Sequence[Partition]) 
 
 
 class _Search:
-    """The flips that a block at each cell gives each region, with the regions of all partitions in one list."""
+    """The flips that a block at each cell gives each region of each partition."""
 
     def __init__(self, contest: Contest, block: Sides, partitions: Sequence[Partition]) -> None:
         cells = np.arange(contest.exposed.size)

@@ -112,7 +112,7 @@ def _enumeration() -> Claim:
 
 @CLAIMS.add("voting.shifting.area-ratio")
 def _area_ratio() -> Claim:
-    mean = ["n, r, k, T in Naturals", f"T*r^2 <= k*{_TOTAL}"]
+    mean = [SIDES, "k > 0", f"T*r^2 <= k*{_TOTAL}"]
     return all_of(
         {
             "formula": equal(SHIFTING_RATIO, derived("shifting.area-ratio"), assume=SIDES),

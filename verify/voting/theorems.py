@@ -150,7 +150,7 @@ def _count() -> Claim:
 
 @CLAIMS.add("voting.fixed.area-ratio")
 def _area_ratio() -> Claim:
-    union = ["n, r, k, T in Naturals", f"T <= k*{COUNT}"]
+    union = [SIDES, "k > 0", f"T <= k*{COUNT}"]
     return all_of(
         {
             "formula": equal(FIXED_RATIO, derived("fixed.area-ratio"), assume=SIDES),
