@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -69,12 +69,15 @@ class _Inquiry:
         if digits := _rounding(statement, self.failure):
             return digits
         # A claim that holds at ordinary points lacks an assumption, and one that fails at them has a slip.
-        ways = (self._assumption, self._edit)
         quick = replace(self.goal, statement=self.quick)
         held = [] if quick.is_costly else [quick.trial(p).outcome == Outcome.HOLDS for p in self.ordinary]
         if (weak := _weakened(statement)) is not None and (cause := self._first([weak])):
             return cause
-        for way in ways if self.undefined or any(held) else ways[::-1]:
+        # Enough of an assumption mends anything, so only a plain one is put before an edit.
+        plain, other = (partial(self._assumption, plain) for plain in (True, False))
+        ways = [plain, other]
+        ways.insert(2 if self.undefined else int(any(held)), self._edit)
+        for way in [*ways, self._whole_numbers]:
             if found := way():
                 return found
         return None
@@ -152,7 +155,7 @@ class _Inquiry:
             return None
         return judge(evidence).verdict if isinstance(evidence, Proof | Survey) else None
 
-    def _assumption(self) -> Cause | None:
+    def _assumption(self, plain: bool) -> Cause | None:
         quick = replace(self.goal, statement=self.quick)
         if quick.is_costly:
             return None
@@ -160,7 +163,7 @@ class _Inquiry:
         failures = [trial.point for trial in trials if trial.outcome == Outcome.FAILS] or [self.failure]
         held = [trial.point for trial in trials if trial.outcome == Outcome.HOLDS]
         options = []
-        for conditions in hypotheses(self.goal):
+        for conditions in (found for found in hypotheses(self.goal) if all(map(_is_plain, found)) == plain):
             tests = [Goal(condition) for condition in conditions]
 
             def admits(point: Point, tests: list[Goal] = tests) -> bool:
@@ -179,7 +182,7 @@ class _Inquiry:
                     Implies(sympy.And(*conditions), self.goal.statement),
                     verdict,
                 )
-        return self._whole_numbers()
+        return None
 
     def _whole_numbers(self) -> Cause | None:
         for symbol, x in self.failure.items():
@@ -202,6 +205,12 @@ class _Inquiry:
                         verdict,
                     )
         return None
+
+
+def _is_plain(condition: Any) -> bool:
+    """The sign of a symbol, or where an integer starts."""
+    start = condition.lhs.is_integer and condition.rel_op == ">="
+    return bool(condition.lhs.is_Symbol and (start or condition.rhs == 0))
 
 
 def _is_roomy(goal: Goal, added: tuple[Basic, ...]) -> bool:

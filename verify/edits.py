@@ -131,7 +131,7 @@ def _complements(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[
             yield "1 - p stands for p", negated(other)
     elif (
         isinstance(part, Expr)
-        and (part.is_Symbol or parent is None or parent.is_Relational)
+        and (part.is_Symbol or parent is None or parent.is_Equality)
         and not part.is_integer
     ):
         yield "p stands for 1 - p", Add(1, negated(part), evaluate=False)
@@ -229,8 +229,8 @@ _RULES: tuple[Rule, ...] = (
     _signs,
     _complements,
     _numbers,
-    _indices,
     _operations,
     _symbols,
+    _indices,
     _omissions,
 )

@@ -31,6 +31,9 @@ def hypotheses(goal: Goal) -> Iterator[tuple[Basic, ...]]:
         if not gap.has(sympy.sin) and gap.free_symbols:
             constant, left = gap.as_independent(*symbols, as_Add=True)
             left, right = (-left, constant) if left.could_extract_minus_sign() else (left, -constant)
+            if right == 0 and len(left.args) == 2 and left.is_Add:  # a ≥ b, and not a − b ≥ 0
+                left, right = sorted(left.args, key=lambda term: term.could_extract_minus_sign())
+                right = -right
             yield from ((relation(left, right),) for relation in (unequal, at_least, above, at_most, below))
     for symbol in symbols:
         yield from ((at_least(symbol, n),) for n in range(2, 13) if symbol.is_integer)

@@ -8,6 +8,7 @@ digits, finds a point at which it fails.
 """
 
 import argparse
+import math
 import operator
 import re
 import runpy
@@ -16,8 +17,8 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
+import mpmath as mp
 import sympy
-from mpmath import mp
 
 from workings.derivations import InputError, assume
 from workings.derivations.decimals import exact
@@ -33,7 +34,7 @@ VALUES = [sympy.S(x) for x in (0, 1, 2, 3, 4, 5, 7, 12, -1, -2, -5)]
 VALUES += [sympy.Rational(n, 10) for n in (1, 3, 5, 9, 15, 27, -3, -5, -15)]
 RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 NAMES = {"Abs": "fabs", "ceiling": "ceil", "Mod": "fmod", "Pow": "power"}
-FOLDS = {"Add": mp.fsum, "Mul": mp.fprod, "Min": min, "Max": max, "And": all, "Or": any}
+FOLDS = {"Add": sum, "Mul": math.prod, "Min": min, "Max": max, "And": all, "Or": any}
 
 
 def value(node, point):
@@ -42,7 +43,7 @@ def value(node, point):
     if node.is_Symbol:
         return point[node]
     if not node.args:
-        return bool(node) if node.is_Boolean else mp.mpf(exact(node).evalf(mp.dps + 10))
+        return bool(node) if node.is_Boolean else mp.mpf(exact(node).evalf(60))
     if kind == "Piecewise":
         return next(value(branch, point) for branch, case in node.args if value(case, point))
     if kind in ("Sum", "Integral", "Derivative", "Limit"):
@@ -87,7 +88,7 @@ def points(statement, known):
     choices = [[x for x in VALUES if x.is_integer or not s.is_integer] for s in symbols]
     drawn = (dict(zip(symbols, map(random.choice, choices), strict=True)) for _ in range(400))
     for point in (*known.points(symbols, 4), *drawn) if symbols else [{}]:
-        point = {s: mp.mpf(x.evalf(mp.dps + 10)) for s, x in point.items()}
+        point = {s: mp.mpf(x.evalf(60)) for s, x in point.items()}
         if all(holds(condition, point) for condition in known.conditions):
             yield point
 
