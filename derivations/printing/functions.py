@@ -66,6 +66,7 @@ _LARGE = {
     sympy.Product: Word(r"\prod", "∏", "large"),
 }
 _SPACE = Word(" ", " ")
+_BREAK = Word(" ", " ", "sign")  # a space at which a line may end
 _TIGHT_EQUALS = Word("=", "=")
 
 
@@ -149,7 +150,7 @@ def _large(lay: Layout, expr: Basic) -> Box:
             parts = [box, Word(THIN.tex, THIN.text), differential]
         else:
             below, parts = row(lay(variable), _TIGHT_EQUALS, below or row()), [box]
-        box = row(Script(sign, below, above) if ends else sign, _SPACE, *parts, binding=Binding.OPEN)
+        box = row(Script(sign, below, above) if ends else sign, _BREAK, *parts, binding=Binding.OPEN)
     return box
 
 

@@ -69,7 +69,7 @@ def _word_width(word: Word, is_small: bool) -> float:
         return 1.15 if word.text == "∫" else 1.6
     if word.kind == "join":
         return 0.75 if "cdot" in word.tex else 0.17 * (word.tex != " ")
-    around = 0 if is_small or word.text == "/" else _AROUND.get(word.kind, 0)
+    around = 0 if is_small or word.text in "/ " else _AROUND.get(word.kind, 0)
     letters = [character for character in word.text.strip() if not unicodedata.combining(character)]
     usual = 0.78 if word.kind == "relation" and len(letters) == 1 else 0.61
     spaces = word.tex.count(r"\quad") + 0.34 * (
