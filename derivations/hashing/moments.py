@@ -60,12 +60,13 @@ def as_printed(side: Side, discs: Expr = S.One) -> Law:
     if side == "true":
         return rescaled(weights.true_weight())
     atom = Atom(S.Zero, 1 - discs * printed_hit_chance())
-    return replace(rescaled(weights.among_discs(discs)), atoms=(atom,))
+    return replace(rescaled(weights.among_discs(discs, True)), atoms=(atom,))
 
 
-def continuous_mass(law: Law) -> Expr:
-    """The integral of a law's density, left as an integral."""
-    return Add(*(Integral(p.formula, (law.variable, p.lower, p.upper)) for p in law.pieces))
+def piece_integrals(law: Law, order: int = 0) -> list[Expr]:
+    """Each piece's share of a moment, left as an integral."""
+    x = law.variable
+    return [Integral(x**order * piece.formula, (x, piece.lower, piece.upper)) for piece in law.pieces]
 
 
 def printed_hit_chance() -> Expr:
@@ -99,19 +100,10 @@ def _in_powers(product: Expr) -> Expr:
     return rest * ends.expand()
 
 
-@cache
-def moment_terms(side: Side, order: int) -> tuple[Step, ...]:
-    """The same moment's integral over each piece of the density."""
-    known = domain(WIDE, *(piece.formula for piece in as_printed(side).pieces))
-    return tuple(
-        integral(v**order * piece.formula, (v, piece.lower, piece.upper), known).steps[-1]
-        for piece in as_printed(side).pieces
-    )
-
-
 def moment_by_pieces(side: Side, order: int) -> Result:
     """A moment as the paper works it out."""
-    terms, symbol = moment_terms(side, order), E(NAMES[side] ** order)
+    parts, symbol = piece_integrals(as_printed(side), order), E(NAMES[side] ** order)
+    terms = [integral(part.function, part.limits[0], domain(WIDE, *parts)).steps[-1] for part in parts]
     formula = Add(*(term.rhs for term in terms), evaluate=False)
     first = Step(
         "The point mass at 0 adds nothing",

@@ -89,6 +89,7 @@ def _hit_spread() -> dict[Symbol, Distribution]:
     return _spread(DISC_AREA / R**2 * prior() / hit_chance().formula)
 
 
+@cache
 def true_problem(*conditions: Any) -> Problem:
     """The weight of a model point in its own disc."""
     return problem_of(SEEN_WEIGHT, _spread(prior()) | MODEL_POINT, domain(s2, k, c, *conditions))
@@ -101,6 +102,7 @@ def outlier_problem(*conditions: Any) -> Problem:
     )
 
 
+@cache
 def false_problem(discs: Expr, *conditions: Any) -> Problem:
     """The weight of a clutter point among some discs. They are disjoint, so their areas add."""
     covered, place = discs * R**2 * hit_chance().formula, Symbol("a", real=True)
@@ -187,7 +189,7 @@ def discs_weight(wide: bool = True) -> Law:
 
 
 @cache
-def among_discs(discs: Expr, wide: bool = True) -> Law:
+def among_discs(discs: Expr, wide: bool) -> Law:
     """A clutter point's weight among any number of disjoint discs."""
     name = Symbol("V_Hbar" if discs == 1 else "V_m", real=True)
     inside, problem = _hit_weight(wide), false_problem(discs, _ordering(wide))

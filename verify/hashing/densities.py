@@ -6,8 +6,8 @@ from workings.derivations import Law
 from workings.derivations.hashing import weights
 from workings.derivations.hashing.moments import (
     as_printed,
-    continuous_mass,
     model_limit,
+    piece_integrals,
     printed_hit_chance,
     rescaled,
 )
@@ -27,7 +27,7 @@ def _seen() -> Law:
 
 
 def _mass(law: Law) -> Expr:
-    return law.atoms[0].mass + continuous_mass(law)
+    return law.atoms[0].mass + sum(piece_integrals(law))
 
 
 def _radial() -> Expr:

@@ -5,9 +5,10 @@ from functools import partial
 from sympy import Expr, S, Symbol
 
 from workings.derivations.hashing.moments import (
+    as_printed,
     mean_with_clutter,
     moment,
-    moment_terms,
+    piece_integrals,
     total_mean,
     total_variance,
     variance,
@@ -76,8 +77,8 @@ _EMPIRICAL = Symbol("x", positive=True)
 
 
 def _pieces(side: str, order: int, printed: tuple[str, ...], title: str) -> Claim:
-    terms = zip(printed, moment_terms(side, order), strict=True)
-    parts = {f"piece {index}": prints(text, term.rhs) for index, (text, term) in enumerate(terms, 1)}
+    terms = zip(printed, piece_integrals(as_printed(side), order), strict=True)
+    parts = {f"piece {index}": prints(text, term, WIDE) for index, (text, term) in enumerate(terms, 1)}
     whole = prints(" + ".join(printed), moment(side, order).formula, WIDE)
     return all_of({"the sum": whole, **parts}, title=title, source=_SOURCE)
 
@@ -201,14 +202,14 @@ CLAIMS: Claims = {
         source=_SOURCE,
     ),
     "discs.third-integral": lambda: prints(
-        (m - BASIS) ** 2 * moment_terms("false", 1)[2].rhs,
-        (m - BASIS) * moment_terms("false", 1)[2].rhs,
+        f"(m - 3)^2*{_FALSE_MEAN[2]}",
+        piece_integrals(as_printed("false", m - BASIS), 1)[2],
         title="The third integral of each moment holds m − 3 times the density for m − 3 discs",
         source=_SOURCE,
         note="That counts the discs twice, here in the mean. "
         "The following lines use the density for one disc",
         kind=Kind.WORDING,
-    ).erratum(at_cutoff((m - BASIS) * moment_terms("false", 1)[2].rhs)),
+    ).erratum(f"(m - 3)*{_FALSE_MEAN[2]}"),
     "discs.variance": lambda: _variance(
         "false",
         m - BASIS,
