@@ -59,7 +59,8 @@ def best_weight() -> Result:
 def least_cost_weight() -> Result:
     """The threshold of least expected cost for one disc and one point."""
     theta, ratio = Symbol("theta", positive=True), density_ratio()
-    gain, loss = chance * cost * ratio.formula.subs(v, theta), 1 - chance
+    quotient: Expr = ratio.formula
+    gain, loss = chance * cost * quotient.subs(v, theta), 1 - chance
     level = loss / gain.diff(theta)
     reason = "With the prior p and a miss that costs C false alarms, both decisions cost the same at θ"
     steps = (

@@ -53,7 +53,7 @@ class Hypotheses:
         radii = (self.setting.cutoff * self.spreads[..., None]).astype(np.float32)
         inside = np.flatnonzero(self._squares <= radii**2)
         weights = weight(np.sqrt(self._squares.ravel()[inside]), spreads[inside // points])
-        found = np.bincount(inside // points, weights, count * discs).reshape(count, discs)
+        found = np.bincount(inside // points, weights, count * discs).astype(float).reshape(count, discs)
         return np.log(disc_ratio(found, self._density, self.setting.occlusion, self.setting.cutoff)).sum(
             axis=1
         )
@@ -63,6 +63,7 @@ class Hypotheses:
         order = self.spreads.argsort(axis=1)[..., None]
         fit = Refit.of(np.ascontiguousarray(self.basis.transpose(1, 2, 0)))
         rows, total = np.arange(len(order)), np.zeros(len(order))
+        # A match must be likelier than none, and by a margin if points are rarely hidden.
         empty = disc_ratio(0.0, self._density, self.setting.occlusion, _REFIT_CUTOFF)
         for coordinates in np.take_along_axis(self.coordinates, order, axis=1).transpose(1, 2, 0):
             prediction = fit.predict(coordinates)
@@ -71,7 +72,7 @@ class Hypotheses:
             spreads = self.setting.sigma * np.sqrt(prediction.variance)
             found = disc_weights(np.hypot(*nearest), spreads, _REFIT_CUTOFF)
             ratio = disc_ratio(found, self._density, self.setting.occlusion, _REFIT_CUTOFF)
-            fit.update(prediction, nearest, ratio > 2 * max(empty, 0.25))
+            fit.update(prediction, nearest, ratio > 2 * np.maximum(empty, 0.25))
             total += np.log(ratio)
         return total
 

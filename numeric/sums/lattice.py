@@ -123,9 +123,9 @@ def rounded(
 def _inner_sums(law: Summand, low: float, step: float, parts: NDArray[np.int64], ends: Floats) -> Floats:
     """For each cell, the sum over its inner cuts of the mass between the cut and the cell's top."""
     sums = np.zeros(len(parts))
-    last = np.cumsum(parts - 1)
+    last: NDArray[np.int64] = np.cumsum(parts - 1)
     for start in range(0, int(last[-1]), _BLOCK):
-        taken = np.diff(np.clip(last, start, start + _BLOCK), prepend=start)
+        taken: NDArray[np.int64] = np.diff(np.clip(last, start, start + _BLOCK), prepend=start)
         cell = np.repeat(np.arange(len(parts)), taken)
         place = cell + (last[cell] - np.arange(start, start + len(cell))) / parts[cell]
         sums += np.bincount(cell, law.sf(low + step * place) - ends[cell], len(parts))

@@ -2,12 +2,12 @@
 
 from workings.derivations import Catalog
 from workings.verify import Claim
-from workings.verify.hashing import densities, geometry, matching, moments, rates, sampled, unchecked
+from workings.verify.hashing import densities, geometry, matching, moments, rates, sampled, table, unchecked
 
 __all__ = ["CLAIMS"]
 
 CLAIMS: Catalog[Claim] = Catalog()
 
-for _part in (geometry, densities, moments, rates, sampled, matching, unchecked):
+for _part in (geometry, densities, moments, table, rates, sampled, matching, unchecked):
     for _name, _build in _part.CLAIMS.items():
         CLAIMS.add(f"hashing.{_name}")(_build)

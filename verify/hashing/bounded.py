@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workings.numeric import Bounds
-from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import Run
@@ -43,7 +43,7 @@ def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
 
 
 def simulated_share(
-    event: Callable[[Hypotheses], Array],
+    event: Callable[[Hypotheses], NDArray[np.bool_]],
     setting: Setting,
     trials: int,
     between: Callable[[], tuple[float, float]],
@@ -53,7 +53,7 @@ def simulated_share(
 
     def examine(settings: Settings) -> Evidence:
         run = Run(trials, settings.seed, executor=1)
-        hits = run.tally(lambda hypotheses, _: np.sum(event(hypotheses)), setting, False)
+        hits = run.tally(lambda hypotheses, _: np.array(event(hypotheses).sum(), float), setting, False)
         (low, high), (least, most) = proportion(hits, trials, RATE), np.clip(between(), 0, 1)
         if low > most or high < least:
             return Rejection(

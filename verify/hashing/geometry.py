@@ -1,6 +1,6 @@
 """Sections 2 to 7: affine coordinates, the Gaussian error and its spread."""
 
-from sympy import Expr, Matrix, Symbol, hessian, rot_axis1, rot_axis3, symbols
+from sympy import Expr, Matrix, S, Symbol, hessian, rot_axis1, rot_axis3, symbols
 
 from workings.derivations import law_of, read
 from workings.derivations.hashing.premises import (
@@ -177,7 +177,10 @@ CLAIMS: Claims = {
         source="Sections 5 and 6",
     ),
     "miss-rate": lambda: all_of(
-        {"missed": quotes("13.5%", miss_rate().formula), "found": quotes("86.5%", 1 - miss_rate().formula)},
+        {
+            "missed": quotes("13.5%", miss_rate().formula),
+            "found": quotes("86.5%", S.One - miss_rate().formula),
+        },
         title="A disc of radius 2σe misses its point 13.5% of the time, and finds it 86.5%",
         source="Sections 6 and 8.1",
     ),

@@ -1,9 +1,10 @@
-"""Section 9: the moments of the weights, and the table."""
+"""Section 9: the moments of the weights."""
 
-from functools import partial
+from typing import Unpack
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, symbols
 
+from workings.derivations import Result
 from workings.derivations.hashing.moments import (
     as_printed,
     mean_with_clutter,
@@ -13,14 +14,13 @@ from workings.derivations.hashing.moments import (
     total_variance,
     variance,
 )
-from workings.derivations.hashing.premises import BASIS, PAPER, m, n
+from workings.derivations.hashing.premises import BASIS, m
 from workings.derivations.hashing.questions import shared_noise
-from workings.verify import Claim, Kind, all_of, printed_table
+from workings.verify import Claim, Kind, all_of
+from workings.verify.claims import About
 from workings.verify.hashing.reading import (
-    NO_OCCLUSION,
     WIDE,
     Claims,
-    at_cutoff,
     known,
     prints,
     quotes,
@@ -28,6 +28,7 @@ from workings.verify.hashing.reading import (
 )
 
 _SOURCE = "Section 9"
+_USES = "The table uses m − 3"
 _TRUE_MEAN = (
     "(1 - c)*(3*e^4 - 4*e^3 + 1)/(12*pi*b^2*s2^3*e^4)",
     "(1 - c)*((e - 1)/(3*pi*b^2*e))*(1/(s1^3*e^3) - 1/s2^3)",
@@ -49,31 +50,6 @@ _FALSE_SECOND = (
     "((e - 1)/(3*pi*R^2*b^2*e))*(1/(s1^3*e^3) - 1/s2^3)",
     "(e^4 - 4*e + 3)/(12*pi*R^2*b^2*s1^3*e^4)",
 )
-
-# m − 3, n − 3, and then for the mean and for the variance: predicted, empirical, and their ratio.
-_TABLE = {
-    "true": """
-        1  1  3.2574E-3 3.7156E-3 0.876  1.4883E-5 1.4380E-5 1.035
-        5  5  1.6287E-2 1.9860E-2 0.820  7.4415E-5 1.3944E-4 0.532
-        10 10 3.2574E-2 4.0926E-2 0.796  1.4883E-4 5.1346E-4 0.290
-        20 20 6.5147E-2 8.3265E-2 0.782  2.9766E-4 1.5543E-3 0.191""",
-    "false": """
-        1  1  3.4905E-6 3.2672E-6 1.068  1.3017E-8 1.6757E-8 0.777
-        1  5  1.7452E-5 2.3562E-5 0.741  6.5086E-8 1.6520E-7 0.394
-        1  10 3.4905E-5 4.9344E-5 0.707  1.3017E-7 3.2191E-7 0.404
-        1  20 6.9809E-5 8.6947E-5 0.803  2.6034E-7 4.6661E-7 0.558
-        5  1  1.7452E-5 1.5938E-5 1.095  6.4843E-8 8.9322E-8 0.726
-        10 1  3.4905E-5 3.3353E-5 1.047  1.2908E-7 2.6706E-7 0.483
-        20 1  6.9809E-5 3.7706E-5 1.852  2.5572E-7 2.5121E-7 1.018""",
-}
-_COLUMNS = {"mean": (2, total_mean), "variance": (5, total_variance)}
-_WRONG_RATIOS = {
-    ("true", "mean", 0): "0.877",
-    ("true", "variance", 1): "0.534",
-    ("true", "variance", 3): "0.192",
-    ("false", "mean", 6): "1.851",
-}
-_EMPIRICAL = Symbol("x", positive=True)
 
 
 def _pieces(side: str, order: int, printed: tuple[str, ...], title: str) -> Claim:
@@ -97,52 +73,19 @@ def _variance(side: str, discs: Expr, printed: str, mended: str, title: str) -> 
     return _in_moments(printed, derived, side, title, note).erratum(_in_moments(mended, derived, side, title))
 
 
-def _cells(side: str, name: str) -> list[tuple[dict[Symbol, object], list[str]]]:
-    first = _COLUMNS[name][0]
-    rows = map(str.split, _TABLE[side].strip().splitlines())
-    return [({m: int(row[0]) + BASIS, n: int(row[1]) + BASIS}, row[first : first + 3]) for row in rows]
-
-
-def _predicted(side: str, name: str) -> Claim:
-    formula = _COLUMNS[name][1](side).formula
-    sizes = [symbol for symbol in (m, n) if formula.has(symbol)]
-    return printed_table(
-        formula,
-        [symbol.name for symbol in sizes],
-        [(*(point[symbol] for symbol in sizes), cells[0]) for point, cells in _cells(side, name)],
-        values={s: (PAPER | NO_OCCLUSION)[s] for s in formula.free_symbols - {m, n}},
-        title=f"The predicted {name}s for a {side} hypothesis",
-        source="Section 9, table",
-    )
-
-
-def _ratio(side: str, name: str, row: int, printed: str | None = None) -> Claim:
-    point, (_, empirical, ratio) = _cells(side, name)[row]
-    return quotes(
-        printed or ratio,
-        _COLUMNS[name][1](side).formula / _EMPIRICAL,
-        {**point, _EMPIRICAL: empirical},
-        title=f"Predicted over empirical {name}, for a {side} hypothesis in row {row + 1}",
-        source="Section 9, table",
-    )
-
-
-def _right_ratios() -> Claim:
-    cells = [
-        (side, name, row) for side in _TABLE for name in _COLUMNS for row in range(len(_cells(side, name)))
-    ]
-    parts = {
-        f"{cell[0]} {cell[1]}, row {cell[2] + 1}": _ratio(*cell)
-        for cell in cells
-        if cell not in _WRONG_RATIOS
+def _total(printed: str, result: Result, **about: Unpack[About]) -> Claim:
+    """A moment of the total, in the paper's names for one point's moments."""
+    true, false, deviation = symbols("E_H E_Hbar sigma_H", positive=True)
+    names = {
+        moment("true", 1).symbol: true,
+        moment("false", 1).symbol: false,
+        variance("true").symbol: deviation**2,
     }
-    return all_of(
-        parts, title=f"The other {len(parts)} ratios of predicted to empirical", source="Section 9, table"
+    derived = result.steps[-1].rhs.subs(names)
+    about["source"] = _SOURCE
+    return prints(
+        printed, derived, *(f"{name} > 0" for name in (true, false, deviation) if derived.has(name)), **about
     )
-
-
-def _wrong_ratio(cell: tuple[str, str, int]) -> Claim:
-    return _ratio(*cell).erratum(_WRONG_RATIOS[cell])
 
 
 def _value(printed: str, derived: Expr, what: str) -> Claim:
@@ -217,31 +160,20 @@ CLAIMS: Claims = {
         "(m - 3)*E2 - (m - 3)^2*E1^2",
         "Among m − 3 discs the variance is (m − 3)²E(v)² − (m − 3)E(v²)",
     ),
-    "true-total.mean": lambda: _in_moments(
-        "m*E1",
-        total_mean("true").formula,
-        "true",
-        "A true hypothesis's weight has the mean m·E(v)",
-        "The table uses m − 3",
-    ).erratum(_in_moments("(m - 3)*E1", total_mean("true").formula, "true", "")),
-    "true-total.variance": lambda: _in_moments(
-        "m*(E2 - E1^2)",
-        total_variance("true").formula,
-        "true",
-        "Its variance is m times one point's",
-        "The table uses m − 3",
-    ).erratum(_in_moments("(m - 3)*(E2 - E1^2)", total_variance("true").formula, "true", "")),
-    "true-total.clutter": lambda: prints(
-        total_mean("true").formula,
-        mean_with_clutter().formula,
-        "n >= m",
-        within_limit(m - BASIS),
+    "true-total.mean": lambda: _total(
+        "m*E_H", total_mean("true"), title="A true hypothesis's weight has the mean m·E(v)", note=_USES
+    ).erratum("(m - 3)*E_H"),
+    "true-total.variance": lambda: _total(
+        "m*sigma_H^2", total_variance("true"), title="Its variance is m times one point's", note=_USES
+    ).erratum("(m - 3)*sigma_H^2"),
+    "true-total.clutter": lambda: _total(
+        "(m - 3)*E_H",
+        mean_with_clutter(),
         title="A true hypothesis's weight does not depend on n",
-        source="Sections 5 and 9",
-        note="Clutter falls in its discs too. "
+        note="Clutter falls in its discs too, as its mean shows. "
         "Leaving it out is why detection can seem rarer than false alarms",
         kind=Kind.APPROXIMATION,
-    ).erratum(at_cutoff(mean_with_clutter().formula)),
+    ).erratum("(m - 3)*(E_H + (n - 3 - (1 - c)*(m - 3))*E_Hbar)"),
     "true-total.independence": lambda: prints(
         "0",
         shared_noise().formula,
@@ -261,10 +193,4 @@ CLAIMS: Claims = {
         source=_SOURCE,
         note="Convolving n − 3 times is read as n − 3 factors",
     ),
-    **{f"table.{side}-{name}s": partial(_predicted, side, name) for side in _TABLE for name in _COLUMNS},
-    "table.ratios": _right_ratios,
-    **{
-        f"table.{cell[0]}-{cell[1]}-ratio-{cell[2] + 1}": partial(_wrong_ratio, cell)
-        for cell in _WRONG_RATIOS
-    },
 }
