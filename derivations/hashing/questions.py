@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sympy import Eq, Function, Limit, S, Symbol, exp, log, oo
+from sympy import Eq, Expr, Function, Limit, S, Symbol, exp, log, oo
 
 from workings.derivations import Result, Step, expectation
 from workings.derivations.calculus.roots import roots
