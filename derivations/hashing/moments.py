@@ -171,7 +171,13 @@ def model_limit() -> Result:
     limit = BASIS + 1 / covered.diff(most)
     steps = (
         *hit_chance().steps,
-        Step("At the limit the discs' chances add up to 1", covered, S.One, role="definition"),
+        *prior_mass().steps,
+        Step(
+            "At the limit the discs' chances, under the printed prior, add up to 1",
+            covered,
+            S.One,
+            role="definition",
+        ),
         Step("Solve", most, limit, (Eq(covered, 1),)),
     )
     return result("The limit on the number of model points", most, limit, *steps)

@@ -81,7 +81,9 @@ def prior_law() -> Law:
 @cache
 def hit_chance() -> Outcome:
     """The chance that a clutter point falls in one disc. As in the paper, no disc is cut by the border."""
-    return integral(DISC_AREA / R**2 * prior(), (sigma_e, s1, s2), domain(s2, k, R))
+    chance, (step,) = integral(DISC_AREA / R**2 * prior(), (sigma_e, s1, s2), domain(s2, k, R))
+    reason = "The chance of a hit is the disc's share of the image, averaged over the normalised prior"
+    return Outcome(chance, (replace(step, reason=reason),))
 
 
 def _hit_spread() -> dict[Symbol, Distribution]:
@@ -148,34 +150,41 @@ def _ordering(wide: bool) -> Any:
     return WIDE if wide else NARROW
 
 
-def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions) -> Law:
-    """A law at a fixed σe, mixed over σe."""
-    mixed = law_of(fixed.name, {**spread, fixed.name: fixed}, known, name="V")
-    later = [
-        step for step in mixed.steps if step.role != "premise" or not step.lhs.has(fixed.name, fixed.variable)
-    ]
-    return replace(mixed, steps=(*fixed.steps, *later))
+def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions, name: str, why: str) -> Law:
+    """A law at a fixed σe, mixed over σe. `why` explains the density of σe."""
+    mixed = law_of(fixed.name, {**spread, fixed.name: fixed}, known, name=name)
+    steps = list(fixed.steps)
+    for step in mixed.steps:
+        if step.lhs == mixed.name:
+            steps.append(replace(step, reason="The same weight, with σe now random"))
+        elif step.role != "premise":
+            steps.append(step)
+        elif not step.lhs.has(fixed.name, fixed.variable):
+            steps.append(replace(step, reason=why))
+    return replace(mixed, steps=tuple(steps))
 
 
 def true_weight(wide: bool = True) -> Law:
     """A model point's weight, with occlusion."""
-    return _over_prior(true_weight_at_spread, true_problem, wide)
+    return _over_prior(true_weight_at_spread, true_problem, "V", wide)
 
 
 def outlier_weight(wide: bool = True) -> Law:
     """A model point's weight, with occlusion and heavy-tailed noise."""
-    return _over_prior(outlier_weight_at_spread, outlier_problem, wide)
+    return _over_prior(outlier_weight_at_spread, outlier_problem, "V_w", wide)
 
 
 @cache
-def _over_prior(fixed: Callable[[], Law], premises: Callable[[Any], Problem], wide: bool) -> Law:
+def _over_prior(fixed: Callable[[], Law], premises: Callable[[Any], Problem], name: str, wide: bool) -> Law:
     problem = premises(_ordering(wide))
-    return replace(_mixed(fixed(), _spread(prior()), problem.assumptions), problem=problem)
+    law = _mixed(fixed(), _spread(prior()), problem.assumptions, name, "The prior of σe, normalised")
+    return replace(law, problem=problem)
 
 
 @cache
 def _hit_weight(wide: bool) -> Law:
-    return _mixed(weight_in_disc(), _hit_spread(), domain(_ordering(wide)))
+    why = "The density of σe given a hit, by Bayes' rule: the prior times the disc's area, normalised"
+    return _mixed(weight_in_disc(), _hit_spread(), domain(_ordering(wide)), "V", why)
 
 
 def false_weight(wide: bool = True) -> Law:

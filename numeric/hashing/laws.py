@@ -70,8 +70,8 @@ class Weights:
 
 
 def _moments(form: NumericForm) -> Normal:
-    mean = form.expect("v")
-    return Normal(mean, form.expect("v^2") - mean**2)
+    mean = form.expect(form.variable)
+    return Normal(mean, form.expect(form.variable**2) - mean**2)
 
 
 def weights_of(setting: Setting) -> Weights:

@@ -109,14 +109,14 @@ def rounded(
     """
     cells = max(1, int(np.ceil((high - low) / step)))
     index = np.arange(cells + 1)
-    tails = copies.law.sf(low + step * index)
+    values = copies.law.sf(np.r_[np.nextafter(low, -np.inf), low + step * index])
+    top, tails = values[0], values[1:]
     mass = -np.diff(tails)
     share = np.sqrt(np.maximum(mass, 0) * np.exp(tilt * step * (index[1:] - cells)))
     parts = 1 + (points * share / (share.sum() or 1.0)).astype(np.int64)
     # The mean of the survival function over a cell is the mass that spreading sends to its top.
     down = _inner_sums(copies.law, low, step, parts, tails[1:]) / parts
     up = down + mass / parts
-    top = copies.sf(np.nextafter(low, -np.inf))
     return _spread(down, mass, top, tails), _spread(up, mass, 1.0, tails)
 
 
