@@ -17,7 +17,7 @@ _CELLS = 1024  # a draw is uniform within its cell, which moves the distribution
 def _running_weights() -> Array:
     """For each edge of a panel's cells, what each node's value adds to the mass up to there."""
     antiderivatives = legendre.legint(np.linalg.inv(legendre.legvander(NODES, NODES.size - 1)), lbnd=-1)
-    return legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives).T.copy()
+    return np.ascontiguousarray(legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives).T, float)
 
 
 class Inversion:

@@ -66,7 +66,8 @@ def _slots(kind: Any) -> tuple[str, ...]:
 
 
 def _attributes(node: Any) -> dict[str, Any]:
-    slots = {name: getattr(node, name) for name in _slots(type(node)) if hasattr(node, name)}
+    kind: Any = type(node)
+    slots = {name: getattr(node, name) for name in _slots(kind) if hasattr(node, name)}
     return slots | getattr(node, "__dict__", {})
 
 

@@ -75,7 +75,7 @@ class _Inquiry:
             return cause
         # Enough of an assumption mends anything, so only a plain one is put before an edit.
         plain, other = (partial(self._assumption, plain) for plain in (True, False))
-        ways = [plain, other]
+        ways: list[Callable[[], Cause | None]] = [plain, other]
         ways.insert(2 if self.undefined else int(any(held)), self._edit)
         for way in [*ways, self._whole_numbers]:
             if found := way():
@@ -162,7 +162,7 @@ class _Inquiry:
         trials = [quick.trial(point) for point in self.points]
         failures = [trial.point for trial in trials if trial.outcome == Outcome.FAILS] or [self.failure]
         held = [trial.point for trial in trials if trial.outcome == Outcome.HOLDS]
-        options = []
+        options: list[Any] = []
         for conditions in (found for found in hypotheses(self.goal) if all(map(_is_plain, found)) == plain):
             tests = [Goal(condition) for condition in conditions]
 

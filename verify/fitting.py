@@ -53,7 +53,7 @@ def fitted(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> I
         powers = [(s**n, "a factor is missing") for n in (1, -1, 2, -2, S.Half, -S.Half) for s in symbols]
         powers += [((1 - s) ** n, "a factor is missing") for n in (1, -1) for s in symbols]
         for shape, slip in [(S.One, "a constant factor is missing"), *slopes, *powers]:
-            sizes = [approximation(shape, point) for point, _ in usable]
+            sizes = [approximation(shape, point) or 0 for point, _ in usable]
             if all(sizes) and (
                 constant := _constant([r / float(s) for (_, r), s in zip(usable, sizes, strict=True)])
             ):

@@ -118,7 +118,7 @@ class _Agreement(Question):
 
         targets = [(symbolic(p), float(result)) for p, result in self._results[::-1] if math.isfinite(result)]
         edit = find_edit(self.printed, fits, targets[:4])
-        return edit and Cause(edit.description, edit.formula, Verdict.TESTED)
+        return Cause(edit.description, edit.formula, Verdict.TESTED) if edit else None
 
     def reprinted(self, printed: Any) -> Question:
         """The question about another formula."""
@@ -179,9 +179,8 @@ class _ForAll(Question):
             left, right = self._sides(arguments)
             if left != right:
                 point = {name: _shown(value) for name, value in arguments.items()}
-                witness = Witness(
-                    point, *(str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right))
-                )
+                first, second = (str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right))
+                witness = Witness(point, first, second)
                 return Counterexample(witness, partial(self._fails, arguments), "exhaustion")
         if self.complete:
             return Proof(f"exhaustion of {count:,} case{'s' * (count > 1)}")

@@ -125,7 +125,7 @@ def _candidates(term: Term) -> Iterator[Expr]:
             yield (x + factored(known[1] / (2 * known[2]))) / sqrt(rooted[0])
     if len(term.others) == 2 and term.exponent == 0 and all(line(base, x) for base in term.others):
         first, second = term.others
-        if sum(term.others.values()).is_Integer and not term.others[first].is_Rational:
+        if (term.others[first] + term.others[second]).is_Integer and not term.others[first].is_Rational:
             yield first / second
 
 

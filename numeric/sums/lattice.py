@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -125,7 +125,7 @@ def _inner_sums(law: Summand, low: float, step: float, parts: NDArray[np.int64],
     sums = np.zeros(len(parts))
     last: NDArray[np.int64] = np.cumsum(parts - 1)
     for start in range(0, int(last[-1]), _BLOCK):
-        taken: NDArray[np.int64] = np.diff(np.clip(last, start, start + _BLOCK), prepend=start)
+        taken: NDArray[Any] = np.diff(np.clip(last, start, start + _BLOCK), prepend=start)
         cell = np.repeat(np.arange(len(parts)), taken)
         place = cell + (last[cell] - np.arange(start, start + len(cell))) / parts[cell]
         sums += np.bincount(cell, law.sf(low + step * place) - ends[cell], len(parts))

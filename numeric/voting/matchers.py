@@ -131,4 +131,4 @@ def _waves(length: int, wavelength: float, cosine: float) -> NDArray[np.complex1
     offsets = np.arange(length) + 0.5 - (np.arange(count)[:, None] + 0.5) * length / count
     sigma = wavelength / 2
     exponent = -((offsets / sigma) ** 2) / 2 + 2j * np.pi * cosine * offsets / wavelength
-    return np.exp(exponent, dtype=np.complex128) / sigma
+    return np.asarray(np.exp(exponent) / sigma, np.complex128)

@@ -7,8 +7,9 @@ from typing import Any
 from sympy import And, Basic, Expr, Mul, Or, Piecewise, S, Symbol
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.calculus.algebra import factored, line
+from workings.derivations.calculus.algebra import line
 from workings.derivations.calculus.cases import general_position
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import Unsolved
 from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal

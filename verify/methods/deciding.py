@@ -69,8 +69,8 @@ class Decision:
             return found
         if failure := self.cheap.suggested(prover.suggestions[:30]):
             return self._refuted(failure)
-        if self.cheap.costly and (found := self._closed_anew(patient=True) or self._proved(prover, DEPTH)):
-            return found
+        if self.cheap.costly and (late := self._closed_anew(patient=True) or self._proved(prover, DEPTH)):
+            return late
         return self._refuted(failure) if (failure := self.cheap.swept() or self.cheap.drawn()) else None
 
     def _closed_anew(self, patient: bool) -> Evidence | None:

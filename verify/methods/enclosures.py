@@ -52,7 +52,8 @@ def by_enclosures(prover: Prover, statement: Any, facts: Facts, depth: int) -> M
             else:
                 return None
             methods += found
-            core = replace(core, **{"upper" if side > 0 else "lower": End(cut, True)})
+            end = End(cut, True)
+            core = replace(core, upper=end) if side > 0 else replace(core, lower=end)
     return methods if _covers(prover, statement, {symbol: core}, facts) else None
 
 

@@ -150,7 +150,8 @@ class Evaluator:
         body, limits = outermost(node)
         if len(limits) != 3:
             raise Unreachable
-        area, estimated = quadrature.integral(body, limits[0], *map(self.value, limits[1:]), self)
+        lower, upper = map(self.value, limits[1:])
+        area, estimated = quadrature.integral(body, limits[0], lower, upper, self)
         self.estimated |= estimated
         return area
 
@@ -209,7 +210,7 @@ def _planned(node: Any) -> Callable[[Evaluator], Value]:
     return lambda evaluator: special(evaluator, node)
 
 
-_PERIODIC = {
+_PERIODIC: dict[str, Callable[[Any, Any], Value]] = {
     "sin": lambda sine, cosine: sine,
     "cos": lambda sine, cosine: cosine,
     "tan": arithmetic.divide,

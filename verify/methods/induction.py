@@ -75,9 +75,8 @@ def by_induction(prover: Prover, statement: Any, facts: Facts, depth: int) -> Me
         if any(Closing().defined(side, onward) is None for side in claim.args):
             continue
         if found := _from(prover, claim, n, first, span.others, depth):
-            prover.steps.append(
-                Step(f"induction on {symbol.name}, from {first}", *statement.args, relation=_sign(statement))
-            )
+            reason = f"induction on {symbol.name}, from {first}"
+            prover.steps.append(Step(reason, statement.lhs, statement.rhs, relation=_sign(statement)))
             return ["induction", *found]
     return None
 

@@ -16,7 +16,7 @@ from workings.derivations.steps import Step
 from workings.verify.methods.cases import Depends, decided, open_sign, sample
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.domains import above, at_least, at_most, below, is_continuous, kinks, unequal
-from workings.verify.methods.evaluation import approximation, outermost
+from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.limits import borrowed, limit_at
 from workings.verify.methods.normal import normal_form, vanishes
@@ -27,7 +27,8 @@ _MOST_CUTS = 24
 def closed(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     """The value, which may be infinite or NaN, or None. Raises `Depends`."""
     written, limits = outermost(node)
-    if len(limits) != 3 or None in (ends := [closing.defined(end, facts) for end in limits[1:]]):
+    ends: list[Expr] = [closing.defined(end, facts) for end in limits[1:]]
+    if len(ends) != 2 or None in ends:
         return None
     x = limits[0]
     if len(x._assumptions_orig) > 1 or any(part.has(x) for part in (*facts.conditions, *ends)):
@@ -40,7 +41,8 @@ def closed(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     way = 1 if lower == -S.Infinity or upper == S.Infinity else -1
     if lower.is_finite and upper.is_finite and not (way := facts.sign(upper - lower, strict=False) or 0):
         raise Depends(upper - lower)
-    value = _over(written, x, *ends[::way], facts, closing)
+    lower, upper = ends[::way]
+    value = _over(written, x, lower, upper, facts, closing)
     if value is not None:
         closing.steps.append(Step("integrate", exact(node), way * value))
     return None if value is None else way * value
@@ -216,7 +218,7 @@ def _constant_zeros(kink: Expr, x: Symbol, lower: Expr, upper: Expr) -> list[Exp
         return None
     if not (zeros is S.EmptySet or isinstance(zeros, FiniteSet)) or len(zeros) > _MOST_CUTS:
         return None
-    return sorted(zeros, key=approximation)
+    return sorted(zeros, key=float)
 
 
 def _moving_zeros(

@@ -58,7 +58,8 @@ def of(f: Any, rich: bool) -> Iterator[Basic]:
         else:
             yield equal(f, _raised(root, f.exp.p))
     elif f.is_Pow or kind == "exp" or f is S.Exp1:
-        yield from _of_power(f, *f.as_base_exp(), rich)
+        base, exponent = f.as_base_exp()
+        yield from _of_power(f, base, exponent, rich)
     elif kind == "floor":
         top, bottom = x.as_numer_denom()
         low, high = _times(bottom, f), _times(bottom, f) + bottom

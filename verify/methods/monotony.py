@@ -120,7 +120,9 @@ def _from_anchor(
             for slope, within, _ in goals:
                 reason = f"the difference of the sides grows away from {end.at}, where it is {value}"
                 if slope.is_Relational:
-                    prover.steps.append(Step(reason, *slope.args, within.conditions, relation=slope.rel_op))
+                    prover.steps.append(
+                        Step(reason, slope.lhs, slope.rhs, within.conditions, relation=slope.rel_op)
+                    )
             return ["monotonicity", *start, *rest]
     return None
 

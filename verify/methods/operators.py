@@ -50,7 +50,7 @@ def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
         if end.is_infinite
         else [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
     )
-    values = [limit_at(body, fresh, end, int(way), facts, closing) for way in ways]
+    values: list[Expr] = [limit_at(body, fresh, end, int(way), facts, closing) for way in ways]
     if None in values:
         return None
     value = values[0]

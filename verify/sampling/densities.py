@@ -139,9 +139,9 @@ class LawQuestion(RandomQuestion):
                 if k is None
                 else (substitute(ours.lower <= k, values), substitute(k <= ours.upper, values))
             )
-            masses = (substitute(mass, values) for mass in (ours.mass, theirs.mass.xreplace(renamed)))
+            left, right = (substitute(mass, values) for mass in (ours.mass, theirs.mass.xreplace(renamed)))
             parts[f"point mass {count}"] = equal(
-                *masses, assume=known.also(*(c for c in span if c is not S.true))
+                left, right, assume=known.also(*(c for c in span if c is not S.true))
             )
         return all_of(parts) if len(parts) > 1 else parts["the density"]
 

@@ -64,7 +64,7 @@ class SegmentSensor(Sensor):
         self.lengths = lengths_of(image)
         # Upright and level lines are common, so keep them away from the edges of the cells.
         directions = (np.arctan2(along[:, 1:], along[:, :1]) + 0.3) % pi
-        self.clutter.append(Clutter(directions, np.array([pi]), 2 * sigma / np.median(self.lengths)))
+        self.clutter.append(Clutter(directions, np.array([pi]), 2 * sigma / float(np.median(self.lengths))))
         self.log_density = self.log_density + self.clutter[1].log_each()
 
     def overshoot(self, length: Array) -> Array:
