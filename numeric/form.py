@@ -85,6 +85,7 @@ class NumericForm:
         require_values(symbol for symbol in law.free_symbols if symbol.name not in given)
 
         self.variable = x = law.variable
+        self.is_open = law.is_open
         point = {symbol: given[symbol.name] for symbol in law.free_symbols}
         pieces = (piece.subs(point) for piece in law.pieces)
         stretches = (_Stretch(piece, x, hints) for piece in pieces)

@@ -4,6 +4,7 @@ Arb carries each number's error, so precision rises until enough bits are certai
 precisions would not do: 1 - erf(30) is exactly 0 at both.
 """
 
+import contextlib
 import functools
 import math
 import operator
@@ -11,14 +12,32 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from flint import acb, arb, ctx
-from sympy import Basic, Float, Integral, Product, Rational, S, Sum, Symbol
+from sympy import (
+    Basic,
+    Dummy,
+    Float,
+    Integral,
+    Product,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    erf,
+    erfc,
+    gamma,
+    hyper,
+    lowergamma,
+    uppergamma,
+)
 
+from workings.derivations.calculus.algebra import multiplied_out
 from workings.numeric.floats import CONNECTIVES, RELATIONS
 
 Point = Mapping[Symbol, Any]  # a float, or a formula in the point's other symbols
 Opaque = Callable[[Basic], float]
 
 _PRECISIONS = (128, 400, 1400, 5000)
+_SATURATING, _SATURATED = (erf, erfc, lowergamma), 20
 _UNDERFLOW = arb(2) ** -1080
 
 
@@ -116,7 +135,41 @@ def precise(expression: Basic, point: Point, opaque: Opaque | None = None) -> fl
                 return 0.0
             if ball.rel_accuracy_bits() >= 56 and not ball.is_nan():
                 return float(ball)
+            if bits == _PRECISIONS[0] and expression.has(*_SATURATING):
+                expression, point = _by_tails(expression, point)
     return math.nan
+
+
+def _by_tails(expression: Basic, point: Point) -> tuple[Basic, Point]:
+    """The formula with each function that is near its limit as the limit and a tail, so that limits cancel.
+
+    No precision would do for exp(x²)·(1 + erf(x)) at x = -1000.
+    """
+    balls, sides = _Balls(point, None), []
+    for node in expression.atoms(*_SATURATING):
+        if node.free_symbols <= point.keys() and not node.has(Integral, Sum, Product):
+            with contextlib.suppress(_Undefined, ZeroDivisionError):
+                x = balls.of(node.args[-1])
+                sides += [(node, 1 if x > 0 else -1)] if abs(x) > _SATURATED else []
+    if not sides:
+        return expression, point
+    rewritten, tails = _with_tails(expression, frozenset(sides))
+    return rewritten, {**point, **tails}
+
+
+@functools.lru_cache(64)
+def _with_tails(expression: Basic, sides: frozenset[tuple[Any, int]]) -> tuple[Basic, dict[Symbol, Basic]]:
+    changes: dict[Basic, Basic] = {}
+    tails: dict[Basic, Symbol] = {}
+    for node, side in sides:
+        if isinstance(node, lowergamma):
+            tail, limit, sign = uppergamma(*node.args, evaluate=False), gamma(node.args[0]), -1
+        else:
+            tail = erfc(side * node.args[0], evaluate=False)
+            limit, sign = (side, -side) if isinstance(node, erf) else (1 - side, side)
+        # SymPy would turn the tail back, so a symbol stands for it.
+        changes[node] = limit + sign * tails.setdefault(tail, Dummy())
+    return multiplied_out(expression.xreplace(changes)), {symbol: tail for tail, symbol in tails.items()}
 
 
 class _Balls:
@@ -145,6 +198,8 @@ class _Balls:
             return _CONSTANTS[node]()
         if node.is_Piecewise:
             return self.of(next((branch for branch, case in node.args if self._holds(case)), S.NaN))
+        if isinstance(node, hyper):
+            return self.of(node.argument).hypgeom([*map(self.of, node.ap)], [*map(self.of, node.bq)])
         if self.opaque and isinstance(node, Integral | Sum | Product):
             if math.isnan(value := self.opaque(node)):
                 raise _Undefined

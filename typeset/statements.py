@@ -134,15 +134,15 @@ def random_name(law: Law, symbol: Basic | None = None) -> Basic:
 def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[list[Line], Where]:
     """The density, the point masses, and the names in them: none if `where` is None."""
     x, random = law.variable, random_name(law, symbol)
-    ends = [end for piece in law.pieces for end in (piece.lower, piece.upper)]
-    formulas = [piece.formula for piece in law.pieces] + [atom.mass for atom in law.atoms]
+    ends = [end for piece in law.stretches for end in (piece.lower, piece.upper)]
+    formulas = [piece.formula for piece in law.stretches] + [atom.mass for atom in law.atoms]
     breakpoints: Where = []
     short, parts = formulas, breakpoints
     if where is not None:
         breakpoints = named_breakpoints(ends, where, formulas)
         short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
     names = {end: name for name, end in breakpoints}
-    spans = [_between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper)) for p in law.pieces]
+    spans = [_between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper)) for p in law.stretches]
 
     density = Function(f"f_{random}" if random.is_Symbol else "f")(x)
     density = symbol if symbol is not None and symbol.is_Function else density
@@ -151,7 +151,7 @@ def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[lis
         lines.append(Line(equation(density, short[0]), spans[0]))
     elif spans:
         rows = [(formula, And(*span)) for formula, span in zip(short, spans, strict=False)]
-        has_gaps = any(a.upper != b.lower for a, b in pairwise(law.pieces))
+        has_gaps = any(a.upper != b.lower for a, b in pairwise(law.stretches))
         if has_gaps or ends[0].is_finite is not False or ends[-1].is_finite is not False:
             rows.append((S.Zero, S.true))
         lines.append(Line(equation(density, Piecewise(*rows, evaluate=False))))

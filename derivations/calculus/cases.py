@@ -80,7 +80,12 @@ def cases(
 
     def run(point: Mapping[Symbol, Expr]) -> Case[T]:
         place = Place(general_position(point, assumptions), thorough, frozenset(point))
-        result = compute(place)
+        try:
+            result = compute(place)
+        except (InputError, Unsolved):
+            raise
+        except Exception as error:  # SymPy gives up on an odd formula by raising almost anything
+            raise Unsolved(f"the algebra broke down ({type(error).__name__}: {error})") from error
         return Case(_unproved(place, assumptions), result, point)
 
     found = [run(start[0])]

@@ -202,8 +202,8 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
 
 def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
     """The repeats of a periodic root that lie in the range, and their neighbours outside it."""
-    if not root.value.has(TURN):
-        return [root]
+    if not root.value.has(TURN):  # some turn may meet the other conditions, and a spare cut does no harm
+        return [Root(root.value, tuple(c for c in root.conditions if not c.has(TURN)))]
     low, high = place.value(lower), place.value(upper)
     first, second = (value(root.value, {**place.point, TURN: mp.mpf(n)}) for n in (0, 1))
     even = degree(root.value, TURN) == 1

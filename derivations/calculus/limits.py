@@ -107,7 +107,7 @@ class _Leading:
         if rate != 0 and not (end := self.limit(rate)).is_infinite:
             coefficient, rate = coefficient * exp(end), S.Zero
         elif rate != 0 and (slow := self.of(rate))[1:] == (0, 0, 1):
-            rest = self.of(exp(rate + slow.coefficient * log(_t), evaluate=False))
+            rest = self.product(Growth(S.One, rate + slow.coefficient * log(_t)))
             return self.product(Growth(coefficient, S.Zero, power - slow.coefficient, logs), rest)
         return Growth(coefficient, rate, power, logs)
 

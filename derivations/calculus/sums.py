@@ -40,10 +40,23 @@ def _by_terms(summand: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place) 
         return None if below is None or above is None else below + above
     total = S.Zero
     for term in products(summand, k):
-        if (found := _hypergeometric(term, k, lower, upper, place)) is None:
+        found = _hypergeometric(term, k, lower, upper, place)
+        if found is None and (found := _inverse_power(term, k, lower, upper, place)) is None:
             return None
         total += found
     return None if total is S.NaN else total
+
+
+def _inverse_power(term: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr | None:
+    """The endless sum of 1/(a*k + b)**n, by the polygamma function."""
+    constant, varying = term.as_independent(k, as_Add=False)
+    base, power = varying.as_base_exp()
+    if not (upper == oo and power.is_Integer and power < -1 and (linear := line(base, k))):
+        return None
+    start = lower + linear[1] / linear[0]
+    if place.sign(start) <= 0:
+        return None
+    return constant * (-linear[0]) ** power * sympy.polygamma(-power - 1, start) / factorial(-power - 1)
 
 
 def _as_gammas(term: Expr) -> Expr:

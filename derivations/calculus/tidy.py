@@ -1,7 +1,7 @@
 """The form in which an author would write a result."""
 
 import sympy
-from sympy import Add, Expr, Integral, Mul, S, Sum, exp, gamma, log, powsimp
+from sympy import Add, Expr, Integral, Mul, S, Sum, cos, exp, gamma, log, powsimp, sin, tan
 
 from workings.derivations.calculus.algebra import is_open, multiplied_out, size
 from workings.derivations.calculus.factoring import factored, is_polynomial
@@ -47,24 +47,57 @@ def tidy(expression: Expr, place: Place) -> Expr:
         lower = gathered.replace(sympy.uppergamma, lambda a, z: gamma(a) - sympy.lowergamma(a, z))
         forms.append(collected(lower, place))
     if gathered.has(sympy.erf) and gathered.has(sympy.erfc):
-        forms.append(collected(gathered.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)), place))
+        forms.append(_without_erfc(gathered, place))
     if any(part.args[0].has(log) for part in gathered.atoms(exp)):
         forms.append(Add(*map(_completed_square, Add.make_args(gathered))))
     if gathered.is_Add and len(gathered.atoms(exp)) > 1:
         forms.append(_by_exponentials(gathered, place))
+    if gathered.has(tan):
+        forms += _without_tangents(gathered, place)
     forms += [_common_factor(form) for form in forms if form.is_Add]
     if gathered.is_Add and size(gathered) < _MAX_FACTORED:
         forms.append(factored(gathered))
     forms = sorted(dict.fromkeys(forms), key=_length)[:3]
-    return min((polished(form, place) for form in forms), key=_length)
+    best = min((polished(form, place) for form in forms), key=_length)
+    if best.is_Mul and _length(again := factored(best)) < _length(best):  # joined roots may now cancel
+        return min(best, polished(again, place), key=_length)
+    return best
+
+
+def _without_tangents(expression: Expr, place: Place) -> list[Expr]:
+    """In sines and cosines, with the even powers of one or of the other removed."""
+    angles = {part.args[0] for part in expression.atoms(tan)}
+    if len(angles) > 1:
+        return []
+    (angle,) = angles
+
+    def reduced(part: Expr, gone: Expr, kept: Expr) -> Expr:
+        if not part.is_Add:
+            return part.func(*(reduced(p, gone, kept) for p in part.args)) if part.has(Add) else part
+        whole = factored(Add(*(reduced(term, gone, kept) for term in part.args)))
+        return factored(
+            whole.replace(
+                lambda e: e.is_Pow and e.base == gone and e.exp.is_Integer and e.exp > 1,
+                lambda e: gone ** (e.exp % 2) * (1 - kept**2) ** (e.exp // 2),
+            )
+        )
+
+    ratio = expression.xreplace({tan(angle): sin(angle) / cos(angle)})
+    ways = ((sin(angle), cos(angle)), (cos(angle), sin(angle)))
+    forms = [collected(reduced(ratio, *way), place) for way in ways]
+    return forms + [_without_erfc(form, place) for form in forms if form.has(sympy.erfc)]
+
+
+def _without_erfc(expression: Expr, place: Place) -> Expr:
+    return collected(expression.replace(sympy.erfc, lambda z: 1 - sympy.erf(z)), place)
 
 
 def _length(expression: Expr, within_fraction: bool = False) -> int:
-    """The size, in which a fraction within a fraction counts for more."""
+    """The size, in which a fraction within a fraction counts for more, and so does a tangent."""
     if expression.is_Add:
         return 1 + sum(_length(term, within_fraction) for term in expression.args)
     if not expression.is_Mul and not (expression.is_Pow and expression.exp.is_Number):
-        return size(expression)
+        return size(expression) + 3 * expression.has(tan)
     pairs = [part.as_base_exp() if part.is_Pow else (part, S.One) for part in Mul.make_args(expression)]
     fraction = any(power.is_Number and power < 0 for _, power in pairs)
     inner = sum(
@@ -184,6 +217,9 @@ def _gammas(expression: Expr) -> Expr:
 
 def _tidy_open(expression: Expr, place: Place) -> Expr:
     """Leave what is under an integral or a sum alone: the place knows nothing of its variable."""
+    if isinstance(expression, Integral) and expression.limits[-1].has(sympy.Abs):
+        *inner, (x, *ends) = expression.limits
+        return Integral(expression.function, *inner, (x, *(real_form(end, place) for end in ends)))
     if isinstance(expression, Integral | Sum) or not (expression.is_Add or expression.is_Mul):
         return expression
     closed = expression.func(*(part for part in expression.args if not is_open(part)))

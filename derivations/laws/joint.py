@@ -1,10 +1,11 @@
 """The joint law of a problem's variables, as cells in each of which everything is smooth."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from sympy import Basic, Expr, Piecewise, S, Symbol, Tuple
+from sympy import Basic, Expr, Mod, Piecewise, Pow, S, Symbol, Tuple
 
 from workings.derivations.calculus.algebra import is_infinite
 from workings.derivations.calculus.place import EPSILON, Place
@@ -88,8 +89,11 @@ def cells(problem: Problem, place: Place, names: Names, few: int = FEW) -> list[
     """The cells in which the event happens. Their weights are not yet divided by its probability."""
     drawn: list[tuple[Cell, dict[Symbol, Expr]]] = [(Cell(), {})]
     for variable in problem.variables:
+        period = _period(Tuple(problem.expression, problem.event), variable.symbol)
         drawn = [
-            found for cell, values in drawn for found in _draw(variable, cell, values, place, names, few)
+            found
+            for cell, values in drawn
+            for found in _draw(variable, cell, values, place, names, few, period)
         ]
         if len(drawn) > _MAX_CELLS:
             raise Unsolved(f"the variables have more than {_MAX_CELLS:,} joint cases")
@@ -119,8 +123,21 @@ def smooth(whole: list[Cell], place: Place, names: Names, few: int = FEW) -> lis
     return found
 
 
+def _period(expression: Basic, k: Symbol) -> int:
+    """How many residues of a whole number k to take one by one, for the sake of Mod(k, 3) or (-1)^k."""
+    periods = [int(mod.args[1]) for mod in expression.atoms(Mod) if mod.has(k) and mod.args[1].is_Integer]
+    periods += [2 for power in expression.atoms(Pow) if power.exp.has(k) and power.base.is_negative]
+    return period if 0 < (period := math.lcm(*periods)) <= FEW else 1
+
+
 def _draw(
-    variable: RandomVariable, cell: Cell, values: dict[Symbol, Expr], place: Place, names: Names, few: int
+    variable: RandomVariable,
+    cell: Cell,
+    values: dict[Symbol, Expr],
+    place: Place,
+    names: Names,
+    few: int,
+    period: int,
 ) -> Iterator[tuple[Cell, dict[Symbol, Expr]]]:
     """The cell extended by one variable, once for each of its pieces and point masses."""
     law, own = variable.distribution, variable.symbol
@@ -143,6 +160,10 @@ def _draw(
         elif (count := part.upper - part.lower + 1).is_Integer and count <= few:
             at = [{part.index: part.lower + i} for i in range(count)]
             options = [(part.at.xreplace(k), part.mass.xreplace(k), None) for k in at]
+        elif period > 1 and part.lower.is_Integer and is_infinite(part.upper):
+            j = Symbol(name, integer=True)
+            at = [{part.index: part.lower + period * j + residue} for residue in range(period)]
+            options = [(part.at.xreplace(k), part.mass.xreplace(k), (j, S.Zero, part.upper)) for k in at]
         else:
             k = {part.index: Symbol(name, integer=True)}
             options = [(part.at.xreplace(k), part.mass.xreplace(k), (k[part.index], part.lower, part.upper))]

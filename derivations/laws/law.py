@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import And, Expr, Piecewise, S, Symbol, Tuple
+from sympy import And, Expr, Piecewise, S, Symbol, Tuple, erf, erfc
 
 from workings.derivations.assumptions import Assumptions
-from workings.derivations.calculus.algebra import is_open
+from workings.derivations.calculus.algebra import is_open, multiplied_out
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError
 from workings.derivations.laws.problem import Distribution, Problem
 from workings.derivations.steps import Step
@@ -31,6 +32,18 @@ class Piece:
     def subs(self, values: Mapping[Symbol, Expr]) -> Piece:
         """The same piece with symbols replaced."""
         return Piece(*(part.xreplace(values) for part in (self.lower, self.upper, self.formula)))
+
+    def mirrors(self, other: Piece, y: Symbol) -> bool:
+        """Whether the other piece is plainly this one, reflected about 0."""
+        if (self.upper, self.lower) != (-other.lower, -other.upper):
+            return False
+        gap = (self.formula.xreplace({y: -y}) - other.formula).replace(erfc, lambda u: 1 - erf(u))
+        gap = gap.replace(lambda e: e.is_Function, lambda e: e.func(*map(_flat, e.args)))
+        return factored(multiplied_out(gap)) == 0
+
+
+def _flat(argument: Any) -> Any:
+    return multiplied_out(argument) if isinstance(argument, Expr) else argument
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,24 @@ class Law:
     def density(self) -> Expr:
         """The density of the continuous part, as one Piecewise."""
         y = self.variable
-        return Piecewise(*((p.formula, And(p.lower < y, y <= p.upper)) for p in self.pieces), (0, True))
+        return Piecewise(*((p.formula, And(p.lower < y, y <= p.upper)) for p in self.stretches), (0, True))
+
+    @property
+    def stretches(self) -> tuple[Piece, ...]:
+        """The pieces as an author gives them: joined where one formula, perhaps in |y|, serves on both sides.
+
+        A formula may be singular at such a joint, which is why `pieces` keeps it.
+        """
+        y, joined = self.variable, list(self.pieces[:1])
+        for piece in self.pieces[1:]:
+            last = joined[-1]
+            if (last.upper, last.formula) == (piece.lower, piece.formula):
+                joined[-1] = replace(last, upper=piece.upper)
+            elif last.upper == 0 and last.mirrors(piece, y):
+                joined[-1] = Piece(last.lower, piece.upper, piece.formula.xreplace({y: abs(y)}))
+            else:
+                joined.append(piece)
+        return tuple(joined)
 
     @property
     def free_symbols(self) -> set[Symbol]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from sympy import Add, Expr, Mul, S, Symbol, nan, oo, true
+from sympy import Add, Expr, Mul, S, Symbol, cosh, exp, nan, oo, sinh, tanh, true
 
 from workings.derivations.calculus.algebra import (
     is_finite,
@@ -67,9 +67,11 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
         tails = _inherited(law, law.problem, order, place)
     if tails:
         return tails
+    if order.is_odd and order > 0 and tails == 0 and _is_even(law):
+        return S.Zero
     routes: list[Callable[[], Expr | None]] = [lambda: _from_law(law, order, place)]
     if (problem := law.problem) is not None:
-        raised = replace(problem, expression=problem.expression**order)
+        raised = replace(problem, expression=_in_exponentials(problem.expression) ** order)
         # Where the tails are not known, a finite value may come from infinities that cancel.
         safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
         if len(problem.variables) <= _MAX_JOINT:
@@ -79,6 +81,7 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
         if problem.event is true and order.is_Integer and order > 0:
             factorwise = [lambda: _by_factors(raised, place, safe)]
             quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
+            quick = quick or len(_independent_parts(problem)) > 1
             routes = factorwise + routes if quick else routes[:1] + factorwise + routes[1:]
     fallback = None
     for route in routes:
@@ -96,6 +99,15 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
     return tidy(fallback, place)
 
 
+def _in_exponentials(formula: Expr) -> Expr:
+    return formula.rewrite([sinh, cosh, tanh], exp) if formula.has(sinh, cosh, tanh) else formula
+
+
+def _is_even(law: Law) -> bool:
+    pairs = zip(law.pieces, reversed(law.pieces), strict=True)
+    return not law.atoms and all(left.mirrors(right, law.variable) for left, right in pairs)
+
+
 def _cost(formula: Expr) -> tuple[int, int]:
     return nesting(formula), size(formula)
 
@@ -109,7 +121,7 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
                 here = place.between(law.variable, piece.lower, piece.upper)
                 try:
                     sign = diverges(
-                        law.variable**order * piece.formula,
+                        law.variable**order * _in_exponentials(piece.formula),
                         law.variable,
                         end,
                         side,
@@ -121,10 +133,14 @@ def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
     return found
 
 
+def _independent_parts(problem: Problem) -> list[list[Expr]]:
+    expression = problem.expression
+    return problem.independent(expression.args) if expression.is_Add or expression.is_Mul else []
+
+
 def _inherited(law: Law, problem: Problem, order: Expr, place: Place) -> Expr | None:
     """A sum or product of independent parts lacks each moment that one of them lacks. Else None."""
-    expression = problem.expression
-    groups = problem.independent(expression.args) if expression.is_Add or expression.is_Mul else []
+    expression, groups = problem.expression, _independent_parts(problem)
     if len(groups) < 2 or problem.event is not true:
         return None
     parts = [jointly(problem.of(expression.func(*group) ** order), place).value for group in groups]

@@ -4,6 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
+from scipy.special import erfcx
 
 from workings.derivations import InputError, read
 from workings.numeric.compiled import compile_formula, number
@@ -45,6 +46,14 @@ def reference(text, points):
 )
 def test_values_hold_where_float64_cancels_or_overflows(text, points):
     assert compile_formula(text, "x")(points) == pytest.approx(reference(text, points), rel=1e-10, abs=0)
+
+
+def test_a_function_at_its_limit_cancels_exactly_against_a_huge_factor():
+    x = np.array([30.0, 1e3, 1e8])
+    assert compile_formula("exp(x^2)*erf(-x) + exp(x^2)", "x")(x) == pytest.approx(erfcx(x), rel=1e-10)
+    assert compile_formula("exp(x^2)*(2 - erfc(x))", "x")(-x) == pytest.approx(erfcx(x), rel=1e-10)
+    rest = compile_formula("exp(x)*(gamma(1/3) - lowergamma(1/3, x))*x^(2/3)", "x")
+    assert rest(1e12) == pytest.approx(1, rel=1e-10)
 
 
 def test_many_cancelling_points_are_as_right_as_a_few():

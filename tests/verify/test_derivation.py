@@ -119,3 +119,34 @@ def test_a_wrong_moment_gives_way_to_its_integral_and_a_wrong_cdf_is_withheld(mo
 def test_an_expression_that_is_not_real_is_bad_input():
     with pytest.raises(InputError, match="real"):
         derive("log(X)", "X ~ Normal(0, 1)")
+
+
+def test_a_ratio_whose_density_cancels_near_zero_is_given_in_one_even_formula():
+    found = derive("X/Y", "X ~ Normal(0, 1); Y ~ Exponential(1)")
+    assert len(found.law.pieces) == 2
+    assert found.density.has(sp.Abs(found.law.variable))
+    assert found.numeric().pdf([-1e-9, 1e-9]) == pytest.approx(1 / math.sqrt(2 * math.pi), rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("expression", "given", "variance"),
+    [
+        ("atanh(X)", "X ~ Uniform(-1, 1)", math.pi**2 / 12),
+        ("sinh(X)", "X ~ Normal(0, 1)", (math.e**2 - 1) / 2),
+    ],
+)
+def test_hyperbolic_maps(expression, given, variance):
+    found = derive(expression, given)
+    assert (found.mean, found.variance_value) == (0, pytest.approx(variance))
+
+
+def test_a_phase_is_written_in_cosines():
+    law = law_of("atan2(Y, X)", "X ~ Normal(0, 1); Y ~ Normal(0, 2)")
+    assert [piece.formula for piece in law.pieces] == [1 / (sp.pi * (3 * sp.cos(law.variable) ** 2 + 1))]
+
+
+def test_a_breakdown_in_the_algebra_costs_only_the_closed_form(monkeypatch):
+    law = law_of("X", "X ~ Uniform(0, 1)")
+    trials = check_law(law, {})
+    monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.nan > 0)
+    assert _moment(law, trials, 1, False).value == pytest.approx(0.5)

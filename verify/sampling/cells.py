@@ -11,7 +11,7 @@ from workings.verify.sampling.confidence import proportion
 
 _TAIL = np.array([0.001, 0.005, 0.02])
 _BINS = _ATOMS = 24
-_SLACK = 1e-9  # for the error of quadrature
+_SLACK, _OPEN_SLACK = 1e-9, 1e-6  # for the error of quadrature, and of one within another
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,7 @@ class Cells:
         ends += np.where(np.isfinite(ends), 3 * self._blur(ends) * [1, -1], 0)
         self.edges = np.unique(np.clip(np.concatenate([*edges, ends]), *ends))
         self.cdf = form.cdf(self.edges)
+        self._slack = _OPEN_SLACK if form.is_open else _SLACK
 
     def _blur(self, x: Array) -> Array:
         """How far rounding may have moved a draw."""
@@ -88,10 +89,10 @@ class Cells:
         claimed = self.cdf[b] - self.cdf[a]
         excess = np.nan_to_num(np.maximum(low[0] - claimed, claimed - high[1]), nan=np.inf)
         resolution = float(np.maximum(claimed - low[0], high[1] - claimed)[a == 0].max())
-        if excess.max() <= _SLACK:
+        if excess.max() <= self._slack:
             return None, resolution
         # Of intervals that fail about as plainly as each other, the shortest says most.
-        plainness = np.where(excess > _SLACK, excess / (high[1] - low[0]), 0)
+        plainness = np.where(excess > self._slack, excess / (high[1] - low[0]), 0)
         worst = int(np.argmin(np.where(plainness >= 0.9 * plainness.max(), b - a, a.size)))
         return Misfit(
             self.edges[a[worst]], self.edges[b[worst]], claimed[worst], most[worst] / draws
