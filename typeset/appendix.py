@@ -3,16 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sympy import Number, Symbol
+from sympy import Expr, Number, Symbol
 
-from workings.derivations.printing import escape, latex
+from workings.derivations.printing import escape, text
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 from workings.typeset.contents import Contents, Entry
 from workings.typeset.facts import facts, mentioned, summary
 from workings.typeset.figures import Figure
 from workings.typeset.prose import prose, symbols_of
-from workings.typeset.statements import equation, new_steps, statement_of, step_lines, steps_of
+from workings.typeset.statements import (
+    equation,
+    new_steps,
+    statement_of,
+    step_formula,
+    step_lines,
+    steps_of,
+    whole_line,
+)
 from workings.typeset.tex import Page
 from workings.typeset.values import constant, point_of, short
 from workings.verify.verdict import Finding, Verdict
@@ -34,8 +42,8 @@ def label_of(name: str) -> str:
 
 def _drawing(page: Page, rows: Sequence[str]) -> str:
     """A witness's picture in a fixed pitch, small enough to fit."""
-    size = min(7, 19 * (page.ems - _FACT_LABEL) / max(1, *map(len, rows)))  # points; a letter is half as wide
-    lines = ("~".join(map(escape, line.split(" "))) for line in rows)
+    size = min(7, 9.5 * (page.ems - _FACT_LABEL) / max(1, *map(len, rows)))  # points, for a square cell
+    lines = ("".join(f"\\wkcell{{{escape(letter)}}}" for letter in line) for line in rows)
     font = f"\\ttfamily\\fontsize{{{size:.1f}}}{{{size:.1f}}}\\selectfont"
     return f"\\vtop{{{font} " + "".join(f"\\hbox{{{line}}}" for line in lines) + "}"
 
@@ -66,50 +74,67 @@ def errata(page: Page, contents: Contents) -> str:
     return "\\wkblock{" + "%\n".join(lines) + "}" if lines else ""
 
 
-def _section(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[Step]]) -> Iterator[str]:
-    """One result: its statement, its value, and the steps that no earlier section has shown."""
-    key, result = key_of(name), entry.result
-    statement, point = statement_of(result, entry.provisos), point_of(result, {})
-    yield f"\\subsection{{\\protect\\raggedright\\protect\\boldmath\\wktitle{{{key}}}}}"
-    yield f"\\label{{sec:{label_of(name)}}}"
-    opening = (
-        f"For \\wkconditions{{{key}}}," if set(statement.conditions) - set(entry.provisos) else "\\leavevmode"
-    )
-    if isinstance(result.formula, Table):
-        yield f"{opening}\n\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
-    else:
-        yield f"{opening}\n\\wkequation{{{key}}}[.]"
-    is_worked = not entry.is_claim and not isinstance(result.formula, Number)
-    if is_worked and constant(result.formula, point) is not None:
-        values = [
-            f"${latex(equation(s, short(v)), decimal_comma=page.style.decimal_comma)}$"
-            for s, v in point.items()
-        ]
-        yield f"{'At ' + ', '.join(values) + ', this' if point else 'This'} is \\wknumber{{{key}}}."
+def _value(page: Page, name: str, entry: Entry) -> Iterator[str]:
+    """A sentence on a result's value at the author's values, if that says more than its formula."""
+    formula, point = entry.result.formula, point_of(entry.result, {})
+    if not entry.is_claim and not isinstance(formula, Number) and constant(formula, point) is not None:
+        values = ", ".join(f"${page.math(equation(s, short(v)))}$" for s, v in point.items())
+        yield f"{f'At {values}, this' if point else 'This'} is \\wknumber{{{key_of(name)}}}."
+
+
+def _steps(page: Page, name: str, entry: Entry, derived: dict[str, Sequence[Step]]) -> Iterator[str]:
+    """The steps that no earlier section has shown, unless they only repeat the statement."""
+    result = entry.result
     steps, earlier = new_steps(steps_of(result), derived)
     derived[name] = steps_of(result)
-    references = [f"\\ref{{sec:{label_of(other)}}}" for other in earlier]
-    if references:
+    if not isinstance(result.formula, Table):
+        said = text(whole_line(result).formula)
+        if not earlier and all(text(step_formula(step)) in said for step in steps):
+            return
+    if references := [f"\\ref{{sec:{label_of(other)}}}" for other in earlier]:
         listed = " and ".join(filter(None, [", ".join(references[:-1]), references[-1]]))
         opening = "The derivation builds on" if steps else "The steps are those of"
         yield f"{opening} Section{'s' * (len(references) > 1)}~{listed}{':' if steps else '.'}"
     elif steps:
         yield "The derivation is as follows."
     if steps:
-        yield f"\\wkblock{{{page.derivation(step_lines(steps, statement), symbols_of(result))}}}"
+        lines = step_lines(steps, statement_of(result, entry.provisos))
+        yield f"\\wkblock{{{page.derivation(lines, symbols_of(result))}}}"
+
+
+def _section(page: Page, contents: Contents, name: str, derived: dict[str, Sequence[Step]]) -> Iterator[str]:
+    """One result: its statement, its value, its steps and its moments."""
+    key, entry = key_of(name), contents.entries[name]
+    yield f"\\subsection{{\\protect\\raggedright\\protect\\boldmath\\wktitle{{{key}}}}}"
+    yield f"\\label{{sec:{label_of(name)}}}"
+    has_conditions = set(statement_of(entry.result, entry.provisos).conditions) - set(entry.provisos)
+    yield f"For \\wkconditions{{{key}}}," if has_conditions else "\\leavevmode"
+    if isinstance(entry.result.formula, Table):
+        yield f"\\begin{{center}}\\wktable{{{key}}}\\end{{center}}"
+    else:
+        yield f"\\wkequation{{{key}}}[.]"
+    yield from _value(page, name, entry)
+    yield from _steps(page, name, entry, derived)
+    for other, moment in contents.moments(name).items():
+        yield f"For the {other.rpartition('.')[2]},\n\\wkequation{{{key_of(other)}}}[.]"
+        yield from _value(page, other, moment)
+
+
+def _is_worth_a_section(entry: Entry, has_results: bool) -> bool:
+    """A bare formula states nothing, and a claim that quotes a source only repeats a result or an erratum."""
+    result = entry.result
+    is_bare = result.symbol is None and isinstance(result.formula, Expr)
+    return not entry.is_claim or not (is_bare or (entry.finding.source and has_results))
 
 
 def _body(page: Page, contents: Contents) -> Iterator[str]:
     has_results = any(not entry.is_claim for entry in contents.entries.values())
-    # A claim that quotes a source only repeats a result, or is among the errata.
-    entries = {
-        n: e for n, e in contents.entries.items() if not (e.is_claim and e.finding.source and has_results)
-    }
+    entries = [name for name, entry in contents.sections.items() if _is_worth_a_section(entry, has_results)]
     if entries:
         yield r"\section{Results}"
     derived: dict[str, Sequence[Step]] = {}
-    for name, entry in entries.items():
-        yield "\n".join(_section(page, name, entry, derived))
+    for name in entries:
+        yield "\n".join(_section(page, contents, name, derived))
         if name in contents.figures:
             yield _figure(page, name, contents.figures[name])
     if any(finding.verdict == Verdict.REFUTED for finding in contents.findings):
@@ -128,13 +153,21 @@ def _figure(page: Page, name: str, figure: Figure) -> str:
     )
 
 
-def appendix(page: Page, contents: Contents) -> str:
-    """A whole document, which needs only the package and the figures beside it."""
+def _encoding(tex: str) -> Iterator[str]:
+    """What pdflatex needs for the letters beyond ASCII. One that it has no glyph for is shown by its code."""
+    if letters := sorted(letter for letter in set(tex) if not letter.isascii()):
+        yield r"\usepackage[T1]{fontenc}"
+        yield from (f"\\wkstandin{{{letter}}}{{{ord(letter):04X}}}" for letter in letters)
+
+
+def appendix(page: Page, contents: Contents, package: str) -> str:
+    """A whole document, which needs only the figures beside it and the package, whose text is given."""
     title = escape(contents.name[:1].upper() + contents.name[1:])
     preamble = [
         r"\documentclass[11pt,a4paper]{article}",
         r"\usepackage{graphicx}",
         r"\usepackage{workings}",
+        *_encoding(title + package),
         f"\\addtolength{{\\oddsidemargin}}{{\\dimexpr(\\textwidth-{page.ems:g}em)/2}}",
         f"\\setlength{{\\textwidth}}{{{page.ems:g}em}}",
         r"\setlength{\emergencystretch}{3em}",

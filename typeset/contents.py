@@ -6,20 +6,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic, Eq, Symbol
-from sympy.core.function import AppliedUndef
+from sympy import And, Basic, Eq, Symbol
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.catalog import Catalog
-from workings.derivations.decimals import Decimal
 from workings.derivations.errors import InputError
 from workings.derivations.laws.law import Law
+from workings.derivations.printing import text
+from workings.derivations.printing.conditions import chains
 from workings.derivations.results import Result
+from workings.derivations.steps import Step
 from workings.derivations.studies import STUDIES, not_found, selected
-from workings.typeset.facts import HOLDS, all_conditions, symbols_in
+from workings.typeset.facts import HOLDS, all_conditions, sides_of, symbols_in
 from workings.typeset.figures import Figure
 from workings.typeset.histograms import law_figure
 from workings.typeset.prose import symbols_of
+from workings.typeset.statements import step_formula
 from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
@@ -56,10 +58,36 @@ class Contents:
         """The symbols that its captions and errata may mention."""
         return {symbol for entry in self.entries.values() for symbol in symbols_of(entry.result)}
 
+    def moments(self, name: str) -> dict[str, Entry]:
+        """The entries that came with a derived law, and are shown with it: its mean and its variance."""
+        is_law = isinstance(self.entries[name].result.formula, Law)
+        names = (f"{name}.mean", f"{name}.variance") if is_law else ()
+        return {other: self.entries[other] for other in names if other in self.entries}
+
+    @property
+    def sections(self) -> dict[str, Entry]:
+        """The entries that stand on their own in a document."""
+        folded = {other for name in self.entries for other in self.moments(name)}
+        return {name: entry for name, entry in self.entries.items() if name not in folded}
+
     @property
     def failures(self) -> list[Finding]:
         """The findings that fail a run."""
         return [finding for finding in (*self.checks, *self.findings) if not finding.ok]
+
+
+def _proof(held: Finding, left: Basic | None, right: Basic) -> tuple[Step, ...]:
+    """The steps that the checker took, and then each link of the claim itself."""
+    groups = chains(right.args) if isinstance(right, And) else [[right]]
+    links = [Eq(left, right, evaluate=False)] if left is not None else [link for g in groups for link in g]
+    by = f"By {held.method}" if held.verdict == Verdict.PROVED else str(held.verdict).capitalize()
+    taken = {text(step_formula(step)) for step in held.steps}
+    closing = (
+        Step("Hence" if held.steps else by, link.lhs, link.rhs, relation=link.rel_op.replace("==", "="))
+        for link in links
+        if link.is_Relational and link.rel_op != "!=" and text(link) not in taken
+    )
+    return (*held.steps, *closing)
 
 
 def _claim_entry(finding: Finding) -> Entry | None:
@@ -67,17 +95,12 @@ def _claim_entry(finding: Finding) -> Entry | None:
     held = finding.correction if finding.verdict == Verdict.REFUTED else finding
     if held is None or not held.ok or held.verdict not in (*HOLDS, Verdict.ASSUMED):
         return None
-    symbol = None
-    formula = next((it for it in (held.table, held.statement, held.printed) if it is not None), None)
+    symbol, formula = sides_of(held) if held.table is None else (None, held.table)
     if formula is None:
         return None
-    if isinstance(formula, Eq):  # a claim about a mean has the printed form first
-        is_reversed = held.printed is not None and isinstance(formula.rhs, AppliedUndef)
-        symbol, formula = formula.args[:: -1 if is_reversed else 1]
-    elif isinstance(formula, Decimal) and held.verdict == Verdict.PROVED:
-        symbol = held.derived
+    steps = _proof(held, symbol, formula) if isinstance(formula, Basic) else ()
     assumptions = Assumptions({s.name: s for s in symbols_in(held)}, held.conditions)
-    result = Result(held.title or finding.title, symbol, formula, held.steps, assumptions)
+    result = Result(held.title or finding.title, symbol, formula, steps, assumptions)
     provisos = tuple(
         condition for condition in all_conditions(held) if condition not in all_conditions(finding)
     )

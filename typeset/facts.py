@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sympy import Basic, Symbol
+from sympy import Basic, Eq, Symbol
+from sympy.core.function import AppliedUndef
 
 from workings.derivations.assumptions import Assumptions
+from workings.derivations.decimals import Decimal
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box
 from workings.derivations.printing.digits import numeral_text
 from workings.derivations.printing.formulas import Style
-from workings.typeset.statements import conditions_of, gathered
+from workings.typeset.statements import conditions_of, equation, gathered
 from workings.verify.verdict import Finding, Verdict
 
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
@@ -46,6 +48,23 @@ def symbols_in(finding: Finding) -> list[Symbol]:
     return sorted({s for formula in formulas if formula is not None for s in formula.free_symbols}, key=str)
 
 
+def sides_of(finding: Finding) -> tuple[Basic | None, Basic | None]:
+    """What a claim is about, and what it says of that. Any but an equation is all on the right."""
+    formula = finding.printed if finding.statement is None else finding.statement
+    if isinstance(formula, Eq):  # a claim about a mean has the printed form first
+        is_reversed = finding.printed is not None and isinstance(formula.rhs, AppliedUndef)
+        return (formula.rhs, formula.lhs) if is_reversed else (formula.lhs, formula.rhs)
+    return finding.derived if isinstance(
+        formula, Decimal
+    ) and finding.verdict == Verdict.PROVED else None, formula
+
+
+def stated(finding: Finding) -> Basic | None:
+    """A claim as one formula, if it has one."""
+    left, right = sides_of(finding)
+    return None if right is None else equation(left, right)
+
+
 def is_long_constant(formula: Basic) -> bool:
     """Whether the formula is a number whose exact form would tell a reader less than its digits do."""
     return not formula.free_symbols and len(text(formula)) > _LONG_CONSTANT
@@ -63,12 +82,13 @@ def all_conditions(finding: Finding) -> tuple[Basic, ...]:
     return conditions_of(Assumptions({s.name: s for s in symbols}, finding.conditions), symbols)
 
 
-def with_powers_of_ten(message: str) -> str:
-    """The message with numerals such as -3.2e-4 written as in print."""
+def as_in_print(message: str) -> str:
+    """The message with numerals such as -3.2e-4, and signs such as <=, written as in print."""
 
     def typeset(found: re.Match[str]) -> str:
         return numeral_text(found[0].replace("10^", "1e")).removeprefix("1×" * found[0].startswith("10^"))
 
+    message = message.replace(" >=", " ≥").replace(" <=", " ≤")
     return re.sub(r"(?<![\w.)/^-])(10\^-?\d+|-?\d+(\.\d+)?e[-+]?\d+|-\d+(\.\d+)?)(?!\w)", typeset, message)
 
 
@@ -78,7 +98,11 @@ def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) 
     A `flat` account is for a terminal, where numbers stay as they are typed, ready to paste.
     """
     for label, content in _facts(finding, flat, decimal_comma):
-        yield label, with_powers_of_ten(content) if isinstance(content, str) and not flat else content
+        yield label, as_in_print(content) if isinstance(content, str) and not flat else content
+
+
+def _closed(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "?", "!")) else f"{sentence}."
 
 
 def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
@@ -97,7 +121,7 @@ def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
     if conditions := all_conditions(finding):
         yield "for", box(gathered(conditions))
     if finding.note:
-        yield "note", finding.note
+        yield "note", _closed(finding.note)
     message = finding.message
     if is_compared:
         message = message.replace("the left side is", "the printed form is", 1)
@@ -114,12 +138,13 @@ def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
         return
     formula = fixed.printed if is_compared and fixed.derived == finding.derived else fixed.statement
     remarks = [fixed.title] * (fixed.title not in ("", finding.title)) + [fixed.note] * bool(fixed.note)
-    said: list[str | Box] = [" ".join(remark.rstrip(".") + "." for remark in remarks)] * bool(remarks)
+    said: list[str | Box] = [" ".join(map(_closed, remarks))] * bool(remarks)
     said += [] if formula is None else [box(formula)]
-    yield from zip(("corrected", ""), said, strict=False)
+    label = "proposed" if fixed.verdict in (Verdict.REFUTED, Verdict.UNDECIDED) else "corrected"
+    yield from zip((label, ""), said, strict=False)
     if added := tuple(c for c in all_conditions(fixed) if c not in conditions):
         yield "provided", box(gathered(added))
-    yield "" if said else "corrected", verdict_in_words(fixed)
+    yield "" if said else label, verdict_in_words(fixed)
 
 
 def verdict_in_words(finding: Finding) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -82,7 +83,10 @@ def _draw(law: Law, values: Values, seed: int, canvas: Canvas) -> None:
     assert law.problem is not None
     form, sample, rng = numeric_form(law, values), Sampler(law.problem, values), generator(seed)
     places, masses = (np.asarray(part, dtype=float) for part in form.atoms)
-    name = f"${latex(law.variable)}$" if law.variable.name.isalnum() else text(law.variable).replace("$", "")
+    is_plain = re.fullmatch(
+        r"[A-Za-z0-9]+(_[A-Za-z0-9]+)*", law.variable.name
+    )  # Matplotlib knows little LaTeX
+    name = f"${latex(law.variable)}$" if is_plain else text(law.variable).replace("$", "")
     size = int(min(_DRAWS, _BUDGET / sample.cost))
     draws = sample(rng, size)
     rounds = [_apart_from(places, draws)]

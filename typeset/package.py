@@ -1,23 +1,26 @@
 """The files of `workings latex`: one package that gives everything by name, figures, and appendices."""
 
 import decimal
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
 
-from sympy import Float
+from sympy import Float, Symbol
 
 from workings.derivations.decimals import Decimal
 from workings.derivations.errors import InputError
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import escape, significant
 from workings.derivations.printing.formulas import Style
+from workings.derivations.printing.names import to_ascii
 from workings.derivations.printing.tex import tex
 from workings.derivations.results import Table
 from workings.typeset.appendix import appendix, errata, key_of, label_of
 from workings.typeset.contents import Contents, Entry
-from workings.typeset.facts import with_powers_of_ten
+from workings.typeset.facts import as_in_print
 from workings.typeset.figures import rendered
 from workings.typeset.files import is_current, require_ours, stamped, write
 from workings.typeset.prose import prose, symbols_of
@@ -35,8 +38,8 @@ def _number(page: Page, entry: Entry) -> str | None:
     default = None if value is None else significant(value, page.style.digits or 4)
     if isinstance(printed := result.formula, Decimal):
         # Only the quantity that was rounded can give more digits than were printed.
-        default, count = printed.digits, len(decimal.Decimal(printed.digits).as_tuple().digits)
-        value = constant(result.symbol, {}) or Float(printed.digits, count)
+        default, places = printed.digits, len(decimal.Decimal(printed.digits).as_tuple().digits)
+        value = constant(result.symbol, {}) or Float(printed.digits, places)
     if value is None or default is None:
         return None
     *numerals, last = map(
@@ -47,14 +50,14 @@ def _number(page: Page, entry: Entry) -> str | None:
     return "\\ifcase\\wkdigits\\relax " + "\\or ".join(numerals) + f"\\else {last}\\fi"
 
 
-def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | None]]:
+def _parts(page: Page, name: str, entry: Entry, symbols: set[Symbol]) -> Iterator[tuple[str, str | None]]:
     """Each thing that can be asked for under one name."""
     result, statement = entry.result, statement_of(entry.result, entry.provisos)
     own = replace(page, style=replace(page.style, as_written=entry.is_claim))
-    yield "title", prose(result.title, symbols_of(result)) or escape(name)
+    yield "title", prose(result.title, symbols_of(result) if entry.is_claim else symbols) or escape(name)
     yield "conditions", own.listed(statement.conditions)
     if steps := steps_of(result):
-        yield "derivation", page.derivation(step_lines(steps, statement), symbols_of(result))
+        yield "derivation", own.derivation(step_lines(steps, statement), symbols_of(result))
     if isinstance(result.formula, Table):
         yield "table", page.table(result.formula)
         return
@@ -69,21 +72,29 @@ def _parts(page: Page, name: str, entry: Entry) -> Iterator[tuple[str, str | Non
     yield "number", _number(page, entry)
 
 
-def _definitions(page: Page, contents: Contents) -> Iterator[tuple[str, str, str | None]]:
+def _definitions(
+    page: Page, contents: Contents, paths: Mapping[str, str]
+) -> Iterator[tuple[str, str, str | None]]:
     for name, entry in contents.entries.items():
-        yield from ((kind, name, body) for kind, body in _parts(page, name, entry))
+        yield from ((kind, name, body) for kind, body in _parts(page, name, entry, contents.symbols))
     for finding in contents.failures:
         if finding.name not in contents.entries:
             yield "withheld", finding.name, str(finding.verdict)
     for name, figure in contents.figures.items():
-        yield "figure", name, f"\\wkgraphic{{\\wkfolder {_figure_file(name)}}}"
-        caption = with_powers_of_ten(f"{figure.title.rstrip('.')}. {figure.caption}")
+        yield "figure", name, f"\\wkgraphic{{\\wkfolder {paths[name]}}}"
+        caption = as_in_print(f"{figure.title.rstrip('.')}. {figure.caption}")
         yield "caption", name, prose(caption, contents.symbols)
     yield "errata", contents.name, errata(page, contents)
 
 
-def _figure_file(name: str) -> str:
-    return f"figure-{label_of(name).replace('.', '-')}.pdf"
+def _file_names(pattern: str, names: Iterable[str]) -> dict[str, str]:
+    """A plain file name for each name. They differ even where the file system ignores case."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"[^A-Za-z0-9_]+", "-", to_ascii(name)).strip("-")
+        choices = chain([stem] * bool(stem), (f"{stem}{number}" for number in count(2)))
+        stems[name] = next(c for c in choices if c.lower() not in map(str.lower, stems.values()))
+    return {name: pattern.format(stem) for name, stem in stems.items()}
 
 
 def latex_files(
@@ -96,10 +107,12 @@ def latex_files(
 ) -> dict[str, bytes]:
     """The content of each file, by its name. Lines are broken to a text width of `ems` ems."""
     page = Page(ems, Style(digits=digits, decimal_comma=decimal_comma))
+    figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
+    paths = _file_names("figure-{}.pdf", figures)
     defined: dict[tuple[str, str], str] = {}
     owners: dict[str, Contents] = {}
     for contents in targets:
-        for kind, name, body in _definitions(page, contents):
+        for kind, name, body in _definitions(page, contents, paths):
             other = owners.setdefault(name, contents)
             if defined.get((kind, name), body) != body:
                 raise InputError(f"{other.name} and {contents.name} both define {name}: rename one of them")
@@ -110,11 +123,10 @@ def latex_files(
     lines = [f"\\wkdefine{{{kind}}}{{{key_of(name)}}}{{{body}}}" for (kind, name), body in defined.items()]
     texts = {"workings.sty": "\n".join([macros, *lines, ""])}
     if standalone:
-        texts |= {f"{label_of(c.name).replace('.', '-')}-appendix.tex": appendix(page, c) for c in targets}
-    figures = {
-        _figure_file(name): figure for contents in targets for name, figure in contents.figures.items()
-    }
-    return {name: stamped(text, "% {}") for name, text in texts.items()} | rendered(figures, "pdf")
+        documents = _file_names("{}-appendix.tex", (contents.name for contents in targets))
+        texts |= {documents[c.name]: appendix(page, c, "".join(defined.values())) for c in targets}
+    drawn = rendered({paths[name]: figure for name, figure in figures.items()}, "pdf")
+    return {name: stamped(text, "% {}") for name, text in texts.items()} | drawn
 
 
 def stale(folder: Path, content: dict[str, bytes]) -> list[Path]:

@@ -13,6 +13,7 @@ from workings.typeset.statements import steps_of
 _WORD = re.compile(r"((?<![^\W\d])(?<!['’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
 # Where "a", "A" or "I" is followed by a word, it is itself a word, unless that is one of these.
 _AFTER_A_SYMBOL = re.compile(r"(?! [^\W\d])| (and|or|is|to|by|in|of|has|wins|keeps)\b")
+_SIGN = re.compile(r" (\+|\\ensuremath\{(?:[-<>]|\\le|\\ge|\\times)\}) ")  # no line may start with one
 
 
 def symbols_of(result: Result) -> set[Symbol]:
@@ -47,4 +48,5 @@ def prose(sentence: str, symbols: Collection[Symbol] = ()) -> str:
             waiting = after.removeprefix(power)
         else:
             waiting += word + after
-    return (tex + escape(f".{waiting}.")[1:-1]).strip()  # the dots keep the spaces at the ends
+    tex = (tex + escape(f".{waiting}.")[1:-1]).strip()  # the dots keep the spaces at the ends
+    return _SIGN.sub(r"~\1 ", tex.replace(" = ", "~=~"))

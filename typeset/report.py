@@ -21,24 +21,35 @@ from workings.typeset.values import constant, described, point_of
 from workings.verify.verdict import Verdict
 
 
-def _derivation(name: str, entry: Entry, shown: dict[str, Sequence[Step]]) -> dict[str, object]:
+def _value(entry: Entry) -> str:
+    """A sentence on a result's value at the author's values, if that says more than its formula."""
+    point = point_of(entry.result, {})
+    if (value := constant(entry.result.formula, point)) is None:
+        return ""
+    numeral = numeral_text(significant(value))
+    opening = f"At {described(point)}, this" if point else "This"
+    return "" if numeral == text(entry.result.formula) else f"{opening} is {numeral}."
+
+
+def _numeric_columns(table: Table) -> list[bool]:
+    columns = zip(table.header, *table.rows, strict=True)
+    return [is_numeric(c if isinstance(c, str) else text(c) for c in column[1:]) for column in columns]
+
+
+def _derivation(contents: Contents, name: str, shown: dict[str, Sequence[Step]]) -> dict[str, object]:
     """What the page says about one result."""
-    result = entry.result
-    statement, point = statements.statement_of(result), point_of(result, {})
+    entry = contents.entries[name]
+    result, statement = entry.result, statements.statement_of(entry.result)
     steps, earlier = statements.new_steps(statements.steps_of(result), shown)
     shown[name] = statements.steps_of(result)
-    value = constant(result.formula, point)
-    table = result.formula if isinstance(result.formula, Table) else None
-    columns = zip(*table.rows, strict=True) if table else ()
     return {
         "name": name,
         "title": result.title,
         "finding": entry.finding,
         "statement": statement,
-        "table": table,
-        "numeric": [is_numeric(c if isinstance(c, str) else text(c) for c in column) for column in columns],
-        "value": None if value is None else numeral_text(significant(value)),
-        "point": described(point),
+        "table": result.formula if isinstance(result.formula, Table) else None,
+        "value": _value(entry),
+        "moments": [(statements.statement_of(m.result), _value(m)) for m in contents.moments(name).values()],
         "earlier": earlier,
         "steps": statements.step_lines(steps, statement),
     }
@@ -48,7 +59,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
     """The page: the discrepancies, then the derivations, the figures and every other finding."""
     findings = [finding for contents in targets for finding in contents.findings]
     failed = [finding for contents in targets for finding in contents.checks if not finding.ok]
-    entries = {n: e for contents in targets for n, e in contents.entries.items() if not e.is_claim}
+    entries = {name: c for c in targets for name, entry in c.sections.items() if not entry.is_claim}
     figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
     discrepancies = [finding for finding in (*failed, *findings) if facts.needs_attention(finding)]
     shown: dict[str, Sequence[Step]] = {}
@@ -65,9 +76,9 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         title=", ".join(contents.name for contents in targets),
         summary=facts.summary(findings) if findings or not entries else "",
         verdicts=list(Verdict),
-        tally=facts.tally([*findings, *failed, *(entry.finding for entry in entries.values())]),
+        tally=facts.tally([*findings, *failed, *(c.entries[name].finding for name, c in entries.items())]),
         discrepancies=sorted(discrepancies, key=lambda finding: finding.ok),
-        derivations=[_derivation(name, entry, shown) for name, entry in entries.items()],
+        derivations=[_derivation(contents, name, shown) for name, contents in entries.items()],
         others=[finding for finding in findings if not facts.needs_attention(finding)],
         figures=figures,
         images={name: base64.b64encode(svg).decode() for name, svg in rendered(figures, "svg").items()},
@@ -79,6 +90,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         gathered=statements.gathered,
         proof_of=lambda f: statements.step_lines(f.steps, statements.Statement(conditions=f.conditions)),
         facts=facts,
+        numeric_columns=_numeric_columns,
         excerpt=verdicts.excerpt,
         place_of=verdicts.place_of,
     )

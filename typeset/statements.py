@@ -9,6 +9,7 @@ from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, R
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.decimals import Decimal, exact
 from workings.derivations.laws.law import Law
+from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box, Word, joined, row
 from workings.derivations.printing.conditions import chains
 from workings.derivations.printing.formulas import Style, sides
@@ -17,7 +18,7 @@ from workings.derivations.steps import Step
 from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, replaced
 
 _SHORTEST_OPENING = 4  # steps; fewer are shown again
-_GAP = Word(r", \quad ", ",   ", "comma")
+GAP = Word(r", \quad ", ",   ", "comma")
 _IF = Word(r"\text{if }", "if ")
 
 
@@ -40,7 +41,7 @@ class Line:
             return box
         left, right = sides(box)
         conditions = style.box(gathered(self.conditions), flat=True)
-        return row(*left.items, *right.items, _GAP, row(_IF, conditions) if self.is_step else conditions)
+        return row(*left.items, *right.items, GAP, row(_IF, conditions) if self.is_step else conditions)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def equation(left: Basic | None, right: Basic) -> Basic:
 
 def in_a_row(formulas: Iterable[Basic], style: Style, flat: bool = False) -> Box:
     """Several formulas side by side, as in a "where" clause."""
-    return joined((style.box(formula, flat) for formula in formulas), _GAP)
+    return joined((style.box(formula, flat) for formula in formulas), GAP)
 
 
 def _implied(symbol: Symbol, stated: Sequence[Basic]) -> Iterator[Basic]:
@@ -104,7 +105,8 @@ def gathered(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
             group = [first := first.reversed]
         is_simple = len(group) == 1 and isinstance(first, Rel | Contains) and first.args[0].is_Symbol
         is_simple = is_simple and not first.args[1].free_symbols
-        alike.setdefault((first.func, first.args[1]) if is_simple else first, []).extend(group)
+        known = alike.setdefault((first.func, first.args[1]) if is_simple else first, [])
+        known += [condition for condition in group if text(condition) not in map(text, known)]
     return tuple(
         condition
         for key, group in alike.items()
@@ -116,9 +118,10 @@ def gathered(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
     )
 
 
-def _between(lower: Expr, variable: Symbol, upper: Expr, closed: bool = False) -> tuple[Basic, ...]:
-    above = (Le if closed else Lt)(lower, variable, evaluate=False)
-    below = Le(variable, upper, evaluate=False)
+def _between(lower: Expr, variable: Symbol, upper: Expr, ends: str) -> tuple[Basic, ...]:
+    """That the variable lies in an interval whose `ends` are brackets such as "(]"."""
+    above = (Le if ends[0] == "[" else Lt)(lower, variable, evaluate=False)
+    below = (Le if ends[1] == "]" else Lt)(variable, upper, evaluate=False)
     if upper is S.Infinity:
         return () if lower is S.NegativeInfinity else (above.reversed,)
     return (below,) if lower is S.NegativeInfinity else (above, below)
@@ -142,7 +145,10 @@ def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[lis
         breakpoints = named_breakpoints(ends, where, formulas)
         short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
     names = {end: name for name, end in breakpoints}
-    spans = [_between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper)) for p in law.stretches]
+    brackets = "()" if len(law.pieces) == 1 else "(]"
+    spans = [
+        _between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper), brackets) for p in law.stretches
+    ]
 
     density = Function(f"f_{random}" if random.is_Symbol else "f")(x)
     density = symbol if symbol is not None and symbol.is_Function else density
@@ -159,7 +165,7 @@ def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[lis
         family: tuple[Basic, ...] = ()
         if atom.index is not None:
             whole = Contains(atom.index, S.Integers, evaluate=False)
-            family = (*_between(atom.lower, atom.index, atom.upper, closed=True), whole)
+            family = (*_between(atom.lower, atom.index, atom.upper, "[]"), whole)
         lines.append(Line(equation(Function("P")(equation(random, atom.at)), mass), family))
     return lines, breakpoints + parts
 
@@ -177,7 +183,9 @@ def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
             *formula.assumptions.conditions
         )
     else:
-        (short,), used = abbreviated([formula], where, [] if result.symbol is None else [result.symbol])
+        beside = [] if result.symbol is None else [result.symbol]
+        is_chain = isinstance(formula, And)  # whose steps a name would hide
+        (short,), used = ([formula], []) if is_chain else abbreviated([formula], where, beside)
         lines = [Line(equation(result.symbol, short), provisos)]
     clause = tuple(equation(name, part) for name, part in used)
     shown = [*clause, *(part for line in lines for part in (line.formula, *line.conditions))]
@@ -195,7 +203,17 @@ def step_formula(step: Step) -> Basic:
     """A step as one relation."""
     if step.relation == "~":
         return Function("distributed")(step.lhs, step.rhs)
-    return Rel(step.lhs, step.rhs, "==" if step.relation == "=" else step.relation, evaluate=False)
+    if step.relation == "=":
+        return equation(step.lhs, step.rhs)
+    return Rel(step.lhs, step.rhs, step.relation, evaluate=False)
+
+
+def _sentence(step: Step) -> str:
+    """The reason, with a capital unless it opens with a symbol."""
+    first = step.reason.partition(" ")[0]
+    is_word = len(first) > 1 and first.isalpha() and first.isascii() and first.islower()
+    is_symbol = first in map(str, step.lhs.free_symbols | step.rhs.free_symbols)
+    return step.reason[0].upper() + step.reason[1:] if is_word and not is_symbol else step.reason
 
 
 def steps_of(result: Result) -> tuple[Step, ...]:
@@ -217,7 +235,7 @@ def step_lines(steps: Sequence[Step], statement: Statement) -> list[Line]:
         conditions = tuple(
             named(c) for c in step.conditions if c not in statement.conditions and c is not S.true
         )
-        line = Line(step_formula(step), conditions, step.reason, is_step=True)
+        line = Line(step_formula(step), conditions, _sentence(step), is_step=True)
         if before is not None and before.reason == step.reason:
             line = replace(line, reason="")
         if before is not None and "~" not in (before.relation, step.relation):

@@ -4,13 +4,14 @@ import re
 import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from sympy import Basic, Symbol
 
 from workings.derivations.printing import escape
-from workings.derivations.printing.boxes import Box, has_cases, row
+from workings.derivations.printing.boxes import Box, has_cases, joined, row
 from workings.derivations.printing.breaking import INDENT
-from workings.derivations.printing.conditions import chains
+from workings.derivations.printing.conditions import chains, has_lists
 from workings.derivations.printing.digits import NUMERAL, numeral_box
 from workings.derivations.printing.formulas import Style, latex_rows, sides
 from workings.derivations.printing.plain import plain
@@ -18,7 +19,7 @@ from workings.derivations.printing.tex import tex, width
 from workings.derivations.results import Table
 from workings.typeset.columns import is_numeric
 from workings.typeset.prose import prose
-from workings.typeset.statements import Line, gathered, in_a_row
+from workings.typeset.statements import GAP, Line, gathered, in_a_row
 
 # In ems.
 _EQUATION_NUMBER = 3
@@ -26,6 +27,7 @@ _LETTER = 0.52
 _COLUMN_GAP = 1.25
 _REASON = 0.32  # of the line, at most
 _ROWS_ON_A_PAGE = 32
+_LINES_APART = 3  # more point masses than this share their lines
 
 
 def _environment(name: str, rows: Sequence[str], option: str = "") -> str:
@@ -49,9 +51,9 @@ class Page:
 
     def listed(self, conditions: Sequence[Basic]) -> str:
         """Conditions for running text, which can break between them."""
-        return ", ".join(
-            f"\\ensuremath{{{tex(self.style.box(group, flat=True))}}}"
-            for group in chains(gathered(conditions))
+        merged = gathered(conditions)
+        return ("; " if has_lists(merged) else ", ").join(
+            f"\\ensuremath{{{tex(self.style.box(group, flat=True))}}}" for group in chains(merged)
         )
 
     def block(self, box: Box, ems: float, option: str = "", stop: str = "") -> str:
@@ -63,11 +65,13 @@ class Page:
 
     def display(self, lines: Sequence[Line], stop: str) -> str:
         """The body of a numbered equation."""
-        stops = [","] * (len(lines) - 1) + [stop]
         room = self.ems - _EQUATION_NUMBER
-        blocks = [
-            self.block(line.box(self.style), room, stop=end) for line, end in zip(lines, stops, strict=True)
-        ]
+        boxes = [line.box(self.style) for line in lines]
+        short = sum(1 for _ in takewhile(lambda box: width(box) < room / 2, reversed(boxes)))
+        if short > _LINES_APART:
+            boxes[-short:] = [joined(boxes[-short:], GAP)]
+        stops = [","] * (len(boxes) - 1) + [stop]
+        blocks = [self.block(box, room, stop=end) for box, end in zip(boxes, stops, strict=True)]
         return blocks[0] if len(blocks) == 1 else _environment("gathered", blocks)
 
     def where(self, clause: Sequence[Basic]) -> str:
@@ -145,7 +149,9 @@ class _Column:
             ]
         elif isinstance(self.header, str) and self.cells[0][1] != widest:
             letters = max(letters, *(round(ems / _LETTER) for _, ems in self.cells[1:]), 0)
-            lines = textwrap.wrap(self.header, letters, break_long_words=False) or [""]
+            lines = textwrap.wrap(
+                self.header.replace(" = ", "\xa0=\xa0"), letters, break_long_words=False
+            ) or [""]
             header = _environment("tabular", list(map(escape, lines)), f"[b]{{@{{}}{self.kind}@{{}}}}")
             self.cells[0] = header, _LETTER * max(map(len, lines)) + 0.3
 

@@ -87,6 +87,7 @@ TIMES = Word(r" \times ", " × ", "sign")
 SLASH = Word("/", "/", "sign")
 COMMA = Word(", ", ", ", "comma")
 THIN = Word(r"\,", " ", "join")
+AFTER_OPERATOR = Word(" ", " ", "sign")  # the space after ∫ or ∑, at which a line may end
 ONE = Word("1", "1", "number")
 
 

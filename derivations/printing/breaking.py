@@ -1,10 +1,10 @@
 """Breaks a formula into lines, at its outermost signs first."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from itertools import pairwise, takewhile
+from dataclasses import dataclass, replace
 
 from workings.derivations.printing.boxes import (
+    AFTER_OPERATOR,
     ONE,
     SLASH,
     TIMES,
@@ -27,6 +27,18 @@ Measure = Callable[[Box], float]
 INDENT = Word(r"\quad ", "  ")
 _HALF = row(ONE, SLASH, Word("2", "2", "number"))
 _EM = Word("", "xx")  # about one em in either notation
+# What a choice of breaks costs: for each line, for each level that a break lies deep, and for an outer sign
+# that is left in the middle of a line while an inner one is broken at.
+_LINE, _LEVEL, _BURIED = 10, 2, 7
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch that no line breaks. `depth` is how many rows and brackets are open at its start."""
+
+    depth: int
+    items: list[Box]
+    is_item: bool = False  # it follows a comma
 
 
 def _delimiter(word: Word, size: str) -> Word:
@@ -35,12 +47,12 @@ def _delimiter(word: Word, size: str) -> Word:
 
 
 def _factors(box: Box) -> list[Box]:
-    if isinstance(box, Row) and len(box.items) > 2 and all(_is(item, "join") for item in box.items[1::2]):
+    if isinstance(box, Row) and len(box.items) > 2 and all(is_kind(item, "join") for item in box.items[1::2]):
         return list(box.items[::2])
     return [box]
 
 
-def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
+def opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
     """The parts of a box that is too wide, in a notation in which a line can end between them."""
     match box:
         case Row():
@@ -58,7 +70,7 @@ def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
         case Root():
             return [Script(Fence(box.body), above=_HALF)]
         case Script(base=Fence()):
-            *start, end = _opened(box.base, room, measure) or []
+            *start, end = opened(box.base, room, measure) or []
             return [*start, replace(box, base=end)]
         case Script(base=Row(items=[*start, end])):  # a power of a call
             return [*start, replace(box, base=end)]
@@ -67,51 +79,70 @@ def _opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
     return None
 
 
-def _units(box: Box, room: float, measure: Measure) -> Iterator[Box]:
-    parts = _opened(box, room, measure) if measure(box) > room else None
+def _units(box: Box, room: float, measure: Measure, depth: int = 0) -> Iterator[tuple[Box, int]]:
+    parts = opened(box, room, measure) if measure(box) > room else None
     if parts is None or isinstance(box, Cases):
-        yield from parts or [box]
+        yield (parts or [box])[0], depth
         return
     # Leave room for the brackets that will cling to the first and the last part.
     inner = room - measure(_EM) * isinstance(box, Fence | Script)
     for part in parts:
-        yield from _units(part, inner, measure)
+        yield from _units(part, inner, measure, depth + 1)
 
 
 def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
-    """Cases in less room: long values are broken, and long conditions go under their values."""
+    """Cases in less room: long values are broken, and conditions go under them if that takes fewer rows."""
     room -= 2 * measure(_EM)
-    beside = room - max(measure(when) for _, when in cases.rows if when is not None)
-    rows: list[tuple[Box, Box | None]] = []
+    narrow = room - max(measure(when) for _, when in cases.rows if when is not None)
+    beside: list[tuple[Box, Box | None]] = []
+    under: list[tuple[Box, Box | None]] = []
     for value, when in cases.rows:
-        if beside > 0.55 * room:
-            first, *rest = lines(value, beside, measure)
-        else:
-            first, *rest = lines(value, room, measure)
-            if when is not None:
-                lead = [] if isinstance(when, Word) else [Word(r"\text{if }", "if ")]
-                rest += [row(INDENT, *lead, part) for part in lines(when, room - 3 * measure(_EM), measure)]
-                when = None
-        *broken, last = first, *(row(INDENT, line) for line in rest)
-        rows += [*((line, None) for line in broken), (last, when)]
-    return Cases(tuple(rows))
+        *broken, last = _indented(lines(value, max(narrow, room / 2), measure))
+        beside += [*((line, None) for line in broken), (last, when)]
+        lead = [] if isinstance(when, Word) else [Word(r"\text{if }", "if ")]
+        parts = [] if when is None else lines(when, room - 3 * measure(_EM), measure)
+        conditions = [row(INDENT, INDENT, *lead[place:], part) for place, part in enumerate(parts)]
+        under += [(line, None) for line in _indented(lines(value, room, measure)) + conditions]
+    fits = all(measure(value) <= narrow for value, _ in beside)
+    return Cases(tuple(beside if fits and len(beside) <= len(under) else under))
 
 
-def _is(box: Box, *kinds: str) -> bool:
+def _indented(broken: list[Box]) -> list[Box]:
+    return [broken[0], *(row(INDENT, line) for line in broken[1:])]
+
+
+def is_kind(box: Box, *kinds: str) -> bool:
+    """Whether the box is a word of one of these kinds."""
     return isinstance(box, Word) and box.kind in kinds
 
 
-def runs(box: Box, room: float, measure: Measure) -> list[list[Box]]:
+def runs(box: Box, room: float, measure: Measure) -> list[Run]:
     """The stretches, each no wider than `room`, between which a line may break."""
-    found: list[list[Box]] = [[]]
+    found = [Run(0, [])]
     for part in box.items if isinstance(box, Row) else [box]:
-        for unit in _units(part, room, measure):
-            if _is(unit, "sign", "relation", "join"):
-                found.append([])
-            found[-1].append(unit)
-            if _is(unit, "comma"):
-                found.append([])
-    return [run for run in found if run]
+        for unit, depth in _units(part, room, measure):
+            if is_kind(unit, "sign", "relation", "join"):
+                found.append(Run(depth, []))
+            found[-1].items.append(unit)
+            if is_kind(unit, "comma"):
+                found.append(Run(depth, [], is_item=True))
+    return [run for run in found if run.items]
+
+
+def _cost(found: list[Run], start: int, end: int) -> float:
+    """What it costs to set these runs as one line."""
+    opening = found[start].depth if start else 0
+    closing = found[end].depth if end < len(found) else 0
+    cost: float = _LINE + _LEVEL * opening + _BURIED * (start > 0 and found[start].items[0] == AFTER_OPERATOR)
+    for run in found[start + 1 : end]:
+        if run.is_item:
+            cost += 2 * _LINE * (run.depth < closing)
+        elif is_kind(run.items[0], "relation") and run.depth == 0:
+            # In a chain that has to be broken, each relation sign starts a line.
+            cost += 2 * _LINE * (start > 0 or is_kind(found[0].items[0], "relation"))
+        elif is_kind(run.items[0], "sign", "relation") and run.items[0] != AFTER_OPERATOR:
+            cost += _BURIED * (run.depth < closing) + _BURIED / 2 * (run.depth < opening)
+    return cost
 
 
 def lines(box: Box, room: float, measure: Measure) -> list[Box]:
@@ -119,23 +150,27 @@ def lines(box: Box, room: float, measure: Measure) -> list[Box]:
     if measure(box) <= room:
         return [box]
     rest = room - measure(INDENT)
-    filled: list[list[Box]] = [[]]
-    left = room
     found = runs(box, rest - measure(TIMES), measure)
-    for place, run in enumerate(found):
-        needed = measure(row(*run))
-        if place and _is(
-            found[place - 1][-1], "comma"
-        ):  # an item of a list starts a line, or ends in this one
-            item = takewhile(lambda pair: not _is(pair[0][-1], "comma"), pairwise(found[place:]))
-            needed += sum(measure(row(*later)) for _, later in item)
-        # Once the left side is broken, its relation sign starts a line too.
-        is_turn = len(filled) > 1 and _is(run[0], "relation") and not _is(filled[-2][-1], "comma")
-        if filled[-1] and (is_turn or needed > left):
-            if _is(run[0], "join"):
-                run[0] = TIMES
-            filled.append([Word("{}", "")])
-            left = rest
-        filled[-1] += run
-        left -= measure(row(*run))
-    return [row(*line) for line in filled]
+    widths = [measure(row(*run.items)) for run in found]
+    best: list[tuple[float, int]] = [(0, 0)]  # for each count of runs, the least cost and its last break
+    for end in range(1, len(found) + 1):
+        choices: list[tuple[float, int]] = []
+        filled = 0.0
+        for start in reversed(range(end)):
+            filled += widths[start]
+            limit = rest - measure(TIMES) * is_kind(found[start].items[0], "join") if start else room
+            if filled > room and choices:
+                break
+            if filled <= limit or not choices:
+                slack = max(0, 1 - filled / max(room, 1)) / (1 + (end == len(found)))  # the last may be short
+                choices.append((best[start][0] + _cost(found, start, end) + slack**2, start))
+        best.append(min(choices, key=lambda choice: choice[0]))
+    broken: list[Box] = []
+    end = len(found)
+    while end:
+        start = best[end][1]
+        first, *others = (item for run in found[start:end] for item in run.items)
+        opening = [Word("{}", ""), TIMES if is_kind(first, "join") else first] if start else [first]
+        broken.insert(0, row(*opening, *others))
+        end = start
+    return broken

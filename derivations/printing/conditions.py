@@ -42,6 +42,11 @@ def chains(conditions: Sequence[Basic]) -> list[list[Basic]]:
     return groups
 
 
+def has_lists(conditions: Sequence[Basic]) -> bool:
+    """Whether a condition has commas of its own, as "a, b > 0" does, so that commas cannot part them."""
+    return any(condition.args and type(condition.args[0]).__name__ == "each" for condition in conditions)
+
+
 def _linked(first: Chain, second: Chain) -> tuple[Chain, Chain, Chain] | None:
     """The two chains, and the one that they make end to end: as they stand, or else both rising."""
     if not all(link.is_Relational and link.rel_op != "!=" for link in first + second):

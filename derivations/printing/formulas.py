@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from sympy import Basic, Symbol, sympify
 
-from workings.derivations.printing.boxes import Binding, Box, Row, Word, has_cases, row
-from workings.derivations.printing.breaking import INDENT, lines
+from workings.derivations.printing.boxes import Binding, Box, Row, Word, binding_of, has_cases, row
+from workings.derivations.printing.breaking import INDENT, is_kind, lines
 from workings.derivations.printing.layout import Layout
 from workings.derivations.printing.plain import plain
 from workings.derivations.printing.stacked import Block, stacked
@@ -56,14 +56,15 @@ def sides(box: Box) -> tuple[Row, Row]:
     """What stands before the first relation sign of a formula, and the rest."""
     items = box.items if isinstance(box, Row) else ()
     for place, item in enumerate(items):
-        if isinstance(item, Word) and item.kind == "relation":
+        if is_kind(item, "relation"):
             return row(*items[:place]), row(*items[place:])
     return row(), row(box)
 
 
-def _indent(box: Box) -> Word:
-    """The items of a list line up, whereas the rest of one formula is indented."""
-    return Word("", "") if isinstance(box, Row) and box.binding == Binding.LIST else INDENT
+def _indent(box: Box, left: Row, line: Box) -> Word:
+    """The items of a list line up, as do the signs of a chain, whereas the rest of a formula is indented."""
+    is_level = bool(left.items) and isinstance(line, Row) and is_kind(line.items[1], "relation")
+    return Word("", "") if is_level or binding_of(box) == Binding.LIST else INDENT
 
 
 def latex_rows(box: Box, ems: float) -> list[str]:
@@ -72,7 +73,10 @@ def latex_rows(box: Box, ems: float) -> list[str]:
     if width(box) > ems and width(left) > _LONGEST_LEFT_SIDE * ems:
         left, right = row(), row(box)
     first, *rest = lines(right, ems - width(left), width)
-    return [f"{tex(left)} &{tex(first)}".strip(), *(f"&{tex(row(_indent(box), line))}" for line in rest)]
+    return [
+        f"{tex(left)} &{tex(first)}".strip(),
+        *(f"&{tex(row(_indent(box, left, line), line))}" for line in rest),
+    ]
 
 
 def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
@@ -88,7 +92,7 @@ def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
     if measure(left) > _LONGEST_LEFT_SIDE * columns:
         left, right = row(), row(box)
     first, *rest = lines(right, columns - measure(left), measure)
-    indent = Word("", " " * block(left).width + _indent(box).text)
-    blocks = [block(row(left, first)), *(block(row(indent, line)) for line in rest)]
+    margin = Word("", " " * block(left).width)
+    blocks = [block(row(left, first)), *(block(row(margin, _indent(box, left, line), line)) for line in rest)]
     gap = [""] * any(len(part.lines) > 1 for part in blocks)
     return [line.rstrip() for part in blocks for line in (*gap, *part.lines)][len(gap) :]

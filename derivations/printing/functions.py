@@ -11,6 +11,7 @@ from sympy import Basic, S
 from sympy.core.function import AppliedUndef
 
 from workings.derivations.printing.boxes import (
+    AFTER_OPERATOR,
     COMMA,
     THIN,
     Binding,
@@ -66,7 +67,6 @@ _LARGE = {
     sympy.Product: Word(r"\prod", "∏", "large"),
 }
 _SPACE = Word(" ", " ")
-_BREAK = Word(" ", " ", "sign")  # a space at which a line may end
 _TIGHT_EQUALS = Word("=", "=")
 
 
@@ -92,7 +92,8 @@ def _unknown_call(name: str, arguments: list[Box]) -> Box:
         return joined(arguments, Word(", ", ", "))
     if name == "E":
         return row(_upright(name), Fence(joined(arguments, COMMA), *_SQUARE))
-    box = _upright(name) if name == "P" else name_box(name, "operatorname")
+    is_upright = name == "P" or (name == "Gamma" and len(arguments) == 2)  # a law, not the function Γ(a, x)
+    box = _upright(name) if is_upright else name_box(name, "operatorname")
     if density := re.fullmatch(r"([fFp])_(.+)", name):  # the index is a variable's whole name, as in f_V_H
         box = Script(name_box(density[1]), name_box(density[2], "mathrm"))
     return applied(box, *arguments) if arguments else box
@@ -150,7 +151,7 @@ def _large(lay: Layout, expr: Basic) -> Box:
             parts = [box, Word(THIN.tex, THIN.text), differential]
         else:
             below, parts = row(lay(variable), _TIGHT_EQUALS, below or row()), [box]
-        box = row(Script(sign, below, above) if ends else sign, _BREAK, *parts, binding=Binding.OPEN)
+        box = row(Script(sign, below, above) if ends else sign, AFTER_OPERATOR, *parts, binding=Binding.OPEN)
     return box
 
 

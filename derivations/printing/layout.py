@@ -36,7 +36,7 @@ from workings.derivations.printing.boxes import (
     joined,
     row,
 )
-from workings.derivations.printing.conditions import RELATIONS, as_intervals, chains
+from workings.derivations.printing.conditions import RELATIONS, as_intervals, chains, has_lists
 from workings.derivations.printing.digits import numeral_box, significant
 from workings.derivations.printing.functions import CONSTANTS, applied, is_elementary, operator_box
 from workings.derivations.printing.names import escape, name_box
@@ -46,7 +46,9 @@ _LONGEST_EXPONENT = 18  # characters; a longer one is set as exp(…)
 _LONGEST_FLAT = 32  # characters; a shorter denominator writes its own quotients with slashes
 _AND = Word(r" \text{ and } ", " and ", "relation")
 _OR = Word(r" \text{ or } ", " or ", "relation")
+_IS = Word(r" \text{ is } ", " is ", "relation")
 _ALSO = Word(r",\; ", ", ", "comma")
+_APART = Word(r";\; ", "; ", "comma")
 
 
 def words(text: str) -> Word:
@@ -61,7 +63,9 @@ def _join(left: Box, right: Box) -> Word:
     if (isinstance(after, Word) and after.kind == "number") or (is_number and isinstance(after, Fraction)):
         return Word(r" \cdot ", "·", "join")
     is_letter = isinstance(after, Word) and len(after.text) == 1 and after.kind == "name"
-    if (is_number and is_letter) or ((is_number or isinstance(before, Fence)) and isinstance(after, Fence)):
+    if (is_number and (is_letter or isinstance(after, Root))) or (
+        (is_number or isinstance(before, Fence)) and isinstance(after, Fence)
+    ):
         return Word(" ", "", "join")
     is_word = any(isinstance(end, Word) and end.tex.startswith(r"\mathit") for end in (before, after))
     is_call = isinstance(after, Fence) and not is_tall(after) and not isinstance(before, Fraction)
@@ -95,7 +99,7 @@ class Layout:
         if (constant := CONSTANTS.get(expr) if not expr.args else None) is not None:
             return Word(r"\mathrm{e}", "ℯ") if expr is S.Exp1 and self.e_is_taken else constant
         if isinstance(expr, Decimal):
-            return numeral_box(str(expr), self.decimal_comma)
+            return self._decimal(str(expr))
         if expr.is_Symbol and not expr.args:
             return name_box(expr.name)
         if expr.is_Integer:
@@ -127,7 +131,16 @@ class Layout:
 
     def all_of(self, conditions: Sequence[Basic], between: Word = _ALSO) -> Box:
         """Conditions that all hold."""
+        between = _APART if between == _ALSO and has_lists(conditions) else between
         return joined((self._chain(group) for group in chains(conditions)), between)
+
+    def _decimal(self, numeral: str) -> Box:
+        """A typed numeral. One such as 13.5e-2 is how a percentage is kept."""
+        mantissa = numeral.removesuffix("e-2")
+        if mantissa == numeral or 1 <= abs(float(mantissa)) < 10:
+            return numeral_box(numeral, self.decimal_comma)
+        number = numeral_box(mantissa, self.decimal_comma)
+        return row(number, Word(r"\%", "%"), binding=min(Binding.PRODUCT, binding_of(number)))
 
     def _float(self, value: Expr) -> Box:
         """A float that was typed with few digits, such as 0.25, is not padded with zeros."""
@@ -205,7 +218,8 @@ class Layout:
             return self(links[0])
         items = [self(links[0].lhs)]
         for link in links:
-            items += [RELATIONS[link.rel_op], self(link.rhs)]
+            is_undefined = link.rel_op == "==" and link.rhs in (S.NaN, S.ComplexInfinity)
+            items += [_IS if is_undefined else RELATIONS[link.rel_op], self(link.rhs)]
         return Row(tuple(items), Binding.RELATION)
 
     def _logic(self, expr: Basic) -> Box | None:

@@ -25,7 +25,11 @@ _SIGNS = {
     "∞": r"\infty", "±": r"\pm", "→": r"\to", "∈": r"\in", "√": r"\surd", "∫": r"\int", "∑": r"\sum",
     "∏": r"\prod", "∂": r"\partial", "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
     "ℤ": r"\mathbf{Z}", "ℝ": r"\mathbf{R}", "ℕ": r"\mathbf{N}", "ℚ": r"\mathbf{Q}", "∼": r"\sim",
-    "′": "'", "<": "<", ">": ">", "|": "|", "⇒": r"\Rightarrow", "⇔": r"\Leftrightarrow",
+    "′": "'", "<": "<", ">": ">", "|": "|", "⇒": r"\Rightarrow", "⇔": r"\Leftrightarrow", "∀": r"\forall",
+    "∃": r"\exists", "∝": r"\propto", "≡": r"\equiv", "≪": r"\ll", "≫": r"\gg", "∇": r"\nabla",
+    "⊂": r"\subset", "⊆": r"\subseteq", "∩": r"\cap", "∪": r"\cup", "∉": r"\notin", "⊥": r"\perp",
+    "‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "←": r"\leftarrow", "↦": r"\mapsto", "∅": r"\emptyset",
+    "ℂ": r"\mathbf{C}", "ℯ": r"\mathrm{e}", "≃": r"\simeq", "⊗": r"\otimes", "∘": r"\circ",
 }  # fmt: skip
 _ESCAPES = (
     {character: f"\\{character}" for character in "%_&#${}"}
@@ -33,6 +37,7 @@ _ESCAPES = (
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or they would be options of a preceding \\ or \item
     | {sign: f"\\ensuremath{{{tex}}}" for sign, tex in _SIGNS.items()}
     | {letter: f"\\ensuremath{{\\{name}}}" for letter, name in _COMMANDS.items()}
+    | {chr(code): "" for code in (*range(32), *range(127, 160))}  # control characters
     | {"–": "--", "—": "---", "…": r"\dots{}", "’": "'", "‘": "`", "“": "``", "”": "''"}
 )
 _LOWERED = {small: plain for scripts in (SUPERSCRIPTS, SUBSCRIPTS) for plain, small in scripts.items()}

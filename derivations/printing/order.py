@@ -19,7 +19,6 @@ from sympy import (
     Sum,
     binomial,
     exp,
-    sqrt,
 )
 from sympy.core.sorting import default_sort_key
 
@@ -65,6 +64,10 @@ def terms(total: Expr, as_written: bool) -> list[Expr]:
     return [ordered.pop(first), *ordered]
 
 
+def _is_root(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp is S.Half)
+
+
 def _rank(factor: Expr) -> tuple[int, object]:
     base = factor.base if factor.is_Pow else factor
     if factor.has(Integral, Sum, Product, Limit, Derivative, Piecewise):
@@ -75,8 +78,8 @@ def _rank(factor: Expr) -> tuple[int, object]:
         rank = 6
     elif (base.is_Atom and factor.is_number) or isinstance(factor, binomial):
         rank = 1
-    elif factor.is_Pow and factor.exp is S.Half:
-        rank = 5
+    elif _is_root(factor):
+        rank = 3 if factor.is_number else 5
     elif base.is_Atom:
         rank = 2
     else:
@@ -94,7 +97,7 @@ def _flat(term: Expr) -> list[Expr]:
 
 def _under_one_root(factors: list[Expr]) -> list[Expr]:
     """√2·√π·√v as √(2πv), which is sound while at most one radicand can be negative."""
-    roots = [factor for factor in factors if factor.is_Pow and factor.exp is S.Half]
+    roots = [factor for factor in factors if _is_root(factor)]
     if len(roots) < 2 or sum(not root.base.is_nonnegative for root in roots) > 1:
         return factors
     radicand = Mul(*sorted((root.base for root in roots), key=_rank), evaluate=False)
@@ -104,18 +107,20 @@ def _under_one_root(factors: list[Expr]) -> list[Expr]:
 
 
 def _tidied(above: list[Expr], below: list[Expr]) -> tuple[list[Expr], list[Expr]]:
-    """SymPy writes 1/√(2π) as √2/(2√π); this undoes that, and sorts the factors."""
-    surd = next((f for f in above if f.is_Pow and f.exp is S.Half and f.base.is_Integer), None)
+    """SymPy writes x/√2 as √2 x/2, and 1/√(2π) as √2/(2√π); this undoes that, and sorts the factors."""
+    surd = next((f for f in above if _is_root(f) and f.base.is_Integer), None)
     whole = next((f for f in below if f.is_Integer), None)
-    rooted = any(f.is_Pow and f.exp is S.Half for f in below)
-    if surd is not None and whole is not None and rooted and whole % surd.base == 0:
+    divides = surd is not None and whole is not None and whole % surd.base == 0
+    if surd and divides and (any(map(_is_root, below)) or (whole == surd.base and len(above) > 1)):
         above = [f for f in above if f is not surd]
         below = [f for f in (whole / surd.base, surd, *below) if f is not whole and f is not S.One]
     above, below = _under_one_root(above), _under_one_root(below)
-    top, bottom = ([f for f in side if f.is_Pow and f.exp is S.Half] for side in (above, below))
-    if len(top) == 1 and top[0].base.is_Integer and bottom == [sqrt(S.Pi)]:  # √2/√π as √(2/π)
-        above = [Pow(top[0].base / S.Pi, S.Half, evaluate=False) if f in top else f for f in above]
-        below = [f for f in below if f not in bottom]
+    top, bottom = (
+        [f for f in side if _is_root(f) and f.base.is_Atom and f.is_number] for side in (above, below)
+    )
+    if top and bottom:  # √2/√π as √(2/π)
+        root = Pow(top[0].base / bottom[0].base, S.Half, evaluate=False)
+        above, below = [root if f in top else f for f in above], [f for f in below if f not in bottom]
     return sorted(above, key=_rank), sorted(below, key=_rank)
 
 

@@ -15,7 +15,7 @@ _LETTERS = {
         ("bcejoqrsℓ⌊⌋⌈⌉", 0.48),
         ("0123456789/pzgvdayI{}", 0.53),
         ("w−+=×→", 0.78),
-        ("mNHKXUV", 0.92),
+        ("mNHKXUV%", 0.92),
         ("MW∞…", 1.1),
     ]
     for character in characters

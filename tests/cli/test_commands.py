@@ -102,7 +102,7 @@ def test_derive_keeps_formulas_symbolic_and_draws_the_law(workings, tmp_path):
 
 def test_a_moment_that_is_not_finite_is_said_to_be_so(workings):
     words = "derive", "2*X", "--given", "X ~ Cauchy(0, 1)"
-    assert "E[Y] = undefined" in workings(*words).out
+    assert "E[Y] is undefined" in workings(*words).out
     reply = workings(*words, "--format=json").json
     assert (reply["mean"], reply["variance"], reply["values"]["mean"]) == (None, None, None)
 

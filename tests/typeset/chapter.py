@@ -3,7 +3,7 @@
 from sympy import Integral, Piecewise, Rational, Symbol, exp, oo, pi, sqrt, symbols
 
 from workings.derivations import Result, Step, Table, assume
-from workings.verify import claim, derive, printed_number
+from workings.verify import chain, claim, derive, printed_number
 
 a, b, x = symbols("a b x", positive=True)
 AWKWARD = r"50% of a_b & #1 \input{x} <script>alert(1)</script>"
@@ -41,6 +41,7 @@ wide = Result(
     ),
 )
 
+steps = chain("(p + q)^2", "p^2 + 2*p*q + q^2", "<=", "2*(p^2 + q^2)", title="«Größe» ∝ Ж")
 square = claim("(b + a)^2 = b^2 + 2*a*b + a^2", title="A square")
 slip = claim("(a - b)^2 = a^2 + 2*a*b + b^2", title=AWKWARD).erratum("(a - b)^2 = a^2 - 2*a*b + b^2")
 root = claim("sqrt(t^2) = t").erratum(claim("sqrt(t^2) = t", assume=["t >= 0"]))

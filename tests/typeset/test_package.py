@@ -6,9 +6,10 @@ import pytest
 from workings.derivations.studies import STUDIES, study_module
 from workings.typeset import gather, latex_files, write_all
 from workings.typeset.contents import Contents, Entry
+from workings.typeset.figures import Figure
 from workings.verify import Finding, Verdict
 
-AWKWARD = r"50% of a b & #1 \input{x} <script>alert(1)</script>"  # TeX draws the underscore as a rule
+AWKWARD = r"50% of a b & #1 \input{x} <script>alert(1)</script>"  # TeX may draw the underscore as a rule
 
 
 def thesis(folder, body, load=r"\usepackage{out/workings}"):
@@ -29,7 +30,8 @@ def folder(chapter, tmp_path_factory):
 def test_the_appendix_compiles_with_no_overfull_line(folder, pdflatex):
     faults, pages = pdflatex(folder / "out" / "chapter-appendix.tex")
     assert faults == []
-    assert AWKWARD in pages
+    assert AWKWARD in pages.replace("_", " ")
+    assert "[U+0416]" in pages
 
 
 @pytest.mark.parametrize("load", [r"\usepackage{out/workings}", r"\input{out/workings.sty}"])
@@ -57,6 +59,19 @@ def test_only_the_correction_of_a_slip_is_exported(folder):
     package = (folder / "out" / "workings.sty").read_text()
     assert r"\wkdefine{formula}{slip}{a^{2} - 2 a b + b^{2}}" in package
     assert r"\wkdefine{inline}{root}{\sqrt{t^{2}} = t, \quad t \ge 0}" in package
+
+
+def test_a_chain_is_its_own_derivation(folder):
+    package = (folder / "out" / "workings.sty").read_text()
+    derivation = package.partition(r"\wkdefine{derivation}{steps}")[2].partition(r"\wkdefine")[0]
+    assert derivation.count(r"\wkstep") == 2
+    assert r"\le 2 (p^{2} + q^{2})" in derivation
+
+
+def test_names_that_differ_only_in_case_get_files_of_their_own():
+    blank = Figure("", lambda canvas: None)
+    names = latex_files([Contents("mine", figures={"X": blank, "x": blank, "x[0]": blank})])
+    assert sorted(names) == ["figure-X.pdf", "figure-x-0.pdf", "figure-x2.pdf", "workings.sty"]
 
 
 def test_the_same_input_gives_the_same_bytes(folder):

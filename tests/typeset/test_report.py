@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from sympy import Symbol
+from sympy import Add, Symbol, symbols
 
 from workings.derivations.printing.formulas import Style
 from workings.typeset import report_page
@@ -77,6 +77,11 @@ def test_it_fits_a_phone(page):
 
 def test_it_follows_dark_mode_but_prints_dark_on_light(page):
     assert emulate(page, scheme="dark") != emulate(page, "print", "dark") == emulate(page)
+
+
+def test_a_line_cannot_break_between_a_coefficient_and_its_bracket():
+    wide = Add(*symbols("a:k"))
+    assert mathml(Style().box(Symbol("z") * wide)).partition("</math>")[0].count("<mi>") == 2
 
 
 def test_a_symbols_name_cannot_carry_markup():

@@ -41,7 +41,7 @@ def test_long_breakpoints_are_named():
 
 
 def test_like_conditions_are_gathered():
-    assert text(gathered(assume("p > 0", "0 < c < 1", "q > 0").conditions)) == "p, q > 0, 0 < c < 1"
+    assert text(gathered(assume("p > 0", "0 < c < 1", "q > 0").conditions)) == "p, q > 0; 0 < c < 1"
 
 
 def test_an_earlier_derivation_is_cited_and_not_repeated():
@@ -55,7 +55,7 @@ def test_an_earlier_derivation_is_cited_and_not_repeated():
 def test_symbols_in_a_reason_are_set_as_mathematics():
     symbols = [a, Symbol("sigma_e")]
     assert prose("a disc of σe, with a > 0", symbols) == (
-        r"a disc of \ensuremath{\sigma_{e}}, with \ensuremath{a} \ensuremath{>} 0"
+        r"a disc of \ensuremath{\sigma_{e}}, with \ensuremath{a}~\ensuremath{>} 0"
     )
 
 

@@ -28,6 +28,10 @@ n, k, c, v, x, s1, ell1, ell2 = symbols("n k c v x s1 ell1 ell2", positive=True)
         (Symbol("rate") * x, r"\mathit{rate}\,x", "rate x"),
         (Symbol("e") * exp(x), r"e \exp(x)", "e exp(x)"),
         (Function("E")(x**2), r"\operatorname{E}[x^{2}]", "E[x²]"),
+        (sympy.erf(x / sqrt(2)), r"\operatorname{erf}\left(\frac{x}{\sqrt{2}}\right)", "erf(x/√2)"),
+        (x * sqrt(pi / 2), r"x \sqrt{\frac{\pi}{2}}", "x √(π/2)"),
+        (read("13.5e-2", evaluate=False), r"13.5\%", "13.5%"),
+        (Function("Gamma")(k, 1), r"\operatorname{Gamma}(k, 1)", "Gamma(k, 1)"),
         (Float(0.25) * x, "0.25 x", "0.25x"),
     ],
     ids=str,
@@ -96,6 +100,18 @@ def test_long_lines_break_at_the_outermost_signs():
     assert len(rows) > 2
     assert all(row.startswith(r"&\quad {} + \frac") for row in rows[1:])
     assert max(map(len, text_lines(Style().box(long), 40))) <= 40
+
+
+def test_each_sign_of_a_long_chain_starts_a_line():
+    typed = "(a + b)^3 = (a + b)*(a + b)^2 = (a + b)*(a^2 + 2*a*b + b^2) = a^3 + 3*a^2*b + 3*a*b^2 + b^3"
+    lines = text_lines(Style(as_written=True).box(read(typed, evaluate=False)), 60)
+    assert [line.index("=") for line in lines] == [9, 9, 9]
+
+
+def test_a_bracket_is_not_opened_at_the_end_of_a_line():
+    wide = sympy.Add(*symbols("a:j"))
+    formula = sympy.Add(x * (n + k + c + s1 + ell1), sympy.Mul(v, wide, evaluate=False), evaluate=False)
+    assert text_lines(Style(as_written=True).box(formula), 34)[0] == "x (c + ℓ₁ + k + n + s₁)"
 
 
 def test_fractions_are_stacked_in_a_terminal():
