@@ -5,6 +5,9 @@ import codecs
 import gc
 import io
 import sys
+from typing import Annotated
+
+import typer
 
 from workings.cli import checks, exports, formulas
 from workings.cli.options import TAKES_A_FORMULA, commands
@@ -22,6 +25,21 @@ app.command()(exports.report)
 for study in STUDIES:
     if study_commands := getattr(study_module("cli", study), "app", None):
         app.add_typer(study_commands, name=study)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"workings {version('workings')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

@@ -30,6 +30,13 @@ def _logarithm(base: int) -> Callable[..., Expr]:
     return lambda x, evaluate=True: sympy.log(x, evaluate=evaluate) / sympy.log(base)
 
 
+def _real_root(x: Expr, n: Expr | int, evaluate: bool) -> Expr:
+    """An odd root of a negative number is the real one, as authors mean it, where SymPy's is complex."""
+    if sympy.S(n).is_odd and not x.is_nonnegative:
+        return sympy.sign(x) * sympy.root(abs(x), n)
+    return sympy.root(x, n, evaluate=evaluate)
+
+
 def _normal_cdf(x: Expr, evaluate: bool = True) -> Expr:
     return Rational(1, 2) + sympy.erf(x / sympy.sqrt(2)) / 2
 
@@ -48,7 +55,7 @@ COUNTING = frozenset(
 )
 
 _PLAIN = (
-    "sqrt cbrt root exp log sin cos tan cot sec csc asin acos atan acot asec acsc atan2 sinc "
+    "sqrt exp log sin cos tan cot sec csc asin acos atan acot asec acsc atan2 sinc "
     "sinh cosh tanh coth sech csch asinh acosh atanh acoth Abs sign floor ceiling frac Min Max Mod Heaviside "
     "erf erfc erfi erfinv erfcinv Ei Si Ci li polylog LambertW besselj bessely besseli besselk "
     "elliptic_k elliptic_e KroneckerDelta re im arg conjugate"
@@ -70,6 +77,8 @@ _SPELLINGS = {
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name) for name in (*_PLAIN, *sorted(COUNTING))},
     "Rational": lambda p, q=1, evaluate=True: p / q,
+    "root": lambda x, n, evaluate=True: _real_root(x, n, evaluate),
+    "cbrt": lambda x, evaluate=True: _real_root(x, 3, evaluate),
     "log2": _logarithm(2),
     "log10": _logarithm(10),
     "Phi": _normal_cdf,

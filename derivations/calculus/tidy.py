@@ -10,6 +10,7 @@ from workings.derivations.calculus.polish import polished, short_exponent
 from workings.derivations.calculus.real_forms import real_form
 
 _MAX_FACTORED = 600
+_MAX_SPLIT = 12  # 2**(k + 100) is not made a number of 31 digits times 2**k
 
 
 def collected(expression: Expr, place: Place) -> Expr:
@@ -188,7 +189,7 @@ def _apart(term: Expr) -> tuple[Expr, Expr]:
             kernel.append(base**power)
         else:
             number, rest = multiplied_out(power).as_coeff_Add()
-            whole = number // 1
+            whole = 0 if rest != 0 and base.is_Rational and abs(number) > _MAX_SPLIT else number // 1
             rational.append(base**whole)
             kernel.append(base ** (rest + number - whole))
     number, product = Mul(*kernel).as_coeff_Mul()

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sympy import Basic, Expr, Rational, S, Symbol
 
+from workings.derivations.errors import InputError
 from workings.derivations.laws.law import Atom, Piece
 from workings.derivations.laws.problem import Distribution
 from workings.derivations.reading import read
@@ -152,7 +153,13 @@ def support(distribution: Distribution, x: Symbol) -> tuple[Piece | Atom, ...]:
     family, symbols = FAMILIES[distribution.name], {**_named(distribution), "x": x}
     found: list[Piece | Atom] = []
     for text in family.ranges:
-        lower, upper, formula = (read(part, symbols) for part in text.split("; "))
+        try:
+            lower, upper, formula = (read(part, symbols) for part in text.split("; "))
+        except InputError:
+            raise InputError(
+                f"{distribution.expression} has a parameter too large to multiply out: "
+                "give it a name, and set that, as in n=1000000"
+            ) from None
         if family.discrete:
             found.append(Atom(x, formula, x, lower, upper))
         elif lower != upper:

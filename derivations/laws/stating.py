@@ -166,13 +166,17 @@ def _distribution(name: str, source: Any, symbols: Mapping[str, Symbol]) -> Dist
             f"the law of {name} should be a distribution such as Normal(0, 1), not {str(source).strip()!r}"
         )
     if family.lower() not in _FAMILY_NAMES:
-        near = [known for known in FAMILIES if known.lower().startswith(family.lower())]
+        near = sorted((known for known in FAMILIES if known.lower().startswith(family.lower())), key=len)
         near = [*near, *get_close_matches(family.title(), FAMILIES, 3)][:3]
         advice = (
             f"did you mean {' or '.join(dict.fromkeys(near))}?" if near else f"they are {', '.join(FAMILIES)}"
         )
         raise InputError(f"there is no distribution {family}; {advice}")
     family = _FAMILY_NAMES[family.lower()]
+    if family != "Density" and re.search(r"[(,]\s*\w+\s*=(?!=)", source if isinstance(source, str) else ""):
+        raise InputError(
+            f"give the parameters of {name} without their names, as {family}({FAMILIES[family].signature})"
+        )
     if family == "DiscreteUniform":
         if len(arguments) != 1 or not isinstance(arguments[0], Tuple) or not arguments[0]:
             raise InputError(

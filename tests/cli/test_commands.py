@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import pytest
 import sympy
@@ -105,6 +106,10 @@ def test_a_moment_that_is_not_finite_is_said_to_be_so(workings):
     assert "E[Y] is undefined" in workings(*words).out
     reply = workings(*words, "--format=json").json
     assert (reply["mean"], reply["variance"], reply["values"]["mean"]) == (None, None, None)
+
+
+def test_the_version_is_printed(workings):
+    assert workings("--version").out == f"workings {version('workings')}\n"
 
 
 def test_help_imports_no_heavy_library():

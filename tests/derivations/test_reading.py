@@ -14,6 +14,7 @@ x, y = symbols("x y", real=True)
     ("text", "formula"),
     [
         ("0.1 + 0.2", Rational(3, 10)),
+        ("cbrt(-8) + root(-32, 5) + root(16, 4)", Rational(-2)),
         ("-x^2", -(x**2)),
         ("2^3^2", 512),
         ("x − 2×y²", x - 2 * y**2),
