@@ -25,7 +25,7 @@ def random_models(rng: np.random.Generator, count: int, m: int) -> Array:
     cells = rng.random((count, side**2)).argsort(axis=1)[:, :m].T
     points = (cells % side + 1j * (cells // side)) / (side - 1)
     squares = np.abs(points[:, None] - points) ** 2
-    others = ~np.eye(m, dtype=bool)
+    others, upper = ~np.eye(m, dtype=bool), np.triu_indices(m, 1)
     for sweep in range(_SWEEPS):
         reach = 1 if sweep % 2 else 0.5 / side
         for i in range(m):
@@ -33,7 +33,7 @@ def random_models(rng: np.random.Generator, count: int, m: int) -> Array:
             moved = moved.real % 1 + 1j * (moved.imag % 1)
             before, offset = squares[i].copy(), points - moved
             squares[i] = squares[:, i] = (offset.real**2 + offset.imag**2) * others[i, :, None]
-            pairs = squares[np.triu(others)]
+            pairs = squares[upper]
             kept = pairs.max(axis=0) <= GREATEST_DISTANCE_RATIO**2 * pairs.min(axis=0)
             points[i] = np.where(kept, moved, points[i])
             squares[i] = squares[:, i] = np.where(kept, squares[i], before)

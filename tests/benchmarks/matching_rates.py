@@ -1,4 +1,4 @@
-"""False alarms of whole searches, and the sweep of fusion.
+"""False alarms of whole searches, and the sweep of fusion, each on one core.
 
 Usage: matching_rates.py false-alarms | fusion [FIGURE]
 """
@@ -18,7 +18,8 @@ def false_alarms():
     runs += [(kind, False, 12, 40, 350) for kind in ("uniform", "blobs", "ramp", "patch")]
     runs += [(kind, True, 12, 30, 100) for kind in ("uniform", "blobs")]
     for seed, (clutter, segments, m, n, scenes) in enumerate(runs):
-        bounds = false_alarm_bounds(scenes, clutter=clutter, segments=segments, m=m, n=n, seed=seed)
+        options = {"clutter": clutter, "segments": segments, "m": m, "n": n}
+        bounds = false_alarm_bounds(scenes, seed=seed, executor=1, **options)
         counts = ", ".join(f"{(bounds <= rate).sum()} at {rate}" for rate in (0.01, 0.1, 0.5))
         print(
             f"{'segments' if segments else 'points'}, {clutter}, m = {m}, n = {n}: of {scenes}, {counts}",
@@ -33,7 +34,7 @@ def p_value(first, second):
 
 
 def fusion(figure=None):
-    conditions = fusion_sweep(60, false_alarm=0.05)
+    conditions = fusion_sweep(60, false_alarm=0.05, executor=1)
     for condition in conditions:
         hits = condition.detected
         better = max(hits["points"], hits["segments"], key=np.sum)

@@ -36,11 +36,12 @@ class Bases:
 
     `members` (S, 3 + steps) lists the corners and then other points by rising σe, padded with −1;
     `coordinates` (S, steps, 3) are those points' barycentric ones. Image corners times `inverse`
-    give the pose, whose scale must lie within `scales` (S, 2).
+    give the pose, whose scale must lie within `scales` (S, 2). `spare` marks the large bases.
     """
 
     model: NDArray[np.intp]
     rank: NDArray[np.intp]
+    spare: NDArray[np.bool_]
     members: NDArray[np.intp]
     coordinates: Array
     corners: Array
@@ -49,19 +50,26 @@ class Bases:
 
     @classmethod
     def of(cls, models: Sequence[Array], priors: Sequence[Poses], sigma: float, occlusion: float) -> "Bases":
-        """Enough bases of each model that one is very likely to be seen."""
+        """Enough bases of each model that one is very likely to be seen.
+
+        A spare batch is twice as large, for a pose at which noise blurs the small ones.
+        """
         steps = min(max(map(len, models)) - 3, _MOST_STEPS)
         parts = []
         for index, (model, poses) in enumerate(zip(models, priors, strict=True)):
             points = poses.normalised(model)
-            triples = _choose(points[:, :2], _LEAST_SIDE * sigma / poses.most, enough(len(model), occlusion))
+            side = max(1.2 / sqrt(len(model)), min(_LEAST_SIDE * sigma / poses.most, 1))
+            small = _choose(points[:, :2], side, enough(len(model), occlusion))
+            large = _choose(points[:, :2], min(2 * side, 1), BATCH)
+            triples = np.vstack([small, large[(large[:, None] != small).any(axis=-1).all(axis=1)]])
             coordinates, order = _by_spread(points[:, :2], triples)
             order, count = order[:, :steps], len(triples)
             padding = (0, 0), (0, steps - order.shape[1])
             parts.append(
                 (
                     np.full(count, index),
-                    np.arange(count),
+                    np.r_[: len(small), : count - len(small)],
+                    np.arange(count) >= len(small),
                     np.pad(np.hstack([triples, order]), padding, constant_values=-1),
                     np.pad(np.take_along_axis(coordinates, order[..., None], 1), (*padding, (0, 0))),
                     points[triples, :2],
@@ -111,7 +119,6 @@ def _choose(points: Array, least_side: float, count: int) -> NDArray[np.intp]:
     """Stable triples of near neighbours that predict other points well."""
     m = len(points)
     distances = np.linalg.norm(points[:, None] - points, axis=-1)
-    least_side = max(1.2 / sqrt(m), min(least_side, 1))
     for neighbours in (_NEIGHBOURS, 4 * _NEIGHBOURS):
         # Points that are too near come last, and the point itself is not among them.
         ranks = np.where(distances < least_side, 100 - distances, distances)
@@ -133,10 +140,11 @@ def _choose(points: Array, least_side: float, count: int) -> NDArray[np.intp]:
 
 
 class Triples:
-    """The unordered triples of an image's points, by size. Those that are too thin are left out."""
+    """The unordered triples of an image's points, by size, whose plumpness is in a range."""
 
-    def __init__(self, tree: KDTree, least_plumpness: float) -> None:
-        self._tree, self._points, self._least_area = tree, tree.data, least_plumpness * sqrt(3) / 2
+    def __init__(self, tree: KDTree, thinnest: float, plumpest: float) -> None:
+        self._tree, self._points, self._share = tree, tree.data, plumpest - thinnest
+        self._areas = thinnest * sqrt(3) / 2, plumpest * sqrt(3) / 2
         self._kept: dict[tuple[float, float], list[tuple[NDArray[np.intp], Array]]] = {}
 
     def _degrees(self, size: float) -> NDArray[np.intp]:
@@ -145,7 +153,7 @@ class Triples:
     def count(self, size: float) -> float:
         """About how many are no larger than `size`."""
         degrees = self._degrees(size).astype(float)
-        return float(degrees @ (degrees - 1)) / 8
+        return float(degrees @ (degrees - 1)) * self._share / 6
 
     def between(self, low: float, high: float) -> Iterable[tuple[NDArray[np.intp], Array]]:
         """Blocks (T, 3) of those whose size is in a range, each by rising size, with their sizes."""
@@ -166,7 +174,9 @@ class Triples:
             sizes = (far + turns.real) * (2 / 3)
             # Each triple is taken from the corner that faces its longest side.
             wanted = (far >= 0.9999 * squares[:, None]) & ~np.tri(most, dtype=bool)
-            wanted &= (low**2 < sizes) & (sizes <= high**2) & (np.abs(turns.imag) >= self._least_area * sizes)
+            wanted &= (low**2 < sizes) & (sizes <= high**2)
+            areas = np.abs(turns.imag)
+            wanted &= (self._areas[0] * sizes <= areas) & (areas < self._areas[1] * sizes)
             at = np.flatnonzero(wanted)
             at = at[sizes.take(at).argsort()]
             row, first, second = np.unravel_index(at, wanted.shape)

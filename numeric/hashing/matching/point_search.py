@@ -6,6 +6,7 @@ from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.bases import BATCH, ORDERS, Bases, Triples, plumpness, size_of
@@ -17,6 +18,9 @@ from workings.numeric.hashing.refit import Refit
 
 _TABLE_FROM = 8  # models
 _VOTED_IN, _HASHED_IN = 0.015, 0.01  # the shares of hypotheses that are refitted
+_CROWDED, _MOST_VOTED_IN = 0.004, 0.06  # past so many points in σ², votes say less, so more hypotheses pass
+_STEEP = 0.2  # a pose that foreshortens more gives thin triples, which are tried last
+_SECOND_LOOK = 0.15, 3e6  # its hypotheses: this share of the first look's, or this many if that is more
 _FEWEST_TRIPLES = 500  # in a band of sizes that is worth a round of its own
 _MOST_GROWN = 2**15
 
@@ -24,6 +28,7 @@ _MOST_GROWN = 2**15
 class Task(NamedTuple):
     """Some bases, against the image triples whose size is between `low` and `high`."""
 
+    triples: Triples
     low: float
     high: float
     chosen: Index
@@ -32,54 +37,67 @@ class Task(NamedTuple):
 
 
 class PointSearch:
-    """Proposes poses of the models, starting with the bases and sizes that promise most for their cost."""
+    """Proposes poses of the models, starting with the bases and sizes that promise most for their cost.
+
+    A second look, as far as its budget goes, is for poses that are very small or very steep.
+    """
 
     seconds_each = 5e-8
 
     def __init__(self, sensor: PointSensor, models: Sequence[Array], priors: Sequence[Poses]) -> None:
         self._sensor, self._many = sensor, len(models) >= _TABLE_FROM
         self._bases = bases = Bases.of(models, priors, sensor.sigma, sensor.occlusion)
-        thinnest = 1.5 * LEAST_FORESHORTENING * float(np.median(plumpness(bases.corners)))
-        self._triples, self._raster = Triples(sensor.tree, thinnest), Raster(sensor)
+        self._raster = Raster(sensor)
+        crowding = np.exp(np.quantile(sensor.log_density, 0.8)) * sensor.sigma**2 / _CROWDED
+        share = _HASHED_IN if self._many else _VOTED_IN
+        self._share = float(np.clip(share * crowding, share, _MOST_VOTED_IN))
         self._inverses = np.ascontiguousarray(
             bases.inverse[..., :2].transpose(1, 2, 0) * self._raster.cell, np.float32
         )
         self._log_areas = -np.linalg.slogdet(bases.inverse)[1]
         self._coordinates = np.ascontiguousarray(bases.coordinates.transpose(1, 2, 0), np.float32)
-        self._tasks = sorted(self._plan(), key=lambda task: -task.promise)
+        plump = 1.5 * float(np.median(plumpness(bases.corners)))
+        usual = Triples(sensor.tree, _STEEP * plump, 1.01)
+        thin = Triples(sensor.tree, LEAST_FORESHORTENING * plump, _STEEP * plump)
+        first = sorted(self._plan(usual, ~bases.spare), key=lambda task: -task.promise)
+        second = [*self._plan(usual, bases.spare), *self._plan(thin, ~bases.spare)]
+        second.sort(key=lambda task: -task.promise)
+        budget = max(_SECOND_LOOK[0] * sum(task.hypotheses for task in first), _SECOND_LOOK[1])
+        self._tasks = first + second[: (np.cumsum([task.hypotheses for task in second]) <= budget).sum()]
         self.hypotheses = sum(task.hypotheses for task in self._tasks)
 
-    def _plan(self) -> Iterator[Task]:
+    def _plan(self, triples: Triples, among: NDArray[np.bool_]) -> Iterator[Task]:
         bases = self._bases
         smallest, largest = size_of(bases.corners) * bases.scales.T
         # Work grows as the fourth power of size, so only a model's smaller bases go up to the greatest scale.
-        owned = (np.sort(largest[bases.model == model]) for model in np.unique(bases.model))
+        owned = (np.sort(largest[(bases.model == model) & ~bases.spare]) for model in np.unique(bases.model))
         sizes = [max(some[: max(len(some) // 3, BATCH)][-1] for some in owned)]
-        counts, fewest = [self._triples.count(sizes[0])], _FEWEST_TRIPLES / (10 if self._many else 1)
+        counts, fewest = [triples.count(sizes[0])], _FEWEST_TRIPLES / (10 if self._many else 1)
         while counts[-1] > 4 * fewest and sizes[-1] > sqrt(2) * smallest.min():
             sizes.append(sizes[-1] / sqrt(2))
-            counts.append(self._triples.count(sizes[-1]))
+            counts.append(triples.count(sizes[-1]))
         bands = zip(pairwise([*sizes, smallest.min() / 2]), pairwise([*counts, 0]), strict=True)
         for (high, low), (more, fewer) in bands:
-            in_reach = (largest > low) & (smallest < 2 * high)
+            in_reach = among & (largest > low) & (smallest < 2 * high)
             for batch in range(bases.rank.max() // BATCH + 1):
                 if len(chosen := np.flatnonzero(in_reach & (bases.rank // BATCH == batch))):
                     # A batch is needed about a third as often as the one before it.
                     promise = (high - low) / (more - fewer + fewest) / 3**batch
-                    yield Task(low, high, chosen, int((more - fewer) * len(ORDERS) * len(chosen)), promise)
+                    hypotheses = int((more - fewer) * len(ORDERS) * len(chosen))
+                    yield Task(triples, low, high, chosen, hypotheses, promise)
 
     def __iter__(self) -> Iterator[Round]:
         sensor, bases = self._sensor, self._bases
-        for low, high, chosen, _, _ in self._tasks:
+        for source, low, high, chosen, _, _ in self._tasks:
             table = VoteTable(sensor, bases, chosen, max(low, high / sqrt(2)) * 1.2) if self._many else None
-            each = _MOST_GROWN / ((_HASHED_IN if table else _VOTED_IN) * len(ORDERS) * len(chosen))
-            for block in self._triples.between(low, high):
+            each = _MOST_GROWN / (self._share * len(ORDERS) * len(chosen))
+            for block in source.between(low, high):
                 parts = ceil(len(block[0]) / each)
                 for triples, sizes in zip(*(np.array_split(whole, parts) for whole in block), strict=True):
                     if table:
-                        hypotheses = table.survivors(triples, _HASHED_IN)
+                        hypotheses = table.survivors(triples, self._share)
                     else:
-                        hypotheses = self._raster.survivors(bases, chosen, triples, sizes, _VOTED_IN)
+                        hypotheses = self._raster.survivors(bases, chosen, triples, sizes, self._share)
                     yield Round(self._grow(hypotheses), len(triples) * len(ORDERS) * len(chosen))
 
     def _start(self, hypotheses: Hypotheses) -> Array:

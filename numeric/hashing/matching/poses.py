@@ -11,7 +11,7 @@ from workings.numeric.hashing.geometry import Array
 
 Scale: TypeAlias = tuple[float, float] | None  # the least and the greatest magnification
 
-LEAST_FORESHORTENING = 0.2  # the ratio of a pose's singular values: a tilt of 78°
+LEAST_FORESHORTENING = 0.1  # the ratio of a pose's singular values: a tilt of 84°
 MIRRORED = 0.1  # the prior share of mirror images
 
 _LEAST_RADIUS = 4  # in σ; a smaller image of the model is a blur

@@ -173,7 +173,7 @@ def best_fit(
                 )
                 if fit and fit.log_false_alarm < rough + _PROMISING:
                     rough, fit = min(rough, fit.log_false_alarm), judge.polish(fit)
-                    if fit.log_false_alarm < min(bound, log(judge.false_alarm)) and not _settles(judge, fit):
+                    if fit.log_false_alarm < min(bound, log(judge.false_alarm)):
                         fit = judge.shake(fit)
                     if _settles(judge, fit):
                         return model, fit, tried + count

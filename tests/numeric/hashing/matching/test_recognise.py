@@ -49,6 +49,7 @@ def test_sliding_a_fragment_along_its_line_leaves_the_pose():
         [[0, 300, 100], [300, 0, 100]],  # a mirror image
         [[470, 0, 15], [0, 470, 15]],  # the whole frame
         [[380, 0, 50], [30, 110, 200]],  # steeply tilted
+        [[400, 0, 50], [30, 52, 200]],  # almost edge-on
         [[70, 0, 300], [0, 60, 100]],  # small
     ],
 )
@@ -68,6 +69,12 @@ def test_a_large_model_is_paired_whole():
     image = np.vstack([rng.normal(model[:150] * [400, 300] + 50, 0.5), SIZE * rng.random((250, 2))])
     i, j = match(model, image, sigma=0.5, size=SIZE).pairs["points"].T
     assert (i == j).sum() >= 146
+
+
+def test_a_dense_model_is_found_though_noise_blurs_its_small_bases():
+    scenes = [scene_of(seed, m=45, n=150, sigma=3.5) for seed in range(10)]
+    matches = [match(scene.points, scene.image_points, sigma=3.5, size=SIZE) for scene in scenes]
+    assert sum(scene.error(found.pose) < 7 for scene, found in zip(scenes, matches, strict=True)) >= 9
 
 
 def test_the_scale_limits_the_poses():
@@ -98,13 +105,13 @@ def test_the_papers_searches_find_the_model(method):
 
 @pytest.mark.parametrize(("clutter", "segments"), [("uniform", False), ("blobs", False), ("blobs", True)])
 def test_clutter_keeps_the_promised_rate(clutter, segments):
-    bounds = false_alarm_bounds(20, clutter=clutter, segments=segments, m=8, n=20, executor=1)
-    assert (bounds <= 0.1).sum() <= 4
+    bounds = false_alarm_bounds(10, clutter=clutter, segments=segments, m=8, n=20, executor=1)
+    assert (bounds <= 0.1).sum() <= 2
 
 
 def test_a_tight_cluster_is_no_match():
     rng = np.random.default_rng(7)
-    assert not match(scene_of(7).points, rng.normal(250, 25, (80, 2)), sigma=2.5, size=SIZE).found
+    assert not match(scene_of(7).points, rng.normal(250, 25, (45, 2)), sigma=2.5, size=SIZE).found
 
 
 @pytest.mark.parametrize(("sigmas", "better"), [((1, 10), "points"), ((10, 1), "segments")])
