@@ -87,27 +87,39 @@ def _reply(fields: dict[str, object]) -> dict[str, object]:
     return reply
 
 
+def _rate(value: float, digits: int) -> str:
+    """A rate just short of certainty is not shown as 1."""
+    text = f"{value:.{digits}g}"
+    return "≈ 1" if text == "1" and value < 1 else text
+
+
 def _print(setting: Setting, found: Threshold) -> None:
     def between(bounds: Bounds) -> str:
         return f"{bounds.lower:.6g} to {bounds.upper:.6g}" if bounds.lower < bounds.upper else ""
 
-    normal = found.normal
-    rows = [
-        ("threshold", found.threshold, normal.threshold),
-        ("false alarms", found.false_alarm, normal.false_alarm.value),
-        ("detection", found.detection, normal.detection.value),
-    ]
     print_text(
         f"One hypothesis, with m = {setting.m}, n = {setting.n}, σ = {setting.sigma:g}, "
         f"occlusion {setting.occlusion:g} and an image of side {setting.size:g}:\n"
     )
+    normal = found.normal
+    rates = [
+        ("false alarms", found.false_alarm, normal.promised_false_alarm, normal.false_alarm.value),
+        ("detection", found.detection, normal.promised_detection, normal.detection.value),
+    ]
+    levels = f"{found.threshold.value:.5g}", between(found.threshold), *[f"{normal.threshold:.5g}"] * 2
     print_table(
-        ("", "exact law", "bounds", "normal approximation"),
-        [(name, f"{bounds.value:.4g}", between(bounds), f"{other:.4g}") for name, bounds, other in rows],
+        ("", "exact law", "bounds", "normal: promised", "delivered"),
+        [
+            ("threshold", *levels),
+            *(
+                (name, _rate(exact.value, 4), between(exact), _rate(promised, 3), _rate(delivered, 3))
+                for name, exact, promised, delivered in rates
+            ),
+        ],
     )
     print_text(
-        "\nThe last column has the paper's threshold and the true rates there. "
-        f"Its own estimate of detection is {normal.promised_detection:.4g}.",
-        f"False alarms at the exact threshold: {found.false_alarm_per_basis:.3g} for one image basis and "
-        f"{found.false_alarm_per_search:.3g} for a whole search, were the hypotheses independent.",
+        "\nThe last two columns are for the threshold of the paper's normal approximation.",
+        "Were the hypotheses independent, the exact threshold would give false alarms",
+        f"at {_rate(found.false_alarm_per_basis, 3)} for one image basis, "
+        f"and {_rate(found.false_alarm_per_search, 3)} for a whole search.",
     )

@@ -16,12 +16,15 @@ from workings.numeric.sums.total import LEAST_RATE
 
 Scope = Literal["hypothesis", "basis", "search"]
 
+_ROUGH = 0.005  # the tolerance of rates that are only shown for comparison
+
 
 @dataclass(frozen=True)
 class Approximation:
     """The threshold that the normal approximation gives, what it promises, and what it delivers."""
 
     threshold: float
+    promised_false_alarm: float
     promised_detection: float
     false_alarm: Bounds
     detection: Bounds
@@ -98,7 +101,8 @@ def _describe(setting: Setting, level: Bounds, asked: float | None, clutter: boo
     false, true = false_total(setting), true_total(setting, clutter)
     rate = false.sf(level.value)
     usual = false_normal(setting).isf(asked or max(rate.value, LEAST_RATE))
-    normal = Approximation(usual, true_normal(setting).sf(usual), false.sf(usual), true.sf(usual))
+    promised = false_normal(setting).sf(usual), true_normal(setting).sf(usual)
+    normal = Approximation(usual, *promised, false.sf(usual, _ROUGH), true.sf(usual, _ROUGH))
     basis, search = (
         _any_of(rate.value, number(HYPOTHESES[per], setting.values)) for per in ("basis", "search")
     )
