@@ -11,7 +11,7 @@ import sympy
 from flint import arb, fmpq
 from sympy import Basic, Expr, Implies, Symbol, pi
 
-from workings.derivations.decimals import Decimal
+from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError
 from workings.derivations.printing import text
 from workings.verify.edits import Edit, edits, unevaluated
@@ -52,7 +52,7 @@ class _Inquiry:
     def __init__(self, decision: Decision, witness: Witness, left_only: bool) -> None:
         self.goal, self.left_only, self.seed = decision.goal, left_only, decision.search.seed
         self.deadline = time.monotonic() + min(_SECONDS, decision.seconds / 3)
-        exact_point = {symbol: witness.point[symbol.name] for symbol in self.goal.symbols}
+        exact_point = {symbol: exact(witness.point[symbol.name]) for symbol in self.goal.symbols}
         self.failure: Point = {s: fmpq(x.p, x.q) if x.is_Rational else x for s, x in exact_point.items()}
         self.domain = decision.search.domain
         self.ordinary = decision.search.ordinary or [self.failure]

@@ -36,6 +36,16 @@ _NUMERAL = re.compile(
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
+def _parts(printed: str) -> re.Match[str] | None:
+    plain = printed.strip().translate(_PLAIN)
+    return _NUMERAL.fullmatch(plain.replace(",", "") if _THOUSANDS.fullmatch(plain) else plain)
+
+
+def is_numeral(printed: str) -> bool:
+    """Whether the text is a printed number."""
+    return _parts(printed) is not None
+
+
 def numeral(printed: Any) -> Decimal:
     """A number as it is printed, such as "3.26e-4", "3.26×10⁻⁴", "1,200" or "13.5%"."""
     if isinstance(printed, Decimal):
@@ -44,8 +54,7 @@ def numeral(printed: Any) -> Decimal:
         raise InputError(
             f'give the printed number as text, such as "{printed}": a float loses its last zeros'
         )
-    plain = str(printed).strip().translate(_PLAIN)
-    if not (parts := _NUMERAL.fullmatch(plain.replace(",", "") if _THOUSANDS.fullmatch(plain) else plain)):
+    if not (parts := _parts(str(printed))):
         raise InputError(f"{str(printed).strip()!r} is not a printed number such as 3.26e-4 or 13.5%")
     exponent = int(parts[2] or 0) - (2 if parts[3] else 0)
     return Decimal(f"{parts[1]}e{exponent}" if exponent else parts[1])
@@ -163,7 +172,6 @@ def _edits(number: Expr, unit: Expr, value: Expr) -> Iterable[tuple[str, Expr, E
 
 
 def _digits(value: Expr, unit: Expr) -> str:
-
     exponent = _TENS.get(unit, 0) if unit in _TENS or unit == 1 else round(float(sympy.log(unit, 10)))
     rounded = decimal.Decimal(f"{int(sympy.floor(value / unit + S.Half))}e{exponent}")
     return f"{rounded:f}" if exponent <= 0 and rounded.adjusted() > -3 else f"{rounded:e}"
@@ -186,10 +194,13 @@ def printed_number(
     `derived` is a formula, whose symbols `values` sets; or a number; or a function that computes one.
     `error` bounds the error of a float.
     """
-    return claim_of(_number(printed, derived, read_values(values), error), **about)
+    return claim_of(number_question(printed, derived, read_values(values), error), **about)
 
 
-def _number(printed: Any, derived: Any, values: Mapping[str, Expr], error: float | None) -> Question:
+def number_question(
+    printed: Any, derived: Any, values: Mapping[str, Expr], error: float | None = None
+) -> Question:
+    """Whether the numeral is the derived value, at these values of its symbols."""
     if callable(derived) and not isinstance(derived, Basic):
         return PrintedNumber(numeral(printed), derived, error)
     formula, error = _value_of(derived, error)
@@ -199,7 +210,7 @@ def _number(printed: Any, derived: Any, values: Mapping[str, Expr], error: float
         raise InputError(f"the printed number {str(printed).strip()} needs a value for {', '.join(missing)}")
     if formula.free_symbols:
         formula = substituted(
-            exact(formula), {symbol: values[symbol.name] for symbol in formula.free_symbols}
+            exact(formula), {symbol: exact(values[symbol.name]) for symbol in formula.free_symbols}
         )
     return PrintedNumber(numeral(printed), formula, error)
 
@@ -222,7 +233,7 @@ def printed_table(
             )
         point = read_values(dict(zip(names, row, strict=False)))
         label = ", ".join(f"{name} = {value}" for name, value in zip(names, row, strict=False))
-        cells.append((f"the row {label}", _number(row[-1], formula, shared | point, None)))
+        cells.append((f"the row {label}", number_question(row[-1], formula, shared | point, None)))
     if not cells:
         raise InputError("the table has no rows")
     question = Together(tuple(cells))

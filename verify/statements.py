@@ -18,10 +18,11 @@ from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.verify.checking import check
 from workings.verify.claims import SECONDS, About, Claim, Question, Settings, Together, claim_of
-from workings.verify.evidence import Evidence
+from workings.verify.evidence import Counterexample, Evidence
 from workings.verify.methods.deciding import Decision
 from workings.verify.methods.goal import Goal
-from workings.verify.numerals import printed_number
+from workings.verify.methods.indefinite import differentiated
+from workings.verify.numerals import is_numeral, number_question
 from workings.verify.verdict import Cause, Finding, Witness
 
 _RELATIONS = ("=", "==", "<", "<=", ">", ">=", "!=")
@@ -48,12 +49,17 @@ class Statement(Question):
         statement, conditions = self.statement, self.conditions
         while isinstance(statement, Implies):
             statement, conditions = statement.args[1], (*conditions, *And.make_args(exact(statement.args[0])))
+        if (slopes := differentiated(statement)) is not None:
+            return Goal(slopes, conditions, True)
         return Goal(statement, conditions, self.where_defined or bool(statement.has(I)))
 
     def examine(self, settings: Settings) -> Evidence:
         """Try the methods, the cheapest first."""
         self._decision = Decision(self.goal, settings.seed, settings.seconds, salvage=self.alone)
-        return self._decision.evidence()
+        evidence = self._decision.evidence()
+        if isinstance(evidence, Counterexample) and differentiated(self.statement) is not None:
+            return replace(evidence, remark="these are the derivatives of the sides")
+        return evidence
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit, or the simplest further assumption, that makes it hold."""
@@ -77,9 +83,27 @@ def claim(statement: Any, assume: Any = (), *, where_defined: bool = False, **ab
     more. Each side must be defined wherever the other is, unless the claim is only made `where_defined`.
     """
     known = assumptions.assume(assume)
-    if isinstance(statement, str) and len(sides := statement.replace("~=", "≈").split("≈")) == 2:
-        return printed_number(sides[1], known.read(sides[0], evaluate=False), **about)
+    if isinstance(statement, str) and len(sides := statement.replace("~=", "≈").split("≈")) > 1:
+        return claim_of(_rounded(sides, known, where_defined), **about)
     return claim_of(_question(_links(statement, known), known, where_defined), **about)
+
+
+def _rounded(sides: list[str], known: Assumptions, where_defined: bool) -> Question:
+    """A formula, or a chain that ends in one, beside a numeral. Assumed equations set symbols."""
+    if len(sides) != 2 or not any(map(is_numeral, sides)):
+        raise InputError("≈ must stand once, beside a printed number such as 3.26e-4 or 13.5%")
+    written, printed = sides if is_numeral(sides[1]) else sides[::-1]
+    values = {
+        c.lhs.name: c.rhs for c in known.conditions if c.is_Equality and c.lhs.is_Symbol and c.rhs.is_number
+    }
+    links = read_chain(written, known.symbols, evaluate=False)
+    if not links[-1].is_Relational:
+        return number_question(printed, links[-1], values)
+    nearest = links[-1].rhs if printed is sides[1] else links[0].lhs
+    steps = _question(list(links), known, where_defined)
+    if isinstance(steps, Statement):
+        steps.alone = False
+    return Together((("the calculation", steps), ("the number", number_question(printed, nearest, values))))
 
 
 def equal(

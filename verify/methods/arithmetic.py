@@ -219,6 +219,24 @@ def _counting(exact: Callable[[int], Any]) -> Callable[..., Value]:
     return function
 
 
+def _harmonic(n: Value, order: Value = ONE) -> Value:
+    if (count := whole(n)) is not None and 0 <= count < _MOST_FACTORS:
+        if order == 1:
+            return fmpq.harmonic(count)
+        return add(*(power(fmpq(k), -order) for k in range(1, count + 1)))
+    if not n > 0:
+        raise Unreachable
+    if order == 1:
+        return settled((ball(n) + 1).digamma() + arb.const_euler())
+    return settled(ball(order).zeta() - ball(order).zeta(ball(n) + 1))
+
+
+def _zeta(s: Value, *shift: Value) -> Value:
+    if s == 1:
+        raise Undefined
+    return settled(ball(s).zeta(*map(ball, shift)))
+
+
 def _atan2(y: Value, x: Value) -> Value:
     if y == 0 and x == 0:
         raise Undefined
@@ -233,6 +251,11 @@ def _inside_one(x: Value) -> bool:
     return not abs(x) >= 1
 
 
+def _unreachable() -> Value:
+    raise Unreachable
+
+
+_elliptic_e = _through_complex("elliptic_e", lambda m: m <= 1)
 _TOTAL = "exp sin cos tan sec sinc atan sinh cosh tanh sech asinh erf erfc erfi Si Shi"
 
 # By the names of SymPy's classes.
@@ -278,10 +301,14 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "lowergamma": _arb("gamma_lower"),
     "expint": _arb("expint"),
     "polylog": _arb("polylog"),
-    "zeta": lambda s, *shift: settled(ball(s).zeta(*map(ball, shift))),
+    "zeta": _zeta,
     "LambertW": lambda x, branch=ZERO: settled(ball(x).lambertw(int(branch.p))),
     "elliptic_k": _through_complex("elliptic_k", lambda m: m < 1),
-    "harmonic": _counting(fmpq.harmonic),
+    "elliptic_e": lambda *xs: _elliptic_e(*xs) if len(xs) == 1 else _unreachable(),
+    "subfactorial": _counting(lambda n: reduce(lambda last, k: k * last + (-1) ** k, range(1, n + 1), 1)),
+    "bernoulli": _counting(lambda n: fmpq.bernoulli(n) if n != 1 else _unreachable()),  # B₁ is ±1/2
+    "arg": lambda z: _atan2(FUNCTIONS["im"](z), FUNCTIONS["re"](z)),
+    "harmonic": _harmonic,
     "fibonacci": _counting(fmpz.fib_ui),
     "lucas": _counting(lambda n: 2 * fmpz.fib_ui(n + 1) - fmpz.fib_ui(n)),
     "catalan": _counting(lambda n: math.comb(2 * n, n) // (n + 1)),

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from sympy import And, Basic, Expr, Mul, Or, Piecewise, S, Symbol
+from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol
+from sympy.polys.polyerrors import BasePolynomialError
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import line
@@ -13,11 +14,15 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import Unsolved
 from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal
+from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, symbolic
 from workings.verify.methods.points import Domain
 
 Change = dict[Symbol, Expr]
+
+# How SymPy refuses a formula that a substitution has left infinite or undefined. That only ends one attempt.
+SYMPY_ERRORS = (TypeError, ValueError, NotImplementedError, ZeroDivisionError, BasePolynomialError, PoleError)
 
 
 def solved(gap: Expr, facts: Facts) -> Change:
@@ -109,6 +114,14 @@ def _truth(case: Any, facts: Facts) -> bool | None:
 
 class _Wary(Place):
     """A proof must also hold where a coefficient happens to vanish, so each that does not is watched."""
+
+    def peek(self, expression: Expr) -> int | None:
+        sign = super().peek(expression)
+        if sign == 0 and expression != 0:
+            value = enclosure(expression, {s: Rational(str(x)) for s, x in self.point.items()}, 2**14)
+            if value is not None and abs(value) > 0:
+                raise Unsolved(f"{expression} is too small for the place to tell from zero")
+        return sign
 
     def vanishes(self, expression: Expr) -> bool:
         if not (zero := super().vanishes(expression)) and expression.free_symbols <= self.parameters:

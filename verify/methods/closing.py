@@ -11,7 +11,7 @@ from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
-from workings.verify.methods.domains import domain_of, kinks, unequal
+from workings.verify.methods.domains import domain_of, equal, is_continuous, kinks, unequal
 from workings.verify.methods.facts import Facts
 
 
@@ -95,12 +95,13 @@ class Closing:
         self.doubts += inner.doubts
         self.needs += inner.needs
         within = facts.also(*inner.needs)
+        # Under the flag x > 0 SymPy has already simplified the body, which is right near any such point.
+        slope = body.diff(*node.variable_count)
         for kink in map(exact, kinks(node.expr) + kinks(body)):
             if kink.free_symbols & variables and not within.shows(unequal(kink)):
                 self.needs.append(unequal(kink))
-                self.doubts.append(f"the derivative was not examined where {text(kink)} = 0")
-        # Under the flag x > 0 SymPy has already simplified the body, which is right near any such point.
-        slope = body.diff(*node.variable_count)
+                if node.derivative_count > 1 or not _is_vertical(slope, within.also(equal(kink))):
+                    self.doubts.append(f"the derivative was not examined where {text(kink)} = 0")
         if any(part.has(S.Infinity, S.NegativeInfinity) for part in body.atoms(Integral, Sum)):
             raise Unsolved("a derivative is not taken inside an infinite sum or an improper integral")
         self.steps.append(Step("differentiate", exact(node), slope))
@@ -113,8 +114,14 @@ class Closing:
         facts = facts.also(*self.needs) if self.lenient else facts
         value, defined = operators.closed(node, facts, self)
         if not (defined or self.lenient):
-            self.doubts.append(f"{text(node)} was not shown to exist")
+            self.doubts.append(operators.doubt(node, facts))
         return value
+
+
+def _is_vertical(slope: Expr, facts: Facts) -> bool:
+    """Whether the slope grows without bound toward these points, so that there is no derivative at them."""
+    run = Closing().defined(1 / slope, facts) if is_continuous(slope) and slope != 0 else None
+    return run is not None and facts.shows(equal(run))
 
 
 def _denied(condition: Basic) -> Basic:

@@ -10,6 +10,7 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.printing import text
 from workings.numeric.worker import checkpoint
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
+from workings.verify.methods.cases import SYMPY_ERRORS
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
@@ -55,6 +56,10 @@ class Decision:
             checkpoint(self.cheap.survey("no proof was found"))
         if thorough and (found := self._thoroughly()):
             return found
+        if failure := self.cheap.marked() or self.cheap.descended():
+            return self._refuted(failure)
+        if thorough and (failure := self.cheap.swept() or self.cheap.drawn() or self.cheap.descended()):
+            return self._refuted(failure)
         if not self.cheap.count(Outcome.HOLDS):
             return Gap(
                 "it could not be evaluated at any point, and no proof was found; split it into simpler steps"
@@ -69,15 +74,13 @@ class Decision:
             return found
         if failure := self.cheap.suggested(prover.suggestions[:30]):
             return self._refuted(failure)
-        if self.cheap.costly and (late := self._closed_anew(patient=True) or self._proved(prover, DEPTH)):
-            return late
-        return self._refuted(failure) if (failure := self.cheap.swept() or self.cheap.drawn()) else None
+        return (self._closed_anew(patient=True) or self._proved(prover, DEPTH)) if self.cheap.costly else None
 
     def _closed_anew(self, patient: bool) -> Evidence | None:
         """Work out the operators. Evidence comes back only if that shows the goal to fail."""
         try:
             closed = close(self.goal, self.facts, patient)
-        except Unsolved:
+        except (Unsolved, *SYMPY_ERRORS):
             return None
         if not self.goal.is_costly or (plain := replace(self.goal, statement=closed.statement)).is_costly:
             self.closed = closed
@@ -144,7 +147,7 @@ class Decision:
         """A statement about nothing has not passed."""
         searches = (self.search, self.cheap)
         if not any(search.count(Outcome.HOLDS) + search.count(Outcome.UNKNOWN) for search in searches):
-            self.cheap.wider()
+            self.cheap.wider() or self.cheap.marked()
         if any(search.count(Outcome.HOLDS) + search.count(Outcome.UNKNOWN) for search in searches):
             return
         conditions = " and ".join(map(text, self.goal.conditions))

@@ -64,7 +64,9 @@ _AT_LEAST: dict[str, Callable[..., Basic]] = {
     **dict.fromkeys(("besselk", "bessely", "expint", "polygamma"), lambda order, x: above(x)),
     **dict.fromkeys(("besselj", "besseli"), lambda n, x: Or(is_whole(n), above(x))),
     **dict.fromkeys(("RisingFactorial", "FallingFactorial"), lambda x, k: And(is_whole(k), at_least(k))),
-    **dict.fromkeys(("harmonic", "catalan", "factorial2"), lambda n, *_: And(is_whole(n), at_least(n))),
+    **dict.fromkeys(
+        ("harmonic", "catalan", "factorial2", "subfactorial"), lambda n, *_: And(is_whole(n), at_least(n))
+    ),
     **dict.fromkeys(("fibonacci", "lucas"), lambda n, *_: is_whole(n)),
     "lowergamma": lambda a, x: And(above(a), at_least(x)),
     "uppergamma": lambda a, x: Or(above(x), And(above(a), at_least(x))),
@@ -72,7 +74,7 @@ _AT_LEAST: dict[str, Callable[..., Basic]] = {
     "zeta": lambda s, shift=S.One: And(unequal(s, 1), above(shift)),
     "polylog": lambda s, x: Or(below(x, 1), And(equal(x, 1), above(s, 1))),
     "LambertW": lambda x, branch=S.Zero: And(equal(branch), at_least(x, -1 / S.Exp1)),
-    "elliptic_k": lambda m: below(m, 1),
+    **dict.fromkeys(("elliptic_k", "elliptic_e"), lambda *xs: below(xs[-1], 1)),
 }
 
 
@@ -119,10 +121,12 @@ def kinks(node: Any) -> tuple[Expr, ...]:
         found.append((cos if kind in ("tan", "sec") else sin)(arguments[0]))
     elif kind == "LambertW":
         found.append(arguments[0] + 1 / S.Exp1)
-    elif kind in ("polylog", "elliptic_k", "betainc"):
+    elif kind in ("polylog", "elliptic_k", "elliptic_e", "betainc"):
         found += [arguments[-1] - 1, *arguments[2:]]
     elif kind in ("Heaviside", "atan2"):
         found.append(arguments[0])
+    elif kind in ("besselj", "besseli") and arguments[0].is_integer:
+        pass
     elif node.is_Function and isinstance(node, Expr) and kind not in _ENTIRE | {"Piecewise"}:
         found.append(arguments[-1])
     return tuple(dict.fromkeys(kink for kink in found if kink.free_symbols))

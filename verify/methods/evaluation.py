@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, oo
 
 from workings.derivations.decimals import exact
-from workings.verify.methods import arithmetic, quadrature, sequences
+from workings.verify.methods import arithmetic, quadrature, sequences, tails
 from workings.verify.methods.arithmetic import (
     FUNCTIONS,
     Undefined,
@@ -128,10 +128,7 @@ class Evaluator:
         combine = arithmetic.add if isinstance(node, Sum) else multiply
         first, last = self.value(lower), self.value(upper)
         if last == math.inf or first == -math.inf:
-            if not isinstance(node, Sum):
-                raise Unreachable
-            self.estimated = True
-            return sequences.series(lambda k: self._term(body, index, k), first, last)
+            return self._endless(body, index, first, last, isinstance(node, Sum))
         start, stop = whole(first), whole(last)
         # Authors differ on a range that runs backwards, so it neither supports nor refutes.
         if start is None or stop is None or not -1 <= stop - start < _MOST_TERMS:
@@ -139,6 +136,21 @@ class Evaluator:
         return combine(*(self._term(body, index, fmpq(k)) for k in range(start, stop + 1)))
 
     _product = _sum
+
+    def _endless(self, body: Expr, index: Symbol, first: Value, last: Value, adds: bool) -> Value:
+        self.estimated = True
+        tails.require_moderate(body, index, self)
+        steady = partial(tails.require_steady, body, index, outer=self)
+        if adds:
+            return sequences.series(partial(self._term, body, index), first, last, steady)
+
+        def logarithm(k: Value) -> Value:
+            if sign(factor := self._term(body, index, k)) <= 0:
+                raise Unreachable
+            return FUNCTIONS["log"](factor)
+
+        total = sequences.series(logarithm, first, last, steady)
+        return fmpq(0) if total == -math.inf else total if total == math.inf else FUNCTIONS["exp"](total)
 
     def _term(self, body: Basic, index: Symbol, k: Value) -> Value:
         self._terms += 1
@@ -158,6 +170,7 @@ class Evaluator:
     def _limit(self, node: Any) -> Value:
         body, x, end, side = node.args
         self.estimated = True
+        tails.require_moderate(body, x, self)
         return sequences.limit(lambda at: self.at(body, x, at), self.value(end), str(side), x.is_integer)
 
     def _derivative(self, node: Any) -> Value:
@@ -166,14 +179,17 @@ class Evaluator:
         if (parts := _differentiated(node)) is not None:
             self.value(node.expr)
             if all(sign(self.value(kink)) for kink in parts[1]):
-                return self.value(parts[0])
+                with suppress(Undefined):  # SymPy writes the slope of xⁿ as n·xⁿ/x
+                    return self.value(parts[0])
         here, at = self.value(body), self.value(x)
         self.estimated = True
 
         def slope(to: Value) -> Value:
             return arithmetic.divide(subtract(self.at(body, x, to), here), subtract(to, at))
 
-        return sequences.limit(slope, at, "+-", False)
+        if isinstance(found := sequences.limit(slope, at, "+-", False), float):
+            raise Undefined
+        return found
 
 
 def _key(symbol: Symbol) -> tuple[str, int]:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from math import log10
 from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
-from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Symbol
+from sympy import Basic, Derivative, Expr, Integral, Limit, Mul, Pow, Product, S, Sum, Symbol
 
 from workings.derivations.decimals import exact
 from workings.verify.methods.arithmetic import (
@@ -21,6 +22,7 @@ from workings.verify.methods.arithmetic import (
     subtract,
 )
 from workings.verify.methods.evaluation import BITS, SIGNS, Evaluator
+from workings.verify.methods.exactness import at_point
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.normal import normal_form
 from workings.verify.verdict import Witness
@@ -82,7 +84,17 @@ def symbolic(point: Point) -> dict[Symbol, Expr]:
 
 def named(point: Point) -> dict[str, Expr]:
     """The point by the names of its symbols."""
-    return {symbol.name: x for symbol, x in symbolic(point).items()}
+    return {symbol.name: _compact(x) for symbol, x in symbolic(point).items()}
+
+
+def _compact(x: Any) -> Expr:
+    """A far power of ten as a power, and not as its digits."""
+    if x.is_Rational and max(abs(x.p), x.q) > 10**12:
+        exponent = round(log10(abs(x.p)) - log10(x.q))
+        if abs(x) == S(10) ** exponent:
+            power = Pow(10, exponent, evaluate=False)
+            return power if x > 0 else Mul(-1, power, evaluate=False)
+    return x
 
 
 @dataclass(frozen=True)
@@ -160,6 +172,8 @@ class Goal:
         unknown = Trial(Outcome.UNKNOWN, point)
         if self.is_costly or not self.statement.is_Relational or _is_large(point):
             return unknown
+        if any(isinstance(x, Basic) for x in point.values()) and (trial := self._at_poles(point)):
+            return trial
         left, right = (exact(side).xreplace(symbolic(point)) for side in self.statement.args)
         if (gap := normal_form(left - right, Facts())) is None or gap.value is None:
             return unknown
@@ -170,6 +184,24 @@ class Goal:
             return unknown
         holds = sign(gap.value) in SIGNS[self.statement.rel_op]
         return Trial(Outcome.HOLDS if holds else Outcome.FAILS, point, base + gap.value, base)
+
+    def _at_poles(self, point: Point) -> Trial | None:
+        """The outcome where a side is undefined at an irrational point, which no ball around it shows."""
+        if self.statement.has(Derivative, Sum, Product, S.ImaginaryUnit):
+            return None
+        sides = []
+        for side in self.statement.args:
+            try:
+                at_point(side, symbolic(point))
+                with ctx.workprec(BITS):
+                    sides.append(Evaluator(point).value(side))
+            except Undefined:
+                sides.append(None)
+            except Unknown:
+                return None
+        if (missing := sum(side is None for side in sides)) == 0:
+            return None
+        return Trial(Outcome.OUTSIDE if self.where_defined or missing == 2 else Outcome.FAILS, point, *sides)
 
 
 def _is_costly(node: Basic) -> bool:

@@ -75,7 +75,9 @@ def _over(
     closing.absorb(inner)
     if inner.doubts or body.has(Integral, sympy.Sum, S.NaN):
         return None
-    rough = [exact(kink) for kink in (*kinks(written), *kinks(body))]
+    # The corners inside an inner integral or sum were dealt with when that was worked out.
+    own = (kink for kink in kinks(written) if kink.free_symbols <= written.free_symbols)
+    rough = [exact(kink) for kink in (*own, *kinks(body))]
     cuts = _cuts(rough, x, lower, upper, facts, closing)
     if cuts:
         return _in_cells(written, x, [lower, *cuts, upper], facts, closing, depth)

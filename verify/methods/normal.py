@@ -6,14 +6,32 @@ formula is defined, given the signs that the facts show. Anything else is a gene
 
 from collections.abc import Iterator
 from functools import reduce
-from math import lcm
+from math import factorial, lcm
 from operator import add, mul
 from typing import Any
 
 from flint import fmpq
-from sympy import Abs, E, Expr, I, Pow, S, binomial, cos, exp, factorrat, gamma, harmonic, log, pi, sin, sqrt
+from sympy import (
+    Abs,
+    E,
+    Expr,
+    I,
+    Pow,
+    S,
+    binomial,
+    cos,
+    exp,
+    factorrat,
+    gamma,
+    harmonic,
+    log,
+    pi,
+    polygamma,
+    sin,
+    sqrt,
+)
 
-from workings.verify.methods.domains import above
+from workings.verify.methods.domains import above, unequal
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.field import Crowded, Field, Fraction, TooLarge, number
 from workings.verify.methods.rewriting import elementary
@@ -271,7 +289,23 @@ class _Normaliser:
             return halves * self._of_pow(self.field.constant(2), value - 1) / self.of(sqrt(pi))
         base, shift = self._shifted(value)
         steps = reduce(mul, (base + i for i in range(min(shift, 0), max(shift, 0))), self.field.one)
-        return self._atom(gamma, base) * steps ** (1 if shift > 0 else -1)
+        return self._basic_gamma(base) * steps ** (1 if shift > 0 else -1)
+
+    def _basic_gamma(self, x: Fraction) -> Fraction:
+        """By Euler's reflection formula, if the mirror image is a generator already."""
+        mirror, known = self._shifted(self.field.one - x)[0], self.field.meanings
+        mirrored = gamma(mirror.formula) in known and gamma(x.formula) not in known
+        if mirrored and self.facts.shows(unequal(sin(pi * x.formula))):
+            return self.of(pi) / (self._of_sin(self.of(pi) * x) * self._of_gamma(self.field.one - x))
+        return self._atom(gamma, x)
+
+    def _of_polygamma(self, order: Fraction, x: Fraction) -> Fraction:
+        if order.value is None or order.value.q != 1 or not 0 <= (n := int(order.value.p)) < _LONGEST_SHIFT:
+            return self._atom(polygamma, order, x)
+        base, shift = self._shifted(x)
+        steps = ((base + i) ** (-n - 1) for i in range(min(shift, 0), max(shift, 0)))
+        weight = (-1) ** n * factorial(n) * (1 if shift > 0 else -1)
+        return self._atom(polygamma, order, base) + reduce(add, steps, self.field.zero) * weight
 
     def _of_binomial(self, n: Fraction, k: Fraction) -> Fraction:
         for count in (k.value, (n - k).value if self.facts.shows(above(n.formula, -1)) else None):

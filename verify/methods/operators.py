@@ -3,15 +3,16 @@
 from typing import Any
 
 import sympy
-from sympy import Add, Dummy, Expr, Integral, Limit, Mul, Piecewise, S, Sum, Symbol
+from sympy import Add, Dummy, Expr, Integral, Limit, Mul, Piecewise, Product, S, Sum, Symbol
 
 from workings.derivations.calculus.remainders import split_at_remainder
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
+from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.methods import integrals
-from workings.verify.methods.cases import Depends, by_cases, open_sign, sample, substituted
+from workings.verify.methods.cases import SYMPY_ERRORS, Depends, by_cases, open_sign, sample, substituted
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.domains import at_least, at_most, is_smooth, kinks, unequal
 from workings.verify.methods.evaluation import outermost
@@ -28,12 +29,23 @@ def closed(node: Any, facts: Facts, closing: Closing) -> tuple[Expr, bool]:
     inner = Closing(lenient=closing.lenient, patient=closing.patient)
     try:
         value = by_cases(lambda part, known: compute(part, known, inner), node, facts)
-    except Unsolved:
+    except (Unsolved, *SYMPY_ERRORS):
         value = None
     if value is None:
         return exact(node), isinstance(node, Integral) and integrals.is_proper(node, facts)
     closing.absorb(inner)
     return value, True
+
+
+def doubt(node: Any, facts: Facts) -> str:
+    """Why an operator was not worked out, with the assumption that would help if there is a plain one."""
+    if isinstance(node, Sum | Product):
+        lower, upper = map(exact, node.limits[-1][1:])
+        if loose := [end for end in (upper, lower) if not (end.is_integer or end.is_infinite)]:
+            return f"{text(loose[0])} is not assumed to be an integer"
+        if (upper - lower).is_finite and not facts.shows(at_least(upper, lower - 1)):
+            return f"it needs {text(at_least(upper, lower - 1))}"
+    return f"{text(node)} was not shown to exist"
 
 
 def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import And, Basic, Expr, Symbol
+from sympy import And, Basic, Expr, S, Symbol
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.decimals import exact
@@ -16,7 +16,7 @@ from workings.verify.methods.arithmetic import Undefined, Unknown, rational
 from workings.verify.methods.domains import kinks
 from workings.verify.methods.evaluation import BITS, Evaluator, enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
-from workings.verify.methods.suspects import best_fractions, convergents, notable_values
+from workings.verify.methods.suspects import best_fractions, convergents, level_points, notable_values, zeros
 
 SIMPLE = [fmpq(x) for x in "0 1 2 -1 1/2 3 -2 -1/2 4 1/3 3/2 5 -3 2/3 1/4 6 7 3/4 -3/2 1/10 10 -10".split()]
 _NUDGES = [fmpq(x) for x in "0 1 -1 1/2 -1/2 1/1000 -1/1000".split()]
@@ -46,13 +46,18 @@ class Span:
     def fitted(self, x: Any) -> Any:
         """x if it lies inside, and otherwise a value inside that depends on x."""
         if self.forced:
-            return self.marks[0]
+            return self.marks[x.floor() % len(self.marks)]
         if not self.contains(x):
             if self.lower is None or self.upper is None:
                 x = self.upper - abs(x) if self.lower is None else self.lower + abs(x)
             else:
                 x = self.lower + (self.upper - self.lower) * abs(x) / (1 + abs(x))
         return fmpq(x.ceil() if self.upper is None else x.floor()) if self.integer else x
+
+    def exact_marks(self) -> list[Any]:
+        """The marks, with a formula in place of each that is only near."""
+        short = [mark for mark in self.marks if isinstance(mark, Basic) or mark.height_bits() < 100]
+        return short + [mark() for mark in self.irrational if not self.integer]
 
     def contains(self, x: Any) -> bool:
         """Whether x lies between the ends."""
@@ -61,7 +66,7 @@ class Span:
     def options(self) -> Iterator[Any]:
         """Simple values and values at or beside a mark, the simplest first."""
         if self.forced:
-            yield self.marks[0]
+            yield from self.marks
             return
         yield from (x for x in SIMPLE if self.contains(x) and (x.q == 1 or not self.integer))
         near = [mark + nudge for mark in self.marks for nudge in _NUDGES]
@@ -74,12 +79,14 @@ class Span:
 
 
 @lru_cache(maxsize=4096)
-def _bound(relation: str, gap: Expr, x: Symbol) -> list[tuple[str, Expr, Expr]]:
+def _bound(relation: str, gap: Expr, x: Symbol, curved: bool) -> list[tuple[str, Expr, Expr]]:
     """The relation, slope and intercept in x. A quotient is linear only above the bar, which gives a mark."""
     if linear := line(gap, x):
         return [(relation, *linear)]
     linear = line(gap.as_numer_denom()[0], x)
-    return [(relation if relation == "==" else "!=", *linear)] if linear else []
+    if linear:
+        return [(relation if relation == "==" else "!=", *linear)]
+    return [("!=", S.One, -zero) for zero in zeros(gap, x)] if curved or relation == "==" else []
 
 
 def _root(slope: Expr, intercept: Expr, point: Point) -> Any:
@@ -92,13 +99,17 @@ def _rounded(x: Any) -> Any:
 
 
 class Domain:
-    """Sets the symbols one by one, each within the bounds that the earlier ones leave it."""
+    """Sets the symbols one by one, each within the bounds that the earlier ones leave it.
 
-    def __init__(self, goal: Goal) -> None:
+    With `curved`, the zeros of nonlinear expressions are marks too, which takes longer.
+    """
+
+    def __init__(self, goal: Goal, *, curved: bool = False) -> None:
         self.goal, self.symbols = goal, goal.symbols
         self._conditions = [Goal(part, (), True) for c in goal.conditions for part in And.make_args(c)]
         self._own = {s: [c for c in self._conditions if c.symbols == (s,)] for s in self.symbols}
         self._bounds: dict[Symbol, list[tuple[str, Expr, Expr]]] = {symbol: [] for symbol in self.symbols}
+        self._tied: set[Symbol] = set()  # by an equation, which has a few solutions at most
         gaps = [
             (c.statement.rel_op, c.statement.lhs - c.statement.rhs)
             for c in self._conditions
@@ -107,12 +118,15 @@ class Domain:
         gaps += [
             ("!=", exact(kink)) for kink in kinks(goal.statement) if kink.free_symbols <= set(self.symbols)
         ]
+        gaps += [("!=", gap) for gap in level_points(goal.statement)] if curved else []
         for symbol in self.symbols:
             gaps += [(">=", side * symbol) for flag, side in _FLAGS.items() if getattr(symbol, f"is_{flag}")]
         for relation, gap in dict.fromkeys(gaps):
             if gap.free_symbols:
                 last = max(gap.free_symbols, key=self.symbols.index)
-                self._bounds[last] += _bound(relation, gap, last)
+                self._bounds[last] += _bound(relation, gap, last, curved)
+                if relation == "==":
+                    self._tied.add(last)
 
     def span(self, symbol: Symbol, earlier: Point) -> Span:
         """The room that the linear conditions leave a symbol."""
@@ -136,9 +150,17 @@ class Domain:
                 lower = mark if lower is None else max(lower, mark)
             elif relation != "!=":
                 upper = mark if upper is None else min(upper, mark)
-        return Span(
+        span = Span(
             lower, upper, tuple(dict.fromkeys(marks)), False, bool(symbol.is_integer), tuple(irrational)
         )
+        if symbol in self._tied:
+            fits = [x for x in span.exact_marks() if self._solves({**earlier, symbol: x})]
+            return Span(None, None, tuple(fits), True, span.integer) if fits else span
+        return span
+
+    def _solves(self, point: Point) -> bool:
+        due = (c for c in self._conditions if set(c.symbols) <= point.keys())
+        return all(condition.trial(point).outcome == Outcome.HOLDS for condition in due)
 
     def admits(self, point: Point) -> bool:
         """Whether the point certainly meets the conditions, and the flags that its symbols carry."""
@@ -212,21 +234,26 @@ class Domain:
 
     def notable(self, bases: list[Point]) -> Iterator[Point]:
         """Each base point with one coordinate made large, small, or special to the statement."""
-        for x in notable_values(self.goal.statement, self.symbols):
+        for x in notable_values(self.goal.statement, self.symbols, few=self.goal.is_costly):
             for base in bases:
                 for moved in self.symbols:
                     if moved.is_integer and not (isinstance(x, fmpq) and x.q == 1):
                         continue
-
-                    def choose(symbol: Symbol, span: Span, wanted: Point = {**base, moved: x}) -> Any:  # noqa: B006
-                        return (
-                            wanted[symbol]
-                            if isinstance(wanted[symbol], Basic)
-                            else span.fitted(wanted[symbol])
-                        )
-
-                    if (point := self.placed(choose)) is not None:
+                    if (point := self.beside({**base, moved: x})) is not None:
                         yield point
+
+    def marked(self, bases: list[Point]) -> Iterator[Point]:
+        """Each base point with one coordinate exactly on a mark."""
+        for base, (i, moved) in product(bases, enumerate(self.symbols)):
+            for x in self.span(moved, {s: base[s] for s in self.symbols[:i]}).exact_marks():
+                if (point := self.beside({**base, moved: x})) is not None:
+                    yield point
+
+    def beside(self, wanted: Point) -> Point | None:
+        """The wanted point, with each coordinate brought inside its span."""
+        return self.placed(
+            lambda s, span: wanted[s] if isinstance(wanted[s], Basic) else span.fitted(wanted[s])
+        )
 
     def grid(self, size: int) -> Iterator[Point]:
         """About `size` points in ever larger boxes: integers in steps of 1, and reals in steps of 1/8."""

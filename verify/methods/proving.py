@@ -11,7 +11,7 @@ from sympy import And, Basic, Expr, Integral, Piecewise, S, Sum, Symbol
 from workings.derivations.errors import Unsolved
 from workings.derivations.steps import Step
 from workings.verify.methods.arithmetic import Undefined, Unknown
-from workings.verify.methods.cases import changed, decided, sides, solved, substituted
+from workings.verify.methods.cases import SYMPY_ERRORS, changed, decided, sides, solved, substituted
 from workings.verify.methods.domains import kinks
 from workings.verify.methods.evaluation import SIGNS, Evaluator
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
@@ -56,7 +56,7 @@ class Prover:
                     del self.steps[kept:]
                     if self.is_late or (found := self._by(tactic, statement, facts, depth - 1)):
                         break
-        except Unsolved:
+        except (Unsolved, *SYMPY_ERRORS):
             found = None
         if found is None:
             del self.steps[kept:]
@@ -65,7 +65,7 @@ class Prover:
     def _by(self, tactic: Tactic, statement: Any, facts: Facts, depth: int) -> Methods:
         try:
             return tactic(self, statement, facts, depth)
-        except Unsolved:
+        except (Unsolved, *SYMPY_ERRORS):
             return None
 
     def all(self, goals: Iterable[tuple[Basic, Facts, int]]) -> Methods:

@@ -1,15 +1,15 @@
 """A second evaluation of a witness, by SymPy and mpmath, which share no arithmetic with the first."""
 
-from typing import Any
+from contextlib import suppress
 
 from flint import acb, arb, ctx, fmpq
-from sympy import Add, Basic, Derivative, Expr, Limit, Mul, PoleError, Product, S, Sum, Symbol
+from sympy import Basic, Derivative, Expr, Limit, S, Symbol
 
 from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import Undefined, Value, ball
-from workings.verify.methods.cases import substituted
+from workings.verify.methods.arithmetic import Undefined, Unknown, Value, ball
+from workings.verify.methods.cases import SYMPY_ERRORS, substituted
 from workings.verify.methods.domains import equal
-from workings.verify.methods.evaluation import outermost
+from workings.verify.methods.exactness import at_point
 from workings.verify.methods.goal import Goal, Outcome, Trial, symbolic
 
 _DIGITS = 30
@@ -26,7 +26,7 @@ def confirms(goal: Goal, failure: Trial) -> bool:
         # SymPy's quadrature misses peaks, and its exact powers of large numbers never end.
         return _again(goal, failure)
     if not goal.statement.is_Relational:
-        return _substituted(goal.statement, point, lenient=True) is not S.true
+        return at_point(goal.statement, point, lenient=True) is not S.true
     return all(
         _agrees(side, point, x)
         for side, x in zip(goal.statement.args, (failure.left, failure.right), strict=True)
@@ -36,23 +36,27 @@ def confirms(goal: Goal, failure: Trial) -> bool:
 def _limits_agree(statement: Basic, failure: Trial) -> bool:
     """A function may turn beyond any place at which it is sampled, so SymPy must find the same limits."""
     for limit in statement.atoms(Limit):
-        try:
-            found = substituted(exact(limit), symbolic(failure.point)).doit()
-        except (NotImplementedError, ValueError, TypeError, PoleError):
-            return False
-        if found.has(Limit) or Goal(equal(limit, found)).trial(failure.point).outcome != Outcome.HOLDS:
-            return False
+        for side in str(limit.args[3]):  # each alone, since SymPy raises where the two differ
+            one = Limit(*limit.args[:3], side)
+            try:
+                found = substituted(exact(one), symbolic(failure.point)).doit()
+            except SYMPY_ERRORS:
+                return False
+            outcome = None if found.has(Limit) else Goal(equal(one, found)).trial(failure.point).outcome
+            if outcome != Outcome.HOLDS:
+                return False
     return True
 
 
 def _again(goal: Goal, failure: Trial) -> bool:
-    with ctx.workprec(2 * failure.bits):
+    with ctx.workprec(2 * failure.bits), suppress(Unknown):
         return goal.compare(failure.point, 2 * failure.bits).outcome == Outcome.FAILS
+    return not goal.is_costly and goal.exactly(failure.point).outcome == Outcome.FAILS
 
 
 def _agrees(side: Expr, point: dict[Symbol, Expr], value: Value) -> bool:
     try:
-        number = _substituted(side, point, lenient=bool(side.has(S.ImaginaryUnit)))
+        number = at_point(side, point, lenient=bool(side.has(S.ImaginaryUnit)))
     except Undefined:
         return value is None
     if value is None or isinstance(value, float):
@@ -65,34 +69,3 @@ def _agrees(side: Expr, point: dict[Symbol, Expr], value: Value) -> bool:
     with ctx.workprec(4 * _DIGITS):
         second = acb(*(arb(str(part).replace("0.e", "0e")) for part in parts))
         return not abs(second - ball(value)) > abs(second) * 1e-20 + 1e-100
-
-
-def _substituted(node: Any, point: dict[Symbol, Expr], lenient: bool) -> Basic:
-    """The exact value, built from the inside out so that no undefined part can cancel."""
-    if node is S.NaN:
-        raise Undefined
-    if not node.args:
-        return point.get(node, exact(node))
-    if isinstance(node, Sum | Product):
-        body, (index, *ends) = outermost(node)
-        lower, upper = (_substituted(end, point, lenient) for end in ends)
-        terms = [_substituted(body, {**point, index: S(k)}, lenient) for k in range(lower, upper + 1)]
-        return Add(*terms) if isinstance(node, Sum) else Mul(*terms)
-    if node.is_Piecewise:
-        for branch, case in node.args:
-            if _substituted(case, point, lenient) is S.true:
-                return _substituted(branch, point, lenient)
-        raise Undefined
-    try:
-        value = node.func(*(_substituted(part, point, lenient) for part in node.args))
-    except (ZeroDivisionError, TypeError, ValueError):
-        raise Undefined from None
-    if isinstance(value, Expr) and not (lenient and value.is_finite):
-        endless = value.is_infinite and not node.has(S.Infinity, S.NegativeInfinity)
-        if (
-            value is S.NaN
-            or endless
-            or (not (node.is_Add or node.is_Mul) and value.is_extended_real is False)
-        ):
-            raise Undefined
-    return value

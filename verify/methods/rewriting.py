@@ -1,8 +1,10 @@
 """Functions that are only other names, written out in a few basic ones."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import sympy
 from sympy import (
     Eq,
     Expr,
@@ -18,13 +20,31 @@ from sympy import (
     gamma,
     log,
     pi,
+    polygamma,
     sign,
     sin,
     sqrt,
     uppergamma,
 )
 
+_HIGHEST_ORDER = 8
 _PHI = (1 + sqrt(5)) / 2
+
+
+def _bessel(kind: str, order: Expr, x: Expr) -> Expr | None:
+    """Orders that differ by whole numbers come down to two, and half-whole ones are elementary."""
+    function, shift = getattr(sympy, f"bessel{kind}"), order.as_coeff_Add()[0]
+    if not x.is_positive or not shift.is_Rational or abs(shift) > _HIGHEST_ORDER:
+        return None
+    if abs(order) == S.Half:
+        return sympy.expand_func(function(order, x)) if kind != "k" else sqrt(pi / (2 * x)) * exp(-x)
+    if -1 < shift <= 1:
+        return None
+    way = 1 if shift > 0 else -1
+    near, far = (function(order - way * i, x) for i in (1, 2))
+    step = 2 * (order - way) / x * near
+    return {"i": far - way * step, "k": far + way * step}.get(kind, step - far)
+
 
 # Each holds wherever the function on the left is defined.
 _MEANINGS: dict[str, Callable[..., Expr | None]] = {
@@ -54,6 +74,8 @@ _MEANINGS: dict[str, Callable[..., Expr | None]] = {
     "factorial": lambda n: gamma(n + 1),
     "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     "lowergamma": lambda a, x: gamma(a) - uppergamma(a, x),
+    "digamma": lambda x: polygamma(0, x),
+    **{f"bessel{kind}": partial(_bessel, kind) for kind in "ijky"},
     "catalan": lambda n: binomial(2 * n, n) / (n + 1),
     "fibonacci": lambda n, x=None: None if x or not n.is_integer else (_PHI**n - (-_PHI) ** -n) / sqrt(5),
     "lucas": lambda n: _PHI**n + (-_PHI) ** -n if n.is_integer else None,

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from math import floor, log10
 from typing import Any
@@ -12,6 +12,7 @@ from flint import fmpq
 from sympy import Basic, Product, Sum, Symbol
 
 from workings.verify.evidence import Survey
+from workings.verify.methods.descent import descended, slack
 from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.goal import MOST_BITS, Goal, Outcome, Point, Trial
 from workings.verify.methods.points import SIMPLE, Domain, Span
@@ -89,6 +90,23 @@ class Search:
         whole = all(symbol.is_integer for symbol in self.goal.symbols)
         return self.among(grid, BITS, simplest=whole) or self.among(self.ordinary[:1], MOST_BITS // 4)
 
+    def marked(self) -> Trial | None:
+        """Points that lie exactly on a pole, a corner or a turning point that takes solving an equation."""
+        curved = Domain(self.goal, curved=True)
+        bases = [*islice(curved.simplest(300), 1 if len(self.goal.symbols) == 1 else 6), *self.ordinary[:1]]
+        points = islice(curved.marked(bases), 6 if self.costly else 60)
+        return self.among(points, BITS) or self.among(islice(curved.simplest(600), 0 if self.costly else 100))
+
+    def descended(self) -> Trial | None:
+        """Downhill from the points at which an inequality came nearest to failing."""
+        statement = self.goal.statement
+        if self.costly or not self.goal.symbols or not statement.is_Relational or statement.is_Equality:
+            return None
+        if statement.has(Sum, Product):  # downhill often leads to ever longer sums
+            return None
+        found = descended(list(self.trials.values()), self.domain, partial(self._trial, bits=BITS))
+        return found and self._lowered(self._shrunk(found))
+
     def drawn(self) -> Trial | None:
         """Hypothesis draws values of all sizes and values beside the marks, and steers toward equality."""
         if not self.goal.symbols or self.costly:
@@ -111,8 +129,8 @@ class Search:
             if (point := self.domain.placed(lambda symbol, span: choose(chosen[symbol], span))) is None:
                 return None
             trial = self._trial(point, 512)
-            if (nearness := _nearness(trial)) is not None:
-                target(nearness)
+            if (room := slack(trial)) is not None:
+                target(-room)
             return trial
 
         return self._minimal(strategies.tuples(*[coordinate] * len(self.goal.symbols)), attempt)
@@ -221,15 +239,3 @@ def _ladder(x: Any) -> list[Any]:
     powers = (fmpq(10) ** n * (1 if x > 0 else -1) for n in range(2, 13))
     rungs = chain(SIMPLE, (power for power in powers if abs(power) < abs(x)), convergents(x))
     return [*dict.fromkeys(rung for rung in rungs if rung != x), x]
-
-
-def _nearness(trial: Trial) -> float | None:
-    """How near an inequality came to failing, from -1 to 0."""
-    if trial.outcome != Outcome.HOLDS or trial.blur:
-        return None
-    try:
-        left, right = float(trial.left), float(trial.right)
-        nearness = -abs(left - right) / (abs(left) + abs(right))
-    except (TypeError, ArithmeticError):
-        return None
-    return nearness if -1 <= nearness < 0 else None

@@ -1,16 +1,44 @@
 """Values at which a statement that holds at simple points is likeliest to fail."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import Basic, Expr, Pow, Rational, Symbol, cos, cot, pi, sin, sqrt, tan
+from sympy import (
+    Basic,
+    Derivative,
+    Expr,
+    I,
+    Integral,
+    Limit,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    cos,
+    cot,
+    count_ops,
+    pi,
+    sin,
+    sqrt,
+    tan,
+)
 
+from workings.derivations.calculus.roots import NOWHERE, TURN, roots
 from workings.derivations.decimals import exact
+from workings.derivations.errors import Unsolved
+from workings.verify.methods.domains import is_smooth
 from workings.verify.methods.evaluation import enclosure
 
-_FAR = [fmpq(sign * 10**n) ** way for n in (2, 3, 4, 6, 12) for way in (1, -1) for sign in (1, -1)]
+_FAR = [
+    fmpq(sign * 10**n) ** way for n in (2, 3, 4, 6, 12, 30, 100, 1000) for way in (1, -1) for sign in (1, -1)
+]
+_LONGEST = 40
 _BITS = 512  # convergents are right while their terms have under half as many bits
 
 
@@ -26,12 +54,13 @@ def convergents(x: Any) -> Iterator[Any]:
         x = 1 / (x - whole)
 
 
-def notable_values(statement: Basic, symbols: tuple[Symbol, ...]) -> list[Any]:
+def notable_values(statement: Basic, symbols: tuple[Symbol, ...], *, few: bool = False) -> list[Any]:
     """Values that are special to the statement, and then large and small ones."""
     statement = exact(statement)
     numbers = _integers(statement)
-    found: list[Any] = [fmpq(n) for n in range(8, 65 if len(symbols) < 3 else 17)]
+    found: list[Any] = [] if few else [fmpq(n) for n in range(8, 65 if len(symbols) < 3 else 17)]
     found += [fmpq(n + step) for n in numbers for step in (0, 1, -1)] + [fmpq(1, n) for n in numbers]
+    found += [fmpq(-n - step) for n in numbers for step in (0, 1)]
     if statement.has(sin, cos, tan, cot):
         found += [pi * Rational(n, 4) for n in (2, 4, 1, -2, -4, 6, 8)]
     found += [side * constant for constant in _constants(statement) for side in (1, -1)]
@@ -41,6 +70,26 @@ def notable_values(statement: Basic, symbols: tuple[Symbol, ...]) -> list[Any]:
         {x for x in found + _FAR if isinstance(x, fmpq)}, key=lambda x: (max(abs(x.p), x.q), -x)
     )
     return [*dict.fromkeys(x for x in found if isinstance(x, Basic)), *fractions]
+
+
+@lru_cache(maxsize=1024)
+def zeros(gap: Expr, x: Symbol) -> list[Expr]:
+    """Formulas for some x at which the expression is zero. They need not be real."""
+    if count_ops(gap) > _LONGEST or gap.has(Integral, Sum, Product, Limit, Derivative, Piecewise, I):
+        return []
+    try:
+        found = [root.value for root in roots(gap, x) if root.value != NOWHERE]
+    except (Unsolved, TypeError, ValueError):
+        return []
+    return list(dict.fromkeys(z.xreplace({TURN: S(turn)}) for turn in (0, 1, -1, 2) for z in found))
+
+
+def level_points(statement: Any) -> list[Expr]:
+    """Expressions at whose zeros a strict inequality is likeliest to fail: its gap, and that gap's slopes."""
+    if not statement.is_Relational or statement.is_Equality or statement.has(Integral, Sum, Product, Limit):
+        return []
+    gap = exact(statement.lhs) - exact(statement.rhs)
+    return [gap, *(gap.diff(x) for x in sorted(gap.free_symbols, key=str) if is_smooth(gap))]
 
 
 def best_fractions(statement: Basic) -> Iterator[Any]:

@@ -1,12 +1,13 @@
 """The slower ways to a proof, in the order in which they are tried."""
 
+from math import lcm
 from typing import Any
 
 import sympy
 from sympy import Abs, Add, Dummy, Integral, Max, Min, Mul, S, Sum, log, sin
 
 from workings.verify.methods import enclosures, induction, monotony, roundings
-from workings.verify.methods.cases import sides, substituted
+from workings.verify.methods.cases import changed, sides, substituted
 from workings.verify.methods.domains import above, at_least, below, kinks
 from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
@@ -90,6 +91,21 @@ def by_squares(prover: Prover, statement: Any, facts: Facts, depth: int) -> Meth
     return found and ["squaring", *found]
 
 
+def by_radicands(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """A symbol under a root as a power of a new one, which leaves a polynomial for z3."""
+    degrees: dict[Any, int] = {}
+    for root in (p for p in statement.atoms(sympy.Pow) if p.exp.is_Rational and 1 < p.exp.q <= 4):
+        for base in (factor.as_base_exp()[0] for factor in Mul.make_args(root.base)):
+            if base in statement.free_symbols and not base.is_Dummy and facts.shows(at_least(base)):
+                degrees[base] = lcm(degrees.get(base, 1), root.exp.q)
+    if not degrees:
+        return None
+    signs = {x: "positive" if facts.shows(above(x)) else "nonnegative" for x in degrees}
+    change = {x: Dummy(x.name, **{signs[x]: True}) ** degree for x, degree in degrees.items()}
+    found = prover.prove(substituted(statement, change), changed(facts, change), depth + 1)
+    return found and ["a substitution", *found]
+
+
 def by_logarithms(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
     """Two positive products compare as their logarithms do."""
     if not statement.is_Relational or statement.is_Equality:
@@ -143,10 +159,7 @@ def by_constants(prover: Prover, statement: Any, facts: Facts, depth: int) -> Me
         return (
             ["algebra", *small] if small and vanishes(sin(sympy.expand(gap), evaluate=False), facts) else None
         )
-    try:
-        return ["a minimal polynomial"] if sympy.minimal_polynomial(gap).is_Symbol else None
-    except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError, ValueError):
-        return None
+    return ["a minimal polynomial"] if sympy.minimal_polynomial(gap).is_Symbol else None
 
 
 DEPTH = 5
@@ -158,6 +171,7 @@ TACTICS: tuple[Tactic, ...] = (
     roundings.by_fractional_parts,
     roundings.by_residues,
     by_richer_laws,
+    by_radicands,
     by_corners,
     induction.by_induction,
     by_factors,
