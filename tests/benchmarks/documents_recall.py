@@ -19,29 +19,35 @@ from workings.verify.documents import check_documents
 SLIPS = {
     "sign": (r"(?<=[\w})\] ])[+-](?=[ \w\\(])", lambda found: "-" if found[0] == "+" else "+"),
     "number": (r"(?<![_\d.])(?<!_\{)[1-9](?![\d.])", lambda found: str(int(found[0]) % 9 + 1)),
-    "lost power": (r"\^2|\^\{2\}", lambda found: ""),
+    "lost power": (r"\^2|\^\{2\}", lambda found: " "),
     "lost letter": (
-        r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z])(?= [\\a-z])",
+        r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z]) (\\cdot |\\, |(?=[a-z]|\\(exp|frac|ln|log|sum)))",
         lambda found: "",
     ),
+    "other letter": (
+        r"(?<![\\a-zA-Z_])[abmnxy](?![a-zA-Z])",
+        lambda found: "banmyx"["abmnxy".index(found[0])],
+    ),
+    "subscript": (r"(?<=_)[012ij]", lambda found: {"0": "1", "1": "2", "2": "1", "i": "j", "j": "i"}[found[0]]),
+    "lost fraction": (r"(?<![\^_{(\[])\\frac\{1\}\{[^{}]*\}(?= *(\\left|\\sum|\\int|[a-z(]))", lambda found: ""),
 }
+CONTINUATION = re.compile(r"\s*&\s*=(?!.*( = |\\quad|\\sim|&))")  # a row that holds one later side
 NOT_MATHEMATICS = re.compile(r"\\(label|eqref|ref|text|mathrm|begin|end|overset|tag)\{[^}]*\}|%.*|_\{[^}]*\}")
 
 
 def mutants(main, rng):
-    """One changed line for each later step of a chain that passes without the help of a definition."""
+    """One changed line for each later row of a chain that passes."""
     for finding in check_documents([main]):
-        if finding.verdict != "tested" or " from " in finding.message or "given" in finding.message:
-            continue
         line = finding.excerpt[-1]
+        if finding.verdict != "tested" or not CONTINUATION.match(line):
+            continue
         masked = NOT_MATHEMATICS.sub(lambda found: "#" * len(found[0]), line)
-        start = max(masked.rfind("&="), masked.rfind(" = "))
         options = [
             (kind, found, change)
             for kind, (pattern, change) in SLIPS.items()
-            for found in re.compile(pattern).finditer(masked, start + 3)
+            for found in re.compile(pattern).finditer(masked)
         ]
-        if start >= 0 and options and finding.end_line - finding.line < len(finding.excerpt):
+        if options and finding.end_line - finding.line < len(finding.excerpt):
             kind = rng.choice(sorted({option[0] for option in options}))
             _, found, change = rng.choice([option for option in options if option[0] == kind])
             changed = line[: found.start()] + change(found) + line[found.end() :]

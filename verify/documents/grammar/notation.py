@@ -54,6 +54,8 @@ _SPELLINGS = {
     "⟨": r"\langle",
     "⟩": r"\rangle",
     ":": r"\colon",
+    "″": '"',  # these two characters mark text and names in a cleaned formula
+    "\\at": "@",
     "\\\\": r"\cr \newline",
     "\\quad": r"\qquad \hfill",
     "\\frac": r"\dfrac \tfrac \cfrac",
