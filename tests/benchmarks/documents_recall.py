@@ -21,15 +21,22 @@ SLIPS = {
     "number": (r"(?<![_\d.])(?<!_\{)[1-9](?![\d.])", lambda found: str(int(found[0]) % 9 + 1)),
     "lost power": (r"\^2|\^\{2\}", lambda found: " "),
     "lost letter": (
-        r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z]) (\\cdot |\\, |(?=[a-z]|\\(exp|frac|ln|log|sum)))",
+        r"(?<=[ 2-9])(\\(sigma|lambda|mu|alpha|beta|pi)|[a-cnx-z]) "
+        r"(\\cdot |\\, |(?=[a-z]|\\(exp|frac|ln|log|sum)))",
         lambda found: "",
     ),
     "other letter": (
         r"(?<![\\a-zA-Z_])[abmnxy](?![a-zA-Z])",
         lambda found: "banmyx"["abmnxy".index(found[0])],
     ),
-    "subscript": (r"(?<=_)[012ij]", lambda found: {"0": "1", "1": "2", "2": "1", "i": "j", "j": "i"}[found[0]]),
-    "lost fraction": (r"(?<![\^_{(\[])\\frac\{1\}\{[^{}]*\}(?= *(\\left|\\sum|\\int|[a-z(]))", lambda found: ""),
+    "subscript": (
+        r"(?<=_)[012ij]",
+        lambda found: {"0": "1", "1": "2", "2": "1", "i": "j", "j": "i"}[found[0]],
+    ),
+    "lost fraction": (
+        r"(?<![\^_{(\[])\\frac\{1\}\{[^{}]*\}(?= *(\\left|\\sum|\\int|[a-z(]))",
+        lambda found: "",
+    ),
 }
 CONTINUATION = re.compile(r"\s*&\s*=(?!.*( = |\\quad|\\sim|&))")  # a row that holds one later side
 NOT_MATHEMATICS = re.compile(r"\\(label|eqref|ref|text|mathrm|begin|end|overset|tag)\{[^}]*\}|%.*|_\{[^}]*\}")

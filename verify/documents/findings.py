@@ -32,14 +32,8 @@ def finding_of(step: Step, outcome: Outcome) -> Finding:
             finding = _refutation(outcome)
         case Taken(why):
             finding = judge(Premise(why))
-        case Open(why, hint):
-            finding = judge(
-                Gap(
-                    f"{why}; likely cause: {description(hint.edit, hint.trial)}"
-                    if hint and hint.edit
-                    else why
-                )
-            )
+        case Open(why):
+            finding = judge(Gap(why))
         case Trial():
             finding = judge(_survey(outcome))
     lines = [step.statement.chain.relations[step.index].line]

@@ -1,6 +1,6 @@
 """The simplest point at which a step fails, evaluated a second time at high precision."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -21,11 +21,14 @@ from workings.verify.verdict import Witness
 
 ATTEMPTS = 2  # points tried from each spread, as a round number may be a pole
 DIGITS = 7
+EXPLOSIVE = 1e30  # times the other side: what quadrature makes of an integrand that grows without bound
 
 
 def counterexample(trial: Trial) -> Counterexample | Gap:
     """Evidence against a step whose trial failed."""
     try:
+        if trial.divergent_side is not None and (found := _divergence(trial, trial.divergent_side)):
+            return found
         for result, index in _failures(trial):
             if (found := _at(trial, result, index)) and found.recheck():
                 return found
@@ -65,6 +68,26 @@ def _at(trial: Trial, result: Comparison, index: int) -> Counterexample | None:
         apart = abs(left - right) > DISTINCT / 2 * size
         return bool(same and apart and not (order and order(left.real, right.real)))
 
+    return _evidence(trial, point, (_digits(left), _digits(right)), recheck)
+
+
+def _divergence(trial: Trial, side: int) -> Counterexample | None:
+    """Evidence that one side diverges where the other is finite."""
+    result = trial.compare(Spread.SIMPLE, prose=True)
+    finite = np.isfinite(result.left if side else result.right) & result.points.positive
+    point = Point(result.points, int(np.argmax(finite)))
+    values = [point.evaluate(core) for core in trial.lowered(trial.trees)]
+
+    def recheck() -> bool:
+        return bool(abs(values[side]) > EXPLOSIVE * (1 + abs(values[1 - side])))
+
+    left, right = ("divergent" if place == side else _digits(value) for place, value in enumerate(values))
+    return _evidence(trial, point, (left, right), recheck) if recheck() else None
+
+
+def _evidence(
+    trial: Trial, point: Point, sides: tuple[str, str], recheck: Callable[[], bool]
+) -> Counterexample:
     values: dict[str, Basic] = {}
     for name, value in sorted(point.used.items()):
         variable, random, _ = name.partition(" in outcome ")
@@ -73,7 +96,7 @@ def _at(trial: Trial, result: Comparison, index: int) -> Counterexample | None:
         values[name] = Tuple(*values.get(name, ()), _number(value)) if random else _number(value)
     for name, sample in trial.lowering.functions.items():
         values[f"{name.rstrip(',;|')}({', '.join(sorted(sample.free))})"] = symbolic(sample)
-    witness = Witness(values, _digits(left), _digits(right))
+    witness = Witness(values, *sides)
     return Counterexample(witness, recheck, "numeric test", "; ".join(grounds(trial)))
 
 

@@ -36,6 +36,20 @@ from workings.verify.documents.evaluation import arrays
         (r"\[ M = (AB)^T = A^T B^T \]", "au"),
         (r"\[ \frac{2}{3} = 0.666 \]", "u"),
         (r"\[ \pi \approx 3 \]", "t"),
+        (r"\[ y = 1000 \times 1.05^{10} = 1628.89 \] \[ z = 1000 \times 1.05^{10} = 1682.89 \]", "atau"),
+        (r"For $l = 0.800$ and $g = 9.81$, \[ T = 2\pi \sqrt{l/g} = 1.97 \]", "ar"),
+        (r"\[ y = \frac{a}{2r} - \frac{a}{r} = \frac{a}{2r} \]", "ar"),
+        (r"\[ y = \int_0^1 c\, x e^{-cx} dx = c \int_0^1 x e^{-ct} dx \]", "ar"),
+        (r"\[ y = \sum_{k=0}^n \binom nk p^k = (1 + p)^k \]", "ar"),
+        (r"\[ f(x) = x^3 \] \[ \frac{df}{dx} = 3x^2 \]", "at"),
+        (r"\[ y = p_{k'}(x) + p_{k'}(x) = 2 p_{k'}(x) \]", "at"),
+        (r"\begin{align} 2ns^2 - t &= 0 \\ 2ns^2 &= t \\ s^2 &= t/(3n) \end{align}", "utr"),
+        (r"\[ \sum_{n=0}^\infty x^n = 1 + x + x^2 + \cdots = \frac{1}{1 - x} \]", "tt"),
+        (r"\[ \sum_{n=1}^\infty x^n = 1 + x + x^2 + \cdots = \frac{1}{1 + x} \]", "uu"),
+        (r"\[ x(1 - x + \cdots) = x - x^2 + \cdots, \quad 1 + 2 + 4 + \dots = -1 \]", "tu"),
+        (r"\[ \int 2 \sin t \cos t \, dt = \sin^2 t = -\cos^2 t = \cos^2 t \]", "ttr"),
+        (r"\[ \ln q(m) = (x - m)^2 + \text{const} = m^2 - 2xm + \text{const} \]", "at"),
+        (r"\[ x - m = 0 \] \[ y = (x - m) \cdot 2s = s \cdot 3 (x - m) \]", "uau"),
     ],
 )
 def test_context(verdicts, text, expected):
@@ -46,6 +60,22 @@ def test_context(verdicts, text, expected):
     "text",
     [
         r"\[ x^2 = x \]",
+        r"The curves cross where \[ 4 - x^2 = x^2 - 4 \]",
+        r"\[ \int_0^k x^2 dx = 9k \]",
+        r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]",
+        r"\[ d = \frac{n_1 a + n_2 b}{n_1 + n_2} = \frac{n_1 a + n_1 b}{n_1 + n_2} \]",
+        r"\[ V = \sum_{i=1}^n \mathrm{Var}(X_i) = n \mathrm{Var}(X_1) \]",
+        r"The residuals give \[ T = \sum_{i=1}^n (r_i + c)^2 = \sum_{i=1}^n r_i^2 + n c^2 \]",
+        r"\[ p(u) = \frac1Z e^{-(u^2 - 2um)} = \frac1Z e^{-(u - m)^2} \]",
+        r"\[ y = x \cos x + \sin x = 2x - \frac23 x^3 + \frac{1}{20} x^5 \]",
+        r"\[ y = \lim_{x \to \infty} e^{-x} + x \cdot 2 = 2x \]",
+        r"\[ H = x^2 + p^2 - i(xp - px) = x^2 + p^2 + 1 \]",
+        r"\[ 0.999\ldots = 1, \quad \frac13 = 0.\dot3 \]",
+        r"\[ t = 150 \text{ min} = 2 \text{ h } 30 \text{ min} \]",
+        r"\[ r = \frac{2}{0.002} = 30\,\mathrm{dB} \]",
+        r"With $R = \SI{4.7}{\furlong}$ and $C = 100$, \[ y = RC = 4700 \]",
+        r"Then \[ 1 = 0, \] which is absurd.",
+        r'\[ x = 5" + y @ \]',
         r"\[ x^2 - 3x + 1 = 2x^2 + 5x - 7 \]",
         r"\begin{align} x + y &= 3 \\ x - y &= 3 \end{align}",
         r"\begin{align} 2x + 2y &= 6 \\ x + y &= 3 \\ x - y &= 3 \end{align}",
@@ -128,10 +158,10 @@ def test_a_slip_in_a_definition_is_traced_to_it(check):
     assert "in the formula for f(…) from line 1" in check(text)[-1].cause.description
 
 
-def test_a_divergent_side_gets_a_hint_and_no_alarm(check):
+def test_an_integral_that_a_sign_makes_diverge_is_refuted(check):
     finding = check(r"\[ y = \int_0^\infty 2 e^{-x^2} dx = \int_{-\infty}^\infty e^{x^2} dx \]")[-1]
-    assert finding.verdict == "undecided"
-    assert "is flipped" in finding.message
+    assert (finding.witness.left, finding.witness.right) == ("1.772454", "divergent")
+    assert "is flipped" in finding.cause.description
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,18 @@ p(1-p) + p^2 = «p¦2p» + 0
 \sqrt{2} \times 1{,}000 \approx «1414.2¦141.42»
 1 - \frac{300}{500} = «40¦60»\%
 \tfrac12 \cdot 40 \cdot 0.05^2 = \SI{«50¦70»}{mJ}
+\SI{4.7}{\kilo\ohm} \cdot \qty{100}{\nano\farad} = \SI{«0.47¦4.7»}{\ms}
+\SI{90}{\kilo\metre\per\hour} = \SI{«25¦35»}{m.s^{-1}}
+(2.0\,\mathrm{kg})(4186\,\mathrm{J\,kg^{-1}\,K^{-1}})(15\,\mathrm{K}) = «126¦162»\,\mathrm{kJ}
+\frac16 \hskip 1.5em + \frac16 = 0.\overline{«3¦4»}
+\int_{-\infty}^\infty |x - m| e^{-|x - m|/b} dx + m = «2¦3» b^2 + m
+\int_{-a}^a e^2 de = \frac{«2¦4» a^3}{3}
+\sum_{1 \le k \le n} (2k - 1) = n^{«2¦3»}
+\lim_{\substack{x \to 0 \\ x > 0}} \frac{\sin 2x}{x} = «2¦3»
+\operatorname{erf}^{-1}(\operatorname{erf}(1/2)) = 1/«2¦3»
+\mathbb{E} \sum_{i=1}^n (2 X_i + 1) = «2¦3» \sum_{i=1}^n \mathbb{E} X_i + n
+(a + j\omega)(a - j\omega) = a^2 «+¦-» \omega^2
+2 (\Phi(z) - \Phi(-z)) = 4 \Phi(z) «-¦+» 2
 \sin 30^\circ + 1 = «1.5¦1.6»
 α² − β² = (α − β)·(α «+¦−» β)
 \max(x, -x) + x = x + \begin{cases} x & \text{if } x \ge 0 \\ -x & \text{otherwise} \end{cases} «¦+ 1»
@@ -59,10 +71,7 @@ def test_true_steps_pass_and_slips_are_refuted(check, line):
     (true,) = check(rf"\[ {CHOICE.sub(lambda found: found[1], line)} \]")
     (false,) = check(rf"\[ {CHOICE.sub(lambda found: found[2], line)} \]")
     assert true.verdict == "tested", true.message
-    if "as the imaginary unit" in true.message:
-        assert false.verdict != "tested"
-    else:
-        assert false.verdict == "refuted", false.message
+    assert false.verdict == "refuted", false.message
 
 
 @pytest.mark.parametrize(

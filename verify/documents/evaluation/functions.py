@@ -62,6 +62,7 @@ FUNCTIONS: dict[str, Function] = dict(
         _named("ln", np.log),
         _named("erf", lambda x: _special().erf(x)),
         _named("erfc", lambda x: _special().erfc(x)),
+        _named("erfinv", lambda x: _special().erfinv(x)),
         _named("gamma", lambda x: _special().gamma(x)),
         _named("digamma", lambda x: _special().digamma(x)),
         _named("zeta", lambda x: _special().zeta(x)),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from workings.verify.documents.grammar import notation
 from workings.verify.documents.grammar.notation import SIGNS, is_letter
 from workings.verify.documents.grammar.tree import (
+    EULER,
     INFINITY,
     ONE,
     ZERO,
@@ -19,6 +20,7 @@ from workings.verify.documents.grammar.tree import (
     factors_of,
     mul,
     neg,
+    swapped,
     symbol,
 )
 
@@ -93,13 +95,18 @@ def _series(kind: str, parser: Parser) -> Node:
     below, above = _scripts(parser)
     if below is None:
         raise Unreadable("a sum or product names no index")
-    index, span = _setting(parser, below, ("=", "∈", "≥"))
+    if above is None and len(bounds := parser.find(*below, ("≤",))) == 2:  # 1 ≤ i ≤ n
+        first, second = bounds
+        index: Node | None = parser.between(first + 1, second)
+        span, above = (below[0], first), (second + 1, below[1])
+    else:
+        index, span = _setting(parser, below, ("=", "∈", "≥"))
     mark = parser.texts[span[0] - 1] if index else ""
     members = None
+    if (index or parser.between(*below)).kind != "sym":
+        raise Unreadable("a sum or product over several indices at once is not read")
     if index is None:
         index = parser.between(*below)
-        if index.kind != "sym":
-            raise Unreadable("a sum or product over several indices at once is not read")
         lower, upper = ONE, parser.between(*above) if above else UNSTATED
     elif mark == "∈":
         members = _members(parser, *span)
@@ -137,6 +144,10 @@ def _extended(parser: Parser, body: Node, variable: Node) -> Node:
         coming = parser.texts[parser.at : next(signs, parser.end)]
         if variable.text not in coming or any(text in OPERATORS for text in coming):
             break
+        if parser.reading.takes(
+            f"the terms from {parser.spelled(parser.at, parser.end)} on as outside", False
+        ):
+            break
         terms.append(parser.signed_term())
     return add(*terms)
 
@@ -157,6 +168,8 @@ def _integral(parser: Parser) -> Node:
             raise Unreadable("an integral has no differential")
     parser.integrals -= 1
     body, variable = add(*terms), found[1]
+    if variable == EULER:
+        body, variable = swapped(body, EULER, symbol("e")), symbol("e")
     if variable.kind != "sym":  # d(g(z)) is g'(z) dz
         inner, variable = variable, variable_of(parser, variable, body.free)
         body = mul(body, Node("deriv", (inner, variable)))
@@ -222,6 +235,8 @@ def evaluated(parser: Parser, body: Node) -> Node:
 
 def _limit(parser: Parser) -> Node:
     below, _ = _scripts(parser)
+    if below:
+        below = below[0], [*parser.find(*below, (";",)), below[1]][0]
     variable, (start, end) = _setting(parser, below, ("→",)) if below else (None, (0, 0))
     if variable is None:
         raise Unreadable("a limit does not say what tends to what")

@@ -9,15 +9,17 @@ from typing import NamedTuple
 from workings.verify.documents.grammar import notation
 from workings.verify.documents.grammar.groups import Group, Item, nested, plain_text
 from workings.verify.documents.grammar.tree import MAX_DEPTH, Unreadable
+from workings.verify.documents.grammar.units import UNITS, powers_of
 from workings.verify.documents.source.tokens import Token
 
 NOTE = '"'
 CITED = "\\<cited>"  # follows a relation that has a reason written over it
-UNKNOWN_UNIT = '"unit of measure'
 
 _LAYOUTS = re.compile(r"split|aligned(at)?|gathered|multlined|equation|align(at)?|gather|multline|eqnarray")
 _TAKES_COLUMNS = re.compile(r"\\begin\{(array|subarray|align(ed)?at|xalignat|IEEEeqnarray|empheq)\*?\}")
 _SIDED = {"\\left": {"|": "\\lvert", "<": "⟨"}, "\\right": {"|": "\\rvert", ">": "⟩"}}
+_LENGTH = re.compile(r"[-+ \d.]*(pt|in|cm|mm|em|ex|mu)\b")
+_PERIODS = 18  # of a recurring decimal, which are more than a float holds
 _SUPERSCRIPTS = {"²": "2", "³": "3"}
 
 
@@ -148,7 +150,15 @@ class _Cleaner:
             self.text(self.argument(), prose=True)
             self.emit("\\\\")
         elif text in notation.DROPPED_WITH_ARGUMENT:
+            self.optional()
             self.argument()
+        elif text in ("\\hskip", "\\kern", "\\mkern", "\\mskip"):
+            self.length()
+        elif text in ("\\overline", "\\bar", "\\dot") and self.in_decimals():
+            self.recurring(text)
+        elif text == "\\substack":
+            rows = self.cleaned(self.argument())
+            self.out += [piece._replace(text=";") if piece.text == "\\\\" else piece for piece in rows]
         elif text in ("\\hspace", "\\eqref"):
             self.argument()
             self.token("\\quad" if text == "\\hspace" else NOTE + "by")
@@ -168,10 +178,13 @@ class _Cleaner:
         elif text == "\\leibniz":
             self.leibniz()
         elif text == "\\qty":  # a quantity in one package, and a bracket in another
-            for command in ("\\numeral", "\\unitname") if self.peek() == "{" else ():
-                self.quantity(command, plain_text(self.argument()).replace(" ", ""))
-        elif text in ("\\numeral", "\\unitname"):
-            self.quantity(text, plain_text(self.argument()).replace(" ", ""))
+            if self.peek() == "{":
+                self.numeral()
+                self.unit()
+        elif text == "\\numeral":
+            self.numeral()
+        elif text == "\\unitname":
+            self.unit()
         elif text.startswith(("\\begin{", "\\end{")):
             self.environment(text)
         elif text in ("\\iint", "\\iiint"):
@@ -206,14 +219,17 @@ class _Cleaner:
     def styled(self, font: str, items: list[Item]) -> None:
         pieces = self.cleaned(items)
         word = "".join(piece.text.removeprefix("@") for piece in pieces)
+        apart = "".join(" " * piece.spaced + piece.text.removeprefix("@") for piece in pieces).strip()
+        if font in notation.UPRIGHT and " " in apart and powers_of(apart):  # N\,m is no word
+            word = apart
         if word.lower().rstrip(".") in notation.CONNECTIVES and len(word) > 1:
             self.emit(NOTE + word.lower())
         elif word.replace(".", "").isalnum() and (font in notation.FONTS or word[0].isalpha()):
             self.emit(f"@{notation.FONTS.get(font, '')}{word}")
-        elif font in notation.FONTS or not re.fullmatch(r"[^\W\d][\w/·^{}-]*", word):
+        elif font in notation.FONTS or not re.fullmatch(r"[^\W\d][\w/·^{} -]*", word):
             self.braced(pieces)
         else:  # a compound unit, such as m/s^2
-            self.emit(*re.findall(r"@\w+|.", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
+            self.emit(*re.findall(r"@[^\W\d_]+|\S", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
 
     def text(self, items: list[Item], prose: bool = False) -> None:
         plain = plain_text(items)
@@ -222,7 +238,7 @@ class _Cleaner:
             self.mixed(items, bare=not prose and "$" not in plain)
         elif not words or prose:
             self.emit(*(mark for mark in plain if mark in ",;" and not prose))
-        elif plain.strip() in notation.UNITS or (
+        elif plain.strip() in UNITS or (
             re.fullmatch(r"[\w-]+", plain) and plain.lower() not in notation.CONNECTIVES - {"i"}
         ):
             self.emit("@" + plain.strip())
@@ -240,7 +256,7 @@ class _Cleaner:
                 formula = []
                 inside ^= item.text == "$"
                 if word:
-                    self.emit("@" + item.text if item.text in notation.UNITS else NOTE + item.text.lower())
+                    self.emit("@" + item.text if item.text in UNITS else NOTE + item.text.lower())
             elif inside or item.text == "," or (bare and item.text not in "()"):
                 formula.append(item)
         self.out += self.cleaned(formula)
@@ -268,12 +284,37 @@ class _Cleaner:
         self.braced(mark + raised + mixed + top)
         self.braced([piece for variable in variables for piece in mark + variable + raised])
 
-    def quantity(self, command: str, plain: str) -> None:
-        if command == "\\unitname":
-            self.emit(f"@{plain}" if plain in notation.UNITS else UNKNOWN_UNIT)
-            return
-        digits, _, exponent = plain.lower().partition("e")
-        self.emit(*digits, *(("·", "1", "0", "^", "{", *exponent, "}") if exponent else ()))
+    def numeral(self) -> None:
+        digits, _, exponent = plain_text(self.argument()).replace(" ", "").lower().partition("e")
+        self.emit(
+            *("\\<comma>" if mark == "," else notation.SPELLING.get(mark, mark) for mark in digits or "1")
+        )
+        self.emit(*(("·", "1", "0", "^", "{", *exponent, "}") if exponent.lstrip("+-").isdecimal() else ()))
+
+    def unit(self) -> None:
+        spelling = plain_text(self.argument())
+        for name, exponent in powers_of(spelling) or [(f"the unit {spelling}", 1)]:
+            self.emit({"%": "\\%", "°": "°"}.get(name, f"@{name}"))
+            self.emit(*(("^", "{", *str(exponent), "}") if exponent != 1 else ()))
+
+    def length(self) -> None:
+        """The 1.5em of \\hskip 1.5em."""
+        for count in range(1, 10):
+            if _LENGTH.match(plain_text(self.items[: -count - 1 : -1])):
+                del self.items[-count:]
+                self.spaced = True
+                return
+
+    def in_decimals(self) -> bool:
+        return bool(re.search(r"\d\.\d*$", "".join(piece.text for piece in self.out[-12:])))
+
+    def recurring(self, accent: str) -> None:
+        marked = self.argument()
+        if plain_text(marked).isdecimal() and not (accent == "\\dot" and self.peek().isdecimal()):
+            self.emit(*plain_text(marked) * _PERIODS)
+        else:
+            self.emit(accent)
+            self.braced(self.cleaned(marked))
 
     def environment(self, text: str) -> None:
         if text.startswith("\\end"):

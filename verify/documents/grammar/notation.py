@@ -1,6 +1,5 @@
 """The vocabulary of LaTeX mathematics, and the one spelling that the grammar sees of each sign."""
 
-import math
 import unicodedata
 
 
@@ -100,6 +99,7 @@ IGNORED = (
 )
 DROPPED_WITH_ARGUMENT = _commands(
     "label tag phantom hphantom vphantom vspace color textcolor noalign index footnote raisebox ref cite"
+    " includegraphics"
 )
 TRANSPARENT = _commands(
     "boxed mathop mathrel mathbin mathord smash lefteqn shoveleft shoveright mathclap mathllap mathrlap"
@@ -128,10 +128,11 @@ ACCENTS = {
 INVERSE = "⁻¹"
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
-INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+_ARCS = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+INVERSES = _ARCS | {"erf": "erfinv"}
 FUNCTIONS = {
     **{name: name for name in (*TRIGONOMETRIC, "exp", "log", "erf", "erfc", "min", "max", "sign")},
-    **{f"{prefix}{name}": inverse for name, inverse in INVERSES.items() for prefix in ("arc", "ar", "a")},
+    **{f"{prefix}{name}": inverse for name, inverse in _ARCS.items() for prefix in ("arc", "ar", "a")},
     "ln": "ln",
     "lg": "log",
     "sgn": "sign",
@@ -157,12 +158,6 @@ SPECIAL = {
     ("σ", ""): ("logistic", False),
     ("ζ", ""): ("zeta", False),
 }
-
-_PREFIXES = {"": 1, "G": 1e9, "M": 1e6, "k": 1e3, "c": 1e-2, "m": 1e-3, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
-_UNITS = dict.fromkeys(("m", "s", "A", "K", "mol", "Hz", "N", "Pa", "J", "W", "C", "V", "F", "Ω", "T"), 1.0)
-_UNITS |= {"H": 1, "rad": 1, "g": 1e-3, "L": 1e-3, "eV": 1.602176634e-19, "Wh": 3600, "bar": 1e5}
-UNITS = {prefix + unit: scale * size for prefix, scale in _PREFIXES.items() for unit, size in _UNITS.items()}
-UNITS |= {"sec": 1, "min": 60, "h": 3600, "°": math.pi / 180, "%": 0.01}
 
 CONDITION_WORDS = frozenset(
     {"for", "if", "when", "whenever", "where", "with", "since", "because", "as", "given", "provided", "by"}

@@ -22,6 +22,7 @@ from workings.verify.documents.grammar.tree import (
     power,
     symbol,
 )
+from workings.verify.documents.grammar.units import UNITS
 
 MAX_NESTING = 40
 _FENCES = {"\\lvert": "abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
@@ -108,13 +109,15 @@ class Parser(Cursor):
     def juxtaposed(self, factors: list[Node]) -> Node:
         """A factor written straight after `factors`, perhaps their unit or the rest of a mixed number."""
         text, last = self.peek(), factors[-1]
-        measured = any(factor.kind == "unit" or not factor.free for factor in factors[-2:])
-        if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in notation.UNITS and self.peek(1)[:1] == "@":
+        measured = any(not factor.free for factor in factors[-2:])
+        if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in UNITS and self.peek(1)[:1] == "@":
             self.at += 1
             text = f"@μ{self.peek()[1:]}"
-        if text[0] == "@" and text[1:] in notation.UNITS and measured and self.peek(1) not in ("(", "[", "_"):
+        if text[0] == "@" and text[1:] in UNITS and measured and self.peek(1) not in ("(", "[", "_"):
             self.at += 1
             return self.postfix(Node("unit", text=text[1:]))
+        if text.isdigit() and last.kind == "unit":
+            self.stop("a quantity in mixed units is not read")
         factor = self.factor()
         if last.kind == "num" and factor.kind == "div" and all(part.kind == "num" for part in factor.args):
             whole = f"{last.text} {factor.args[0].text}/{factor.args[1].text}"
@@ -129,7 +132,7 @@ class Parser(Cursor):
     def denominator(self, before: Node) -> Node:
         """What follows a slash: in a/bc, c may stand on either side of the line."""
         start = self.at
-        if self.peek()[:1] == "@" and self.peek()[1:] in notation.UNITS and "unit" in before.kinds:
+        if self.peek()[:1] == "@" and self.peek()[1:] in UNITS and "unit" in before.kinds:
             return self.postfix(Node("unit", text=self.take()[1:]))
         below = [self.signed_factor()]
         while self.starts_factor() and not (self.integrals and calculus.differential_next(self)):

@@ -181,6 +181,16 @@ def factors_of(node: Node) -> tuple[Node, ...]:
     return node.args if node.kind == "mul" else (node,)
 
 
+def swapped(node: Node, old: Node, new: Node) -> Node:
+    """The tree with `new` for each `old`, but in the name of a symbol or a function."""
+    if node == old:
+        return new
+    named = node.kind in ("sym", "apply")
+    return node.with_args(
+        [arg if named and not i else swapped(arg, old, new) for i, arg in enumerate(node.args)]
+    )
+
+
 ZERO, ONE, TWO = number(0), number(1), number(2)
 INFINITY, PI, EULER = function("infinity"), function("pi"), function("e")
 DOTS = Node("dots")

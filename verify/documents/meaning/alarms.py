@@ -7,28 +7,34 @@ identity of the step, or that the two neighbours of a side agree with each other
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 from unicodedata import combining
 
-import numpy as np
-
 from workings.verify.documents.grammar.notation import INVERSE
-from workings.verify.documents.grammar.tree import ONE, TWO, ZERO
+from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
+from workings.verify.documents.grammar.tree import ZERO
 from workings.verify.documents.meaning import changes, doubts, edits
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.context import Fact, is_name
+from workings.verify.documents.meaning.context import is_name
 from workings.verify.documents.meaning.edits import Edit
 from workings.verify.documents.meaning.rounding import is_numeral
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Trial
-from workings.verify.documents.source.passages import Kind
+from workings.verify.documents.meaning.weighing import (
+    OPEN_ENDED,
+    all_sure,
+    could_be_a_fact,
+    dependable,
+    is_a_worked_example,
+    is_deliberate,
+    is_evidence,
+)
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
 SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED, SMALLEST_UNMENDED = 6, 10, 24, 10
-MAX_FORMULAS = 3  # definitions, other than numbers, that an alarm may rest on
+OTHER_READINGS = 3  # in which an edit is looked for
 _COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
-# The document may know more of these than it writes in formulas.
-_OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
 _NEAR = (Status.HOLDS_IN_PART, Status.HOLDS_FOR_SCALARS, Status.NEARLY_HOLDS)
 
 
@@ -58,52 +64,44 @@ class Position(NamedTuple):
 def alarm(search: Search, position: Position) -> Alarm | None:
     """The alarm that a failed search justifies, if any."""
     usual = [trial for trial in search.usual if not trial.shared]
-    trial = next((trial for trial in usual if not trial.odd), usual[0] if usual else None)
-    if trial is None or nearly_holds(search):
+    if not usual or nearly_holds(search):
         return None
-    formulas = sum(bool(fact.value.free) for fact in trial.uses.values())
-    if formulas > MAX_FORMULAS or not all(_dependable(fact, trial) for fact in trial.uses.values()):
+    found = _alarm(next((trial for trial in usual if not trial.odd), usual[0]), position)
+    if found is None and all(trial.odd for trial in usual):
+        found = _misplaced_variable(min(usual, key=lambda trial: len(trial.odd)), position)
+    if found and found.edit:
+        return found
+    # An edit that mends the step in another reading, as with i² = -1, shows that reading to be the one meant.
+    unknowns = set[str]().union(*usual[0].atoms)
+    others = (trial for trial in search.failed if trial.reading.taken and not trial.uses and not trial.odd)
+    for trial in islice((trial for trial in others if set() < trial.atoms[0] < unknowns), OTHER_READINGS):
+        if (other := _alarm(trial, position)) and other.edit:
+            return other
+    return found
+
+
+def _alarm(trial: Trial, position: Position) -> Alarm | None:
+    if not dependable(trial):
         return None
+    equation = trial.setting.relation == "="
     if trial.odd:
-        if trial.uses or search.setting.relation != "=" or (position.first and not _computes(trial)):
+        if trial.uses or not equation or (position.first and not _computes(trial)):
             return None
         found = _cancelling(trial) or (None if position.first else _out_of_line(trial, position))
-    elif trial.result.status is not Status.FAILS:
-        return None
-    elif search.setting.relation == "=":
-        found = _among_the_same_unknowns(trial, position)
+    elif trial.result.status is Status.FAILS:
+        found = _among_the_same_unknowns(trial, position) if equation else _unequal(trial, position)
     else:
-        found = _unequal(trial, position)
-    return found if found and not doubts.beyond_numbers(trial) and trial.fails_widely() else None
+        return _divergent(trial) if equation and not position.first else None
+    return _upheld(found)
+
+
+def _upheld(found: Alarm | None) -> Alarm | None:
+    return found if found and not doubts.beyond_numbers(found.trial) and found.trial.fails_widely() else None
 
 
 def nearly_holds(search: Search) -> bool:
     """Whether some trial held for part of the range, for scalars, or but for a last digit."""
     return any(not trial.odd and trial.result.status in _NEAR for trial in search.failed)
-
-
-def _sure(fact: Fact, trial: Trial) -> bool:
-    """Whether a definition is a directive, or a condition in the step's own row."""
-    return (
-        fact.statement in trial.setting.statement.conditions or fact.statement.passage.kind is Kind.DIRECTIVE
-    )
-
-
-def _all_sure(trial: Trial) -> bool:
-    return all(_sure(fact, trial) for fact in trial.uses.values())
-
-
-def _dependable(fact: Fact, trial: Trial) -> bool:
-    """Whether a definition can be taken to be in force at the step."""
-    context, statement = trial.setting.context, trial.setting.statement
-    if _sure(fact, trial):
-        return True
-    if fact.partial and not trial.model.kinds.isdisjoint(("int", "sum", "infinity")):
-        return False
-    if not is_name(fact.name) or (fact.name.kind == "sym" and fact.name.text in trial.model.variables):
-        return False
-    nearby = fact.statement.passage.topic in (statement.passage.topic, -1)
-    return nearby or (not fact.value.free and context.is_constant(fact.name))
 
 
 def _size(trial: Trial) -> int:
@@ -118,42 +116,10 @@ def _computes(trial: Trial) -> bool:
     return not left.kinds.isdisjoint(_COMPUTING) and not is_name(left) and "apply" not in left.kinds
 
 
-def _could_be_a_fact(edit: Edit, trial: Trial) -> bool:
-    """Whether something that the document knows, and has not written, could do what an edit does."""
-    dropped = edit.wording in (changes.DROP_TERM, changes.DROP_FACTOR)
-    if dropped and not edit.old.kinds.isdisjoint(_OPEN_ENDED):
-        return True  # an integral of a density is 1, and a covariance may be 0
-    if edit.wording == changes.DROP_TERM and (trial.model.matrices or not _all_sure(trial)):
-        return True
-    if dropped and trial.model.free and doubts.approximates(trial):
-        return True
-    squares = [node for node in (edit.old, edit.new, edit.around) if node and node.kind == "pow"]
-    lowered = any(node.args[0].kind == "sym" and node.args[1] == TWO for node in squares)
-    return (
-        lowered
-        and (edit.new == ONE or edit.new.kind != "num")
-        and edit.wording == changes.WRITE
-        and doubts.two_valued(trial)
-    )
-
-
-def _is_evidence(edit: Edit, trial: Trial) -> bool:
-    """Whether an edit's success speaks for a slip."""
-    if _could_be_a_fact(edit, trial) or (
-        edit.new == ZERO and edit.wording != changes.DROP_TERM and trial.uses
-    ):
-        return False
-    context, statement = trial.setting.context, trial.setting.statement
-    numbers = [fact for fact in trial.uses.values() if not fact.value.free and not _sure(fact, trial)]
-    if any(not context.is_local(fact.statement, statement) for fact in numbers):
-        return edit.wording in (changes.SIGN, changes.POWER_OF_TEN)  # among numbers, others succeed by chance
-    return True
-
-
 def _substitutes_nothing(trial: Trial) -> Callable[[Edit], bool]:
     def wanted(edit: Edit) -> bool:
         before, after = map(trial.model.atoms, (trial.written[edit.side], edit.sides[edit.side]))
-        return before == after and edit.new != ZERO and _is_evidence(edit, trial)
+        return before == after and edit.new != ZERO and is_evidence(edit, trial)
 
     return wanted
 
@@ -162,10 +128,10 @@ def _large_enough(trial: Trial, position: Position) -> bool:
     left, right = trial.written
     if trial.uses and (is_name(left) or is_name(right)):
         size = 2 * max(left.size, right.size)
-        return _all_sure(trial) or (bool(trial.atoms[0]) and size >= SMALLEST_RESTATED)
+        return all_sure(trial) or (bool(trial.atoms[0]) and size >= SMALLEST_RESTATED)
     if position.first and not _computes(trial):
         defines = is_name(left) and left.kind not in ("mean", "cov")
-        return _size(trial) >= SMALLEST_FIRST and _all_sure(trial) and not defines
+        return _size(trial) >= SMALLEST_FIRST and all_sure(trial) and not defines
     if not trial.atoms[0]:
         return not right.free  # values go into the left side, and a name on the right is being solved for
     return _size(trial) >= SMALLEST_LATER or _computes(trial)
@@ -176,26 +142,41 @@ def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
         return None
     blamed, numbers = position.blamed(), not trial.atoms[0]
     sandwiched = blamed is not None and blamed.direct and not trial.uses
-    if not sandwiched and not numbers:
-        if not _computes(trial) and position.solved():
+    certain = sandwiched or numbers
+    if not certain:
+        if (not _computes(trial) or _bounds_are_sought(trial, position)) and position.solved():
             return None
-        if edits.mending(trial, None, lambda edit: _could_be_a_fact(edit, trial)):
+        if edits.mending(trial, None, lambda edit: could_be_a_fact(edit, trial)):
             return None
     edit = edits.mending(
-        trial, blamed.side if blamed else None, lambda edit: sandwiched or _is_evidence(edit, trial)
+        trial,
+        blamed.side if blamed else None,
+        lambda edit: sandwiched or (is_evidence(edit, trial) and (numbers or not is_deliberate(edit))),
     )
-    if not _all_sure(trial) and (edit or not position.first) and blamed is None:
+    if not all_sure(trial) and (edit or not position.first) and blamed is None:
         edit = edits.mending_definition(trial) or edit
     if edit:
         return Alarm(trial, edit)
-    if not trial.model.kinds.isdisjoint(_OPEN_ENDED) or not _all_sure(trial) or doubts.may_be_a_letter(trial):
+    if not trial.model.kinds.isdisjoint(OPEN_ENDED) or doubts.may_be_a_letter(trial):
         return None
-    if numbers or sandwiched:
-        return Alarm(trial, None)
-    unhedged = not (position.explained or trial.model.guessed or doubts.approximates(trial))
-    noisy = any(name[0] in "εϵ" for name in trial.atoms[0])  # small, or equal in distribution only
+    if not all_sure(trial):
+        return Alarm(trial, None) if not position.first and is_a_worked_example(trial) else None
+    return Alarm(trial, None) if certain or _is_plainly_claimed(trial, position) else None
+
+
+def _is_plainly_claimed(trial: Trial, position: Position) -> bool:
+    """Whether a step can only be meant as an identity, so that it is a slip though no small edit mends it."""
+    if position.explained or trial.model.guessed or doubts.approximates(trial) or doubts.is_loose(trial):
+        return False
     claimed = _computes(trial) or (not position.first and _size(trial) >= SMALLEST_UNMENDED)
-    return Alarm(trial, None) if unhedged and claimed and not noisy else None
+    return (
+        claimed and not _bounds_are_sought(trial, position) and not edits.mending(trial, None, is_deliberate)
+    )
+
+
+def _bounds_are_sought(trial: Trial, position: Position) -> bool:
+    """Whether a first = may be an equation for a limit of its integral."""
+    return position.first and any(end.free for node in trial.model.of_kind("int") for end in node.args[2:])
 
 
 def _cancelling(trial: Trial) -> Alarm | None:
@@ -218,7 +199,7 @@ def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
     edit = None
     if blamed := position.blamed():
         edit = edits.mending(
-            trial, blamed.side, lambda e: e.sides[0].free == e.sides[1].free and _is_evidence(e, trial)
+            trial, blamed.side, lambda e: e.sides[0].free == e.sides[1].free and is_evidence(e, trial)
         )
     if not edit and odd <= trial.atoms[1] and all(context.is_stranger(name, statement) for name in odd):
         edit = edits.mending_strangers(trial, odd)
@@ -230,7 +211,8 @@ def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
 def _lost_factor(trial: Trial) -> Edit | None:
     """A letter that was a factor, and is gone, though nothing says that it could be 1."""
     (name,) = trial.odd
-    if trial.model.matrices or doubts.may_be_one(name, trial):
+    word = len(name.partition("_")[0]) > 1  # a unit, perhaps
+    if word or trial.model.matrices or doubts.may_be_one(name, trial):
         return None
     side = int(name in trial.atoms[1])
 
@@ -242,7 +224,7 @@ def _lost_factor(trial: Trial) -> Edit | None:
 
 def _unequal(trial: Trial, position: Position) -> Alarm | None:
     """An approximation is refuted only between numbers; an inequality also if it fails at every point."""
-    if not trial.model.kinds.isdisjoint(_OPEN_ENDED) or trial.model.matrices or doubts.may_be_a_letter(trial):
+    if not trial.model.kinds.isdisjoint(OPEN_ENDED) or trial.model.matrices or doubts.may_be_a_letter(trial):
         return None
     approximate = trial.setting.relation == "≈"
     if trial.atoms[0]:
@@ -252,24 +234,44 @@ def _unequal(trial: Trial, position: Position) -> Alarm | None:
         return None
     if approximate and not (is_numeral(trial.written[1]) and trial.model.kinds.isdisjoint(_COMPUTING)):
         return None  # it is a method's estimate, and no rounding
-    edit = edits.mending(trial, None, lambda edit: _is_evidence(edit, trial)) if approximate else None
-    return Alarm(trial, edit) if edit or _all_sure(trial) else None
+    edit = edits.mending(trial, None, lambda edit: is_evidence(edit, trial)) if approximate else None
+    return Alarm(trial, edit) if edit or all_sure(trial) else None
 
 
 def row_alarm(trial: Trial) -> Alarm | None:
     """A row that should follow from the one before, and would after a small edit."""
     assert trial.premise
     before = set[str]().union(*map(trial.model.atoms, trial.premise.sides))
-    if trial.result.status is not Status.FAILS or trial.atoms[0] | trial.atoms[1] != before:
+    if (
+        trial.result.status is not Status.FAILS
+        or (trial.atoms[0] | trial.atoms[1]) - {PLUS_OR_MINUS.text} != before
+    ):
         return None
     edit = None if doubts.beyond_numbers(trial) else edits.mending(trial, None, _substitutes_nothing(trial))
     return Alarm(trial, edit) if edit else None
 
 
-def divergence(trial: Trial) -> Alarm | None:
-    """An edit that mends a step of which just one side has no value, as when an integral diverges."""
-    finite = [bool(np.isfinite(side).any()) for side in (trial.result.left, trial.result.right)]
-    if trial.uses or finite[0] == finite[1] or not trial.model.kinds.isdisjoint(_OPEN_ENDED):
+def _misplaced_variable(trial: Trial, position: Position) -> Alarm | None:
+    """A free letter stands for the variable of a sum or an integral, or the reverse. No fact does that."""
+    binders = trial.model.of_kind("sum", "prod", "int", "bracket")
+    bound = {node.args[1] for node in binders}
+    if not bound or position.first or trial.setting.relation != "=":
         return None
-    edit = edits.mending(trial, finite.index(False), _substitutes_nothing(trial))
+    if len(trial.odd) > 2 or not trial.odd <= trial.model.free or not dependable(trial):
+        return None
+
+    def wanted(edit: Edit) -> bool:
+        letters = edit.wording == changes.WRITE and edit.old.text in trial.odd and edit.new.kind == "sym"
+        return letters and (edit.old in bound or edit.new in bound) and not is_deliberate(edit)
+
+    edit = edits.mending(trial, None, wanted)
+    return _upheld(Alarm(trial, edit)) if edit else None
+
+
+def _divergent(trial: Trial) -> Alarm | None:
+    """Only one side has a value, and a small edit gives that value to an integral on the other."""
+    side = trial.divergent_side
+    if side is None or trial.uses or not trial.model.kinds.isdisjoint(OPEN_ENDED):
+        return None
+    edit = None if doubts.beyond_numbers(trial) else edits.mending(trial, side, _substitutes_nothing(trial))
     return Alarm(trial, edit) if edit else None

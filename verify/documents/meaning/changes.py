@@ -20,6 +20,7 @@ from workings.verify.documents.grammar.tree import (
     nodes_of,
     number,
     power,
+    swapped,
     symbol,
 )
 from workings.verify.documents.meaning.expansions import Pair
@@ -30,6 +31,7 @@ WRITE, DROP_TERM, DROP_FACTOR = (
     "the term {old} is one too many",
     "the factor {old} is one too many",
 )
+TERMWISE = "{old} is taken term by term, as {new}"
 _NO_VALUES = ("dots", "unit", "rel", "all")
 _COUNTERPARTS = {
     "sin": "cos",
@@ -132,8 +134,8 @@ def _termwise(place: Place, leaves: list[Node]) -> Iterator[Change]:
         and len(node.args[0].args) == 2
     ):
         parts = [(term.args[0], neg) if term.kind == "neg" else (term, mul) for term in node.args[0].args]
-        yield WRITE, node, add(*(sign(node.with_args((term, *node.args[1:]))) for term, sign in parts))
-        yield WRITE, node, add(*(node.with_args((term, *node.args[1:])) for term, _ in parts))
+        yield TERMWISE, node, add(*(sign(node.with_args((term, *node.args[1:]))) for term, sign in parts))
+        yield TERMWISE, node, add(*(node.with_args((term, *node.args[1:])) for term, _ in parts))
 
 
 def _omissions(place: Place, leaves: list[Node]) -> Iterator[Change]:
@@ -170,18 +172,7 @@ def _throughout(place: Place, leaves: list[Node]) -> Iterator[Change]:
         for old in (part for part in nodes_of(node) if part in leaves):
             for new in leaves:
                 if new != old:
-                    yield WRITE, node, _swapped(node, old, new)
-
-
-def _swapped(node: Node, old: Node, new: Node) -> Node:
-    if node == old:
-        return new
-    return node.with_args(
-        [
-            arg if i == 0 and node.kind in ("sym", "apply") else _swapped(arg, old, new)
-            for i, arg in enumerate(node.args)
-        ]
-    )
+                    yield WRITE, node, swapped(node, old, new)
 
 
 Kind = Callable[[Place, list[Node]], Iterator[Change]]

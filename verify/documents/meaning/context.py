@@ -170,8 +170,13 @@ class Context:
             )
             general += _standard().get(pattern, [])
             found += [_instance(fact, node) for fact in general if fact.name != node or fact not in found]
-        if node.kind == "apply" and len(node.args) == 2 and "'" in node.args[0].text:
+        if node.kind == "apply" and len(node.args) == 2 and "'" in base_of(node.args[0]):
             found += self._derivatives(node, at)
+        if node.kind == "deriv" and node.args[0].kind == "sym":  # df/dx, where f(x) is defined
+            general = self.definitions(Node("apply", node.args), at)
+            found += [
+                fact._replace(name=node, value=node.with_args((fact.value, node.args[1]))) for fact in general
+            ]
         return found
 
     def _derivatives(self, node: Node, at: Statement) -> list[Fact]:
@@ -218,13 +223,6 @@ class Context:
         """Whether a statement is a directive, or stands in `at`'s display or the prose next to it."""
         before = other.display == at.display - 1 and other.passage.kind is Kind.INLINE
         return before or other.display == at.display or other.passage.kind is Kind.DIRECTIVE
-
-    def restatements(self, name: Node, at: Statement) -> list[Fact]:
-        """What the displays before and after say that a name equals."""
-        facts = self._facts.get(name, [])
-        split = self._split(facts, at)
-        near = facts[max(0, split - 3 * RECENT) : split + 3 * RECENT]
-        return [f for f in near if f.statement is not at and f.statement.passage.topic == at.passage.topic]
 
     def around(self, at: Statement) -> list[Statement]:
         """The statements that may bear on one, the nearest first."""

@@ -3,29 +3,26 @@
 from collections import defaultdict
 from itertools import pairwise
 
+from workings.verify.documents.grammar.notation import TRIGONOMETRIC
 from workings.verify.documents.grammar.statements import Statement
-from workings.verify.documents.grammar.tree import EULER, Node, base_of, nodes_of
+from workings.verify.documents.grammar.tree import EULER, Node, base_of, mul, neg, nodes_of
+from workings.verify.documents.grammar.units import DECIBEL
 from workings.verify.documents.meaning.context import Context
-from workings.verify.documents.meaning.model import is_constant_of_integration
+from workings.verify.documents.meaning.model import CONSTANTS, is_constant_of_integration
 from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.documents.meaning.trials import Trial
 
-_APPROXIMATING = ("approximat", "neglect", "negligib", "asymptotic", "lineari", "truncat", "small", "ignor")
+_APPROXIMATING = tuple(
+    "approximat neglect negligib asymptotic lineari truncat small ignor drop omit discard".split()
+)
 _ORDERS = {(word, "order") for word in ("first", "second", "third", "zeroth", "lowest", "leading", "higher")}
 _EQUATING = ("intersect", "meet", "equat", "solv", "root", "satisf", "require", "condition", "constraint")
-_OTHER_ARITHMETIC = ("modulo", "anticommut", "boolean", "grassmann", "xor")
-_SPECIALISING = (
-    "set",
-    "case",
-    "special",
-    "assum",
-    "generality",
-    "choos",
-    "scal",
-    "absorb",
-    "drop",
-    "proportion",
-)
+_SUBORDINATING = frozenset({"where", "when", "whenever", "if", "iff", "unless", "until", "which", "makes"})
+_OTHER_ARITHMETIC = ("modulo", "anticommut", "boolean", "grassmann", "xor", "floating")
+_DISOWNING = ("wrong", "incorrect", "mistak", "erroneous", "fallac", "absurd", "contradict")
+_VANISHING = ("zero", "vanish", "centred", "centered", "orthogonal", "residual", "uncorrelated", "independen")
+_SPECIALISING = tuple("set case special assum generality choos scal absorb proportion".split())
+_TRANSCENDENTAL = frozenset({*TRIGONOMETRIC, "exp", "e", "ln", "atan"})
 _TWO_VALUED = ("bernoulli", "indicator", "binary", "rademacher")
 
 
@@ -54,7 +51,25 @@ def approximates(trial: Trial) -> bool:
 
 def equates(statement: Statement) -> bool:
     """Whether the words before a display announce an equation to be solved."""
-    return _mentions(statement.passage.lead[-12:], _EQUATING)
+    lead = statement.passage.lead
+    subordinate = lead[-2:] == ("such", "that") or not _SUBORDINATING.isdisjoint(lead[-1:])
+    return subordinate or _mentions(lead[-12:], _EQUATING)
+
+
+def may_vanish(trial: Trial) -> bool:
+    """Whether the words nearby suggest that a sum over data, or a mean, is 0."""
+    setting = trial.setting
+    return _mentions(words_near(setting.context, setting.statement), _VANISHING)
+
+
+def is_loose(trial: Trial) -> bool:
+    """Whether = may leave something out, by custom: noise, a constant, or the rest of a power series."""
+    model, head = trial.model, trial.setting.statement.sides[0].tree
+    noisy = any(name[0] in "εϵ" for name in model.free)
+    normalised = head is not None and "apply" in head.kinds and not model.free.isdisjoint(CONSTANTS | {"Z"})
+    left, right = (not side.kinds.isdisjoint(_TRANSCENDENTAL) for side in trial.written)
+    series = bool(model.free) and left and not right and trial.written[1].kind == "add"
+    return noisy or normalised or (series and model.kinds.isdisjoint(("int", "sum", "deriv", "bracket")))
 
 
 def two_valued(trial: Trial) -> bool:
@@ -64,10 +79,11 @@ def two_valued(trial: Trial) -> bool:
 
 
 def beyond_numbers(trial: Trial) -> bool:
-    """Whether the step follows rules that real numbers do not, so that failing among them shows nothing."""
+    """Whether the step is not asserted of real numbers, so that failing among them shows nothing."""
     statement, model = trial.setting.statement, trial.model
     return (
         _mentions(statement.passage.lead + statement.passage.trail, _OTHER_ARITHMETIC)
+        or _mentions(statement.passage.lead[-8:] + statement.passage.trail[:4], _DISOWNING)
         or any(base_of(head) in ("O", "o", "script O") for head in model.heads)
         or (model.matrices and "transpose" not in model.kinds and _multiplies_vectors(trial))
         or any(map(_minds_the_order, trial.written))
@@ -83,7 +99,10 @@ def _multiplies_vectors(trial: Trial) -> bool:
 
 
 def _minds_the_order(side: Node) -> bool:
-    """Whether a sum keeps AB and BA as separate terms, with letters that are written like operators."""
+    """Whether there is a commutator, or AB and BA are kept apart with letters that look like operators."""
+    differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
+    if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
+        return True
     orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
     for node in nodes_of(side):
         factors = tuple(arg for arg in node.args if arg.free) if node.kind == "mul" else ()
@@ -104,6 +123,8 @@ def _has_upper_indices(trial: Trial) -> bool:
 
 def _converts_units(trial: Trial) -> bool:
     left, right = ({node.text for node in nodes_of(side) if node.kind == "unit"} for side in trial.written)
+    if DECIBEL in left ^ right and "ln" not in trial.model.kinds:
+        return True
     return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
 
 

@@ -1,14 +1,18 @@
 """Read a + … + z as a sum and a ⋯ z as a product, from what differs between the two ends."""
 
+from collections.abc import Iterator
+
 from workings.verify.documents.grammar.calculus import UNSTATED
 from workings.verify.documents.grammar.tree import (
     DOTS,
+    INFINITY,
     ONE,
     ZERO,
     Node,
     Unreadable,
     add,
     div,
+    function,
     mul,
     neg,
     number,
@@ -16,6 +20,7 @@ from workings.verify.documents.grammar.tree import (
 )
 
 _INDEX = symbol("the index")
+_OPEN_ENDS = (DOTS, neg(DOTS))
 _UNCLEAR = "the pattern of its ellipsis is not clear"
 
 
@@ -30,7 +35,7 @@ def without_dots(node: Node) -> Node:
     place = node.args.index(DOTS)
     before, after = node.args[:place], node.args[place + 1 :]
     if not before or not after:
-        raise Unreadable("an ellipsis with an open end is not computed")
+        raise Unreadable(_UNCLEAR)
     pairs: list[tuple[Node, Node]] = []
     _pattern(before[-1], after[0], pairs)
     if not pairs:
@@ -38,6 +43,34 @@ def without_dots(node: Node) -> Node:
     else:
         middle = _run(node.kind, before, after[0], pairs[0])
     return without_dots((add if node.kind == "add" else mul)(*before[:-1], middle, *after[1:]))
+
+
+def closings(left: Node, right: Node) -> Iterator[tuple[str, tuple[Node, Node]]]:
+    """Readings of a step with a sum that ends in dots, each with the sides that it then has."""
+    cut = _written(left), _written(right)
+    if cut[0] != left and cut[1] != right:
+        yield "the dots as the same further terms", cut
+    for series, terms, other in ((left, cut[0], right), (right, cut[1], left)):
+        if series.kind != "add" or series.args[-1] not in _OPEN_ENDS or len(series.args) < 3:
+            continue
+        if other.kind == "sum" and other.args[3] == INFINITY:
+            last = add(other.args[2], number(len(terms.args) - 1))
+            yield (
+                "the dots as the further terms of the sum",
+                (terms, other.with_args((*other.args[:3], last))),
+            )
+        ratio = div(terms.args[-1], terms.args[-2])
+        rest = div(mul(terms.args[-1], ratio), add(ONE, neg(ratio)))
+        converges = Node("rel", (function("abs", ratio), ONE), "<")
+        yield "the dots as a geometric series", (Node("cases", (add(terms, rest), converges)), other)
+
+
+def _written(node: Node) -> Node:
+    """The tree without the dots at the end of any sum."""
+    if "dots" not in node.kinds:
+        return node
+    args = [_written(arg) for arg in node.args]
+    return add(*args[:-1]) if node.kind == "add" and args[-1] in _OPEN_ENDS else node.with_args(args)
 
 
 def _run(kind: str, before: tuple[Node, ...], last: Node, ends: tuple[Node, Node]) -> Node:

@@ -14,7 +14,6 @@ from workings.verify.documents.meaning.alarms import (
     Blame,
     Position,
     alarm,
-    divergence,
     nearly_holds,
     row_alarm,
 )
@@ -62,7 +61,6 @@ class Open:
     """A step that was neither confirmed nor shown wrong."""
 
     why: str
-    hint: Alarm | None = None  # an edit that would make it hold, though no witness refutes it
 
 
 Outcome = Trial | Alarm | Taken | Open  # a trial is one that held
@@ -177,11 +175,11 @@ class Judge:
         return next(filter(None, map(row_alarm, failed[:2])), None)
 
     def _in_a_derivation(self, statement: Statement, before: Statement) -> bool:
-        if before.passage is not statement.passage:
+        if before.passage is not statement.passage and statement.passage.lead:
             return False
         after = self._next.get(statement)
         left = statement.sides[0].tree
-        if before in self._follows and left and (left.kind == "sym" or len(_names(before.sides)) == 1):
+        if before in self._follows and left and (is_name(left) or len(_names(before.sides)) == 1):
             return True
         if after is None or after.passage is not statement.passage or after.relations[0] != "=":
             return False
@@ -269,13 +267,14 @@ def _explanation(step: Step, search: Search) -> Taken | Open:
     if not search.usual:
         return Open(search.obstacle or "it could not be computed")
     trial = min(search.usual, key=lambda trial: len(trial.odd))
-    if trial.odd:
-        names = ", ".join(name + "i" * name.endswith("_") for name in sorted(trial.odd)[:4])
+    if trial.odd and not step.first:
+        odd = sorted(search.usual[0].odd or trial.odd)
+        names = ", ".join(name + "i" * name.endswith("_") for name in odd[:4]) + ", …" * (len(odd) > 4)
         return Open(
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"
         )
-    if trial.result.status in _WHY:
-        return Open(_WHY[trial.result.status], None if step.first else divergence(trial))
+    if not trial.odd and trial.result.status in _WHY:
+        return Open(_WHY[trial.result.status])
     if step.relation == "≈":
         return Open("an approximation does not say how close it should be")
     if step.first:

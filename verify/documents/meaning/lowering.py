@@ -6,15 +6,19 @@ from workings.verify.documents.grammar.derivatives import MAX_ORDER
 from workings.verify.documents.grammar.tree import (
     ONE,
     PI,
+    ZERO,
     Node,
     Unreadable,
     add,
+    base_of,
     div,
+    function,
     mul,
     neg,
     number,
     symbol,
 )
+from workings.verify.documents.grammar.units import UNITS
 from workings.verify.documents.meaning import specimens
 from workings.verify.documents.meaning.ellipses import without_dots
 from workings.verify.documents.meaning.model import Model, family, is_label
@@ -23,7 +27,10 @@ OUTCOMES = 4  # equally likely, in the law over which E, Var and Cov are taken
 _ANTIDERIVATIVE_START = number(0.55)
 _ARGUMENT = symbol("the argument")
 _ANGLES = frozenset({"sin", "cos", "tan", "asin", "acos", "atan"})
-_ABSTRACT = _ANGLES | frozenset({"apply", "mean", "cov", "deriv", "antideriv", "unit", "sum", "prod", "rel"})
+_ABSTRACT = _ANGLES | frozenset(
+    {"apply", "mean", "cov", "deriv", "antideriv", "unit", "sum", "prod", "rel", "int"}
+)
+_ARITHMETIC = frozenset({"sym", "subscript", "num", "add", "neg", "mul", "div"})
 
 
 class Lowering:
@@ -63,7 +70,7 @@ class Lowering:
             a, b = (self._lower(arg, True) for arg in node.args)
             return add(self._mean(mul(a, b)), neg(mul(self._mean(a), self._mean(b))))
         if kind == "unit":
-            size = notation.UNITS[node.text]
+            size = UNITS[node.text]
             if size == 1 or self.model.reading.takes("units as labels", plausible=False):
                 return ONE
             return div(PI, number(180)) if node.text == "°" else number(size)
@@ -81,7 +88,7 @@ class Lowering:
             args[3] = self._lower(self.model.limits.get(node.args[1], UNSTATED), in_mean)
         if kind == "antideriv":
             return Node("int", (*args, *(self.model.whole_range or (_ANTIDERIVATIVE_START, args[1]))))
-        return node.with_args(args)
+        return _split_at_kink(node.with_args(args)) if kind == "int" else node.with_args(args)
 
     def _in_degrees(self) -> bool:
         return self.model.kinds.isdisjoint(("pi", "unit")) and self.model.reading.takes(
@@ -123,7 +130,8 @@ class Lowering:
             separators, arguments = "", arguments[1:]
         indices = self._indices(head, in_mean)
         name = family(head) if indices else head.text
-        order, name = name.count("'"), name.replace("'", "")
+        order = base_of(head).count("'")
+        name = name.replace("'", "", order)
         if not order:
             return self._call(name + separators, arguments + indices)
         if len(arguments) != 1 or order > MAX_ORDER:
@@ -145,6 +153,21 @@ class Lowering:
         if name in self._inverted and len(arguments) == 1:
             return specimens.rising(name, arguments[0])
         return specimens.wave(name, arguments, decaying="infinity" in self.model.kinds)
+
+
+def _split_at_kink(integral: Node) -> Node:
+    """An integral of |x - a| as two, since quadrature needs a smooth integrand."""
+    body, x, lower, upper = integral.args
+    inside = (node.args[0] for node in body.walk() if node.kind == "fn" and node.text == "abs")
+    for line in inside if "abs" in body.kinds else ():
+        if line.kinds <= _ARITHMETIC and line.free <= body.free and list(line.walk()).count(x) == 1:
+            if any(node.kind == "div" and x.text in node.args[1].free for node in line.walk()):
+                continue
+            at_zero, at_one = (Node("at", (line, x, value)) for value in (ZERO, ONE))
+            root = div(at_zero, add(at_zero, neg(at_one)))
+            kink = function("min", function("max", root, lower), upper)
+            return add(Node("int", (body, x, lower, kink)), Node("int", (body, x, kink, upper)))
+    return integral
 
 
 def _stem(name: str) -> str:

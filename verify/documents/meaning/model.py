@@ -36,6 +36,7 @@ _WHOLE_RANGES = {
     "x > 0": (ZERO, INFINITY),
     "0 < x < 1": (ZERO, ONE),
 }
+CONSTANTS = frozenset({"C", "c", "const", "constant"})
 _MEANS = ("mean", "cov")
 
 
@@ -51,10 +52,15 @@ def family(node: Node) -> str:
 
 
 class Model:
-    """The meaning of the names in some trees, under a reading."""
+    """The meaning of the names in some trees, under a reading. `chain` has all the sides of their chain."""
 
     def __init__(
-        self, trees: Sequence[Node], reading: Reading, random: Container[str], matrix_topic: bool
+        self,
+        trees: Sequence[Node],
+        chain: Sequence[Node],
+        reading: Reading,
+        random: Container[str],
+        matrix_topic: bool,
     ) -> None:
         written, trees = trees, [without_dots(tree) for tree in trees]
         self.reading = reading
@@ -79,7 +85,7 @@ class Model:
         self.whole_range: tuple[Node, Node] | None = None  # of an integral without limits
         self.constant_in: Node | None = None  # the variable of such an integral, if it is an antiderivative
         self._antiderivatives()
-        self._constant_of_integration(trees)
+        self._constant_of_integration(trees, chain)
 
     def of_kind(self, *kinds: str) -> list[Node]:
         """The nodes of some kinds."""
@@ -239,19 +245,23 @@ class Model:
         if len(variables) == 1 and not self.whole_range:
             self.constant_in = variables.pop()
 
-    def _constant_of_integration(self, trees: Sequence[Node]) -> None:
-        """Once the integral sign is gone, a final + C still absorbs whatever is constant."""
-        ends = [tree.args[-1] for tree in trees if tree.kind == "add"]
-        if "antideriv" in self.kinds or not any(map(is_constant_of_integration, ends)):
+    def _constant_of_integration(self, trees: Sequence[Node], chain: Sequence[Node]) -> None:
+        """Once the integral sign is gone, the sides of its chain may still differ by a constant."""
+        if "antideriv" in self.kinds:
             return
-        variable = next((symbol(name) for name in USUAL_VARIABLES if name in self.free), None)
-        if variable and self.reading.takes("C as a constant of integration", plausible=False):
+        integrals = (node for tree in chain if "antideriv" in tree.kinds for node in nodes_of(tree))
+        variables = [node.args[1] for node in integrals if node.kind == "antideriv"]
+        if any(is_constant_of_integration(tree.args[-1]) for tree in trees if tree.kind == "add"):
+            arguments = (node.args[1:] for node in chain[0].walk() if node.kind == "apply")
+            variables += [*next(arguments, ()), *map(symbol, USUAL_VARIABLES)]
+        variable = next((node for node in variables if node.kind == "sym" and node.text in self.free), None)
+        if variable and self.reading.takes("the sides as antiderivatives", plausible=False):
             self.constant_in = variable
 
 
 def is_constant_of_integration(node: Node) -> bool:
-    """Whether a symbol is written like one: C, C′ or C₁."""
-    return node.kind == "sym" and base_of(node).rstrip("'") == "C"
+    """Whether a symbol is written like one: C, C′, C₁ or const."""
+    return node.kind == "sym" and base_of(node).rstrip("'") in ("C", "const", "constant")
 
 
 def _outside_means(node: Node) -> frozenset[str]:

@@ -7,10 +7,12 @@ from workings.verify.documents.evaluation.points import Array
 from workings.verify.documents.grammar.tree import Node, nodes_of
 
 MAX_DECIMALS = 8
+CARRIED = 20  # half units of a result's last digit, up to which the rounding of its inputs confirms it
 ROUGHLY = 0.1  # how far ≈ may stretch
 
 
-def _decimals(tree: Node) -> set[str]:
+def decimals(tree: Node) -> set[str]:
+    """The numbers in a tree that have a decimal point."""
     return {node.text for node in nodes_of(tree) if node.kind == "num" and "." in node.text}
 
 
@@ -38,19 +40,20 @@ def slack(
     A decimal on the right is a rounded result. One on the left is exact, unless it is long enough to
     have been rounded in an earlier step. None if nothing is rounded.
     """
-    left, right = map(_decimals, trees)
+    left, right = map(decimals, trees)
     whole = _digits(trees[1]) if not right and (not trees[0].free or solved) else None
     if not left and not right and not whole and relation != "≈":
         return None
     values = scope.value(cores[0]), scope.value(cores[1])
-    explained = doubtful = np.zeros(1)
+    explained = inherited = doubtful = np.zeros(1)
+    zeros = 1.0
     for text in sorted(left | right)[:MAX_DECIMALS]:
         unit, digits = 10.0 ** -len(text.partition(".")[2]), len(text.replace(".", "").lstrip("0"))
         moved = scope.inner({text: np.asarray(float(text) + unit / 2)})
         shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
         result = text not in left and (digits > 1 or trees[1].size <= 6)
-        explained = explained + shift * (result or digits > 2)
-        doubtful = doubtful + shift * (1.999 if result else digits > 1)
+        explained, inherited = explained + shift * result, inherited + shift * (not result and digits > 2)
+        doubtful = doubtful + shift * (1.999 if result else 2 if digits > 2 else digits > 1)
     inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
     if whole and float(whole) > 0 and inexact and (len(whole) > 1 or relation == "≈" or trees[1].size > 1):
         fractional = (values[0] != np.round(values[0])) | (trees[1].size > 1)
@@ -62,7 +65,9 @@ def slack(
         )
     if relation == "≈":
         doubtful = doubtful + ROUGHLY * np.maximum(abs(values[0]), abs(values[1]))
-    return explained, doubtful
+    return explained + np.where(
+        explained > 0, np.minimum(inherited, CARRIED * zeros * explained), inherited
+    ), doubtful
 
 
 _EXACT = frozenset({"num", "add", "neg", "mul", "div", "pow", "factorial", "binomial"})

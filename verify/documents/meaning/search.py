@@ -9,6 +9,7 @@ from workings.verify.documents.grammar.notation import SPECIAL
 from workings.verify.documents.grammar.statements import Side, Statement
 from workings.verify.documents.grammar.tree import Unreadable
 from workings.verify.documents.meaning.doubts import words_near
+from workings.verify.documents.meaning.ellipses import closings
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.trials import Premise, Setting, Trial
@@ -36,10 +37,16 @@ class Search:
         return [trial for trial in self.failed if not trial.reading.taken and not trial.premise]
 
     def run(self) -> Trial | None:
-        """Try the usual reading, then each single departure from it."""
+        """Try the usual reading, then each single departure from it, then the readings of final dots."""
         if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
             any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
+        left, right = (side.tree for side in self.sides)
+        if not self.found and left and right and self.setting.relation == "=":
+            any(
+                self._attempt(Reading(frozenset({name})), trees, Expansion(trees, {}))
+                for name, trees in closings(left, right)
+            )
         return self.found
 
     def _defines(self) -> bool:

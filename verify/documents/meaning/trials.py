@@ -26,7 +26,7 @@ from workings.verify.documents.meaning.comparison import (
 from workings.verify.documents.meaning.context import Context
 from workings.verify.documents.meaning.expansions import Expansion, Pair, substituted
 from workings.verify.documents.meaning.lowering import Lowering
-from workings.verify.documents.meaning.model import Model
+from workings.verify.documents.meaning.model import CONSTANTS, Model
 from workings.verify.documents.meaning.ranges import inequalities, narrowed
 from workings.verify.documents.meaning.rounding import slack
 from workings.verify.documents.meaning.shapes import shapes_of
@@ -72,7 +72,8 @@ class Trial:
         context = setting.context
         self._vectors = context.vectors.get(setting.statement.passage.topic)
         trees = (*self.trees, *(premise.sides if premise else ()))
-        self.model = Model(trees, reading, context.random, self._vectors is not None)
+        chain = [side.tree for side in setting.statement.sides if side.tree]
+        self.model = Model(trees, chain, reading, context.random, self._vectors is not None)
         self.lowering = Lowering(self.model)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
@@ -93,7 +94,7 @@ class Trial:
     def odd(self) -> set[str]:
         """The unknowns that only one side has, a constant of integration aside."""
         odd = self.atoms[0] ^ self.atoms[1]
-        return odd - {"C", "c"} if self.model.constant_in else odd
+        return odd - CONSTANTS if self.model.constant_in else odd
 
     @property
     def tolerance(self) -> float:
@@ -142,6 +143,15 @@ class Trial:
         if found.holds and self.model.matrices and not restated and not self._among_matrices():
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
         return found
+
+    @property
+    def divergent_side(self) -> int | None:
+        """The side with an integral that has no value at any point, if the other side has some."""
+        finite = [bool(np.isfinite(side).any()) for side in (self.result.left, self.result.right)]
+        if finite[0] == finite[1] or "int" not in self.trees[finite.index(False)].kinds:
+            return None
+        wide = self.compare(Spread.WIDE)
+        return None if np.isfinite(wide.left - wide.right).any() else finite.index(False)
 
     def fails_widely(self) -> bool:
         """Whether it fails not only at the usual points, but far from them too."""
@@ -224,7 +234,11 @@ class Trial:
             valid = valid & ((size > NUMERIC) | ((left == 0) == (right == 0)))  # noise that was taken for 0
         if self.premise:  # the error in the solved symbol moves the sides apart too
             unknown = self.premise.unknown
-            moved = scope.inner({unknown: scope.points.values(unknown) * (1 + 1e-8)})
+            moved, off = (
+                scope.inner({unknown: scope.points.values(unknown) * (1 + h)}) for h in (1e-8, 1e-2)
+            )
+            if ZERO not in self.written:  # an equation that makes both sides 0 would hide any slip
+                valid = valid & ~(size < NUMERIC * abs(off.value(cores[0])))
             allowed = allowed + abs(moved.value(cores[0]) - moved.value(cores[1]) - (left - right))
         found = summary(gap <= allowed, gap > allowed + DISTINCT * size)
         margins = (

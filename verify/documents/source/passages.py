@@ -43,7 +43,9 @@ _PACKAGES = r"""
 \newcommand\ensuremath[1]{#1} \def\xspace{} \def\nicefrac{\frac} \def\sfrac{\frac}
 \DeclarePairedDelimiter\abs|| \DeclarePairedDelimiter\norm\|\|
 \def\dd{\mathrm{d}} \def\dv{\leibniz{\mathrm{d}}} \def\odv{\dv} \def\pdv{\leibniz\partial}
-\newcommand\num[2][]{\numeral{#2}} \newcommand\si[2][]{\unitname{#2}} \let\unit\si
+\def\expval#1{\langle#1\rangle} \def\order#1{O(#1)}
+\newcommand\ang[2][]{\numeral{#2}^\circ} \newcommand\num[2][]{\numeral{#2}}
+\newcommand\si[2][]{\unitname{#2}} \let\unit\si
 \newcommand\SI[3][]{\numeral{#2}\unitname{#3}}
 """
 
@@ -125,7 +127,7 @@ class Reader:
         while token := stream.next():
             text = token.text
             if text.isalpha() or text in ".:;":
-                self._word(text.lower())
+                self._word(text)
             elif text == "$":
                 double = bool(stream.waiting) and stream.waiting[-1].text == "$" and stream.accept("$")
                 self._formula(token, Kind.DISPLAY if double else Kind.INLINE, "$")
@@ -139,9 +141,11 @@ class Reader:
                 self._command(token)
 
     def _word(self, word: str) -> None:
-        if self.passages and "." not in self._lead and len(self._lead) < TRAIL_WORDS:
-            self.passages[-1].trail = (*self._lead, word)
-        self._lead.append(word)
+        lead = self._lead
+        goes_on = len(lead) < TRAIL_WORDS and ("." not in lead if lead else not word.istitle())
+        if goes_on and self.passages and len(self.passages[-1].trail) == len(lead):
+            self.passages[-1].trail += (word.lower(),)
+        lead.append(word.lower())
 
     def _command(self, token: Token) -> None:
         text = token.text

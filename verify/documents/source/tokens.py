@@ -16,8 +16,8 @@ DIRECTIVE = r"\s*(?i:workings)\s*:\s*"
 _TOKEN = re.compile(
     r"""(?P<plain>[a-zA-Z]+|\#\d)
     |(?P<space>\s+)
-    |(?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment)\}(?s:.*?)(?:\\end\{(?P=name)\}|\Z)
-        |\\verb\*?(?P<fence>[^a-zA-Z\s]).{0,500}?(?P=fence)|\\(?:url|href)\{[^{}\n]*\})
+    |(?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput)\}(?s:.*?)(?:\\end\{(?P=name)\}|\Z)
+        |\\(?:verb\*?|lstinline)(?P<fence>[^a-zA-Z\s{\[]).{0,500}?(?P=fence)|\\(?:url|href)\{[^{}\n]*\})
     |(?P<comment>%.*(?:\n[ \t]*(?=\S))?)
     |\\[a-zA-Z@]+|\\.|.""",
     re.VERBOSE,
