@@ -10,6 +10,7 @@ import pickle
 import sys
 import time
 from collections.abc import Callable, Generator, Iterable
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
@@ -25,6 +26,7 @@ _AHEAD = 64  # how many finished jobs, for each worker, may wait for an earlier 
 _LONGEST_WAIT = 0.25  # Windows delivers Ctrl-C only between waits
 
 _idle: list[Process] = []
+_nested = ContextVar("nested", default=False)
 
 
 class Stopped(Unsolved):
@@ -50,7 +52,8 @@ def cores() -> int:
 
 def checkpoint(value: object) -> None:
     """From inside a job: keep `value`, which the caller gets as `partial` if the job is stopped."""
-    report("checkpoint", value)
+    if not _nested.get():
+        report("checkpoint", value)
 
 
 def run(function: Callable[..., T], *args: object, seconds: float | None) -> T:
@@ -129,13 +132,18 @@ def _worker() -> Process:
         process.kill()
 
 
+def _within_a_job(function: Callable[..., T], args: tuple[object, ...]) -> T:
+    _nested.set(True)  # its checkpoints would mean nothing to the caller of the outer job
+    return function(*args)
+
+
 def _outcomes(
     function: Callable[..., T], calls: Iterable[tuple[object, ...]], seconds: float | None, workers: int
 ) -> Generator[T | Stopped, None, None]:
     if seconds is not None and not seconds > 0:
         raise InputError(f"a time limit must be a positive number of seconds, not {seconds}")
     if in_worker():
-        yield from (function(*args) for args in calls)
+        yield from (copy_context().run(_within_a_job, function, args) for args in calls)
         return
     waiting = enumerate(calls)
     running: dict[int, _Job] = {}

@@ -66,10 +66,12 @@ def cases(
     key: Callable[[T], Hashable],
     first: Mapping[Symbol, Expr] | None = None,
     thorough: bool = False,
+    only_first: bool = False,
 ) -> list[Case[T]]:
     """`compute` wherever the assumptions hold. Results with one `key` count as the same.
 
-    Each result is right under its conditions. Cases are found by sampling, so a narrow one may be missed.
+    Each result is right under its conditions. Cases are found by sampling, so a narrow one may be missed,
+    and those with one result are joined across their border. `only_first` gives one case, joined to none.
     """
     symbols = tuple(symbols)
     start = assumptions.points(symbols, 1)
@@ -89,7 +91,7 @@ def cases(
         return Case(_unproved(place, assumptions), result, point)
 
     found = [run(start[0])]
-    if not found[0].gaps:
+    if only_first or not found[0].gaps:
         return found
     points = [*start, *([{**start[0], **first}] if first else []), *assumptions.points(symbols, _POINTS)[1:]]
     results: list[tuple[Point, Hashable]] = []

@@ -74,6 +74,15 @@ def cases_of(
     values: Mapping[Symbol, Expr] | None = None,
 ) -> list[Law]:
     """The law in each case that the assumptions leave open. The search for cases also looks at `values`."""
+    return _laws(problem, name, thorough, first=values)
+
+
+def first_case(problem: Problem) -> Law:
+    """The law in one case, under every condition that its derivation leant on."""
+    return _laws(problem, None, False, only_first=True)[0]
+
+
+def _laws(problem: Problem, name: str | None, thorough: bool, **search: Any) -> list[Law]:
     problem = _with_equations(problem)
 
     def derive(place: Place) -> Law:
@@ -83,14 +92,7 @@ def cases_of(
         law = Planner(place, names).law(problem, title, y)
         return replace(law, steps=(*_premises(problem, title, y, names), *law.steps))
 
-    found = cases(
-        derive,
-        problem.assumptions,
-        problem.parameters,
-        key=_shape,
-        first=values,
-        thorough=thorough,
-    )
+    found = cases(derive, problem.assumptions, problem.parameters, key=_shape, thorough=thorough, **search)
     return [_conditioned(case, problem.assumptions) for case in found]
 
 

@@ -62,6 +62,17 @@ def test_an_error_arrives_as_itself():
         run(refuse, seconds=60)
 
 
+def test_an_inner_jobs_checkpoint_does_not_replace_the_outer_ones():
+    def outer():
+        checkpoint("outer")
+        run(checkpoint, "inner", seconds=1)
+        time.sleep(60)
+
+    with pytest.raises(TimedOut) as stop:
+        run(outer, seconds=0.2)
+    assert stop.value.partial == "outer"
+
+
 def test_a_slow_or_dead_job_costs_only_itself():
     def job(kind):
         checkpoint(kind)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,20 +12,23 @@ from sympy import Basic, Symbol
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.laws import Law, Problem, law_of
+from workings.derivations.laws import Law, Problem
+from workings.derivations.laws.engine import first_case
 from workings.derivations.printing import text
 from workings.numeric.sampling import Sampler, parameters
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
-from workings.verify.evidence import Evidence, Gap, Proof, Rejection, Survey
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, weakest
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.law_checks import Trial, check_law
+from workings.verify.sampling.domains import Region, has_no_value, rest
+from workings.verify.sampling.law_checks import Trial, check_law, survey
 from workings.verify.sampling.points import Point, narrowed, points, spelt
 from workings.verify.sampling.simulators import Simulator, parameter_names
 from workings.verify.sampling.trials import Plan, Source
 from workings.verify.verdict import Cause, Witness
 
 _POINTS = 3
+_MOST_REGIONS = 8
 MOST_DRAWS = 2**24
 _FIRST_DRAWS = 2**16
 
@@ -96,22 +100,54 @@ class RandomQuestion(Question):
         return found
 
     def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence | None:
+        """Case by case and border by border, since a proof must cover every value of the parameters."""
+        pending: deque[Region] = deque([()])
+        found: list[tuple[str, Evidence]] = []
+        left_out: list[Region] = []
+        trials: list[Trial] = []
+        while pending:
+            region = pending.popleft()
+            if self.printed is not None and has_no_value(self.printed, region):
+                self.conditions += tuple(~c for c in region if c.is_Equality)
+                continue
+            part = replace(problem, assumptions=problem.assumptions.also(*region))
+            try:
+                if len(found) + len(left_out) >= _MOST_REGIONS:
+                    raise Unsolved("the law has too many cases")
+                evidence, case, passed = self._in_one_case(part, settings)
+                known = narrowed(part.assumptions, self.setup.values)
+                pending += [(*region, *other) for other in rest(known, case, settings)]
+            except (Unsolved, InputError):  # bad input shows again in sampling
+                evidence = Gap("no law was derived")
+            if isinstance(evidence, Counterexample) or (isinstance(evidence, Gap) and not found):
+                return evidence
+            if isinstance(evidence, Gap):
+                left_out.append(region)
+            else:
+                found.append((f"the case {_in_words((*region, *case))}" if region or case else "", evidence))
+                trials += passed
+        if left_out:
+            doubt = f"it was not derived where {', or '.join(map(_in_words, left_out))}"
+            return replace(survey(trials), resolution="", remark=doubt)
+        return weakest(found)
+
+    def _in_one_case(self, problem: Problem, settings: Settings) -> tuple[Evidence, Region, list[Trial]]:
+        """The evidence in the law's first case, the conditions of that case, and the law's checks."""
         values = self.setup.values
-        try:
-            law = law_of(problem, values=values)
-            trials = check_law(law, values, settings.seed)
-            comparison = self._comparison = self.compared(law, trials, settings).question
-        except (Unsolved, InputError):  # such as a law with several cases; bad input shows again in sampling
-            return None
+        fixed = {s: values[name] for name, s in problem.assumptions.symbols.items() if name in values}
+        if fixed:
+            problem = replace(problem.subs(fixed), assumptions=narrowed(problem.assumptions, values))
+        law = first_case(problem)
+        trials = check_law(law, {}, settings.seed)
+        comparison = self.compared(law, trials, settings).question
         evidence = comparison.examine(settings)
-        self.derived = comparison.derived
+        if self._comparison is None or isinstance(evidence, Counterexample):
+            self._comparison, self.derived = comparison, comparison.derived
         if isinstance(evidence, Proof):
-            stated = narrowed(problem.assumptions, values).conditions
-            extra = [c for c in narrowed(law.assumptions, values).conditions if c not in stated]
-            where = f" where {' and '.join(map(text, extra))}" if extra else ""
-            self.conditions += tuple(extra)
-            return Proof(f"deriving the law{where}, {evidence.method}", (*law.steps, *evidence.steps))
-        return evidence
+            evidence = Proof(f"deriving the law, {evidence.method}", (*law.steps, *evidence.steps))
+        stated = narrowed(problem.assumptions, values).conditions
+        case = (c for c in narrowed(law.assumptions, values).conditions if c not in stated)
+        return evidence, tuple(c for c in case if not c.is_Equality), trials
 
     def _plans(self, seed: tuple[int, int], most: int, rate: float) -> Iterator[tuple[Source, Point, Plan]]:
         setup = self.setup
@@ -143,6 +179,10 @@ class RandomQuestion(Question):
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The cause that the comparison of formulas finds."""
         return self._comparison.explain(witness, settings) if self._comparison else None
+
+
+def _in_words(region: Region) -> str:
+    return " and ".join(map(text, region))
 
 
 def upward(value: float) -> str:
