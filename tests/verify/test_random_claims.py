@@ -149,3 +149,25 @@ def test_an_interval_misses_a_probability_no_more_often_than_stated(p):
 def test_the_range_of_an_expression(expression, ends):
     problem = problem_of(expression, "L ~ Uniform(1, 3); X ~ Uniform(0, L); Z ~ Normal(0, 1)")
     assert value_range(problem, {}) == pytest.approx(ends)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "cause"),
+    [
+        (has_mean("exp(t*Z)", "exp(t^2/2)", "Z ~ Normal(0, 1)"), "proved", ""),
+        (has_mean("exp(t*Z)", "exp(t^2)", "Z ~ Normal(0, 1)"), "refuted", "proved"),
+        (has_mean("exp(t*Z)", "exp(t^2*s^2/2)", "Z ~ Normal(0, s)", values={"s": 2}), "proved", ""),
+        (has_mean("Max(X, c)", "(1 + c^2)/2", "X ~ Uniform(0, 1)"), "refuted", ""),
+        (has_probability("a*Z > 0", "1/2", "Z ~ Normal(0, 1)"), "refuted", ""),  # at a = 0 alone
+    ],
+)
+def test_a_verdict_covers_every_case_and_border_of_the_law(claim, verdict, cause):
+    finding = check(claim)
+    assert (finding.verdict, finding.cause.verdict if finding.cause else "") == (verdict, cause)
+
+
+def test_a_border_on_which_the_claim_divides_by_zero_is_named_and_left_out():
+    density = "a*b*(exp(-a*z) - exp(-b*z))/(b - a)"
+    finding = check(has_density("X + Y", density, "X ~ Exponential(a); Y ~ Exponential(b)", on=(0, "oo")))
+    assert finding.verdict == "proved"
+    assert {"Ne(a, b)", "Ne(b, a)"} & set(map(str, finding.conditions))

@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, Eq, Symbol
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.laws import Law, Problem
+from workings.derivations.laws import Law, Problem, law_of
 from workings.derivations.laws.engine import first_case
 from workings.derivations.printing import text
 from workings.numeric.sampling import Sampler, parameters
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, weakest
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge, weakest
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.domains import Region, has_no_value, rest
 from workings.verify.sampling.law_checks import Trial, check_law, survey
@@ -67,6 +67,7 @@ class RandomQuestion(Question):
     def __init__(self, setup: Setup, printed: Basic) -> None:
         self.setup, self.printed, self.conditions = setup, printed, setup.assumptions.conditions
         self._comparison: Question | None = None
+        self._has_cases = False
 
     @property
     @abstractmethod
@@ -115,6 +116,7 @@ class RandomQuestion(Question):
                 if len(found) + len(left_out) >= _MOST_REGIONS:
                     raise Unsolved("the law has too many cases")
                 evidence, case, passed = self._in_one_case(part, settings)
+                self._has_cases |= bool(case)
                 known = narrowed(part.assumptions, self.setup.values)
                 pending += [(*region, *other) for other in rest(known, case, settings)]
             except (Unsolved, InputError):  # bad input shows again in sampling
@@ -134,11 +136,12 @@ class RandomQuestion(Question):
     def _in_one_case(self, problem: Problem, settings: Settings) -> tuple[Evidence, Region, list[Trial]]:
         """The evidence in the law's first case, the conditions of that case, and the law's checks."""
         values = self.setup.values
-        fixed = {s: values[name] for name, s in problem.assumptions.symbols.items() if name in values}
-        if fixed:
-            problem = replace(problem.subs(fixed), assumptions=narrowed(problem.assumptions, values))
-        law = first_case(problem)
-        trials = check_law(law, {}, settings.seed)
+        fixed = {symbol: values[symbol.name] for symbol in problem.parameters if symbol.name in values}
+        if fixed and len(fixed) == len(problem.parameters):
+            law = law_of(problem, values=values)
+        else:
+            law = first_case(problem := problem.subs(fixed) if fixed else problem)
+        trials = check_law(law, values, settings.seed)
         comparison = self.compared(law, trials, settings).question
         evidence = comparison.examine(settings)
         if self._comparison is None or isinstance(evidence, Counterexample):
@@ -177,8 +180,14 @@ class RandomQuestion(Question):
         return replace(surveys[0], count=sum(survey.count for survey in surveys), remark=f"tried at {places}")
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
-        """The cause that the comparison of formulas finds."""
-        return self._comparison.explain(witness, settings) if self._comparison else None
+        """The cause that the comparison of formulas finds, if it mends every case."""
+        cause = self._comparison.explain(witness, settings) if self._comparison else None
+        if cause is None or not self._has_cases:
+            return cause
+        if not isinstance(cause.statement, Eq):
+            return None
+        mended = judge(self.reprinted(cause.statement.lhs).examine(settings))
+        return replace(cause, verdict=mended.verdict) if mended.ok else None
 
 
 def _in_words(region: Region) -> str:
