@@ -37,6 +37,9 @@ def faces(
     white: Annotated[
         bool, typer.Option("--white", help="Paint only white discs, not black ones too.")
     ] = False,
+    tune: Annotated[
+        bool, typer.Option("--tune", help="Choose the two constants of robust on other people too.")
+    ] = False,
     trials: TrialsOption = 20,
     seed: SeedOption = 0,
     scheduler: SchedulerOption = None,
@@ -54,12 +57,14 @@ def faces(
 
     albums = read_faces(folder)
     known = experiment.standard_methods(components)
-    methods = {name.value: known[name] for name in method or (Method.EIGENFACES, Method.ROBUST)}
+    shown = method or [Method.EIGENFACES, *[Method.ROBUST] * (not tune)]
+    methods = {name.value: known[name] for name in shown}
+    variants = experiment.robust_variants(components) if tune else {}
     fill: Fill = "white" if white else "solid"
     with cluster(scheduler) as executor, progress("trials") as tick:
         runs = experiment.face_experiment(
             albums,
-            methods,
+            methods | variants,
             regions=[1, *(regions or REGION_COUNTS)],
             people=people,
             trials=trials,
@@ -71,7 +76,7 @@ def faces(
     if plot:
         from workings.typeset.voting.faces import faces_figure
 
-        faces_figure(runs, next(iter(albums.values()))[0], fill, seed).save(plot)
+        faces_figure(runs, list(methods), next(iter(albums.values()))[0], fill, seed).save(plot)
     (rates, errors), (right, _) = mean_and_error(runs.recognised), mean_and_error(runs.right_regions)
     tests = [(p, photo, k, level) for p, photo in enumerate(runs.photos) for k, level in enumerate(LEVELS)]
     held = runs.held_out()

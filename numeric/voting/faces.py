@@ -28,6 +28,18 @@ _MOST_DISCS = 2000
 Method = Callable[[int], RegionalMatcher]  # from the number of regions
 
 
+def _robust(components: int | None, play: int, within: float) -> Method:
+    return partial(RegionalMatcher, Eigenfaces(components, within=within), play=play)
+
+
+def robust_variants(components: int | None = None) -> dict[str, Method]:
+    """`robust` at many values of its two constants, for them to be chosen on other people too."""
+    return {
+        f"robust (play {play}, within {within})": _robust(components, play, within)
+        for play, within in product((0, 1, 2, 4, 6), (8, 16, 32, 64, 128))
+    }
+
+
 def standard_methods(components: int | None = None) -> dict[str, Method]:
     """The paper's method, two other matchers, and the paper's with pooling, or with play and abstention."""
     return {
@@ -35,7 +47,7 @@ def standard_methods(components: int | None = None) -> dict[str, Method]:
         "pixels": partial(RegionalMatcher, Pixels()),
         "gabor": partial(RegionalMatcher, Gabor()),
         "pooled": partial(RegionalMatcher, Eigenfaces(components), shifts=2),
-        "robust": partial(RegionalMatcher, Eigenfaces(components, within=AFFECTED / 2), play=3),
+        "robust": _robust(components, 3, AFFECTED / 2),
     }
 
 

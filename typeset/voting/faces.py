@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workings.numeric.runs import Seed, generator
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 
-def faces_figure(runs: FaceRuns, photo: Photos, fill: Fill = "solid", seed: Seed = 0) -> Figure:
+def faces_figure(
+    runs: FaceRuns, methods: Sequence[str], photo: Photos, fill: Fill = "solid", seed: Seed = 0
+) -> Figure:
     """One photo at each level of noise, the regions that name the right person, and the people recognised."""
 
     def draw(canvas: Canvas) -> None:
@@ -30,21 +33,21 @@ def faces_figure(runs: FaceRuns, photo: Photos, fill: Fill = "solid", seed: Seed
         for part, shares in ((middle, runs.right_regions), (bottom, runs.recognised)):
             panels = part.subplots(1, len(LEVELS), sharey=True)
             for k, axes in enumerate(panels):
-                _draw_rates(axes, runs, shares[:, :, k])
+                _draw_rates(axes, runs, methods, shares[:, :, k])
                 axes.set_title(f"{LEVELS[k]:.0%} noise")
             panels[0].set_ylabel("% ± standard error")
         bottom.legend(
             *panels[0].get_legend_handles_labels(),
             loc="outside lower center",
-            ncols=min(4, len(runs.settings)),
+            ncols=min(3, len(methods)),
         )
 
     return Figure("Recognition under disc noise", draw, size=(7.5, 8.0))
 
 
-def _draw_rates(axes: Axes, runs: FaceRuns, shares: Floats) -> None:
+def _draw_rates(axes: Axes, runs: FaceRuns, methods: Sequence[str], shares: Floats) -> None:
     means, errors = mean_and_error(100 * shares)
-    for m, name in enumerate(dict.fromkeys(setting.method for setting in runs.settings)):
+    for m, name in enumerate(methods):
         chosen = [s for s, setting in enumerate(runs.settings) if setting.method == name]
         counts = [runs.settings[s].regions for s in chosen]
         for p, photo in enumerate(runs.photos):
