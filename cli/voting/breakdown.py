@@ -144,7 +144,7 @@ def _fewest(found: Breakdown) -> str:
     if found.exact:
         return str(found.at_least)
     most = "or more" if found.corners is None else f"to {len(found.corners)}"
-    return f"{found.at_least} {most} (the solver ran out of --seconds)"
+    return f"{found.at_least} {most} (not settled in --seconds, or too large for the solver)"
 
 
 def _print_curves(unit: str, curves: Curves, style: str) -> None:

@@ -118,7 +118,8 @@ def faces(
         print_text(
             f"Chosen on each half of the people for another photo at 25%: {chosen}.",
             f"Scored on the other half: {best:.1%} ± {100 * best_error:.1f}, "
-            f"against {whole:.1%} ± {100 * whole_error:.1f} for global eigenfaces.",
+            f"against {whole:.1%} ± {100 * whole_error:.1f} for global eigenfaces"
+            + (f", or {best / whole:.2f} times as many." if whole else "."),
         )
     else:
         print_text(

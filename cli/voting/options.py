@@ -54,5 +54,6 @@ def figure(value: Fraction | float) -> str:
 
 
 def percent(value: Fraction | float) -> str:
-    """A share as a percentage, to three digits."""
-    return f"{100 * float(value):.3g}%"
+    """A share as a percentage, to three digits. One short of the whole is never rounded up to it."""
+    digits = f"{100 * float(value):.3g}"
+    return "over 99.9%" if digits == "100" and value < 1 else f"{digits}%"

@@ -33,7 +33,7 @@ def national_votes() -> Result:
     (tie,) = solve(lead, _FLIPS)
     steps = (
         Step("each flipped vote leaves A and joins B", Symbol("L"), lead, role="premise"),
-        Step("the lead L is gone at", _FLIPS, factor(tie), (Eq(lead, 0),)),
+        Step("the vote is tied when the lead L is gone", _FLIPS, factor(tie), (Eq(lead, 0),)),
     )
     return Result("Flipped votes that tie the national vote", _FLIPS, factor(tie), steps, domain(tie, B < A))
 
@@ -88,7 +88,8 @@ def safe_area(count: Count, axes: Axes = SQUARE) -> Result:
     area = N / 2 / ratio.formula
     reason = "A keeps every clean region, so A wins if under half the nation is touched"
     step = Step(reason, ratio.formula * S_c, N / 2, (S_c < area,), relation="<")
-    title = f"Noise area below which A wins: {COUNTS[count]}"
+    shape = "" if axes == SQUARE else ", with rectangular blocks and regions"
+    title = f"Noise area below which A wins: {COUNTS[count]}{shape}"
     return Result(title, Symbol("S_safe"), area, (*ratio.steps, step), domain(area))
 
 
@@ -147,10 +148,10 @@ TABLE_1: dict[str, Column] = {
     "national": (None, 1, 1),
 }
 TABLE_2: dict[str, Column] = {
-    "n = r = 3, Corollary 2.4": ("fixed", 3, 3),
-    "n = r = 3, Corollary 2.7": ("shifting", 3, 3),
-    "n = 4, r = 2, Corollary 2.4": ("fixed", 4, 2),
-    "n = 4, r = 2, Corollary 2.7": ("shifting", 4, 2),
+    "n = r = 3, Cor. 2.4": ("fixed", 3, 3),
+    "n = r = 3, Cor. 2.7": ("shifting", 3, 3),
+    "n = 4, r = 2, Cor. 2.4": ("fixed", 4, 2),
+    "n = 4, r = 2, Cor. 2.7": ("shifting", 4, 2),
 }
 
 
@@ -169,4 +170,4 @@ def _table(title: str, columns: dict[str, Column], percents: tuple[int, ...]) ->
         return floor(votes_at(count, Rational(percent, 100), block, region) + S.Half)
 
     rows = tuple((f"{p}%", *(cell(p, *column) for column in columns.values())) for p in percents)
-    return Result(f"{title}, to the nearest of 10000 votes", None, Table(("margin", *columns), rows))
+    return Result(f"{title}, in votes out of 10,000", None, Table(("margin", *columns), rows))

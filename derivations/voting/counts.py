@@ -1,5 +1,6 @@
 """How many regions one noise block meets: at one offset, at the worst, and over all shifts."""
 
+from dataclasses import replace
 from functools import cache
 
 from sympy import Add, Eq, Expr, Function, Integer, Mul, Sum, Symbol, ceiling, factor, floor, solve, together
@@ -57,9 +58,15 @@ def loose_regions_met() -> Result:
     """The count of Theorem 2.2 along one axis."""
     most: Expr = most_regions_met().formula
     loose = most.xreplace({n: n + 1})
-    step = Step("a block that is one cell longer meets no fewer regions", most, loose, relation="<=")
+    step = Step("A block that is one cell longer meets no fewer regions", most, loose, relation="<=")
     steps = (*most_regions_met().steps, step)
     return Result("Theorem 2.2's count along one axis", Symbol("c_loose"), loose, steps, domain(loose))
+
+
+def _over_one_line(step: Step) -> Step:
+    """The step with ⌊(n - 1)/r⌋ for ⌊n/r - 1/r⌋."""
+    lhs, rhs = (side.replace(floor, lambda x: floor(together(x))) for side in (step.lhs, step.rhs))
+    return replace(step, lhs=lhs, rhs=rhs)
 
 
 @cache
@@ -67,7 +74,7 @@ def axis_total() -> Result:
     """The regions met along one axis, summed over its r shifts."""
     total = Sum(regions_met().formula, (i, 0, r - 1))
     split = split_at_remainder(total)
-    steps = (*regions_met().steps, *split.steps)
+    steps = (*regions_met().steps, *map(_over_one_line, split.steps))
     return Result("Regions met along one axis, over all shifts", total, split.value, steps, domain(total))
 
 

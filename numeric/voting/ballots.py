@@ -23,6 +23,10 @@ _COLOUR_NAMES = {
     "#0000ff": "blue",
 }
 _RULE = re.compile(r"(:?-{3,}:?)?")
+_NUMBER = re.compile(r"-?\d[\d.e+-]*")
+_JUNK = re.compile(
+    r"[\x00-\x1f\x7f-\x9f]|^#(N/A|[A-Z/0]+[!?])$"
+)  # a control character, or a spreadsheet's error
 
 
 def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: bool | None = None) -> Grid:
@@ -105,6 +109,21 @@ def _is_header(table: Rows, top: Row, below: list[Row]) -> bool:
     return True
 
 
+def _refuse_junk(table: Rows, rows: list[Row], spellings: list[str]) -> None:
+    """A cell that is damaged, or a remark among numbers, must not stand as a candidate."""
+    named = [name for name in spellings if _key(name) not in BLANKS]
+    words = [name for name in named if not _NUMBER.fullmatch(_key(name))]
+    remarks = {name for name in words if len(name) > 1} if len(words) < len(named) - 1 else set()
+    junk = {name for name in words if _JUNK.search(name)}
+    if remarks and 2 * sum(cell in remarks for row in rows for cell in row.cells) < sum(
+        len(r.cells) for r in rows
+    ):
+        junk |= remarks
+    for row in rows if junk else ():
+        if found := junk.intersection(row.cells):
+            raise table.fault(row, f"{min(found)!r} does not look like a ballot; a blank is written '.'")
+
+
 def _from_rows(table: Rows, rows: list[Row]) -> Grid:
     ((width, _),) = Counter(len(row.cells) for row in rows).most_common(1)
     for row in rows:
@@ -115,6 +134,7 @@ def _from_rows(table: Rows, rows: list[Row]) -> Grid:
     spellings = sorted(
         set().union(*(row.cells for row in rows)), key=lambda name: (len(name), name), reverse=True
     )
+    _refuse_junk(table, rows, spellings)
     names = dict(sorted({_key(name): name for name in spellings if _key(name) not in BLANKS}.items()))
     if not 0 < len(names) <= MOST_CANDIDATES:
         raise InputError(f"{table.path} names {len(names)} candidates, and a grid has 1 to {MOST_CANDIDATES}")

@@ -15,7 +15,8 @@ from workings.numeric.voting.contest import Contest, Partition, cells_under
 from workings.numeric.voting.election import Counts, Sides, fitting
 from workings.numeric.worker import TimedOut, checkpoint, run
 
-MOST_TERMS = 2_000_000  # cells x block area x partitions
+# Cells x block area x partitions: for the greedy placement and the lower bound, and for the solver.
+MOST_TERMS, MOST_SOLVED = 10_000_000, 2_000_000
 _OPTIMAL, _TIME_LIMIT, _INFEASIBLE = 0, 1, 2
 _SLACK = 1e-6  # rounding error in a bound must not raise it by a whole block
 
@@ -46,8 +47,8 @@ def fewest_blocks(
 ) -> Breakdown:
     """The fewest blocks that win the runner-up most regions, or with no `region` the national vote.
 
-    With `all_shifts` one placement must do so on every shifted partition. When the time is up, the
-    answer is a range. The placement is recounted before it is returned.
+    With `all_shifts` one placement must do so on every shifted partition. When the time is up, or the
+    grid is too large for the solver, the answer is a range. The placement is recounted before it is returned.
     """
     sides = fitting(block, contest.shape, "block")
     regions = fitting(contest.shape if region is None else region, contest.shape, "region")
@@ -55,7 +56,7 @@ def fewest_blocks(
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
     shifts = math.prod(r for r, n in zip(regions, contest.shape, strict=True) if all_shifts and r < n)
     if (terms := contest.exposed.size * math.prod(sides) * shifts) > MOST_TERMS:
-        raise Unsolved(f"cells x block area x partitions is {terms:,}, and the solver takes {MOST_TERMS:,}")
+        raise Unsolved(f"cells x block area x partitions is {terms:,}, and the limit is {MOST_TERMS:,}")
     partitions = contest.shifted_partitions(regions) if all_shifts else [contest.partition(regions)]
     try:  # in a worker, because the solver does not heed Ctrl-C
         at_least, corners = run(_solve, contest, sides, partitions, seconds, seconds=2 * seconds + 10)
@@ -149,7 +150,9 @@ def _solve(
     search = _Search(contest, block, partitions)
     least, quick = search.least(), search.greedy(deadline)
     checkpoint((least, quick))
-    if (quick is not None and len(quick) == least) or (left := deadline - time.monotonic()) <= 0:
+    is_settled = quick is not None and len(quick) == least
+    left = deadline - time.monotonic()
+    if is_settled or left <= 0 or search.under.size * len(partitions) > MOST_SOLVED:
         return least, quick
     bound, corners = search.program(left)
     found = [each for each in (quick, corners) if each is not None]

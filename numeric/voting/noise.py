@@ -10,7 +10,7 @@ from workings.numeric.runs import Progress, Seed, Workers, simulate
 from workings.numeric.voting.contest import Contest, Partition, cells_under
 from workings.numeric.voting.election import Counts, Sides, fitting
 
-_CHUNK_CELLS = 2**21
+_CHUNK_CELLS = 2**24
 _LEVELS = 40
 
 
@@ -85,7 +85,8 @@ def _drop_blocks(
     free = np.ones((size, cells), bool)
     dropped = np.zeros(size, int)
     lacking = [np.tile(p.needs, (size, 1)) for p in partitions]
-    fell = np.array([np.full(size, 0 if (p.needs == 0).sum() >= p.majority else -1) for p in partitions])
+    short = np.array([np.full(size, p.majority - (p.needs == 0).sum()) for p in partitions])
+    fell = np.where(short > 0, -1, 0)
     for corners in order.T:
         standing = np.flatnonzero((fell < 0).any(axis=0))
         if not len(standing):
@@ -96,9 +97,13 @@ def _drop_blocks(
         dropped[trials] += 1
         free[trials[:, None], cells_under(reach_from[corners[trials]], reach, contest.shape)] = False
         under = cells_under(corners[trials], block, contest.shape)
-        for partition, lack, first in zip(partitions, lacking, fell, strict=True):
-            np.subtract.at(lack, (trials[:, None], partition.region_of[under]), exposed[under].astype(int))
-            now = trials[((lack[trials] <= 0).sum(axis=1) >= partition.majority) & (first[trials] < 0)]
+        for partition, lack, left, first in zip(partitions, lacking, short, fell, strict=True):
+            regions = partition.region_of[under]
+            met = trials[:, None], np.sort(regions, axis=1)
+            stood = (lack[met] > 0) & (np.diff(met[1], axis=1, prepend=-1) > 0)  # each region once
+            np.subtract.at(lack, (trials[:, None], regions), exposed[under].astype(int))
+            left[trials] -= (stood & (lack[met] <= 0)).sum(axis=1)
+            now = trials[(left[trials] <= 0) & (first[trials] < 0)]
             first[now] = dropped[now]
     most = cells // (block[0] * block[1])
     return np.array([np.bincount(first[first >= 0], minlength=most + 1) for first in fell])

@@ -6,11 +6,20 @@ from functools import partial
 from sympy import Expr, Rational
 
 from workings.derivations.voting.bounds import TABLE_1, TABLE_2, Column, two_shares, votes_at
-from workings.derivations.voting.premises import N, d
+from workings.derivations.voting.premises import d
 from workings.verify import Claim, Kind, all_of, claim, equal, on_examples, printed_table
 from workings.verify.voting import examples, grids
 from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
-from workings.verify.voting.printed import COUNT, FACTOR, FIXED_AREA, NATION, NATIONAL_VOTES, SIDES, replaced
+from workings.verify.voting.printed import (
+    COUNT,
+    FACTOR,
+    FIXED_AREA,
+    NATION,
+    NATIONAL_VOTES,
+    SHIFTING_VOTES,
+    SIDES,
+    replaced,
+)
 from workings.verify.voting.recount import Attack
 
 _TABLE_1 = {5: (656, 1167, 250), 10: (688, 1222, 500), 20: (750, 1333, 1000)}
@@ -98,7 +107,8 @@ def _gain() -> Claim:
         assume="10/100 <= d <= 20/100",
         title="Shifting gains more at smaller margins",
         source="Section 3.1.2",
-        note="The votes gained at a margin of 5% are compared with those at the margin d, for n = r = 3.",
+        note="The votes gained at a margin of 5% are compared with those at the margin d, for n = r = 3. "
+        "If the lead over national voting is meant instead, that is larger at smaller margins.",
     ).erratum(
         equal(
             "36/25", shifting / fixed, assume="0 < d < 1", title="The gain is the same factor at every margin"
@@ -116,10 +126,9 @@ def _sizes() -> Claim:
         note="Section 2.1 requires it.",
         kind=Kind.HYPOTHESIS,
     ).erratum(
-        equal(
-            "N/10000",
-            _by_margin("shifting.votes") / _by_margin("shifting.votes").subs(N, 10_000),
-            assume=_MARGIN,
+        claim(
+            f"{SHIFTING_VOTES} = N/10000 * ({replaced(SHIFTING_VOTES, 'N', '10000')})",
+            assume=NATION,
             title="The bounds are proportional to N, so the table can be read as votes per 10000 cells",
         )
     )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from fractions import Fraction
-from functools import partial
 from itertools import pairwise, product
 
 from workings.derivations.voting.premises import A, N, n, r
@@ -179,28 +178,21 @@ def _always_better() -> Claim:
 
 @CLAIMS.add("voting.faces.smaller-is-better")
 def _smaller_is_better() -> Claim:
-    def steps(most: int) -> list[dict[str, int]]:
+    def steps() -> list[dict[str, int]]:
         return [
             {"level": level, "K": regions, "R": count, "Q": before}
             for level, counts in _RECOGNISED.items()
             for (_, before), (regions, count) in pairwise(counts.items())
-            if regions <= most
+            if regions <= 384
         ]
 
     return on_examples(
         "R >= Q",
-        partial(steps, 1600),
-        title="The smaller the regions, the more faces are recognised",
+        steps,
+        complete=True,
+        title="Up to 384 regions, smaller regions recognise no fewer faces",
         source="Appendix",
-        note="By the paper's own counts, K regions recognise R faces, and the next fewer regions Q.",
-        kind=Kind.WORDING,
-    ).erratum(
-        on_examples(
-            "R >= Q",
-            partial(steps, 384),
-            complete=True,
-            title="It holds up to 384 regions, as the paper goes on to say",
-        )
+        note="By the paper's own counts. It says itself that the rate falls beyond that.",
     )
 
 

@@ -92,7 +92,8 @@ def _clean_regions() -> Claim:
         assume=[*sizes, "a > A*r^2 - 1", "r >= 2"],
         title="A wins every region that has almost the national shares",
         source="Assumption 2.3",
-        note='A has a of the region\'s votes, and "almost" is read as within one vote.',
+        note='A has a of the region\'s votes, and "almost" is read as within one vote. '
+        'The paper asks for "sufficiently large" regions, and the correction says how large that is.',
         kind=Kind.HYPOTHESIS,
     ).erratum(
         claim(
@@ -212,7 +213,8 @@ def _corollary() -> Claim:
         title="Regional voting bears the flipped votes of Corollary 2.4",
         source="Corollary 2.4",
         note="F flipped votes overturn the regional vote. Noise is read as flipped votes, as the corollary's "
-        "bracket and Table 1 have it. Every r×r window of the grid holds the national shares exactly.",
+        "bracket and Table 1 have it. Every r×r window of the grid holds the national shares exactly. "
+        "Assumption 2.3 gives the noise area those shares only if it is large, or placed at random.",
         kind=Kind.HYPOTHESIS,
     ).erratum(repaired_corollary(FIXED_AREA, FIXED_VOTES, "the partition"))
 

@@ -69,3 +69,10 @@ def test_a_damaged_image_is_named(tmp_path):
     (tmp_path / "map.png").write_text("AB")
     with pytest.raises(InputError, match=r"map\.png: cannot read"):
         read_grid(tmp_path / "map.png")
+
+
+@pytest.mark.parametrize("text", ["A,B\nA,#DIV/0!\nB,B\n", "A,B\nA,B\0\nB,B\n", "1,0\n1,about 1\n0,0\n"])
+def test_a_damaged_cell_is_not_a_candidate(tmp_path, text):
+    (path := tmp_path / "grid.csv").write_text(text)
+    with pytest.raises(InputError, match=r"line 2: .* does not look like a ballot"):
+        read_grid(path)

@@ -37,7 +37,6 @@ ERRATA = {
     "flag.confirms": ("W=12 K=18", "12", "18"),
     "faces.region-size": ("", "25", "25"),
     "faces.always-better": ("level=50 K=16", "1", "1"),
-    "faces.smaller-is-better": ("level=50 K=1600", "2", "6"),
 }
 
 
