@@ -42,6 +42,8 @@ def _number(page: Page, entry: Entry) -> str | None:
         value = constant(result.symbol, {}) or Float(printed.digits, places)
     if value is None or default is None:
         return None
+    if value.is_Integer:  # which is whole by default, and is rounded only on request
+        value = Float(value, len(str(abs(value))))
     *numerals, last = map(
         page.numeral, (default, *(significant(value, n) for n in range(1, MOST_DIGITS + 1)))
     )
@@ -67,7 +69,7 @@ def _parts(page: Page, name: str, entry: Entry, symbols: set[Symbol]) -> Iterato
     yield "formula", own.math(side)
     yield "slashed", tex(own.style.box(side, flat=True))
     yield "label", f"\\label{{eq:{label_of(name)}}}"
-    yield "equation", own.display(statement.lines, "," if statement.where else r"\wkstop")
+    yield own.display(statement.lines, "," if statement.where else r"\wkstop")
     yield "where", own.where(statement.where) if statement.where else None
     yield "number", _number(page, entry)
 

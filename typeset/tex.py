@@ -27,11 +27,16 @@ _LETTER = 0.52
 _COLUMN_GAP = 1.25
 _REASON = 0.32  # of the line, at most
 _ROWS_ON_A_PAGE = 32
+_ROWS_UNBROKEN = 14
 _LINES_APART = 3  # more point masses than this share their lines
 
 
 def _environment(name: str, rows: Sequence[str], option: str = "") -> str:
     return f"\\begin{{{name}}}{option}\n  " + " \\\\\n  ".join(rows) + f"\n\\end{{{name}}}"
+
+
+def _aligned(rows: Sequence[str], option: str = "") -> str:
+    return rows[0].replace("&", "", 1) if len(rows) == 1 else _environment("aligned", rows, option)
 
 
 @dataclass(frozen=True)
@@ -56,23 +61,30 @@ class Page:
             f"\\ensuremath{{{tex(self.style.box(group, flat=True))}}}" for group in chains(merged)
         )
 
+    def _rows(self, box: Box, ems: float, stop: str) -> list[str]:
+        *rows, last = latex_rows(box, ems)
+        ending = r" \end{cases}"
+        return [*rows, last.removesuffix(ending) + stop + ending * last.endswith(ending)]
+
     def block(self, box: Box, ems: float, option: str = "", stop: str = "") -> str:
         """A formula in as many lines as it needs. `stop` ends the last of them."""
-        rows = latex_rows(box, ems)
-        last, ending = rows[-1], r" \end{cases}"
-        rows[-1] = last.removesuffix(ending) + stop + ending * last.endswith(ending)
-        return rows[0].replace("&", "", 1) if len(rows) == 1 else _environment("aligned", rows, option)
+        return _aligned(self._rows(box, ems, stop), option)
 
-    def display(self, lines: Sequence[Line], stop: str) -> str:
-        """The body of a numbered equation."""
+    def display(self, lines: Sequence[Line], stop: str) -> tuple[str, str]:
+        """The kind of a numbered display, `align` if it may have to span pages, and its body."""
         room = self.ems - _EQUATION_NUMBER
         boxes = [line.box(self.style) for line in lines]
         short = sum(1 for _ in takewhile(lambda box: width(box) < room / 2, reversed(boxes)))
         if short > _LINES_APART:
             boxes[-short:] = [joined(boxes[-short:], GAP)]
         stops = [","] * (len(boxes) - 1) + [stop]
-        blocks = [self.block(box, room, stop=end) for box, end in zip(boxes, stops, strict=True)]
-        return blocks[0] if len(blocks) == 1 else _environment("gathered", blocks)
+        blocks = [self._rows(box, room, end) for box, end in zip(boxes, stops, strict=True)]
+        if sum(map(len, blocks)) > _ROWS_UNBROKEN:
+            is_one = len(blocks) == 1  # the signs of several formulas could not all line up in the room
+            rows = [row if is_one else "&" + row.replace("&", "", 1) for block in blocks for row in block]
+            return "align", " \\notag\\\\\n  ".join(rows)
+        bodies = list(map(_aligned, blocks))
+        return "equation", bodies[0] if len(bodies) == 1 else _environment("gathered", bodies)
 
     def where(self, clause: Sequence[Basic]) -> str:
         """The word "where", and the names that a display uses."""

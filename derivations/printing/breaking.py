@@ -29,7 +29,7 @@ _HALF = row(ONE, SLASH, Word("2", "2", "number"))
 _EM = Word("", "xx")  # about one em in either notation
 # What a choice of breaks costs: for each line, for each level that a break lies deep, and for an outer sign
 # that is left in the middle of a line while an inner one is broken at.
-_LINE, _LEVEL, _BURIED = 10, 2, 7
+_LINE, _LEVEL, _BURIED = 10, 2, 15
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,9 @@ def _cost(found: list[Run], start: int, end: int) -> float:
     """What it costs to set these runs as one line."""
     opening = found[start].depth if start else 0
     closing = found[end].depth if end < len(found) else 0
-    cost: float = _LINE + _LEVEL * opening + _BURIED * (start > 0 and found[start].items[0] == AFTER_OPERATOR)
+    cost: float = (
+        _LINE + _LEVEL * opening + _LINE / 2 * (start > 0 and found[start].items[0] == AFTER_OPERATOR)
+    )
     for run in found[start + 1 : end]:
         if run.is_item:
             cost += 2 * _LINE * (run.depth < closing)
@@ -141,7 +143,8 @@ def _cost(found: list[Run], start: int, end: int) -> float:
             # In a chain that has to be broken, each relation sign starts a line.
             cost += 2 * _LINE * (start > 0 or is_kind(found[0].items[0], "relation"))
         elif is_kind(run.items[0], "sign", "relation") and run.items[0] != AFTER_OPERATOR:
-            cost += _BURIED * (run.depth < closing) + _BURIED / 2 * (run.depth < opening)
+            after_part = _BURIED if is_kind(found[start].items[0], "join") else _BURIED / 4
+            cost += _BURIED * (run.depth < closing) + after_part * (run.depth < opening)
     return cost
 
 

@@ -29,6 +29,10 @@ area = Result(
 wrong = Result("A slip in a step", Symbol("q"), a**2 + b**2, (Step("expand", (a + b) ** 2, a**2 + b**2),))
 cases = Result("Cases", Symbol("g"), Piecewise((((x + a) ** 9).expand(), x <= a), (1 / x, x <= b), (0, True)))
 long = Result("Long", Symbol("h"), sqrt(((a + b + x) ** 5).expand()) / ((a + 2 * x) ** 8).expand())
+tall = Result(
+    "Taller than a page", Symbol("t"), sum(Rational(k, 7) * x**k / (a + k) ** 3 for k in range(1, 150))
+)
+count = Result("A count", Symbol("c"), Rational(123456789))
 repeated = Result(
     "Repeated", Symbol("r"), sum(exp(-k * sqrt(a**2 + b**2 + x**2 + 1)) / k for k in range(1, 5))
 )

@@ -40,13 +40,16 @@ def test_everything_is_given_by_name(folder, pdflatex, load):
         \section{At \wknumber{weight.mean}} \wkinline{square},
         \wknumber[2]{weight.mean}, \wknumber[7]{rounded}.
         \wkequation[eq:mine]{weight}[.] \wkequation*{root} \wkequation{area} \wkderivation{area}
+        \wkequation{tall} \wknumber{count} or \wknumber[2]{count}
         \noindent\wkfigure[width=5cm]{weight} \wkcaption{weight} \wkerrata
     """
     faults, pages = pdflatex(thesis(folder, body, load))
     assert faults == []
-    for expected in ("At 1,068", "(b + a)2 = b2 + 2ab + a2 , 1,1, 3,141593", "t ≥ 0", "witness"):
+    for expected in ("At 1,068", "(b + a)2 = b2 + 2ab + a2 , 1,1, 3,141593", "t ≥ 0", "123456789 or 1,2"):
         assert expected in pages
-    assert {"eq:mine", "eq:area"} <= set((folder / "thesis.aux").read_text().replace("{", "}").split("}"))
+    assert {"eq:mine", "eq:area", "eq:tall"} <= set(
+        (folder / "thesis.aux").read_text().replace("{", "}").split("}")
+    )
 
 
 def test_an_unknown_or_refuted_name_is_an_error_that_names_it(folder, pdflatex):

@@ -113,7 +113,7 @@ def draw_placement(axes: Axes, placement: Placement) -> None:
     """The noise in black, over the regions that stand and those that fall."""
     cells = np.where(placement.noisy, 2, placement.fallen)
     draw_cells(axes, cells, ("#cfe5f2", "#f3c9a8", "#444444"), placement.region, "white")
-    axes.set_title(f"Worst placement: {len(placement.corners)} blocks")
+    axes.set_title(f"Overturned by {len(placement.corners)} blocks")
     axes.set_xlabel("orange regions fall")
 
 
@@ -133,6 +133,7 @@ def election_figure(election: Election, shifted: ShiftedElections | None = None)
     rows, columns = election.grid.shape
 
     def draw(canvas: Canvas) -> None:
+        canvas.set_layout_engine("compressed")
         colours = palette(names)
         ink = "#e69f00" if "black" in colours else "black"
         left, middle, *right = canvas.subplots(1, 3 if shifted else 2)

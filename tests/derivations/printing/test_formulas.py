@@ -124,7 +124,13 @@ def test_fractions_are_stacked_in_a_terminal():
 
 @pytest.mark.parametrize(
     ("typed", "written"),
-    [("a = b <= c", "a = b ≤ c"), ("a > b > c", "a > b > c"), ("1/2*a/b", "a/(2b)"), ("x*10^-4", "x·10⁻⁴")],
+    [
+        ("a = b <= c", "a = b ≤ c"),
+        ("a > b > c", "a > b > c"),
+        ("2*3 = 6 < 7", "2·3 = 6 < 7"),
+        ("1/2*a/b", "a/(2b)"),
+        ("x*10^-4", "x·10⁻⁴"),
+    ],
 )
 def test_chains_and_quotients_stay_as_typed(typed, written):
     assert text(read(typed, evaluate=False), as_written=True) == written

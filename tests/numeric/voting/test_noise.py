@@ -75,7 +75,7 @@ def test_a_vote_that_no_placement_overturns():
 
 
 def test_a_huge_problem_is_declined():
-    with pytest.raises(Unsolved, match="the solver takes"):
+    with pytest.raises(Unsolved, match="the limit is"):
         fewest_blocks(Contest.even(400, 0.6), 20, 20)
 
 
