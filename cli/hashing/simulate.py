@@ -26,9 +26,12 @@ class Experiment(StrEnum):
     VARIANCE = "variance"
     TESTS = "tests"
     NORMAL = "normal"
+    SEARCH = "search"
+    FUSION = "fusion"
 
 
-_SIMULATED = {"trials", "model", "sigma"}
+_RUN = {"trials", "scheduler"}
+_SIMULATED = _RUN | {"model", "posed", "sigma"}
 _WEIGHED = _SIMULATED | {"size", "cutoff", "outliers"}
 _TAKES = {
     Experiment.SPREAD: _SIMULATED,
@@ -38,6 +41,8 @@ _TAKES = {
     Experiment.VARIANCE: _WEIGHED,
     Experiment.TESTS: _WEIGHED | {"m", "n", "occlusion", "false_alarm"},
     Experiment.NORMAL: {"m", "sigma", "size", "cutoff", "false_alarm"},
+    Experiment.SEARCH: _RUN | {"m", "n", "sigma", "false_alarm"},
+    Experiment.FUSION: _RUN | {"m", "n", "false_alarm"},
 }
 
 
@@ -53,7 +58,8 @@ def simulate(
     cutoff: shared.Cutoff = None,
     outliers: shared.Outliers = None,
     false_alarm: Annotated[
-        float | None, typer.Option(metavar="RATE", help="The rate at which to compare tests. [default: 1e-4]")
+        float | None,
+        typer.Option(metavar="RATE", help="For tests [1e-4], normal, search [0.01] and fusion [0.05]."),
     ] = None,
     model: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own model's points, in place of random models.")
@@ -64,7 +70,9 @@ def simulate(
             "--posed", help="Take its coordinates as pixels: shift it, but do not turn or scale it."
         ),
     ] = False,
-    trials: Annotated[int | None, typer.Option(metavar="N", help="Hypotheses for each figure.")] = None,
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="Hypotheses or scenes for each figure.")
+    ] = None,
     seed: SeedOption = 0,
     scheduler: SchedulerOption = None,
     format: shared.TableFormatOption = TableFormat.TEXT,
@@ -80,12 +88,17 @@ def simulate(
     variance  why a true hypothesis's weight varies more than predicted
     tests     the paper's weight against likelihood ratios, at one false-alarm rate
     normal    how many points the normal approximation needs
+    search    the false alarms of whole searches, in several kinds of clutter
+    fusion    detection by points, by segments and by both, as their noises vary
+
+    In the last two, m is 12 and n is 30 by default.
     """
     conditions = shared.chosen(
         m=m, n=n, sigma=sigma, size=size, occlusion=occlusion, cutoff=cutoff, outliers=outliers
     )
     rate = shared.chosen(false_alarm=false_alarm)
-    if idle := sorted({*conditions, *rate, *shared.chosen(trials=trials, model=model)} - _TAKES[experiment]):
+    others = shared.chosen(trials=trials, model=model, posed=posed or None, scheduler=scheduler)
+    if idle := sorted({*conditions, *rate, *others} - _TAKES[experiment]):
         raise InputError(f"--{idle[0].replace('_', '-')} plays no part in the experiment '{experiment}'")
     from workings.numeric import hashing
     from workings.numeric.hashing.matching.features import features
@@ -105,6 +118,8 @@ def simulate(
             Experiment.VARIANCE: lambda: hashing.variance_sources(setting, run),
             Experiment.TESTS: lambda: hashing.compare_tests(setting, run, **rate),
             Experiment.NORMAL: lambda: hashing.normal_range(setting, list(rate.values())),
+            Experiment.SEARCH: lambda: hashing.search_rates(run, **conditions, **rate),
+            Experiment.FUSION: lambda: hashing.fusion_sweep(run, **conditions, **rate),
         }[experiment]()
     if plot:
         from workings.typeset.hashing.experiments import outcome_figure

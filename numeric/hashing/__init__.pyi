@@ -12,6 +12,7 @@ from .laws import false_total as false_total
 from .laws import true_total as true_total
 from .matching.experiments import false_alarm_bounds as false_alarm_bounds
 from .matching.experiments import fusion_sweep as fusion_sweep
+from .matching.experiments import search_rates as search_rates
 from .matching.fusion import Module as Module
 from .matching.fusion import fuse as fuse
 from .matching.paper import GenerateAndTest as GenerateAndTest

@@ -98,8 +98,8 @@ def _densities(counts: Array, edges: Array, tails: Array) -> list[Row]:
 def moment_table(setting: Setting, run: Run) -> Outcome:
     """The paper's table: the mean and variance of the total weight, without occlusion."""
     run, trials = run.sized(200_000)
-    cases = [(True, size, size) for size in TRUE_SIZES] + [(False, *sizes) for sizes in FALSE_SIZES]
-    cases = [case for case in cases if _fits(run, case[1])]
+    sizes = _true_sizes(run)
+    cases = [(True, size, size) for size in sizes] + [(False, *two) for two in FALSE_SIZES if two[0] in sizes]
     rows: list[Row] = []
     for index, (present, discs, others) in enumerate(cases):
         case = replace(setting, m=discs + BASIS, n=others + BASIS, occlusion=0.0)
@@ -124,7 +124,7 @@ def moment_table(setting: Setting, run: Run) -> Outcome:
 def variance_sources(setting: Setting, run: Run) -> Outcome:
     """The variance of a true hypothesis's weight, as its discs come to share the basis's shape and noise."""
     run, trials = run.sized(40_000)
-    sizes = [size for size in TRUE_SIZES if _fits(run, size)]
+    sizes = _true_sizes(run)
 
     def summary(hypotheses: Hypotheses, rng: np.random.Generator) -> Array:
         spreads = hypotheses.spreads
@@ -160,5 +160,7 @@ def variance_sources(setting: Setting, run: Run) -> Outcome:
     return Outcome("Where the variance of a true hypothesis's weight comes from", rows, trials, note)
 
 
-def _fits(run: Run, discs: int) -> bool:
-    return run.model is None or discs == 1 or discs + BASIS <= len(np.asarray(run.model))
+def _true_sizes(run: Run) -> list[int]:
+    """The paper's values of m − 3. Those that a user's model cannot fill give way to its own."""
+    most = TRUE_SIZES[-1] if run.model is None else max(len(np.asarray(run.model)) - BASIS, 1)
+    return sorted({min(size, most) for size in TRUE_SIZES})

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from sympy import Expr, Symbol, lambdify
+import numpy as np
+from scipy.special import gammaln
+from sympy import Expr, Symbol, expand_log, gamma, lambdify, log, loggamma
 
+from workings.derivations.hashing import evidence, projection
 from workings.derivations.hashing import premises as given
-from workings.derivations.hashing import projection
 from workings.numeric.hashing.geometry import Array
 
 
@@ -41,3 +43,19 @@ def bounded_radius(sigma: float, cutoff: float, alpha: Array, beta: Array) -> Ar
     """The radius of a disc in the bounded model."""
     symbols = given.sigma, given.k, given.alpha, given.beta
     return _compiled(given.BOUNDED_RADIUS, *symbols)(sigma, cutoff, alpha, beta)
+
+
+def log_residual_density(h: Any, u: Any) -> Any:
+    """The log density of the standardised residuals of h pairs, whose squares add up to 2u."""
+    return _logarithm(evidence.RESIDUAL_DENSITY)(h, u)
+
+
+def log_tail_factor(h: Any) -> Any:
+    """The log of the factor that a fit to h + 3 pairs gains on Markov's bound."""
+    return _logarithm(evidence.tail_factor().formula)(h, 0)
+
+
+@cache
+def _logarithm(formula: Expr) -> Callable[..., Any]:
+    expanded = expand_log(log(formula), force=True).subs(log(gamma(evidence.h)), loggamma(evidence.h))
+    return lambdify((evidence.h, evidence.u), expanded, [{"loggamma": gammaln, "log": np.log}, "math"])

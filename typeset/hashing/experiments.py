@@ -126,6 +126,23 @@ def _normal(rows: Rows, canvas: Canvas) -> None:
     axes.legend()
 
 
+def _search(rows: Rows, canvas: Canvas) -> None:
+    axes = canvas.subplots()
+    _sideways(axes, [f"{row['features']}, {row['clutter']}" for row in rows], _column(rows, "false alarms"))
+    axes.set(xlabel="false alarms of a whole search")
+
+
+def _fusion(rows: Rows, canvas: Canvas) -> None:
+    axes, places = canvas.subplots(), np.arange(len(rows))
+    colours = {"points": BLUE, "segments": RED, "choose": ORANGE, "add": GREEN}
+    for index, (name, colour) in enumerate(colours.items()):
+        line = "--" if name == "choose" else "-"
+        _bars(axes, places + 0.04 * (index - 1.5), _column(rows, name), colour, name, line)
+    axes.set_xticks(places, [f"{row['point sigma']:g} / {row['segment sigma']:g}" for row in rows])
+    axes.set(xlabel="σ of points / σ of segments, in pixels", ylabel="detection rate", ylim=(0, 1.02))
+    _legend(canvas, axes, 4)
+
+
 _DRAWINGS: dict[str, tuple[Callable[[Rows, Canvas], None], float]] = {
     "spread": (_spread, 3.0),
     "weights": (_weights, 2.7),
@@ -134,6 +151,8 @@ _DRAWINGS: dict[str, tuple[Callable[[Rows, Canvas], None], float]] = {
     "variance": (_variance, 3.0),
     "tests": (_tests, 1.6),
     "normal": (_normal, 3.0),
+    "search": (_search, 2.6),
+    "fusion": (_fusion, 3.0),
 }
 
 

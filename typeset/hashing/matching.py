@@ -1,4 +1,4 @@
-"""Pictures of a match, and of the sweep that compares fusion with its modules."""
+"""The picture of a match."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ import numpy as np
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.features import Source, features
 from workings.numeric.hashing.matching.poses import project
-from workings.typeset.figures import BLUE, GREEN, GREY, ORANGE, RED, Figure
+from workings.typeset.figures import BLUE, GREY, ORANGE, RED, Figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-    from workings.numeric.hashing.matching.experiments import Condition
     from workings.numeric.hashing.matching.recognise import Match
 
 
@@ -80,28 +79,3 @@ def example_figure() -> Figure:
     scene = random_scene(np.random.default_rng(0))
     found = match(scene.points, scene.image_points, sigma=2.5, size=SIZE)
     return match_figure(found, (scene.points, scene.image_points))
-
-
-def fusion_figure(conditions: Sequence[Condition], false_alarm: float) -> Figure:
-    """The detection rates of the two modules and of both rules of fusion, with their 95% intervals."""
-
-    def draw(canvas: Canvas) -> None:
-        axes, places = canvas.subplots(), np.arange(len(conditions))
-        styles = {
-            "points": (BLUE, "o-"),
-            "segments": (RED, "s-"),
-            "choose": (ORANGE, "^--"),
-            "add": (GREEN, "D-"),
-        }
-        for index, (name, (colour, style)) in enumerate(styles.items()):
-            rate, low, high = np.array([condition.detection[name] for condition in conditions]).T
-            shifted = places + 0.04 * (index - 1.5)
-            axes.errorbar(
-                shifted, rate, [rate - low, high - rate], fmt=style, color=colour, elinewidth=0.7, label=name
-            )
-        axes.set_xticks(places, [f"{c.point_sigma:g} / {c.segment_sigma:g}" for c in conditions])
-        axes.set(xlabel="σ of points / σ of segments, in pixels", ylabel="detection rate", ylim=(0, 1.02))
-        axes.set_title(f"At a measured false-alarm rate of {false_alarm:g}")
-        axes.legend(loc="lower center", ncols=2)
-
-    return Figure("Fusion against its modules", draw, "Each sensor is the worse one at one end of the sweep.")

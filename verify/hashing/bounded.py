@@ -1,6 +1,7 @@
 """Evidence about rates: from the bounds of the exact law, and from counting simulated hypotheses."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
@@ -20,8 +21,21 @@ Comparison = Callable[[float], tuple[Bounds | float, Bounds | float]]
 _TOLERANCE = 0.004
 
 
-def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
-    """The claim that one number is at most another. `sides(tolerance)` gives both, as bounds or exactly."""
+@dataclass(frozen=True)
+class _Worded(Witness):
+    """Two values that no formula stands behind, so a sentence says what they are."""
+
+    wording: str = ""
+
+    def __str__(self) -> str:
+        return self.wording.format(self.left, self.right)
+
+
+def at_most(sides: Comparison, wording: str = "{} exceeds {}", **about: Unpack[About]) -> Claim:
+    """The claim that one number is at most another. `sides(tolerance)` gives both, as bounds or exactly.
+
+    If it fails, the witness is `wording` with the two values filled in.
+    """
 
     def bounds(tolerance: float) -> list[Bounds]:
         return [side if isinstance(side, Bounds) else Bounds(side, side, side) for side in sides(tolerance)]
@@ -32,7 +46,7 @@ def at_most(sides: Comparison, **about: Unpack[About]) -> Claim:
     def examine(_: Settings) -> Evidence:
         left, right = bounds(_TOLERANCE)
         if fails(left, right):
-            witness = Witness({}, f"{left.value:.3g}", f"{right.value:.3g}")
+            witness = _Worded({}, f"{left.value:.3g}", f"{right.value:.3g}", wording=wording)
             return Counterexample(witness, lambda: fails(*bounds(3 * _TOLERANCE)), "evaluation")
         if left.upper > right.lower:
             return Gap(f"the bounds on {left.value:.3g} and on {right.value:.3g} overlap")
@@ -56,9 +70,9 @@ def simulated_share(
         hits = run.tally(lambda hypotheses, _: np.array(event(hypotheses).sum(), float), setting, False)
         (low, high), (least, most) = proportion(hits, trials, RATE), np.clip(between(), 0, 1)
         if low > most or high < least:
-            return Rejection(
-                Witness({}, f"{hits / trials:.2g}", f"{most if low > most else least:.2g}"), RATE
-            )
+            limit, side = (most, "above") if low > most else (least, "below")
+            wording = "the simulated share is {}, which is " + side + " {}"
+            return Rejection(_Worded({}, f"{hits / trials:.2g}", f"{limit:.2g}", wording=wording), RATE)
         if low < least or high > most:
             return Gap(f"{trials} trials place the share between {low:.2g} and {high:.2g}, which is too wide")
         return Survey(trials, f"a share outside {least:.2g} to {most:.2g}", "trials", "Monte Carlo")

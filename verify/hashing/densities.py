@@ -58,13 +58,15 @@ def _occluded(factor: str) -> Claim:
         title="Occlusion multiplies the density by c",
         source="Section 8.1.1",
         note="Shown at a fixed σe, where the density without occlusion is 2πσe². "
-        "Section 5 has the right factor",
+        "Section 5 has the right factor. So has section 9, though this one says that it will not be used",
     )
 
 
-def _limit(size: int, printed: str) -> Claim:
+def _limit(size: int, printed: str, note: str = "") -> Claim:
     title = f"For R = {size}, m is at most {printed}"
-    return quotes(printed, floor(model_limit().formula), {R: size}, title=title, source="Section 9")
+    return quotes(
+        printed, floor(model_limit().formula), {R: size}, title=title, source="Section 9", note=note
+    )
 
 
 def _covered(discs: Expr) -> Expr:
@@ -218,5 +220,7 @@ CLAIMS: Claims = {
         note="The letter r stands where the line before has 4",
     ).erratum("R^2*b^2/(4*pi*(s2 - s1)) + 3"),
     "model-limit.500": lambda: _limit(500, "60"),
-    "model-limit.256": lambda: _limit(256, "18").erratum(_limit(256, "17")),
+    "model-limit.256": lambda: _limit(
+        256, "18", note="The bound is 17.98. With the prior normalised it is 18.12, and 18 holds"
+    ).erratum(_limit(256, "17")),
 }

@@ -1,5 +1,6 @@
 """Sections 2 to 7: affine coordinates, the Gaussian error and its spread."""
 
+import numpy as np
 from sympy import Expr, Matrix, S, Symbol, hessian, rot_axis1, rot_axis3, symbols
 
 from workings.derivations import law_of, read
@@ -7,7 +8,9 @@ from workings.derivations.hashing.premises import (
     BASIS,
     BOUNDED_RADIUS,
     HYPOTHESES,
+    PAPER,
     WEIGHT,
+    R,
     alpha,
     beta,
     k,
@@ -23,6 +26,9 @@ from workings.derivations.hashing.projection import (
 )
 from workings.derivations.hashing.weights import prior_mass
 from workings.numeric import number
+from workings.numeric.hashing.geometry import is_stable
+from workings.numeric.hashing.matching.paper import GenerateAndTest, HashTable
+from workings.numeric.runs import generator
 from workings.verify import Claim, Kind, all_of, claim, equal
 from workings.verify.hashing.bounded import at_most
 from workings.verify.hashing.reading import Claims, at_cutoff, known, prints, quotes
@@ -54,12 +60,24 @@ def _projection() -> Claim:
     )
 
 
+def _table_against_twin() -> float:
+    """The greatest difference between a hypothesis's two weights, in one scene."""
+    rng = generator(0)
+    model, image = rng.random((9, 2)), float(PAPER[R]) * rng.random((60, 2))
+    basis = next(corners for corners in np.arange(60).reshape(-1, 3) if is_stable(image[corners]))
+    table, twin = (
+        kind([model], float(PAPER[sigma])).weights(image, basis) for kind in (HashTable, GenerateAndTest)
+    )
+    return float(np.abs(table - twin).max() / twin.max())
+
+
 def _ellipse() -> Claim:
     side = Symbol("L", positive=True)
     form = hessian(side**2 * (alpha**2 + beta**2) - at_cutoff(k * spread()) ** 2, (alpha, beta)) / 2
     discriminant = form.det().expand()
     return at_most(
         lambda _: (0, number(discriminant, {side: 3, sigma: 1})),
+        "the discriminant is {1} at σ = 1, which is below {0}",
         title="A disc's region of the hash table is an ellipse",
         source="Section 4",
         note="It is a conic, whose discriminant would be positive. Take perpendicular axes of length L = 3σ",
@@ -121,6 +139,13 @@ CLAIMS: Claims = {
         note="With the look-ups, this gives generate-and-test its O(m⁴n⁴)",
     ),
     "hash-region": _ellipse,
+    "carries-over": lambda: at_most(
+        lambda _: (_table_against_twin(), 1e-12),
+        title="The results for generate-and-test hold for hashing too",
+        source="Section 4",
+        note="The paper leaves the table's regions open. With ours, every hypothesis of a random model "
+        "has the same weight in both",
+    ),
     "weight-below-one": lambda: claim(
         WEIGHT <= 1,
         assume=["r > 0", "sigma_e >= 2.875"],
@@ -156,6 +181,7 @@ CLAIMS: Claims = {
         assume=[_POSITIVE, "c > 0"],
         title="The density of c times a vector is f(x/c, y/c)",
         source="Section 6",
+        note="The next line has the factor, and is right",
     ).erratum(f"{_SHRUNK}/c^2"),
     "gaussian.scaled": lambda: equal(
         _PRODUCT.replace("sigma_x", "(c*sigma_x)").replace("sigma_y", "(c*sigma_y)"),

@@ -14,6 +14,7 @@ from workings.numeric.hashing.geometry import Array, barycentric
 from workings.verify import Claim, Kind, agrees, equal, has_law, has_probability, steps_of
 from workings.verify.hashing.reading import Claims
 
+_OURS = "Ours, for matching"
 _FEET = [foot for pair in segments.FEET for foot in pair]
 
 
@@ -59,6 +60,7 @@ def _chi_square() -> Claim:
         "ChiSquared(2)",
         tolerance=0.03,
         title="A fourth segment's residual is χ² with 2 degrees of freedom, to first order",
+        source=_OURS,
         note="Sampled on random triangles of side about 250, with σ = 0.01 and the derived covariance.",
     )
 
@@ -69,6 +71,7 @@ def _coverage() -> Claim:
         "0.86",
         kind=Kind.APPROXIMATION,
         title="At the paper's σ of 2.5, the cut-off of 2 still holds 86% of true segments",
+        source=_OURS,
     )
 
 
@@ -97,6 +100,7 @@ def _three_lines() -> Claim:
         assume=[f"{i} < phi{i} < {i} + 1/2" for i in (1, 2, 3)]
         + [f"-1 < a{i} < 0 < 1 < b{i} < 2" for i in (1, 2, 3)],
         title="Three lines fix the pose unless two are parallel",
+        source=_OURS,
     )
 
 
@@ -107,12 +111,15 @@ def _linearisation() -> Claim:
         -(1 - segments.FOOT) * (x2 - x1) / segments.LENGTH,
         assume=[x2 > x1],
         title="An offset falls by the move across the line of the point at its foot",
+        source=_OURS,
     )
 
 
 def _tail_steps() -> Claim:
     return steps_of(
-        evidence.tail_factor(), title="The volume of a ball of residuals, and the peak of its share"
+        evidence.tail_factor(),
+        title="The volume of a ball of residuals, and the peak of its share",
+        source=_OURS,
     )
 
 
@@ -130,6 +137,7 @@ def _tail_is_tight() -> Claim:
         substitute(evidence.tail_factor().formula, {h: pairs}) / threshold,
         tolerance=0.03,
         title="At the worst threshold, uniform clutter passes just as often as the bound says",
+        source=_OURS,
     )
 
 

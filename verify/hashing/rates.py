@@ -38,6 +38,7 @@ def _greatest_spread() -> Claim:
     first, second, area = affine_coordinates(points)
     return at_most(
         lambda _: (number(spread(), PAPER | {alpha: first / area, beta: second / area}), float(PAPER[s2])),
+        "σe is {}, which is above {}",
         title="σe is at most 120",
         source="Section 7",
         note="That is the largest in a sample. "
@@ -49,7 +50,9 @@ def _greatest_spread() -> Claim:
 def _false_alarms(rate: float, **about: Unpack[About]) -> Claim:
     """The true rate at the threshold that the normal approximation gives for `rate` is at most that."""
     return at_most(
-        lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate), **about
+        lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate),
+        "the true rate is {}, and the predicted one {}",
+        **about,
     )
 
 
@@ -58,7 +61,7 @@ def _detection(rate: float, clutter: bool, **about: Unpack[About]) -> Claim:
         level = false_normal(_USUAL).isf(rate)
         return true_normal(_USUAL).sf(level), true_total(_USUAL, clutter).sf(level, close)
 
-    return at_most(sides, **about)
+    return at_most(sides, "the predicted rate is {}, and the true one {}", **about)
 
 
 def _in_the_bulk(predicted_is_lower: bool, **about: Unpack[About]) -> Claim:
@@ -67,30 +70,35 @@ def _in_the_bulk(predicted_is_lower: bool, **about: Unpack[About]) -> Claim:
         predicted, exact = normal.sf(normal.mean), false_total(_USUAL).sf(normal.mean, close)
         return (predicted, exact) if predicted_is_lower else (exact, predicted)
 
-    return at_most(sides, **about)
+    names = ("predicted", "true") if predicted_is_lower else ("true", "predicted")
+    return at_most(sides, f"the {names[0]} rate is {{}}, and the {names[1]} one {{}}", **about)
 
 
 def _single_point(most: float, **about: Unpack[About]) -> Claim:
     laws = weights_of(_ONE)
-    return at_most(lambda _: (float(laws.false.sf(laws.true.isf(0.78))), most), **about)
+    return at_most(
+        lambda _: (float(laws.false.sf(laws.true.isf(0.78))), most), "Pf is {}, which is above {}", **about
+    )
 
 
 def _crowded(gap: float, **about: Unpack[About]) -> Claim:
     setting, level = replace(_ONE, n=1003), 0.01
-    return at_most(lambda _: (true_normal(setting).sf(level), false_normal(setting).sf(level) + gap), **about)
+    return at_most(
+        lambda _: (true_normal(setting).sf(level), false_normal(setting).sf(level) + gap),
+        "Pd is {}, which is above {}",
+        **about,
+    )
 
 
 def _against_uniform(setting: Setting, detection: float, **about: Unpack[About]) -> Claim:
     """The Gaussian test's false alarms, against the uniform test's at no less detection."""
 
     def sides(close: float) -> tuple[Bounds, float]:
-        uniform = [point for point in roc(setting, "uniform", clutter=False) if point.detection >= detection][
-            -1
-        ]
+        *_, uniform = (p for p in roc(setting, "uniform", clutter=False) if p.detection >= detection)
         level = true_total(setting, False).isf(detection, 0.1).value
         return false_total(setting).sf(level, close), uniform.false_alarm
 
-    return at_most(sides, **about)
+    return at_most(sides, "Pf is {} in the Gaussian model, and {} in the uniform one", **about)
 
 
 def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
@@ -104,7 +112,11 @@ def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
 
 
 def _high_threshold(most: float, **about: Unpack[About]) -> Claim:
-    return at_most(lambda close: (1 - true_total(_USUAL, False).sf(_HIGH, close).value, most), **about)
+    return at_most(
+        lambda close: (1 - true_total(_USUAL, False).sf(_HIGH, close).value, most),
+        "their rate is {}, and not {}",
+        **about,
+    )
 
 
 CLAIMS: Claims = {
@@ -113,7 +125,8 @@ CLAIMS: Claims = {
         0.02,
         title="σe follows the fitted prior",
         source="Section 7",
-        note="The paper says roughly. Read as: the share of σe above 20 is within 0.02 of the fit's",
+        note="The paper says roughly, and for small σe it does. "
+        "Read here as: the share of σe above 20 is within 0.02 of the fit's",
         kind=Kind.APPROXIMATION,
     ).erratum(_beyond(20, 0.12, title="It is within 0.12: the fit's tail is too heavy")),
     "prior.greatest": lambda: _greatest_spread().erratum(
@@ -157,7 +170,7 @@ CLAIMS: Claims = {
         title="At equal false negatives, the Gaussian model has fewer false positives than the uniform one",
         source="Sections 2 and 12",
         note="Not at n − 3 = 10 and Pd = 0.99 without occlusion, as section 10 allows. "
-        "The uniform model is the one that `hashing roc` draws",
+        "The uniform model is our reading of the one that the paper cites",
         kind=Kind.HYPOTHESIS,
     ).erratum(
         _against_uniform(_USUAL, 0.5, title="It has at n − 3 = 100 and Pd = 0.5, with an occlusion of 0.25")
@@ -171,11 +184,11 @@ CLAIMS: Claims = {
     ),
     "prediction.direction": lambda: _in_the_bulk(
         True,
-        title="That discrepancy is an underprediction of the false-alarm rate",
+        title="The normal approximation underpredicts false alarms in the bulk",
         source="Section 11",
-        note="The last paragraph exchanges under- and overprediction",
+        note="The last paragraph exchanges under- and overprediction. The one before it has them right",
         kind=Kind.WORDING,
-    ).erratum(_in_the_bulk(False, title="It is an overprediction")),
+    ).erratum(_in_the_bulk(False, title="It overpredicts them, at the mean of the false total")),
     "lower-bound.false-alarms": lambda: _false_alarms(
         1e-6,
         title="The prediction is a reliable lower bound: false alarms are no more frequent than predicted",

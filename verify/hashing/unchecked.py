@@ -9,12 +9,12 @@ _STATEMENTS = {
     "figures": (
         "The plotted curves and histograms",
         "Sections 7, 8.2, 10 and 11",
-        "the figures are not in the source. `hashing simulate` and `hashing roc` draw each anew",
+        "the figures are not in the source. The commands simulate and roc draw each anew",
     ),
     "table.empirical": (
         "The table's empirical means and variances",
         "Section 9, table",
-        "they depend on the law of the poses, which is not given. `hashing simulate table` runs our reading",
+        "they depend on the law of the poses, which is not given. The experiment 'table' runs our reading",
     ),
     "prior.repeats": ("Ten repeats of the histogram were similar", "Section 7", "their data are not given"),
     "cost.with-noise": (
@@ -22,11 +22,6 @@ _STATEMENTS = {
         "Sections 3 and 4",
         "this needs a bound on the entries that one look-up meets. "
         "None is given, and with noise they grow with the table",
-    ),
-    "carries-over": (
-        "The results for generate-and-test hold for hashing too",
-        "Section 4",
-        "that depends on the regions and weights of the table, which are not specified",
     ),
     "image-basis-rate": (
         "An image basis gives a false positive with the chance 1 − (1 − b)^(6·C(m, 3))",
@@ -50,6 +45,11 @@ _STATEMENTS = {
         "The thresholds run from 0 to E(v)",
         "Section 11",
         "the figures are missing. The mean of the total, and not of one point, is probably meant",
+    ),
+    "experiment.detection": (
+        "The predicted detection rate is slightly below the empirical one",
+        "Section 11",
+        "the figure is missing. In the experiment 'rates' that is so at high thresholds, and not at low ones",
     ),
     "outlook": (
         "The illustrative percentages, the history, and the forecast for a fused system",

@@ -1,23 +1,27 @@
 """Whole searches on random scenes: the false-alarm rate that they keep, and what fusion gains."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
+from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtrc
 
 from workings.derivations.errors import InputError
+from workings.numeric.hashing.experiments import Outcome, Row
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.fusion import Module, fuse
-from workings.numeric.hashing.matching.recognise import match
+from workings.numeric.hashing.matching.recognise import check_settings, match
 from workings.numeric.hashing.matching.scenes import SIZE, ClutterKind, random_scene
-from workings.numeric.hashing.trials import Measured, share
-from workings.numeric.runs import Progress, Workers, chunks
+from workings.numeric.hashing.trials import Run, share
+from workings.numeric.runs import Progress, Seed, Workers, chunks
 
 RECOGNISERS = "points", "segments", "choose", "add"
 SWEEP = (1.5, 12.0), (2.5, 8.0), (3.5, 6.0), (5.0, 4.0), (7.0, 2.5)
 
+_SCENES = 100  # for each figure, by default
 _CHUNK = 10  # scenes
 _PLACED = 20  # pixels: a pose that is further from the truth is no detection
 
@@ -31,7 +35,7 @@ def false_alarm_bounds(
     n: int = 100,
     sigma: float = 2.5,
     false_alarm: float = 0.01,
-    seed: int = 0,
+    seed: Seed = 0,
     executor: Workers = None,
     progress: Progress | None = None,
 ) -> Array:
@@ -39,6 +43,7 @@ def false_alarm_bounds(
 
     A bound at or below `false_alarm` is a false alarm.
     """
+    _check(m, n, sigma, false_alarm)
 
     def trial(rng: np.random.Generator, count: int) -> list[float]:
         bounds = []
@@ -53,51 +58,100 @@ def false_alarm_bounds(
     )
 
 
-@dataclass(frozen=True)
-class Condition:
-    """The sensors' noise, and for each recogniser whether it detected the model in each scene."""
-
-    point_sigma: float
-    segment_sigma: float
-    detected: Mapping[str, Array]
-
-    @property
-    def detection(self) -> dict[str, Measured]:
-        """Each recogniser's detection rate."""
-        return {name: share(hits.sum(), len(hits)) for name, hits in self.detected.items()}
+def search_rates(
+    run: Run, *, m: int = 12, n: int = 30, sigma: float = 2.5, false_alarm: float = 0.01
+) -> Outcome:
+    """How often a whole search finds a model that is not there, in each kind of clutter."""
+    scenes, cases = (
+        _SCENES if run.trials is None else run.trials,
+        [*product((False, True), get_args(ClutterKind))],
+    )
+    rows: list[Row] = []
+    for index, (segments, clutter) in enumerate(cases):
+        bounds = false_alarm_bounds(
+            scenes,
+            clutter=clutter,
+            segments=segments,
+            m=m,
+            n=n,
+            sigma=sigma,
+            false_alarm=false_alarm,
+            seed=(run.seed, index),
+            executor=run.executor,
+            progress=run.part(index, len(cases)).progress,
+        )
+        alarms = share((bounds <= false_alarm).sum(), scenes)
+        rows.append(
+            {"features": "segments" if segments else "points", "clutter": clutter, "false alarms": alarms}
+        )
+    note = f"Each trial searches {n} features for a model of {m}, at a promised rate of {false_alarm:g}."
+    return Outcome("False alarms of whole searches", rows, scenes, note)
 
 
 def fusion_sweep(
-    scenes: int = 100,
+    run: Run,
     *,
     sigmas: Sequence[tuple[float, float]] = SWEEP,
     m: int = 12,
     n: int = 30,
     false_alarm: float = 0.05,
-    seed: int = 0,
-    executor: Workers = None,
-    progress: Progress | None = None,
-) -> list[Condition]:
+) -> Outcome:
     """Compare the modules and both rules of fusion on the same scenes, at each pair of noises.
 
     Each gets the threshold that gives it `false_alarm` on as many scenes without the model.
     """
+    scenes, cases = _SCENES if run.trials is None else run.trials, [*product(sigmas, (False, True))]
+    _check(m, n, min(map(min, sigmas)), false_alarm)
     if scenes * false_alarm < 1:
         raise InputError(f"a false-alarm rate of {false_alarm:g} cannot be measured on {scenes} scenes")
     runs = []
-    for index, ((point_sigma, segment_sigma), present) in enumerate(product(sigmas, (False, True))):
+    for index, ((point_sigma, segment_sigma), present) in enumerate(cases):
         trial = partial(_recognise, point_sigma, segment_sigma, present, m, n, false_alarm)
-        runs.append(
-            np.vstack(list(chunks(trial, scenes, seed=(seed, index), chunk=_CHUNK, executor=executor)))
+        tick = run.part(index, len(cases)).progress
+        parts = chunks(
+            trial, scenes, seed=(run.seed, index), chunk=_CHUNK, executor=run.executor, progress=tick
         )
-        if progress:
-            progress(index + 1, 2 * len(sigmas))
-    conditions = []
-    for noises, absent, there in zip(sigmas, runs[::2], runs[1::2], strict=True):
-        thresholds = np.sort(absent[..., 0], axis=0)[round(false_alarm * scenes) - 1]
-        detected = (there[..., 0] <= thresholds) & (there[..., 1] < _PLACED)
-        conditions.append(Condition(*noises, dict(zip(RECOGNISERS, detected.T, strict=True))))
-    return conditions
+        runs.append(np.vstack(list(parts)))
+    absent, there = np.array(runs[::2]), np.array(runs[1::2])
+    thresholds = np.sort(absent[..., 0], axis=1)[:, [round(false_alarm * scenes) - 1]]
+    detected = (there[..., 0] <= thresholds) & (there[..., 1] < _PLACED)
+    rows: list[Row] = [
+        {"point sigma": noises[0], "segment sigma": noises[1]}
+        | {name: share(count, scenes) for name, count in zip(RECOGNISERS, hits.sum(axis=0), strict=True)}
+        for noises, hits in zip(sigmas, detected, strict=True)
+    ]
+    title = f"Detection by each module and by fusion, at a measured false-alarm rate of {false_alarm:g}"
+    return Outcome(title, rows, scenes, _comparison(detected))
+
+
+def _comparison(detected: NDArray[np.bool_]) -> str:
+    """Each rule against the modules, from the detections (conditions, scenes, recognisers)."""
+    hits = dict(zip(RECOGNISERS, detected.transpose(2, 0, 1), strict=True))
+    modules = hits["points"], hits["segments"]
+    better = [max(both, key=np.count_nonzero) for both in zip(*modules, strict=True)]
+    lines = ["Over the sweep: " + ", ".join(f"{name} {some.mean():.2f}" for name, some in hits.items()) + "."]
+    for rule in ("choose", "add"):
+        beats, trails = (
+            max(_mcnemar(hits[rule], some) for some in modules),
+            min(map(_mcnemar, better, hits[rule])),
+        )
+        lines.append(
+            f"For '{rule}', McNemar's test gives p = {beats:.1g} for beating each module over the sweep, "
+            f"and at least {trails:.2g} for trailing the better one in a row."
+        )
+    return " ".join(lines)
+
+
+def _mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float:
+    """The chance that the first would lead by so much on the same scenes, were both as good."""
+    wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
+    return float(bdtrc(wins - 1, wins + losses, 0.5))
+
+
+def _check(m: int, n: int, sigma: float, false_alarm: float) -> None:
+    check_settings(sigma, 0, false_alarm, None)
+    if n < m:
+        raise InputError(f"a scene needs at least as many image features as the model's {m}, not {n}")
 
 
 def _recognise(

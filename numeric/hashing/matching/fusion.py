@@ -11,7 +11,6 @@ from workings.numeric.hashing.matching.judge import Judge
 from workings.numeric.hashing.matching.poses import Poses, Scale
 from workings.numeric.hashing.matching.recognise import (
     Match,
-    Progress,
     Size,
     best_fit,
     check_settings,
@@ -20,6 +19,7 @@ from workings.numeric.hashing.matching.recognise import (
     search_of,
     sensor_of,
 )
+from workings.numeric.runs import Progress
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def fuse(
     size: Size = None,
     false_alarm: float = 0.01,
     scale: Scale = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Match:
     """Look for a model that has both points and segments, in one frame of coordinates.
 

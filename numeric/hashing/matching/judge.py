@@ -6,17 +6,15 @@ notes/matching.md gives the argument.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from math import log, sqrt
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.special import gammainc, gammaln, softmax
-from sympy import expand_log, gamma, lambdify, loggamma
-from sympy import log as ln
 
-from workings.derivations.hashing import evidence
 from workings.derivations.hashing.premises import BASIS
+from workings.numeric.hashing.formulas import log_residual_density, log_tail_factor
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.poses import Poses
 from workings.numeric.hashing.matching.sensor import Equations, Pairs, Sensor
@@ -25,20 +23,6 @@ Ranked: TypeAlias = list[tuple[float, int, tuple[int, int]]]  # a gain, a sensor
 
 _ROUNDS = 15
 _LOOSEST = 0.2  # pairs fix a pose if its standard error is at most this share of its scale
-
-
-@cache
-def _logarithm(formula: Any) -> Any:
-    expanded = expand_log(ln(formula), force=True).subs(ln(gamma(evidence.h)), loggamma(evidence.h))
-    return lambdify((evidence.h, evidence.u), expanded, [{"loggamma": gammaln, "log": np.log}, "math"])
-
-
-def _log_residual_density(h: Any, u: Any) -> Any:
-    return _logarithm(evidence.RESIDUAL_DENSITY)(h, u)
-
-
-def _log_tail_factor(h: Any) -> Any:
-    return _logarithm(evidence.tail_factor().formula)(h, 0)
 
 
 @dataclass(frozen=True)
@@ -85,9 +69,9 @@ class Judge:
             clutter, information = clutter + k * log_density, information + k[..., None, None] * each
         h = np.maximum(sum(counts) - BASIS, 0)
         fit = (
-            _log_residual_density(h, 0) + self.poses.log_density(pose) - np.linalg.slogdet(information)[1] / 2
+            log_residual_density(h, 0) + self.poses.log_density(pose) - np.linalg.slogdet(information)[1] / 2
         )
-        misfit = chance - clutter + fit + log(self.false_alarm) - _log_tail_factor(np.maximum(h, 1))
+        misfit = chance - clutter + fit + log(self.false_alarm) - log_tail_factor(np.maximum(h, 1))
         return seen, chance, h, np.where(h > 0, np.maximum(misfit, 0), 0)
 
     @property
@@ -136,9 +120,9 @@ class Judge:
             if len(some)
             for part in sensor.clutter
         )
-        fit = _log_residual_density(h, residuals @ residuals / 2) - np.log(values).sum() / 2
+        fit = log_residual_density(h, residuals @ residuals / 2) - np.log(values).sum() / 2
         ratio = float(chance[counts] + fit + self.poses.log_density(pose) - clutter)
-        bound = _log_tail_factor(h) - ratio + seen[counts] - self._log_shares[counts]
+        bound = log_tail_factor(h) - ratio + seen[counts] - self._log_shares[counts]
         return Fit(pose, covariance, tuple(pairs), ratio, float(bound))
 
     def polish(self, fit: Fit) -> Fit:
@@ -201,7 +185,7 @@ class Judge:
             sign = np.where(partner[pairs[:, 0]] == pairs[:, 1], -1, 1)
             spread = (1 + 1e-9) * np.eye(2) + sign[:, None, None] * (rows @ fit.covariance @ rows.mT)
             misfit = (residuals * np.linalg.solve(spread, residuals[..., None])[..., 0]).sum(axis=1) / 2
-            gains = _log_residual_density(1, misfit / looseness**2) - sign * np.linalg.slogdet(spread)[1] / 2
+            gains = log_residual_density(1, misfit / looseness**2) - sign * np.linalg.slogdet(spread)[1] / 2
             gains += log(1 / sensor.occlusion - 1) - log_area - sensor.log_density[pairs[:, 1]]
             models, images = set(), set()
             for at in np.argsort(-gains)[: np.isfinite(gains).sum()].tolist():

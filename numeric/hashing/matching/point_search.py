@@ -18,7 +18,8 @@ from workings.numeric.hashing.refit import Refit
 
 _TABLE_FROM = 8  # models
 _VOTED_IN, _HASHED_IN = 0.015, 0.01  # the shares of hypotheses that are refitted
-_CROWDED, _MOST_VOTED_IN = 0.004, 0.06  # past so many points in σ², votes say less, so more hypotheses pass
+_CROWDED, _MOST_VOTED_IN = 0.004, 0.06  # points in σ² that make a crowd, and the greatest share there
+_AFFORDED = 4e5  # refits
 _STEEP = 0.2  # a pose that foreshortens more gives thin triples, which are tried last
 _SECOND_LOOK = 0.15, 3e6  # its hypotheses: this share of the first look's, or this many if that is more
 _FEWEST_TRIPLES = 500  # in a band of sizes that is worth a round of its own
@@ -48,9 +49,6 @@ class PointSearch:
         self._sensor, self._many = sensor, len(models) >= _TABLE_FROM
         self._bases = bases = Bases.of(models, priors, sensor.sigma, sensor.occlusion)
         self._raster = Raster(sensor)
-        crowding = np.exp(np.quantile(sensor.log_density, 0.8)) * sensor.sigma**2 / _CROWDED
-        share = _HASHED_IN if self._many else _VOTED_IN
-        self._share = float(np.clip(share * crowding, share, _MOST_VOTED_IN))
         self._inverses = np.ascontiguousarray(
             bases.inverse[..., :2].transpose(1, 2, 0) * self._raster.cell, np.float32
         )
@@ -65,6 +63,12 @@ class PointSearch:
         budget = max(_SECOND_LOOK[0] * sum(task.hypotheses for task in first), _SECOND_LOOK[1])
         self._tasks = first + second[: (np.cumsum([task.hypotheses for task in second]) <= budget).sum()]
         self.hypotheses = sum(task.hypotheses for task in self._tasks)
+        # Votes say less in a crowd, so more hypotheses pass there, if the search can afford it.
+        share = _HASHED_IN if self._many else _VOTED_IN
+        crowding = np.exp(np.quantile(sensor.log_density, 0.8)) * sensor.sigma**2 / _CROWDED
+        self._share = float(
+            max(share, min(share * crowding, _MOST_VOTED_IN, _AFFORDED / (self.hypotheses + 1)))
+        )
 
     def _plan(self, triples: Triples, among: NDArray[np.bool_]) -> Iterator[Task]:
         bases = self._bases

@@ -1,6 +1,6 @@
 """Find a model in an image, or say that it is not there, at a false-alarm rate for the whole search."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import exp, inf, isfinite, log
 from typing import Any, Literal, Protocol, TypeAlias
@@ -18,10 +18,10 @@ from workings.numeric.hashing.matching.poses import Frame, Poses, Scale
 from workings.numeric.hashing.matching.segment_search import SegmentSearch
 from workings.numeric.hashing.matching.segments import SegmentSensor
 from workings.numeric.hashing.matching.sensor import NO_PAIRS, Pairs, Round, Sensor
+from workings.numeric.runs import Progress
 
 Size: TypeAlias = float | tuple[float, float] | None
 Method: TypeAlias = Literal["best", "hashing", "alignment"]
-Progress: TypeAlias = Callable[[int, int], object] | None
 
 MOST_SECONDS = 1800
 _SETTLED = 3  # a whole fit whose log bound is this far below the rate is not worth trying to better
@@ -73,7 +73,7 @@ def match(
     false_alarm: float = 0.01,
     scale: Scale = None,
     method: Method = "best",
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Match:
     """Look for a model of points or segments, or for any one of a mapping of models, under an affine pose.
 
@@ -155,7 +155,7 @@ def search_of(
 
 
 def best_fit(
-    searches: Mapping[int, Search], judges: Sequence[Judge], progress: Progress
+    searches: Mapping[int, Search], judges: Sequence[Judge], progress: Progress | None
 ) -> tuple[int, Fit | None, int]:
     """The model and the fit with the least bound that some searches come upon, and the hypotheses tried.
 

@@ -6,7 +6,7 @@ hypotheses fall to six comparisons, before any pose is computed.
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import comb, log, pi
+from math import comb, log
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from workings.derivations.errors import InputError
 from workings.derivations.hashing.premises import LEAST_ANGLE
+from workings.numeric.hashing.formulas import log_residual_density
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.bases import BATCH, ORDERS, enough, least_used
 from workings.numeric.hashing.matching.poses import Poses, log_linear_density
@@ -219,7 +220,7 @@ class Fits(NamedTuple):
         extent = np.abs(ends.foot[:, 1] - ends.foot[:, 0]) + 1e-6
         log_area = np.log(sensor.sigma**2 * np.maximum(1.2 / extent - 1, 0.2))
         beyond = np.maximum(np.maximum(*np.abs(ends.foot - 0.5).T) - 0.6, 0)
-        gain = log((1 - sensor.occlusion) / (2 * pi)) - misfit - np.log(determinant) / 2
+        gain = log(1 - sensor.occlusion) + log_residual_density(1, misfit) - np.log(determinant) / 2
         gain -= log_area + sensor.log_density[fragments] + 30 * beyond**2
         matched = fresh & ((gain > log(sensor.occlusion)) | forced)
         steps = (inverse * matched[:, None, None]) @ shared

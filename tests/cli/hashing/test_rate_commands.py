@@ -39,6 +39,15 @@ def test_each_experiment_runs_on_a_model_file_and_draws(workings, tmp_path, word
     assert (tmp_path / "a.svg").stat().st_size > 5000
 
 
+@pytest.mark.parametrize(("experiment", "column"), [("search", "false_alarms_high"), ("fusion", "add_high")])
+def test_the_experiments_on_whole_searches_run_and_draw(workings, tmp_path, experiment, column):
+    words = "-m6", "-n7", "--trials=2", "--false-alarm=0.5", "--format=json", "--plot=a.svg"
+    assert all(
+        0.8 < row[column] <= 1 for row in workings("hashing", "simulate", experiment, *words).json["rows"]
+    )
+    assert (tmp_path / "a.svg").stat().st_size > 5000
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -49,6 +58,8 @@ def test_each_experiment_runs_on_a_model_file_and_draws(workings, tmp_path, word
         (["threshold", "--prior=0.1", "--false-alarm=0.1"], "leave out"),
         (["roc", "--n=2"], "n must be a whole number"),
         (["simulate", "table", "--n=50"], "--n plays no part"),
+        (["simulate", "search", "--m=20", "--n=10"], "at least as many"),
+        (["simulate", "fusion", "--trials=5"], "cannot be measured"),
         (["simulate", "tests", "--model=missing.csv"], "missing.csv"),
     ],
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from workings.derivations import InputError
-from workings.numeric.hashing import Module, false_alarm_bounds, fuse, fusion_sweep, match
+from workings.numeric.hashing import Module, Run, false_alarm_bounds, fuse, fusion_sweep, match
 from workings.numeric.hashing.matching.poses import project
 from workings.numeric.hashing.matching.scenes import SIZE, random_scene
 
@@ -130,10 +130,9 @@ def test_fusion_chooses_the_better_sensor_or_adds_both(sigmas, better):
 
 
 def test_the_sweep_shows_which_sensor_is_the_worse():
-    (condition,) = fusion_sweep(6, sigmas=[(0.5, 20)], m=8, n=12, false_alarm=0.2, executor=1)
-    rates = {name: rate.value for name, rate in condition.detection.items()}
-    assert rates["points"] == rates["choose"] > rates["segments"]
-    assert rates["add"] > rates["segments"]
+    (rates,) = fusion_sweep(Run(6, executor=1), sigmas=[(0.5, 20)], m=8, n=12, false_alarm=0.2).rows
+    assert rates["points"].value == rates["choose"].value > rates["segments"].value
+    assert rates["add"].value > rates["segments"].value
 
 
 SQUARE = [[0, 0], [0, 100], [100, 0], [90, 120], [30, 50]]
