@@ -120,7 +120,7 @@ def read_columns(path: str | PathLike[str], *layouts: Sequence[str]) -> tuple[ND
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return unicodedata.normalize("NFKC", cell).replace("−", "-").strip("()[] ")
 
 
 def _is_data(row: Row) -> bool:
@@ -131,28 +131,73 @@ def _locate(table: Rows, layouts: Sequence[Sequence[str]]) -> tuple[list[Row], d
     """The rows of data, and the column that holds each name."""
     rows = table.title + table.body
     for index, header in enumerate(rows[:_SAMPLE]):
-        # "X (px)" and "x_1" name the columns x and x1.
-        names = [re.sub(r"[(\[].*|[\W_]", "", cell.casefold()) for cell in header.cells]
+        names = _names(header, _width(table.body[:_SAMPLE]))
         for layout in layouts:
-            if set(layout) <= set(names):
-                if twice := [name for name in layout if names.count(name) > 1]:
+            if labels := _labels(names, layout):
+                if twice := [label for label in labels if names.count(label) > 1]:
                     raise table.fault(header, f"two columns are named {twice[0]}")
                 data = rows[index + 1 :]
                 if data and not re.search(r"\d", "".join(data[0].cells)) and not _is_data(data[0]):
                     data = data[1:]  # units
                 _check_widths(table, data, len(names))
-                return data, {name: names.index(name) for name in layout}
-    first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
+                return data, dict(zip(layout, map(names.index, labels), strict=True))
+    first = _first_data(rows)
     if first is None:
         raise InputError(f"{table.path} holds no row of numbers")
     data = rows[first:]
     width = _width(data)
+    # pandas and R number the rows in a first column that has no name.
+    skipped = int(first > 0 and len(rows[first - 1].cells) == width and not rows[first - 1].cells[0])
     for layout in layouts:
-        if len(layout) == width:
+        if len(layout) == width - skipped:
             _check_widths(table, data, width)
-            return data, {name: column for column, name in enumerate(layout)}
+            return data, {name: column for column, name in enumerate(layout, skipped)}
     wanted = " or ".join(",".join(layout) for layout in layouts)
     raise table.fault(data[0], f"found {width} column{'s' * (width > 1)}, and no header that names {wanted}")
+
+
+def _names(header: Row, width: int) -> list[str]:
+    """The cells "X (px)" and "x_1" name the columns x and x1. NumPy puts a # before the names."""
+    cells = header.cells[header.cells[0] == "#" and len(header.cells) > width :]
+    return [re.sub(r"[(\[].*|[\W_]", "", cell.casefold()) for cell in cells]
+
+
+def _labels(names: Sequence[str], layout: Sequence[str]) -> Sequence[str] | None:
+    """The header's names for a layout: its own, or the only set like pos_x and pos_y."""
+    if set(layout) <= set(names):
+        return layout
+    first = layout[0]
+    sets = {
+        tuple(name.removesuffix(first) + each for each in layout) for name in names if name.endswith(first)
+    }
+    sets |= {
+        tuple(each + name.removeprefix(first) for each in layout) for name in names if name.startswith(first)
+    }
+    whole = [labels for labels in sets if set(labels) <= set(names)]
+    return whole[0] if len(whole) == 1 else None
+
+
+def _first_data(rows: Sequence[Row]) -> int | None:
+    """Where the numbers start, under any titles and a header of unknown names."""
+    top = rows[:_SAMPLE]
+    first = next((index for index, row in enumerate(top) if _is_data(row)), None)
+    if first is None:
+        return None
+    # pandas names the columns 0, 1, ... and gives all its floats a point.
+    names = [cell for cell in top[first].cells if cell]
+    floats = all("." in row.cells[-1] for row in top[first + 1 :])
+    if (
+        names == list(map(str, range(len(names))))
+        and first + 1 < len(top)
+        and (floats or not top[first].cells[0])
+    ):
+        return first + 1
+    for index, row in enumerate(top[first:-1], first):  # a title may hold a number too
+        if all(_NUMBER.fullmatch(_plain(cell)) for cell in row.cells):
+            break
+        if not _is_data(row):
+            first = index + 1
+    return first
 
 
 def _check_widths(table: Rows, rows: Sequence[Row], width: int) -> None:

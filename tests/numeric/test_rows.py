@@ -28,6 +28,14 @@ def saved(tmp_path):
         "# x,y\n1.5,-2\n30,4.25\n",
         "u,v\n1.5,-2,doubtful\n30,4.25\n",
         ",x,y\n0,1.5,-2\n1,30,4.25\n",
+        ",0,1\n0,1.5,-2\n1,30,4.25\n",
+        "0,1\n1.5,-2.0\n30.0,4.25\n",
+        '"","V1","V2"\n"1",1.5,-2\n"2",30,4.25\n',
+        "# x y\n1.5 -2\n30 4.25\n",
+        "#,x,y\n1,1.5,-2\n2,30,4.25\n",
+        "id,pos_y,pos_x,score\n1,-2,1.5,1\n2,4.25,30,1\n",
+        "Run 3, 2024\nu,v\n1.5,-2\n30,4.25\n",
+        "(1.5, -2)\n(30, 4.25)\n",
     ],
 )
 def test_every_way_to_save_a_table_gives_the_same_numbers(saved, text):
@@ -60,6 +68,15 @@ def test_a_fault_is_named_with_its_line(saved, text, cause):
 def test_the_width_picks_the_layout(saved):
     numbers, lines = read_columns(saved("\n1 2 3 4\n"), "xy", "abcd")
     assert (numbers.tolist(), lines) == ([[1, 2, 3, 4]], [2])
+
+
+def test_two_sets_of_names_are_not_taken_for_one(saved):
+    path = saved("start_x,start_y,end_x,end_y\n1,2,3,4\n")
+    assert read_columns(path, "xy", "abcd")[0].tolist() == [[1, 2, 3, 4]]
+
+
+def test_a_first_point_is_no_header(saved):
+    assert read_columns(saved("0,1\n2,3\n"), "xy")[0].tolist() == [[0, 1], [2, 3]]
 
 
 def test_a_title_is_kept_apart_and_marks_are_no_comments(saved):

@@ -17,7 +17,7 @@ FEWEST = 4  # three features fix a pose, and one more tests it
 MOST = {"model": 500, "image": 20_000}
 LARGEST = 1e12
 
-_LAYOUTS = ("x1", "y1", "x2", "y2"), ("x0", "y0", "x1", "y1"), ("x", "y")
+_LAYOUTS = ("x1", "y1", "x2", "y2"), ("x0", "y0", "x1", "y1"), ("x", "y"), ("col", "row"), ("column", "row")
 
 
 def features(source: Source, role: str) -> Array:
