@@ -84,8 +84,9 @@ class SegmentSearch:
     def __init__(self, sensor: SegmentSensor, models: Sequence[Array], priors: Sequence[Poses]) -> None:
         self._sensor, self._priors = sensor, priors
         self._models = [poses.normalised(model) for model, poses in zip(models, priors, strict=True)]
+        # Short fragments spoil many a basis that is seen, so lines need twice as many as points.
         self._bases = [
-            _choose(model[..., :2], enough(len(model), sensor.occlusion)) for model in self._models
+            _choose(model[..., :2], 2 * enough(len(model), sensor.occlusion)) for model in self._models
         ]
         count = sum(bases.triples.shape[1] for bases in self._bases)
         self.hypotheses = comb(len(sensor.image), 3) * len(ORDERS) * count

@@ -13,7 +13,7 @@ from workings.numeric.hashing.matching.clutter import Clutter
 from workings.numeric.hashing.matching.poses import Frame
 from workings.numeric.hashing.matching.sensor import NEAREST, Equations, Pairs, Sensor, pose_rows
 
-_OVERSHOOT = 3, 0.05  # a fragment may pass each end of its segment by so many σ, and this share of it
+_OVERSHOOT = 5, 0.05  # a fragment may pass each end of its segment by so many σ, and this share of it
 
 
 class Placing(NamedTuple):
