@@ -8,6 +8,7 @@ from sympy import Expr, Number, Symbol
 from workings.derivations.printing import escape, text
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
+from workings.derivations.studies import STUDIES
 from workings.typeset.contents import Contents, Entry
 from workings.typeset.facts import facts, mentioned, summary
 from workings.typeset.figures import Figure
@@ -26,6 +27,7 @@ from workings.typeset.values import constant, point_of, short
 from workings.verify.verdict import Finding, Verdict
 
 _INCHES_IN_AN_EM = 0.151  # at 11pt
+_NOT_IN_OT1 = set("«»‹›„‚ðÐþÞđĐŋŊąĄęĘįĮųŲǫǪ")  # T1 has them, but its fonts may be bitmaps
 _FACT_LABEL = 6  # ems; the macro \wkfact sets it
 
 
@@ -120,16 +122,15 @@ def _section(page: Page, contents: Contents, name: str, derived: dict[str, Seque
         yield from _value(page, other, moment)
 
 
-def _is_worth_a_section(entry: Entry, has_results: bool) -> bool:
-    """A bare formula states nothing, and a claim that quotes a source only repeats a result or an erratum."""
-    result = entry.result
-    is_bare = result.symbol is None and isinstance(result.formula, Expr)
-    return not entry.is_claim or not (is_bare or (entry.finding.source and has_results))
+def _is_worth_a_section(entry: Entry, is_study: bool) -> bool:
+    """A bare formula states nothing, and a study's claims only repeat its results or its errata."""
+    is_bare = entry.result.symbol is None and isinstance(entry.result.formula, Expr)
+    return not entry.is_claim or not (is_bare or is_study)
 
 
 def _body(page: Page, contents: Contents) -> Iterator[str]:
-    has_results = any(not entry.is_claim for entry in contents.entries.values())
-    entries = [name for name, entry in contents.sections.items() if _is_worth_a_section(entry, has_results)]
+    is_study = contents.name in STUDIES
+    entries = [name for name, entry in contents.sections.items() if _is_worth_a_section(entry, is_study)]
     if entries:
         yield r"\section{Results}"
     derived: dict[str, Sequence[Step]] = {}
@@ -155,9 +156,10 @@ def _figure(page: Page, name: str, figure: Figure) -> str:
 
 def _encoding(tex: str) -> Iterator[str]:
     """What pdflatex needs for the letters beyond ASCII. One that it has no glyph for is shown by its code."""
-    if letters := sorted(letter for letter in set(tex) if not letter.isascii()):
+    letters = sorted(letter for letter in set(tex) if not letter.isascii())
+    if _NOT_IN_OT1.intersection(letters):
         yield r"\usepackage[T1]{fontenc}"
-        yield from (f"\\wkstandin{{{letter}}}{{{ord(letter):04X}}}" for letter in letters)
+    yield from (f"\\wkstandin{{{letter}}}{{{ord(letter):04X}}}" for letter in letters)
 
 
 def appendix(page: Page, contents: Contents, package: str) -> str:

@@ -2,6 +2,7 @@
 
 import decimal
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -108,6 +109,8 @@ def latex_files(
     decimal_comma: bool = False,
 ) -> dict[str, bytes]:
     """The content of each file, by its name. Lines are broken to a text width of `ems` ems."""
+    if twice := [name for name, times in Counter(c.name for c in targets).items() if times > 1]:
+        raise InputError(f"two targets are named {twice[0]}: rename one, or give each a folder of its own")
     page = Page(ems, Style(digits=digits, decimal_comma=decimal_comma))
     figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
     paths = _file_names("figure-{}.pdf", figures)

@@ -91,7 +91,7 @@ def _units(box: Box, room: float, measure: Measure, depth: int = 0) -> Iterator[
 
 
 def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
-    """Cases in less room: long values are broken, and conditions go under them if that takes fewer rows."""
+    """Cases in less room: long values are broken, and conditions go under them if that saves rows."""
     room -= 2 * measure(_EM)
     narrow = room - max(measure(when) for _, when in cases.rows if when is not None)
     beside: list[tuple[Box, Box | None]] = []
@@ -102,9 +102,12 @@ def _narrowed(cases: Cases, room: float, measure: Measure) -> Cases:
         lead = [] if isinstance(when, Word) else [Word(r"\text{if }", "if ")]
         parts = [] if when is None else lines(when, room - 3 * measure(_EM), measure)
         conditions = [row(INDENT, INDENT, *lead[place:], part) for place, part in enumerate(parts)]
-        under += [(line, None) for line in _indented(lines(value, room, measure)) + conditions]
+        values = _indented(lines(value, room, measure))
+        if conditions and measure(ending := row(values[-1], conditions[0])) <= room:
+            values[-1:], conditions = [ending], conditions[1:]
+        under += [(line, None) for line in values + conditions]
     fits = all(measure(value) <= narrow for value, _ in beside)
-    return Cases(tuple(beside if fits and len(beside) <= len(under) else under))
+    return Cases(tuple(beside if fits and len(beside) <= len(under) + 1 else under))
 
 
 def _indented(broken: list[Box]) -> list[Box]:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from workings.derivations import InputError
 from workings.derivations.studies import STUDIES, study_module
 from workings.typeset import gather, latex_files, write_all
 from workings.typeset.contents import Contents, Entry
@@ -75,6 +76,11 @@ def test_names_that_differ_only_in_case_get_files_of_their_own():
     blank = Figure("", lambda canvas: None)
     names = latex_files([Contents("mine", figures={"X": blank, "x": blank, "x[0]": blank})])
     assert sorted(names) == ["figure-X.pdf", "figure-x-0.pdf", "figure-x2.pdf", "workings.sty"]
+
+
+def test_two_targets_of_one_name_are_refused():
+    with pytest.raises(InputError, match="two targets are named chapter"):
+        latex_files([Contents("chapter"), Contents("chapter")])
 
 
 def test_the_same_input_gives_the_same_bytes(folder):

@@ -88,6 +88,8 @@ def test_faces(tmp_path):
     found = reply(f"{command} --plot c.png")
     assert (len(found["rates"]), found["held_out"]["regional"]) == (24, 1)
     assert is_drawn("c.png")
+    tuned = reply("faces people --people 2 --trials 2 --regions 8 --tune")
+    assert len({row["method"] for row in tuned["rates"]}) == 26
     assert "No setting is chosen" in run("faces people --trials 2 --regions 8")
 
 
