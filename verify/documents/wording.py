@@ -42,7 +42,7 @@ def grounds(trial: Trial) -> list[str]:
     if trial.uses:
         clauses.append(f"with {', '.join(dict.fromkeys(_use(fact, trial) for fact in trial.uses.values()))}")
     if trial.premise:
-        clauses.append(f"given the equation in {_where(trial.premise.statement, trial)}")
+        clauses.append(f"given the equation from {_where(trial.premise.statement, trial)}")
     if trial.model.constant_in:
         clauses.append("up to a constant, by comparing derivatives")
     return clauses

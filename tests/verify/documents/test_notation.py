@@ -58,6 +58,8 @@ p(1-p) + p^2 = «p¦2p» + 0
 \mathbb{E} \sum_{i=1}^n (2 X_i + 1) = «2¦3» \sum_{i=1}^n \mathbb{E} X_i + n
 (a + j\omega)(a - j\omega) = a^2 «+¦-» \omega^2
 2 (\Phi(z) - \Phi(-z)) = 4 \Phi(z) «-¦+» 2
+\frac{2\pi \times 1500}{60} = «157¦175»\ \mathrm{rad/s}
+100 \cos 30 = «86.6¦68.6»\,\mathrm{N}
 \sin 30^\circ + 1 = «1.5¦1.6»
 α² − β² = (α − β)·(α «+¦−» β)
 \max(x, -x) + x = x + \begin{cases} x & \text{if } x \ge 0 \\ -x & \text{otherwise} \end{cases} «¦+ 1»

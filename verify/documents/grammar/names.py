@@ -38,10 +38,11 @@ def named(parser: Parser) -> Node:
     if text in ("d", "@d") and parser.peek(1) != "_":
         parser.at += 1
         return calculus.UPRIGHT_D if text == "@d" else calculus.ITALIC_D
-    if text == "Δ" and is_letter(parser.peek(1)) and not parser.pieces[parser.at + 1].spaced:
+    prefix = text in ("Δ", "δ") and is_letter(parser.peek(1)) and not parser.pieces[parser.at + 1].spaced
+    if prefix and (text == "Δ" or parser.reading.takes("δ as part of the name after it", plausible=False)):
         parser.at += 1
         head = decorated(parser)
-        head = symbol(f"Δ{base_of(head)}", head.args[1:])
+        head = symbol(text + base_of(head), head.args[1:])
     else:
         head = decorated(parser)
     base = base_of(head)

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from itertools import pairwise
 
+import numpy as np
+
+from workings.verify.documents.grammar.calculus import is_mark
 from workings.verify.documents.grammar.notation import TRIGONOMETRIC
 from workings.verify.documents.grammar.statements import Statement
 from workings.verify.documents.grammar.tree import EULER, Node, base_of, mul, neg, nodes_of
@@ -42,10 +45,12 @@ def approximates(trial: Trial) -> bool:
     statement = trial.setting.statement
     words = statement.passage.lead + statement.passage.trail
     signs = {relation for other in (statement, *statement.conditions) for relation in other.relations}
+    products = trial.model.of_kind("mul")
     return (
         _mentions(words, _APPROXIMATING)
         or not _ORDERS.isdisjoint(pairwise(words))
         or bool(signs & set("≈≺→"))
+        or any(is_mark(a) and b.kind == "sym" for node in products for a, b in pairwise(node.args))  # dx dy
     )
 
 
@@ -57,19 +62,26 @@ def equates(statement: Statement) -> bool:
 
 
 def may_vanish(trial: Trial) -> bool:
-    """Whether the words nearby suggest that a sum over data, or a mean, is 0."""
+    """Whether the words nearby, or a letter for errors, suggest that a sum over data or a mean is 0."""
     setting = trial.setting
-    return _mentions(words_near(setting.context, setting.statement), _VANISHING)
+    errors = any(name[0] in "eεϵ" for name in trial.model.families | trial.model.random)
+    return errors or _mentions(words_near(setting.context, setting.statement), _VANISHING)
 
 
 def is_loose(trial: Trial) -> bool:
-    """Whether = may leave something out, by custom: noise, a constant, or the rest of a power series."""
+    """Whether custom leaves something unsaid: noise, a constant, a dependence or the rest of a series."""
     model, head = trial.model, trial.setting.statement.sides[0].tree
     noisy = any(name[0] in "εϵ" for name in model.free)
     normalised = head is not None and "apply" in head.kinds and not model.free.isdisjoint(CONSTANTS | {"Z"})
     left, right = (not side.kinds.isdisjoint(_TRANSCENDENTAL) for side in trial.written)
     series = bool(model.free) and left and not right and trial.written[1].kind == "add"
-    return noisy or normalised or (series and model.kinds.isdisjoint(("int", "sum", "deriv", "bracket")))
+    dependent = any(node.args[0].free - node.args[1].free for node in model.of_kind("deriv"))
+    return (
+        noisy
+        or normalised
+        or dependent
+        or (series and model.kinds.isdisjoint(("int", "sum", "deriv", "bracket")))
+    )
 
 
 def two_valued(trial: Trial) -> bool:
@@ -89,6 +101,7 @@ def beyond_numbers(trial: Trial) -> bool:
         or any(map(_minds_the_order, trial.written))
         or _has_upper_indices(trial)
         or _converts_units(trial)
+        or _takes_another_quadrant(trial)
         or _renames_a_constant(trial)
     )
 
@@ -126,6 +139,11 @@ def _converts_units(trial: Trial) -> bool:
     if DECIBEL in left ^ right and "ln" not in trial.model.kinds:
         return True
     return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
+
+
+def _takes_another_quadrant(trial: Trial) -> bool:
+    half_turns = abs(trial.result.left - trial.result.right) / np.pi
+    return "atan" in trial.model.kinds and bool(np.all(abs(half_turns - 1) < 0.01))
 
 
 def _renames_a_constant(trial: Trial) -> bool:

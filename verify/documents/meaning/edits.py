@@ -97,7 +97,7 @@ def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
         yield _edit(FACTOR, tree, div(ONE, odd), side, trial.written, div(tree, odd))
     for size, unit in _CONSTANTS if not tens and (trial.model.free or not result.rounded) else ():
         fraction = Fraction(abs(ratio) / size).limit_denominator(12)
-        if 0 < fraction.numerator <= 12:
+        if 0 < fraction.numerator <= 12 and (fraction != 1 or unit != ONE or ratio < 0):
             top = mul(*(part for part in (number(fraction.numerator), unit) if part != ONE))
             factors.append(top if fraction.denominator == 1 else div(top, number(fraction.denominator)))
     for factor in factors:

@@ -91,9 +91,8 @@ class Lowering:
         return _split_at_kink(node.with_args(args)) if kind == "int" else node.with_args(args)
 
     def _in_degrees(self) -> bool:
-        return self.model.kinds.isdisjoint(("pi", "unit")) and self.model.reading.takes(
-            "angles as in degrees"
-        )
+        marked = "pi" in self.model.kinds or any(unit.text == "°" for unit in self.model.of_kind("unit"))
+        return not marked and self.model.reading.takes("angles as in degrees")
 
     def _outcome(self, name: str) -> Node:
         return symbol(f"the outcome of {name}" if self.model.independent else "the outcome")

@@ -18,7 +18,7 @@ def decimals(tree: Node) -> set[str]:
 
 def _digits(tree: Node) -> str | None:
     """The digits of a side that is one number, times perhaps a power of ten or a unit."""
-    while tree.kind in ("neg", "mul") and not tree.free:
+    while tree.kind in ("neg", "mul", "div") and not tree.free:
         if not all(
             "unit" in arg.kinds or (arg.kind == "pow" and arg.args[0].text == "10") for arg in tree.args[1:]
         ):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from workings.verify.documents.grammar.tree import ONE, TWO, ZERO, Node, add, base_of, mul
+from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
+from workings.verify.documents.grammar.tree import ONE, TWO, ZERO, Node, add, base_of, mul, swapped
 from workings.verify.documents.meaning import changes, doubts
 from workings.verify.documents.meaning.context import Fact, is_name
 from workings.verify.documents.meaning.edits import Edit
@@ -70,15 +71,34 @@ def could_be_a_fact(edit: Edit, trial: Trial) -> bool:
         return True
     if edit.wording in (changes.DROP_TERM, changes.TERMWISE) and (model.families or model.random):
         return doubts.may_vanish(trial)
+    if edit.wording == changes.SIGN and PLUS_OR_MINUS.text in edit.old.free:
+        return True  # each side may list the two values in its own order
+    if edit.wording == changes.SIGN and model.matrices and edit.side == 0 and _cancels(edit, trial):
+        return True  # terms that cancel after the edit may each be 0
     if edit.wording != changes.WRITE:
         return False
     if edit.around and edit.around.kind == "sym" and edit.around.text in model.random:
         return True  # the two variables may have one law
-    if edit.old.text in model.random and base_of(edit.old) == base_of(edit.new):
-        return True
+    if edit.old.kind == edit.new.kind == "sym":
+        names, akin = {edit.old.text, edit.new.text}, base_of(edit.old) == base_of(edit.new)
+        if len(names & model.random) == 1 or (akin and names <= model.random):
+            return True  # the other letter may be its mean, or have its law
+        if (edit.old in model.swaps) != (edit.new in model.swaps) and model.families:
+            return True  # a bar may be another kind of mean
     squares = [node for node in (edit.old, edit.new, edit.around) if node and node.kind == "pow"]
     lowered = any(node.args[0].kind == "sym" and node.args[1] == TWO for node in squares)
     return lowered and (edit.new == ONE or edit.new.kind != "num") and doubts.two_valued(trial)
+
+
+def _cancels(edit: Edit, trial: Trial) -> bool:
+    """Whether a step holds without an edited term of its left side and one of the terms beside it."""
+    terms = edit.around.args if edit.around and edit.around.kind == "add" else ()
+    left, right = trial.written
+    for other in terms if len(terms) > 2 else ():
+        rest = [term for term in terms if term not in (edit.old, other)]
+        if edit.around and rest and trial.passes((swapped(left, edit.around, add(*rest)), right)):
+            return True
+    return False
 
 
 def is_deliberate(edit: Edit) -> bool:
