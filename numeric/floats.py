@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Basic, Dummy, S, Symbol, lambdify
 
+from workings.derivations.calculus.values import RELATIONS
 from workings.derivations.errors import Unsolved
 
 Array: TypeAlias = NDArray[np.float64]
@@ -54,14 +55,6 @@ def _order_statistic(rank: float, *values: Any) -> Any:
     return np.sort(np.broadcast_arrays(*values), axis=0)[int(rank) - 1]
 
 
-RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 CONNECTIVES: dict[str, Callable[..., Any]] = {
     "And": _folded(np.logical_and),
     "Or": _folded(np.logical_or),

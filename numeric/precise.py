@@ -31,7 +31,8 @@ from sympy import (
 )
 
 from workings.derivations.calculus.algebra import multiplied_out
-from workings.numeric.floats import CONNECTIVES, RELATIONS
+from workings.derivations.calculus.values import RELATIONS
+from workings.numeric.floats import CONNECTIVES
 
 Point = Mapping[Symbol, Any]  # a float, or a formula in the point's other symbols
 Opaque = Callable[[Basic], float]

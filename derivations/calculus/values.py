@@ -59,7 +59,7 @@ _FUNCTIONS: dict[str, Callable[..., Real]] = {
     "OrderStatistic": lambda rank, *values: sorted(values)[int(rank) - 1],
 }
 _CONSTANTS = {S.Pi: +mp.pi, S.Exp1: +mp.e, S.Infinity: mp.inf, S.NegativeInfinity: mp.ninf}
-_RELATIONS = {
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -126,7 +126,7 @@ def holds(condition: Basic, point: Point) -> bool:
     """Whether the condition is true at the point. A relation between undefined values is not."""
     if condition.is_Relational:
         left, right = value(condition.lhs, point), value(condition.rhs, point)
-        return left is not None and right is not None and _RELATIONS[condition.rel_op](order(left, right), 0)
+        return left is not None and right is not None and RELATIONS[condition.rel_op](order(left, right), 0)
     if not condition.args:
         return bool(condition)
     return bool(condition.func(*(holds(part, point) for part in condition.args)))

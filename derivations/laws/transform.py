@@ -120,7 +120,7 @@ def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: P
             place.between(y, a, b, mp.mpf(share)) for a, b, _ in segments for share in (0.01, 0.6, 0.99)
         ]
         if len({probe.peek(slope) for probe in probes}) == 1 and (side := probes[0].peek(slope)):
-            return tidy(side * slope, probes[0])
+            return min(tidy(side * slope, probes[0]), side * slope, key=size)
     slope = min(slope, factored(slope), key=size)
     slope = one_orientation(slope) if slope.is_Mul else slope
     slope = -slope if slope.could_extract_minus_sign() else slope

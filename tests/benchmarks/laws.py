@@ -6,6 +6,7 @@ A result of ours counts as right if it is closed and passes `derive`'s checks. O
 as right if it agrees with ours at five points. Each derivation runs in a new process, after the imports.
 """
 
+import contextlib
 import json
 import statistics
 import sys
@@ -66,11 +67,12 @@ def cold(job, *arguments):
         for module in [m for name, m in sys.modules.items() if name.startswith("workings.derivations")]:
             for thing in vars(module).values():
                 getattr(thing, "cache_clear", lambda: None)()
-        return job(*arguments)
+        with contextlib.suppress(Exception):  # the peer fails in many ways, and each is a miss
+            return job(*arguments)
 
     try:
         return pebble.concurrent.process(timeout=SECONDS)(cleared)().result()
-    except Exception:  # the peer fails in many ways, and each is a miss
+    except (TimeoutError, pebble.ProcessExpired):
         return None
 
 

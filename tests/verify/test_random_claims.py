@@ -6,6 +6,7 @@ from scipy import stats
 
 from workings.derivations import InputError
 from workings.derivations.laws import problem_of
+from workings.derivations.printing import text
 from workings.verify import check, has_density, has_law, has_mean, has_probability, has_variance
 from workings.verify.sampling.confidence import proportion
 from workings.verify.sampling.ranges import value_range
@@ -171,3 +172,8 @@ def test_a_border_on_which_the_claim_divides_by_zero_is_named_and_left_out():
     finding = check(has_density("X + Y", density, "X ~ Exponential(a); Y ~ Exponential(b)", on=(0, "oo")))
     assert finding.verdict == "proved"
     assert {"Ne(a, b)", "Ne(b, a)"} & set(map(str, finding.conditions))
+
+
+def test_a_claimed_law_is_stated_with_a_tilde():
+    finding = check(has_law("X^2 + Y^2", "ChiSquared(2)", "X, Y ~ Normal(0, 1)"))
+    assert text(finding.statement) == "X² + Y² ~ ChiSquared(2)"

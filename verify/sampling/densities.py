@@ -113,6 +113,8 @@ class LawQuestion(RandomQuestion):
     def __init__(self, setup: Setup, law: Law, printed: Basic) -> None:
         super().__init__(setup, printed)
         self.law = law
+        if not printed.is_Piecewise:
+            self.statement = Function("distributed")(setup.expression, printed)
 
     @property
     def symbols(self) -> set[Symbol]:

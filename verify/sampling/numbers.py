@@ -11,7 +11,6 @@ from sympy import Basic, Eq, Function, S, Symbol, true
 from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws import Law, Problem
-from workings.derivations.laws.notation import given
 from workings.numeric.compiled import number, substitute
 from workings.numeric.runs import generator
 from workings.numeric.sampling import Sampler
@@ -45,13 +44,11 @@ class NumberQuestion(RandomQuestion):
     def __init__(self, setup: Setup, printed: Any, quantity: Quantity) -> None:
         super().__init__(setup, _formula(printed, setup))
         self.quantity, subject = quantity, setup.subject
+        what = setup.expression
         if isinstance(subject, Problem):
             if random := self.symbols & {variable.symbol for variable in subject.variables}:
                 raise InputError(f"{min(map(str, random))} is random, so it cannot be part of the {quantity}")
-            what = self._event(subject) if quantity == "probability" else subject.expression
-            what = what if subject.event is true else given(what, subject.event)
-        else:
-            what = Symbol(getattr(subject, "__name__", "X").strip("<>").replace("lambda", "X"))
+            what = setup.conditioned(self._event(subject)) if quantity == "probability" else what
         self.statement = Eq(self.printed, Function(_SYMBOLS[quantity])(what), evaluate=False)
 
     @staticmethod

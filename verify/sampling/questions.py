@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Basic, Eq, Symbol
+from sympy import Basic, Eq, Symbol, true
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws import Law, Problem, law_of
 from workings.derivations.laws.engine import first_case
+from workings.derivations.laws.notation import given
 from workings.derivations.printing import text
 from workings.numeric.sampling import Sampler, parameters
 from workings.numeric.worker import checkpoint
@@ -54,6 +55,18 @@ class Setup:
         if isinstance(self.subject, Problem):
             return found | parameters(self.subject)
         return found | {self.assumptions.read(Symbol(name)) for name in parameter_names(self.subject)}
+
+    @property
+    def expression(self) -> Basic:
+        """What is random, as it stands in a statement."""
+        if isinstance(self.subject, Problem):
+            return self.conditioned(self.subject.expression)
+        return Symbol(getattr(self.subject, "__name__", "X").strip("<>").replace("lambda", "X"))
+
+    def conditioned(self, what: Basic) -> Basic:
+        """With the event after a bar, if there is one."""
+        event = self.subject.event if isinstance(self.subject, Problem) else true
+        return what if event is true else given(what, event)
 
     def source(self, point: Point) -> Source:
         """Draws at a point."""
