@@ -71,7 +71,7 @@ def latex_rows(box: Box, ems: float) -> list[str]:
     """Rows for `split` or `aligned`, each with one `&`, that fit a line of `ems` ems."""
     left, right = sides(box)
     if width(box) > ems and width(left) > _LONGEST_LEFT_SIDE * ems:
-        left, right = row(), row(box)
+        left, right = row(), row(*left.items, *right.items)
     first, *rest = lines(right, ems - width(left), width)
     return [
         f"{tex(left)} &{tex(first)}".strip(),
@@ -90,7 +90,7 @@ def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
 
     left, right = sides(box)
     if measure(left) > _LONGEST_LEFT_SIDE * columns:
-        left, right = row(), row(box)
+        left, right = row(), row(*left.items, *right.items)
     first, *rest = lines(right, columns - measure(left), measure)
     margin = Word("", " " * block(left).width)
     blocks = [block(row(left, first)), *(block(row(margin, _indent(box, left, line), line)) for line in rest)]

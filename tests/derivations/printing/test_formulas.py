@@ -108,6 +108,11 @@ def test_each_sign_of_a_long_chain_starts_a_line():
     assert [line.index("=") for line in lines] == [9, 9, 9]
 
 
+def test_the_sign_after_a_broken_left_side_starts_a_line():
+    formula = sympy.Eq(sympy.Add(*symbols("a:l")), v, evaluate=False)
+    assert text_lines(Style().box(formula), 36)[-1].strip() == "= v"
+
+
 def test_a_bracket_is_not_opened_at_the_end_of_a_line():
     wide = sympy.Add(*symbols("a:j"))
     formula = sympy.Add(x * (n + k + c + s1 + ell1), sympy.Mul(v, wide, evaluate=False), evaluate=False)
