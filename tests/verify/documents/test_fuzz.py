@@ -10,7 +10,7 @@ x y n i e d f E X 0 1 2 0.5 + - / = = = < , ; . ' ! ^ _ { } ( ) [ ] | \| & \\ $ 
 \sum _{i=1}^n \prod \int _0^1 dx \lim _{x\to0} \infty \ln \sin \max \cdot \dots \left \right \over
 \choose \text \mathrm \bar \hat \partial \approx \implies \quad \cases \begin{cases} \end{cases}
 \begin{align} \end{align} \def\a \a \let \newcommand \input \langle \rangle \Gamma \binom ^T \pm \SI \dv
-\mathrm{Var} \frac{d}{dx} \intertext ² é
+\mathrm{Var} \frac{d}{dx} \intertext ² é " @ \substack \hskip \overline \qty
 """.split()
 FUZZ = settings(max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
@@ -57,6 +57,7 @@ def test_what_sympy_prints_is_read_as_it_was_meant(check, expression):
         r"\frac{d}{dx}" * 12 + " x",
         "(10^{9})!",
         "9" * 2000,
+        "f" + "'" * 2000 + "(x) + 1",
     ],
     ids=lambda side: side[:14],
 )

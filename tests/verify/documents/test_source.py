@@ -151,6 +151,15 @@ def test_other_line_ends_and_encodings(tmp_path, encoding, newline):
     assert [(f.verdict, f.line) for f in check_documents([path])] == [("refuted", 3)]
 
 
+def test_only_a_display_environment_is_a_formula_in_markdown(verdicts):
+    page = rf"\begin{{theorem}} So $${TRUE}$$ \end{{theorem}} \begin{{align*}} 1 &= 2 \end{{align*}}"
+    assert verdicts(page, "page.md") == "tr"
+
+
+def test_a_flood_of_braces_is_reported_in_part(check):
+    assert len(problems(check("{\n" * 5000))) == tokens.MAX_UNBALANCED
+
+
 def test_markdown(check):
     page = (
         f"---\ntitle: $$1=2$$\n---\nIt costs $5 or $6, 50% off. Let $b\\_1 = 2$.\n\n$$\n3 b_1 = 6 + 0\n$$\n"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from workings.verify.documents.grammar.calculus import is_mark
 from workings.verify.documents.grammar.chains import Link
+from workings.verify.documents.grammar.derivatives import MAX_ORDER
 from workings.verify.documents.grammar.notation import INVERSE
 from workings.verify.documents.grammar.statements import Statement, statements_of
 from workings.verify.documents.grammar.tree import TWO, Node, Unreadable, base_of, function, symbol
@@ -170,7 +171,7 @@ class Context:
             )
             general += _standard().get(pattern, [])
             found += [_instance(fact, node) for fact in general if fact.name != node or fact not in found]
-        if node.kind == "apply" and len(node.args) == 2 and "'" in base_of(node.args[0]):
+        if node.kind == "apply" and len(node.args) == 2 and 0 < base_of(node.args[0]).count("'") <= MAX_ORDER:
             found += self._derivatives(node, at)
         if node.kind == "deriv" and node.args[0].kind == "sym":  # df/dx, where f(x) is defined
             general = self.definitions(Node("apply", node.args), at)

@@ -4,6 +4,7 @@ import re
 
 from workings.verify.documents.source.tokens import (
     DIRECTIVE,
+    DISPLAYS,
     PARAGRAPH,
     Problem,
     Source,
@@ -23,7 +24,8 @@ _PART = re.compile(
     |\$\$(?P<display>(?:[^$\n]|\$(?!\$)|\n(?![ \t]*\n)|(?<=\$\$)\s+|\s+(?=\$\$)|\n\s*(?=[\\&=]))*+)\$\$
     |(?P<unclosed>\$\$)
     |\\\[(?P<bracketed>(?:(?!\\\[){_NO_BLANK_LINE})*?)\\\]
-    |(?P<environment>\\begin\{{(?P<name>[a-z]+\*?)\}}(?:(?!\\begin\{{(?P=name)\}})(?s:.)){{0,20000}}?\\end\{{(?P=name)\}})
+    |(?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS}|aligned|split)\*?)\}}
+        (?:(?!\\begin\{{(?P=name)\}})(?s:.))*?\\end\{{(?P=name)\}})
     |\$\d(?=[^$\n]*[ ]\$\S)
     |\$`?(?P<inline>(?:\\.|(?![$`\\]){_NO_BLANK_LINE})++)`?\$(?!\d)
     |\\\((?P<parenthesised>(?:(?!\\\().)*?)\\\)

@@ -12,6 +12,7 @@ from workings.derivations.errors import InputError
 from workings.verify.documents.source.macros import Macro, Stream
 from workings.verify.documents.source.markdown import markdown_tokens
 from workings.verify.documents.source.tokens import (
+    DISPLAYS,
     END_DIRECTIVE,
     PARAGRAPH,
     Problem,
@@ -25,10 +26,7 @@ from workings.verify.documents.source.tokens import (
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 LEAD_WORDS, TRAIL_WORDS = 30, 12
 
-_DISPLAY = re.compile(
-    r"\\begin\{(equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath"
-    r"|IEEEeqnarray|empheq)\*?\}"
-)
+_DISPLAY = re.compile(rf"\\begin\{{({DISPLAYS})\*?\}}")
 _TOPIC = re.compile(
     r"\\(part|chapter|(sub)*section)$|\\begin\{(eg|ex|example|exercise|problem|question"
     r"|theorem|thm|lemma|lem|proposition|prop|corollary|cor|definition|defn?|remark)\*?\}"

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from workings.derivations.errors import InputError
 
 MAX_BYTES = 10_000_000
+MAX_UNBALANCED = 100  # braces that are reported in one file
 PARAGRAPH = "\\par"
 BROKEN = "\\<broken>"  # stands where something could not be read, so that no formula closes over the hole
 END_DIRECTIVE = "%"
+DISPLAYS = "equation|x?align(?:at)?|flalign|gather|multline|(?:IEEE)?eqnarray|displaymath|dmath|empheq"
 DIRECTIVE = r"\s*(?i:workings)\s*:\s*"
 
 _TOKEN = re.compile(
@@ -98,9 +100,10 @@ def balanced(tokens: list[Token], problems: list[Problem]) -> list[Token]:
                 opened.pop()
             else:
                 stray.append(index)
-    for index in stray + opened:
+    for count, index in enumerate(stray + opened):
         token = tokens[index]
         fault = "is never closed" if token.text == "{" else "closes nothing"
-        problems.append(Problem(f"unbalanced braces: a {token.text} on this line {fault}", token))
+        if count < MAX_UNBALANCED:
+            problems.append(Problem(f"unbalanced braces: a {token.text} on this line {fault}", token))
         tokens[index] = token._replace(text=BROKEN)
     return tokens
