@@ -51,7 +51,8 @@ class _Inquiry:
 
     def __init__(self, decision: Decision, witness: Witness, left_only: bool) -> None:
         self.goal, self.left_only, self.seed = decision.goal, left_only, decision.search.seed
-        self.deadline = time.monotonic() + min(_SECONDS, decision.seconds / 3)
+        # CPU time, so that a busy machine names the same cause.
+        self.deadline = time.process_time() + min(_SECONDS, decision.seconds / 3)
         exact_point = {symbol: exact(witness.point[symbol.name]) for symbol in self.goal.symbols}
         self.failure: Point = {s: fmpq(x.p, x.q) if x.is_Rational else x for s, x in exact_point.items()}
         self.domain = decision.search.domain
@@ -87,7 +88,7 @@ class _Inquiry:
 
     def _first(self, candidates: Iterable[tuple[Edit, Basic]]) -> Cause | None:
         for edit, quick in candidates:
-            if time.monotonic() > self.deadline:
+            if time.process_time() > self.deadline:
                 break
             sieved = replace(self.goal, statement=quick)
             if not (self._passes(sieved) and self._is_sharp(sieved)):
@@ -108,7 +109,7 @@ class _Inquiry:
 
     @cached_property
     def _remote(self) -> list[Point]:
-        return list(islice(self.domain.notable(self.ordinary[:1]), 0, 400, 8))
+        return list(islice(self.domain.notable(self.ordinary[:1]), 0, 400, 16))
 
     def _edits(self) -> Iterator[tuple[Edit, Basic]]:
         """Edited statements, each with a form of it that is quick to evaluate."""
@@ -149,10 +150,13 @@ class _Inquiry:
         return held > 0
 
     def _verdict(self, goal: Goal) -> Verdict | None:
+        decision = Decision(goal, self.seed, _SECONDS, thorough=False)
         try:
-            evidence = Decision(goal, self.seed, _SECONDS).evidence(thorough=False)
+            evidence = decision.evidence()
         except InputError:
             return None
+        if decision.failure is not None and goal.symbols == self.goal.symbols:
+            self.points.insert(3, decision.failure.point)  # what sank one candidate often sinks the next
         return judge(evidence).verdict if isinstance(evidence, Proof | Survey) else None
 
     def _assumption(self, plain: bool) -> Cause | None:
@@ -170,10 +174,12 @@ class _Inquiry:
                 return all(test.trial(point).outcome == Outcome.HOLDS for test in tests)
 
             if not any(map(admits, failures)):
-                options.append((-sum(map(admits, held)), len(options), conditions))
-        for *_, conditions in sorted(options)[:4]:
+                options.append((-sum(map(admits, held)), len(options), admits, conditions))
+        for *_, admits, conditions in sorted(options)[:6]:
+            if any(admits(p) and quick.trial(p).outcome == Outcome.FAILS for p in self.points):
+                continue
             narrower = replace(self.goal, conditions=(*self.goal.conditions, *conditions))
-            if time.monotonic() > self.deadline:
+            if time.process_time() > self.deadline:
                 break
             if _is_roomy(narrower, conditions) and (verdict := self._verdict(narrower)) is not None:
                 words = " and ".join(text(condition) for condition in conditions)

@@ -54,12 +54,14 @@ def check_all(
 
 def _examine(settings: Settings, question: Question) -> Finding | InputError:
     try:
-        evidence = question.examine(settings)
+        finding = judge(question.examine(settings))
     except Unsolved as why:
-        evidence = Gap(str(why))
+        finding = judge(Gap(str(why)))
     except InputError as error:
         return error
-    finding = _with_formulas(judge(evidence), question)
+    except Exception as error:  # SymPy fails on some formulas, which must cost no other claim its verdict
+        finding = judge(Gap(f"the check stopped with {type(error).__name__}: {' '.join(str(error).split())}"))
+    finding = _with_formulas(finding, question)
     if finding.witness is None:
         return finding
     checkpoint(finding)  # a slow search for the cause must not cost the verdict

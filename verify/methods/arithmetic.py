@@ -14,6 +14,7 @@ Value = Any
 ZERO, ONE = fmpq(0), fmpq(1)
 _MOST_BITS = 40_000  # an exact number that would be longer becomes a ball
 _MOST_FACTORS = 3000
+_LONG_SUM = 100
 
 
 class Undefined(Exception):
@@ -88,6 +89,8 @@ def add(*terms: Value) -> Value:
     total = ZERO
     for term in terms:
         total = term + total if isinstance(total, fmpq) else total + term
+        if len(terms) > _LONG_SUM and isinstance(total, fmpq) and total.q.bit_length() > _MOST_BITS // 8:
+            total = arb(total)
     return total
 
 
@@ -195,7 +198,7 @@ def _binomial(n: Value, k: Value) -> Value:
         if k < 0 or (natural and k > n):
             return ZERO
         if natural and min(k, n - k) < _MOST_FACTORS:
-            return fmpq(math.comb(int(n.p), int(k.p)))
+            return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)) if n < 2**32 else math.comb(int(n.p), int(k.p)))
         return divide(_rising(add(n, 1 - k), k), _gamma(k + 1))
     return multiply(_gamma(add(n, ONE)), *(_arb("rgamma")(add(x, ONE)) for x in (k, subtract(n, k))))
 

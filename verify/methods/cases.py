@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol
+from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol, evaluate
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import line
 from workings.derivations.calculus.cases import general_position
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.place import EPSILON, Place
+from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.errors import Unsolved
 from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal
 from workings.verify.methods.evaluation import enclosure
@@ -71,6 +71,12 @@ def substituted(node: Any, change: Change) -> Basic:
     return Piecewise(*parts, evaluate=False) if node.is_Piecewise else node.func(*parts)
 
 
+def renamed(written: Any, old: Symbol, new: Expr) -> Any:
+    """The formula with one symbol replaced, and still as it was written."""
+    with evaluate(False):
+        return written.xreplace({old: new})
+
+
 def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Change]]:
     """The cases gap > 0, gap < 0 and gap = 0 that the facts do not rule out."""
     for relation, opposite in ((above, at_most), (below, at_least), (equal, unequal)):
@@ -114,6 +120,11 @@ def _truth(case: Any, facts: Facts) -> bool | None:
 
 class _Wary(Place):
     """A proof must also hold where a coefficient happens to vanish, so each that does not is watched."""
+
+    def watch_singular(self, expression: Expr) -> None:
+        """A divisor such as m − n matters even if it has dropped out of the final value."""
+        for part in singular(expression):
+            self.watch(part)
 
     def peek(self, expression: Expr) -> int | None:
         sign = super().peek(expression)
@@ -159,7 +170,7 @@ class Depends(Exception):
 
 
 def by_cases(
-    compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 2
+    compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 3
 ) -> Expr | None:
     """What `compute` gives, in as many cases as it asks for."""
     try:

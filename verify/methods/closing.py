@@ -5,12 +5,28 @@ SymPy turns x/x into 1 as soon as it sees it. So the conditions are read off the
 
 from typing import Any
 
-from sympy import And, Basic, Derivative, Expr, Implies, Integral, Limit, Not, Or, Piecewise, Product, S, Sum
+from sympy import (
+    And,
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Implies,
+    Integral,
+    Limit,
+    Not,
+    Or,
+    Piecewise,
+    Product,
+    S,
+    Sum,
+)
 
 from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
+from workings.verify.methods.cases import renamed, substituted
 from workings.verify.methods.domains import domain_of, equal, is_continuous, kinks, unequal
 from workings.verify.methods.facts import Facts
 
@@ -88,7 +104,18 @@ class Closing:
         return Piecewise(*branches, evaluate=False)
 
     def _derivative(self, node: Any, facts: Facts) -> Expr:
+        if not node.derivative_count.is_Integer:
+            raise Unsolved("the order of a derivative is a symbol")
         variables = set(node.variables)
+        if whole := [x for x in variables if x.is_integer]:
+            # SymPy makes 0 of sin(πn), which is right at the integers and not between them.
+            real = Dummy(whole[0].name, real=True)
+            inner = Closing(lenient=self.lenient, patient=self.patient)
+            slope = inner.of(renamed(node, whole[0], real), facts.also(equal(real, whole[0])))
+            self.absorb(inner)
+            self.needs += [substituted(need, {real: whole[0]}) for need in inner.needs]
+            self.doubts += inner.doubts
+            return substituted(slope, {real: whole[0]})
         inner = Closing(patient=self.patient)
         body = inner.of(node.expr, facts)
         self.absorb(inner)

@@ -33,36 +33,39 @@ class Closed:
 
 
 class Decision:
-    """The work on one goal."""
+    """The work on one goal. Only if `thorough` are the slow methods tried, and a witness made simple."""
 
-    def __init__(self, goal: Goal, seed: int = 0, seconds: float = 10, *, salvage: bool = False) -> None:
-        self.goal, self.seconds, self.salvage = goal, seconds, salvage
+    def __init__(
+        self, goal: Goal, seed: int = 0, seconds: float = 10, *, salvage: bool = False, thorough: bool = True
+    ) -> None:
+        self.goal, self.seconds, self.salvage, self.thorough = goal, seconds, salvage, thorough
+        self.failure: Trial | None = None
         self.facts = Facts(goal.conditions)
-        self.search = Search(goal, seed)
+        self.search = Search(goal, seed, shrinks=thorough)
         self.closed: Closed | None = None
         self.cheap = self.search  # the search on the closed form, where there is one
 
-    def evidence(self, *, thorough: bool = True) -> Evidence:
-        """A proof, a witness, or how far the search went. Only if `thorough` are the slow methods tried."""
+    def evidence(self) -> Evidence:
+        """A proof, a witness, or how far the search went."""
         if not self.goal.is_costly and (failure := self.search.first()):
             return self._refuted(failure)
         prover = Prover(self.seconds / 2)
         if found := self._closed_anew(patient=False) or self._proved(prover, 0):
             return found
-        if failure := self.cheap.wider() or self.cheap.suggested(prover.suggestions[:8]):
+        if failure := self.cheap.suggested(prover.suggestions[:8]) or self.cheap.wider():
             return self._refuted(failure)
         self._require_a_point()
         if self.salvage:
             checkpoint(self.cheap.survey("no proof was found"))
-        if thorough and (found := self._thoroughly()):
+        if self.thorough and (found := self._thoroughly()):
             return found
         if failure := self.cheap.marked() or self.cheap.descended():
             return self._refuted(failure)
-        if thorough and (failure := self.cheap.swept() or self.cheap.drawn() or self.cheap.descended()):
+        if self.thorough and (failure := self.cheap.swept() or self.cheap.drawn() or self.cheap.descended()):
             return self._refuted(failure)
         if not self.cheap.count(Outcome.HOLDS):
             return Gap(
-                "it could not be evaluated at any point, and no proof was found; split it into simpler steps"
+                "it could not be evaluated accurately at any point, and no proof was found; try smaller steps"
             )
         return self.cheap.survey(self.closed.doubt if self.closed else "")
 
@@ -84,6 +87,9 @@ class Decision:
             return None
         if not self.goal.is_costly or (plain := replace(self.goal, statement=closed.statement)).is_costly:
             self.closed = closed
+            if self._is_summed(closed):
+                self.search.attempt = partial(self._however_long, closed)
+                self.search.forget(Outcome.UNKNOWN)
             if self.goal.is_costly:
                 failure = self.search.first()
             else:  # a tabled sum may be wrong in its first cases
@@ -95,10 +101,23 @@ class Decision:
             return failure and self._refuted(failure)
         self.closed = closed
         exists = Goal(And(*closed.closing.needs))
-        self.cheap = Search(self.goal, self.search.seed, partial(self._in_closed_form, plain, exists))
+        self.cheap = Search(
+            self.goal, self.search.seed, partial(self._in_closed_form, plain, exists), shrinks=self.thorough
+        )
         self.cheap.costly = False
         failure = self.cheap.first()
         return failure and self._refuted(failure)
+
+    def _is_summed(self, closed: Closed) -> bool:
+        """Whether every finite sum has a closed form with a certificate."""
+        certain = not (closed.closing.tabled or closed.doubt or closed.closing.needs or self.goal.is_costly)
+        return certain and self.goal.statement.has(Sum) and not closed.statement.has(*_OPERATORS)
+
+    def _however_long(self, closed: Closed, point: Point, bits: int) -> Trial:
+        trial = self.goal.trial(point, bits)
+        if trial.outcome == Outcome.UNKNOWN:
+            return replace(self.goal, statement=closed.statement).trial(point, bits)
+        return trial
 
     def _in_closed_form(self, plain: Goal, exists: Goal, point: Point, bits: int) -> Trial:
         if exists.trial(point).outcome == Outcome.HOLDS:
@@ -129,7 +148,11 @@ class Decision:
         return Proof(", ".join(named), tuple(dict.fromkeys([*self.closed.closing.steps, *prover.steps])))
 
     def _refuted(self, failure: Trial) -> Counterexample:
-        if self.cheap is self.search:
+        self.failure = failure
+        summed = self.closed is not None and self._is_summed(self.closed)
+        if self.cheap is self.search and not (
+            summed and self.goal.trial(failure.point).outcome == Outcome.UNKNOWN
+        ):
             return Counterexample(failure.witness(), partial(confirms, self.goal, failure))
         assert self.closed is not None
         plain = replace(self.goal, statement=self.closed.statement)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
-from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, oo
+from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, evaluate, oo
 
 from workings.derivations.decimals import exact
 from workings.verify.methods import arithmetic, quadrature, sequences, tails
@@ -27,6 +27,7 @@ from workings.verify.methods.domains import kinks
 BITS = 128
 _NOWHERE: Mapping[Symbol, Any] = {}
 _MOST_TERMS = 20_000
+_HIGHEST_ORDER = 12
 _MOST_PLANS = 50_000
 _plans: dict[int, tuple[Basic, Callable[[Any], Value]]] = {}
 _CONSTANTS = {
@@ -174,6 +175,11 @@ class Evaluator:
         return sequences.limit(lambda at: self.at(body, x, at), self.value(end), str(side), x.is_integer)
 
     def _derivative(self, node: Any) -> Value:
+        if not node.derivative_count.is_Integer:
+            orders = [(x, whole(self.value(count))) for x, count in node.variable_count]
+            if not all(count is not None and 0 <= count <= _HIGHEST_ORDER for _, count in orders):
+                raise Unreachable
+            return self.value(node.func(node.expr, *orders))
         *earlier, x = node.variables
         body = node.func(node.expr, *earlier) if earlier else node.expr
         if (parts := _differentiated(node)) is not None:
@@ -249,6 +255,12 @@ def _multiple_of_pi(angle: Expr) -> Expr | None:
 @lru_cache(maxsize=1024)
 def _differentiated(node: Any) -> tuple[Expr, tuple[Expr, ...]] | None:
     """The derivative by the usual rules, and what must not be zero for those to apply."""
+    if whole_ones := [x for x in node.variables if x.is_integer]:  # the slope is taken between the integers
+        back = {Dummy(real=True): whole_ones[0]}
+        with evaluate(False):
+            real = node.xreplace({n: x for x, n in back.items()})
+        found = _differentiated(real)
+        return found and (found[0].xreplace(back), tuple(kink.xreplace(back) for kink in found[1]))
     body = exact(node.expr)
     if body.has(Limit) or any(part.has(oo, -oo) for part in body.atoms(Sum, Integral)):
         return None

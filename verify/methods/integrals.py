@@ -13,7 +13,7 @@ from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
 from workings.derivations.steps import Step
-from workings.verify.methods.cases import Depends, decided, open_sign, sample
+from workings.verify.methods.cases import Depends, decided, open_sign, renamed, sample
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.domains import above, at_least, at_most, below, is_continuous, kinks, unequal
 from workings.verify.methods.evaluation import outermost
@@ -33,8 +33,7 @@ def closed(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     x = limits[0]
     if len(x._assumptions_orig) > 1 or any(part.has(x) for part in (*facts.conditions, *ends)):
         x = Dummy(x.name, real=True)
-        with sympy.evaluate(False):
-            written = written.xreplace({limits[0]: x})
+        written = renamed(written, limits[0], x)
     lower, upper = ends
     if lower == upper:
         return S.Zero
@@ -54,8 +53,7 @@ def is_proper(node: Any, facts: Facts) -> bool:
     if len(limits) != 3 or not all(exact(end).is_finite for end in limits[1:]):
         return False
     x, lower, upper = Dummy(real=True), *map(exact, limits[1:])
-    with sympy.evaluate(False):
-        written = written.xreplace({limits[0]: x})
+    written = renamed(written, limits[0], x)
     ranges = (at_least(x, a) & at_most(x, b) for a, b in ((lower, upper), (upper, lower)))
     return (
         not written.has(sympy.Piecewise) and Closing().defined(written, facts.also(Or(*ranges))) is not None
@@ -117,6 +115,7 @@ def _levelled(body: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> 
     """A step function is constant on a cell that holds none of its jumps."""
     if lower.free_symbols or upper.free_symbols:
         return body
+    body = body.replace(sympy.Heaviside, lambda u, *_: (1 + sympy.sign(u)) / 2)
     steps = [step for step in body.atoms(sympy.floor, sympy.ceiling, sympy.sign) if step.free_symbols == {x}]
     return body.xreplace({step: S(int(v)) for step in steps if (v := place.value(step)) is not None})
 
@@ -148,7 +147,7 @@ def _antiderivatives(body: Expr, x: Symbol, inside: Facts, place: Place, patient
                 yield found
         except Unsolved:
             pass
-    if patient and is_continuous(body):
+    if patient and is_continuous(body) and not body.has(S.ImaginaryUnit):
         try:
             found = decided(sympy.integrate(body, x, meijerg=False), inside)
         except Exception:  # it fails in many ways, and each only means that it has no answer
@@ -180,7 +179,9 @@ def _tabled(
 
 
 def _borrowed(body: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, closing: Closing) -> Expr | None:
-    if not (closing.patient and is_continuous(body)) or body.has(sympy.Abs, sympy.Min, sympy.Max):
+    if not (closing.patient and is_continuous(body)) or body.has(
+        sympy.Abs, sympy.Min, sympy.Max, S.ImaginaryUnit
+    ):
         return None
     return borrowed(lambda: sympy.integrate(body, (x, lower, upper)), facts, closing)
 

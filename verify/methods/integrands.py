@@ -128,7 +128,13 @@ def _inner_integral(node: Any, xs: tuple[Symbol, ...], outer: "Evaluator") -> In
 
 
 def _piecewise(node: Any, xs: tuple[Symbol, ...], outer: "Evaluator") -> Integrand:
-    branches = [(compiled(branch, xs, outer), _condition(case, xs, outer)) for branch, case in node.args]
+    def of(branch: Any) -> Integrand:
+        try:
+            return compiled(branch, xs, outer)
+        except Undefined:  # it may never be taken
+            return lambda z, analytic: _NAN
+
+    branches = [(of(branch), _condition(case, xs, outer)) for branch, case in node.args]
 
     def piecewise(z: Any, analytic: bool) -> Any:
         possible = []

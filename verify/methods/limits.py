@@ -9,8 +9,11 @@ from workings.derivations.calculus.limits import limit
 from workings.derivations.errors import Unsolved
 from workings.verify.methods.cases import Depends, decided, open_sign, sample, substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import is_continuous, kinks, unequal
+from workings.verify.methods.domains import is_continuous, is_smooth, kinks, unequal
 from workings.verify.methods.facts import Facts
+from workings.verify.methods.normal import vanishes
+
+_HIGHEST_ORDER = 6
 
 
 def limit_at(body: Expr, x: Symbol, end: Expr, side: int, facts: Facts, closing: Closing) -> Expr | None:
@@ -18,6 +21,8 @@ def limit_at(body: Expr, x: Symbol, end: Expr, side: int, facts: Facts, closing:
     if body.has(Sum, Product, Integral, Limit):
         return None
     if end.is_finite and (value := _by_continuity(body, x, end, facts)) is not None:
+        return value
+    if end.is_finite and (value := _by_derivatives(body, x, end, facts)) is not None:
         return value
     try:
         if not is_continuous(body):
@@ -75,6 +80,30 @@ def _by_continuity(body: Expr, x: Symbol, end: Expr, facts: Facts) -> Expr | Non
         return Closing().defined(substituted(body, {x: end}), facts)
     except (Unsolved, TypeError):
         return None
+
+
+def _by_derivatives(body: Expr, x: Symbol, end: Expr, facts: Facts) -> Expr | None:
+    """L'Hôpital's rule, for a quotient of two functions that are smooth at the end."""
+    parts = body.as_numer_denom()
+    if not (parts[1].has(x) and is_smooth(body)):
+        return None
+    try:
+        if not all(
+            facts.shows(substituted(unequal(k), {x: end})) for p in parts for k in kinks(p) if k.has(x)
+        ):
+            return None
+    except Unsolved:
+        return None
+    for _ in range(_HIGHEST_ORDER):
+        top, bottom = (_by_continuity(part, x, end, facts) for part in parts)
+        if top is None or bottom is None:
+            return None
+        if not vanishes(bottom, facts):
+            return top / bottom if facts.shows(unequal(bottom)) else None
+        if not vanishes(top, facts):
+            return None
+        parts = [part.diff(x) for part in parts]
+    return None
 
 
 def borrowed(compute: Callable[[], Expr], facts: Facts, closing: Closing) -> Expr | None:

@@ -3,7 +3,22 @@
 from typing import Any
 
 import sympy
-from sympy import Add, Dummy, Expr, Integral, Limit, Mul, Piecewise, Product, S, Sum, Symbol
+from sympy import (
+    Add,
+    And,
+    Basic,
+    Dummy,
+    Expr,
+    Integral,
+    Limit,
+    Mul,
+    Piecewise,
+    Product,
+    S,
+    Sum,
+    Symbol,
+    harmonic,
+)
 
 from workings.derivations.calculus.remainders import split_at_remainder
 from workings.derivations.calculus.sums import closed_sum
@@ -12,7 +27,15 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.methods import integrals
-from workings.verify.methods.cases import SYMPY_ERRORS, Depends, by_cases, open_sign, sample, substituted
+from workings.verify.methods.cases import (
+    SYMPY_ERRORS,
+    Depends,
+    by_cases,
+    open_sign,
+    renamed,
+    sample,
+    substituted,
+)
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.domains import at_least, at_most, is_smooth, kinks, unequal
 from workings.verify.methods.evaluation import outermost
@@ -55,7 +78,7 @@ def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     fresh = Dummy(x.name, integer=True) if x.is_integer else Dummy(x.name, real=True)
     inner = Closing(lenient=True, patient=closing.patient)
     far = [at_least(fresh * sympy.sign(end), 1)] if end.is_infinite else []
-    body = inner.of(_renamed(body, x, fresh), facts.also(*far))
+    body = inner.of(renamed(body, x, fresh), facts.also(*far))
     closing.absorb(inner)
     ways = (
         [-sympy.sign(end)]
@@ -75,11 +98,6 @@ def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     return value
 
 
-def _renamed(body: Expr, old: Symbol, new: Symbol) -> Expr:
-    with sympy.evaluate(False):
-        return body.xreplace({old: new})
-
-
 def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     written, (index, *ends) = outermost(node)
     lower, upper = (closing.defined(end, facts) for end in ends)
@@ -87,8 +105,12 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
         return None
     count = upper - lower + 1
     if count.is_Integer and 0 <= count <= _WRITTEN_OUT:
-        terms = [closing.defined(_renamed(written, index, lower + i), facts) for i in range(count)]
+        terms = [closing.defined(renamed(written, index, lower + i), facts) for i in range(count)]
         return None if None in terms else (Add if isinstance(node, Sum) else Mul)(*terms)
+    if count.is_Integer and count > 0:  # a certificate needs a limit that moves
+        n = Dummy("n", integer=True)
+        moving = _sum(node.func(written, (index, lower, n)), facts.also(at_least(n, lower)), closing)
+        return None if moving is None else _at(moving, n, upper)
     if count.is_finite and not facts.shows(at_least(count)):
         return None
     k = (
@@ -100,7 +122,7 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
         *(bound(k, end) for bound, end in ((at_least, lower), (at_most, upper)) if end.is_finite)
     )
     inner = Closing(lenient=True, patient=closing.patient) if closing.lenient else closing
-    written = _renamed(written, index, k)
+    written = renamed(written, index, k)
     if (body := inner.of(written, within) if closing.lenient else closing.defined(written, within)) is None:
         return None
     if inner is not closing:
@@ -114,6 +136,11 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     return plain if count.is_finite else None
 
 
+def _at(value: Expr, n: Symbol, end: Expr) -> Expr | None:
+    """SymPy would add up a long harmonic number term by term."""
+    return None if value.has(Sum, Product, harmonic) else substituted(value, {n: end})
+
+
 def _mentioned(facts: Facts, *ends: Expr) -> set[Symbol]:
     return {symbol for part in (*facts.conditions, *ends) for symbol in part.free_symbols}
 
@@ -121,14 +148,22 @@ def _mentioned(facts: Facts, *ends: Expr) -> set[Symbol]:
 def _summed(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
     body, (k, lower, upper) = outermost(total)
     finite = (upper - lower).is_finite
+    factor, rest = body.as_independent(k, as_Add=False)
+    moves = rest.has(k) and finite and factor.free_symbols & (upper - lower).free_symbols
+    free = moves and Closing().defined(factor, facts) is not None  # an empty sum needs no factor to exist
+    if free and (value := _summed(Sum(rest, (k, lower, upper)), facts, closing)) is not None:
+        return factor * value
     if not is_smooth(body):
         return _split(total, facts, closing) if finite and not body.has(Piecewise) else None
     try:
         place = sample(total.free_symbols, facts)
-        value = closed_sum(body, k, lower, upper, place)
+        value = _harmonic(total) if finite else None
+        value = closed_sum(body, k, lower, upper, place) if value is None else value
     except Unsolved:
         return None
     if value is None or value.has(S.NaN, S.ComplexInfinity):
+        return None
+    if value.is_infinite and not facts.also(at_least(k, lower)).shows(And(*_endless(body))):
         return None
     if finite and (value := _everywhere(value, facts)) is None:
         return None
@@ -147,6 +182,22 @@ def _summed(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
         closing.methods.append("a table of hypergeometric series")
     closing.steps.append(Step("sum the series", total, value))
     return value
+
+
+def _endless(body: Expr) -> list[Basic]:
+    """Conditions under which no binomial coefficient ends the series by being 0 from some term on."""
+    return [at_least(n, k) for n, k in (part.args for part in body.atoms(sympy.binomial))]
+
+
+def _harmonic(total: Sum) -> Expr | None:
+    """A guess at the sum of 1/(k + a)ᵖ, in harmonic numbers."""
+    body, (k, lower, upper) = outermost(total)
+    factor, rest = body.as_independent(k, as_Add=False)
+    base, power = rest.as_base_exp()
+    if not (power.is_Integer and power < 0 and (shift := base - k).is_Integer and lower.is_Integer):
+        return None
+    before = lower + shift - 1
+    return factor * (harmonic(upper + shift, -power) - harmonic(before, -power)) if before >= 0 else None
 
 
 def _split(total: Sum, facts: Facts, closing: Closing) -> Expr | None:

@@ -36,8 +36,9 @@ def _bessel(kind: str, order: Expr, x: Expr) -> Expr | None:
     function, shift = getattr(sympy, f"bessel{kind}"), order.as_coeff_Add()[0]
     if not x.is_positive or not shift.is_Rational or abs(shift) > _HIGHEST_ORDER:
         return None
-    if abs(order) == S.Half:
-        return sympy.expand_func(function(order, x)) if kind != "k" else sqrt(pi / (2 * x)) * exp(-x)
+    if order in (S.Half, -S.Half):
+        waves = {"j": (sin(x), cos(x)), "y": (-cos(x), sin(x)), "i": (sympy.sinh(x), sympy.cosh(x))}
+        return sqrt(2 / (pi * x)) * (pi * exp(-x) / 2 if kind == "k" else waves[kind][bool(order < 0)])
     if -1 < shift <= 1:
         return None
     way = 1 if shift > 0 else -1
@@ -73,6 +74,7 @@ _MEANINGS: dict[str, Callable[..., Expr | None]] = {
     "KroneckerDelta": lambda i, j: Piecewise((1, Eq(i, j)), (0, True)),
     "factorial": lambda n: gamma(n + 1),
     "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    "betainc": lambda a, b, x, y: (y - x) * sympy.beta(a, b) if {x, y} <= {0, 1} else None,
     "lowergamma": lambda a, x: gamma(a) - uppergamma(a, x),
     "digamma": lambda x: polygamma(0, x),
     **{f"bessel{kind}": partial(_bessel, kind) for kind in "ijky"},

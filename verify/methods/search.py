@@ -1,6 +1,7 @@
 """The search for a witness, from the simplest points to Hypothesis, and its second evaluation."""
 
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -20,14 +21,21 @@ from workings.verify.methods.suspects import convergents
 
 _EXAMPLES = 150
 _GRID = 2500
+_STAGE_SECONDS = 1.5  # of CPU time: slow points must leave time for the later stages
 
 
 class Search:
     """Tries a goal at points, and keeps count. Each stage gives the simplest failure that it finds."""
 
     def __init__(
-        self, goal: Goal, seed: int = 0, attempt: Callable[[Point, int], Trial] | None = None
+        self,
+        goal: Goal,
+        seed: int = 0,
+        attempt: Callable[[Point, int], Trial] | None = None,
+        *,
+        shrinks: bool = True,
     ) -> None:
+        self.shrinks = shrinks
         self.goal, self.seed, self.domain = goal, seed, Domain(goal)
         self.attempt = attempt or goal.trial
         self.costly = goal.is_costly
@@ -63,9 +71,12 @@ class Search:
 
     def among(self, points: Iterable[Point], bits: int = 512, *, simplest: bool = False) -> Trial | None:
         """The first failure among points of the domain, shrunk unless they come simplest first."""
+        deadline = time.process_time() + _STAGE_SECONDS
         for point in points:
+            if time.process_time() > deadline:
+                break
             if (trial := self._trial(point, bits)).outcome == Outcome.FAILS:
-                return self._lowered(trial if simplest else self._shrunk(trial))
+                return self._lowered(trial if simplest else self._shrunk(trial)) if self.shrinks else trial
         return None
 
     def suggested(self, points: Iterable[dict[Symbol, Any]]) -> Trial | None:
@@ -105,7 +116,7 @@ class Search:
         if statement.has(Sum, Product):  # downhill often leads to ever longer sums
             return None
         found = descended(list(self.trials.values()), self.domain, partial(self._trial, bits=BITS))
-        return found and self._lowered(self._shrunk(found))
+        return found and self.among([found.point], BITS)
 
     def drawn(self) -> Trial | None:
         """Hypothesis draws values of all sizes and values beside the marks, and steers toward equality."""
@@ -205,6 +216,10 @@ class Search:
         if known is None or (known.blur and known.bits < bits):
             self.trials[key] = self.attempt(point, bits)
         return self.trials[key]
+
+    def forget(self, outcome: Outcome) -> None:
+        """Let the points that came out so be tried again."""
+        self.trials = {key: trial for key, trial in self.trials.items() if trial.outcome != outcome}
 
     def count(self, outcome: Outcome) -> int:
         """How many points came out so."""

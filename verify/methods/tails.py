@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 from sympy import Expr, Mul, Symbol, cos, preorder_traversal, sin
 
-from workings.verify.methods.arithmetic import Unknown, Unreachable, Value, ball
+from workings.verify.methods.arithmetic import Undefined, Unknown, Unreachable, Value, ball
 from workings.verify.methods.domains import kinks
 
 if TYPE_CHECKING:
@@ -20,7 +20,10 @@ def require_moderate(body: Expr, x: Symbol, outer: "Evaluator") -> None:
     """A huge or a tiny constant can put off the true behaviour until after the last sample."""
     for factor in (part for part in Mul.make_args(body) if part.has(x)):
         for constant in _constants(factor, x):
-            size = outer.value(constant)
+            try:
+                size = outer.value(constant)
+            except Undefined:  # perhaps in a branch that is never taken
+                continue
             if not isinstance(size, float) and (
                 abs(size) > arb(_EXTREME) or 0 < abs(ball(size)) < 1 / _EXTREME
             ):
@@ -44,7 +47,7 @@ def require_steady(body: Expr, x: Symbol, places: Iterable[Value], outer: "Evalu
             try:
                 value = outer.at(gap, x, place)
                 signs |= {side for side in (1, -1) if side * value > 0}
-            except (Unknown, TypeError, ValueError):  # too near zero to tell, or complex
+            except (Undefined, Unknown, TypeError, ValueError):  # it has no sign that can be told
                 continue
         if len(signs) > 1:
             raise Unreachable
