@@ -24,7 +24,7 @@ _SAFETY = 1000  # the radius of an estimate is this many times the last change i
 
 def limit(function: Callable[[Value], Value], end: Value, side: str, integer: bool | None) -> Value:
     """The limit, from values ever nearer the end. They must settle quickly, and alike from each side."""
-    found = []
+    found: list[Value] = []
     with ctx.workprec(max(ctx.prec, 4000)):
         for way in (1, -1) if side == "+-" and not isinstance(end, float) else (-1 if side == "-" else 1,):
             # Odd, even and fractional steps, so that an oscillation is not sampled in time with itself.
