@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Number, Symbol
 
 from workings.derivations.printing import escape, text
+from workings.derivations.printing.boxes import Binding, binding_of
+from workings.derivations.printing.formulas import Style
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 from workings.derivations.studies import STUDIES
@@ -124,7 +126,9 @@ def _section(page: Page, contents: Contents, name: str, derived: dict[str, Seque
 
 def _is_worth_a_section(entry: Entry, is_study: bool) -> bool:
     """A bare formula states nothing, and a study's claims only repeat its results or its errata."""
-    is_bare = entry.result.symbol is None and isinstance(entry.result.formula, Expr)
+    result = entry.result
+    is_bare = result.symbol is None and isinstance(result.formula, Expr)
+    is_bare = is_bare and binding_of(Style().box(result.formula)) > Binding.RELATION
     return not entry.is_claim or not (is_bare or is_study)
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from workings.derivations.printing.boxes import Box, Fence, Row, Script, has_cases, row
+from workings.derivations.printing.boxes import AFTER_OPERATOR, Box, Fence, Row, Script, has_cases, row
 from workings.derivations.printing.breaking import is_kind, opened, runs
 from workings.derivations.printing.plain import plain
 from workings.derivations.printing.tex import tex, width
@@ -29,6 +29,8 @@ def _mend(element: ElementTree.Element, before: ElementTree.Element | None) -> N
         element.tag, element.text = "mo", "∼"
     elif element.tag == "mi" and len(word) == 1 and "Γ" <= word <= "Ω":
         element.set("mathvariant", "normal")
+    elif element.tag == "mover" and html.unescape(element[-1].text or "") == "¯":
+        element.set("accent", "true")  # or the bar shrinks to nothing in an index
     elif word == "|" and "fence" not in element.attrib:
         element.attrib |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
     elif element.tag == "mo" and (word == "/" or (word == "−" and is_first)):
@@ -64,8 +66,9 @@ def mathml(box: Box) -> Markup:
     """A formula as a row of <math> elements, between which the browser may break the line."""
     stretches: list[list[Box]] = []
     for run in runs(row(*_loosened(box)), _WIDEST, width):
-        # A short factor stays with the next, or the two would read as separate terms.
-        if stretches and is_kind(run.items[0], "join") and width(row(*stretches[-1])) < _PHONE / 2:
+        # A short factor, or an integral sign, stays with what follows, or they would read as separate terms.
+        is_bound = is_kind(run.items[0], "join") or run.items[0] == AFTER_OPERATOR
+        if stretches and is_bound and width(row(*stretches[-1])) < _PHONE / 2:
             stretches[-1] += run.items
         else:
             stretches.append(run.items)

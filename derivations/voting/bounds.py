@@ -119,6 +119,7 @@ def crossover(count: Count, axes: Axes = SQUARE) -> Result:
     ratio, regional, national = (formula.xreplace(two_shares()) for formula in formulas)
     regional, national = regional * ratio / kappa, factor(national)
     (margin,) = solve(Eq(regional, national), d)
+    symbol, formula = Symbol("d_max"), margin.xreplace({kappa: ratio})
     steps = (
         *regional_votes(count, axes).steps,
         Step("name the ratio of areas", kappa, ratio, role="definition"),
@@ -129,10 +130,11 @@ def crossover(count: Count, axes: Axes = SQUARE) -> Result:
             (kappa >= 1, d < margin),
             relation=">",
         ),
+        Step("they are equal at that margin", regional, national, (kappa >= 1, Eq(d, margin))),
+        Step("put in the ratio", symbol, formula, role="definition"),
     )
     title = f"Margin below which the regional bound beats the national: {COUNTS[count]}"
-    formula = margin.xreplace({kappa: ratio})
-    return Result(title, Symbol("d_max"), formula, steps, domain(formula))
+    return Result(title, symbol, formula, steps, domain(formula))
 
 
 def votes_at(count: Count | None, margin: Expr, block: int = 1, region: int = 1) -> Expr:
