@@ -19,6 +19,7 @@ from workings.numeric.series import Series
 
 TOLERANCE = 2e-11
 _NEGLIGIBLE = 1e-300
+_LEAST_LOGARITHM = -750
 _STEPPED = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.KroneckerDelta, sympy.Heaviside)
 
 
@@ -49,8 +50,24 @@ class Formula:
         values, doubtful = self.quick(columns, size)
         if doubtful.size:
             values = values.copy()
+            values[doubtful] = 0
+            doubtful = doubtful[~self._underflows(take(columns, doubtful), doubtful.size)]
+        if doubtful.size:
             values[doubtful] = self.slow(take(columns, doubtful), doubtful.size)
         return values
+
+    def _underflows(self, columns: Columns, size: int) -> Any:
+        """Where a product is surely too small for a float, though a factor of it overflows."""
+        if self.is_open or not self.expression.is_Mul:
+            return np.zeros(size, bool)
+        found = self._logarithm.estimate(columns, size)
+        with np.errstate(all="ignore"):
+            slack = 0 if (error := found.error()) is None else error
+            return np.isfinite(found.value) & (found.value + slack < _LEAST_LOGARITHM)
+
+    @functools.cached_property
+    def _logarithm(self) -> "Formula":
+        return prepare(_log_size(self.expression))
 
     def quick(self, columns: Columns, size: int) -> tuple[Array, Index]:
         """The values in float64, and the rows at which they cannot be trusted."""
@@ -145,6 +162,19 @@ class Formula:
                     np.float64(value if held else math.nan), 0.0 if exact else EPS
                 )
         return self._constants[node]
+
+
+def _log_size(node: Any) -> Any:
+    """log |node|, in a form that does not overflow."""
+    if node.is_Mul:
+        return sympy.Add(*map(_log_size, node.args), evaluate=False)
+    if isinstance(node, sympy.exp):
+        return node.exp
+    if node.is_Pow and (node.exp.is_Integer or node.base.is_positive):
+        return sympy.Mul(node.exp, _log_size(node.base), evaluate=False)
+    if isinstance(node, sympy.factorial | sympy.gamma):
+        return sympy.loggamma(node.args[0] + int(isinstance(node, sympy.factorial)), evaluate=False)
+    return sympy.log(sympy.Abs(node, evaluate=False), evaluate=False)
 
 
 @functools.lru_cache(1024)

@@ -300,6 +300,8 @@ def _over(formula: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> W
         shown = formula if is_open(formula) else tidy(formula, here)
         if x.is_integer:
             found, kind, limits = closed_sum(formula, x, first, last, here), Sum, (x, first, last)
+            if found is None and shown != formula:
+                found = closed_sum(shown, x, first, last, here)
         else:
             # Gamma functions in x may cancel, which only tidying finds.
             integrand = shown if formula.has(gamma) else formula

@@ -90,7 +90,8 @@ def _sources(given: Any) -> dict[str, Any]:
                     raise InputError(
                         f'cannot read {part.strip()!r}: declare a variable as in "X ~ Normal(0, 1)"'
                     )
-                pairs += [(name, law) for name in names.split(",")] if sign else []
+                group = [name.strip() for name in names.split(",")] if sign else []
+                pairs += [(name, _in_own_name(law, name, group)) for name in group]
     sources: dict[str, Any] = {}
     for key, source in pairs:
         name = symbol_name(str(key).strip())
@@ -103,6 +104,13 @@ def _sources(given: Any) -> dict[str, Any]:
             source if isinstance(source, str | Distribution | Law) else getattr(source, "law", source)
         )
     return sources
+
+
+def _in_own_name(law: str, name: str, group: list[str]) -> str:
+    """A density that several variables share is written in one of their names."""
+    if not law.strip().lower().startswith("density"):
+        return law
+    return re.sub(r"\w+", lambda word: name if word[0] in group else word[0], law)
 
 
 def _without_stats(formula: Any, sources: dict[str, Any]) -> Any:

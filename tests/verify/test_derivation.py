@@ -150,3 +150,9 @@ def test_a_breakdown_in_the_algebra_costs_only_the_closed_form(monkeypatch):
     trials = check_law(law, {})
     monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.nan > 0)
     assert _moment(law, trials, 1, False).value == pytest.approx(0.5)
+
+
+def test_a_law_that_is_left_as_a_sum_has_closed_moments():
+    found = derive("X", "K ~ Poisson(2); X ~ Normal(K, 1/3)")
+    assert found.law.is_open
+    assert (found.mean, found.variance) == (2, sp.Rational(19, 9))

@@ -45,6 +45,7 @@ DENSITIES = [
         [],
         ["-oo; 0; sinh(1)*exp(y - 1); -1", "0; oo; cosh(1)*exp(-y - 1); 1"],
     ),
+    ("Max(A, B)", "A, B ~ Density(2*A, 0, 1)", [], ["0; 1; 4*y^3; 1/3"]),
     ("X*exp(X)", "X ~ Uniform(0, 1)", [], ["0; E; exp(-LambertW(y))/(1 + LambertW(y)); 1"]),
     ("X - floor(X)", "X ~ Exponential(r)", [], ["0; 1; r*exp(-r*y)/(1 - exp(-r)); 1/3"]),
     ("X", "L ~ Uniform(0, a); X ~ Uniform(0, L)", [], ["0; a; log(a/y)/a; a/3"]),
