@@ -58,7 +58,8 @@ class Point:
             indices, place = self._place(node, bound)
             if (node.text, place) in bound:
                 return bound[node.text, place]
-            name = f"{node.text}{{{','.join(map(str, indices))}}}"
+            subscript = ",".join(map(str, indices))
+            name = node.text + (subscript if len(subscript) == 1 else f"{{{subscript}}}")
             return self._given(name, self.points.table(node.text)[place, self.index])
         if kind == "at":
             values = {

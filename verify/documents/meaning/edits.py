@@ -61,6 +61,19 @@ def _candidates(trial: Trial, blamed: int | None) -> Iterator[Edit]:
             yield _edit(*change, side, sides, place.put(change[2]))._replace(around=place.parent)
         if kinds is STAGES[1] and side == order[blamed is None]:
             yield from _factor(trial, order[0], tens=False)
+    yield from _lost_sums(trial, order[0])
+
+
+def _lost_sums(trial: Trial, side: int) -> Iterator[Edit]:
+    """A sum put back over an index that a side leaves free."""
+    tree = trial.written[side]
+    for ends in dict.fromkeys(node.args[1:] for node in trial.model.of_kind("sum", "prod")):
+        for place in places_in(tree, None, lambda new: new, False) if tree.mentions(ends[0].text) else ():
+            if place.node.mentions(ends[0].text) and not (place.parent and place.parent.kind == "sym"):
+                new = Node("sum", (place.node, *ends))
+                yield _edit(
+                    "a sum is missing before {old}", place.node, new, side, trial.written, place.put(new)
+                )
 
 
 def _in_definitions(trial: Trial) -> Iterator[Edit]:
@@ -80,7 +93,7 @@ def _edit(wording: str, old: Node, new: Node, side: int, sides: Pair, tree: Node
 
 
 def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
-    """A constant factor, read off the values: a power of ten, or else a simple fraction."""
+    """A factor of a whole side: a power of ten, or else a letter or a simple fraction."""
     result, tree = trial.result, trial.written[side]
     ratios = result.left / result.right if side else result.right / result.left
     ratio = float(np.real(np.broadcast_to(ratios, result.differ.shape)[np.argmax(result.differ)]))
@@ -92,9 +105,10 @@ def _factor(trial: Trial, side: int, tens: bool) -> Iterator[Edit]:
         factors.append(
             number(10) if exponent == 1 else power(number(10), steps if exponent > 0 else neg(steps))
         )
-    for odd in (node for node in leaves_of(trial.written) if node.text in trial.odd and not tens):
-        yield _edit(FACTOR, tree, odd, side, trial.written, mul(odd, tree))
-        yield _edit(FACTOR, tree, div(ONE, odd), side, trial.written, div(tree, odd))
+    for letter in leaves_of(trial.written) if not tens else ():
+        if letter.text in (trial.odd or trial.atoms[0]):
+            yield _edit(FACTOR, tree, letter, side, trial.written, mul(letter, tree))
+            yield _edit(FACTOR, tree, div(ONE, letter), side, trial.written, div(tree, letter))
     for size, unit in _CONSTANTS if not tens and (trial.model.free or not result.rounded) else ():
         fraction = Fraction(abs(ratio) / size).limit_denominator(12)
         if 0 < fraction.numerator <= 12 and (fraction != 1 or unit != ONE or ratio < 0):

@@ -3,7 +3,19 @@
 import numpy as np
 
 from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
-from workings.verify.documents.grammar.tree import ONE, TWO, ZERO, Node, add, base_of, mul, swapped
+from workings.verify.documents.grammar.tree import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    add,
+    base_of,
+    mul,
+    neg,
+    nodes_of,
+    swapped,
+)
 from workings.verify.documents.meaning import changes, doubts
 from workings.verify.documents.meaning.context import Fact, is_name
 from workings.verify.documents.meaning.edits import Edit
@@ -42,11 +54,12 @@ def _in_force(fact: Fact, trial: Trial) -> bool:
         return False
     if _sure(fact, trial):
         return True
+    standard = fact.statement.passage.topic < 0  # a density, whose formula may not hold below 0
     if fact.partial and not trial.model.kinds.isdisjoint(("int", "sum", "infinity")):
-        return False
+        return standard and not any(neg(INFINITY) in nodes_of(tree) for tree in trial.trees)
     if not is_name(fact.name) or (fact.name.kind == "sym" and fact.name.text in trial.model.variables):
         return False
-    nearby = fact.statement.passage.topic in (statement.passage.topic, -1)
+    nearby = standard or fact.statement.passage.topic == statement.passage.topic
     return nearby or (not fact.value.free and context.is_constant(fact.name))
 
 
