@@ -1,7 +1,6 @@
 """Whole searches on random scenes: the false-alarm rate that they keep, and what fusion gains."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from typing import get_args
 
@@ -104,15 +103,13 @@ def fusion_sweep(
     _check(m, n, min(map(min, sigmas)), false_alarm)
     if scenes * false_alarm < 1:
         raise InputError(f"a false-alarm rate of {false_alarm:g} cannot be measured on {scenes} scenes")
-    runs = []
-    for index, ((point_sigma, segment_sigma), present) in enumerate(cases):
-        trial = partial(_recognise, point_sigma, segment_sigma, present, m, n, false_alarm)
-        tick = run.part(index, len(cases)).progress
-        parts = chunks(
-            trial, scenes, seed=(run.seed, index), chunk=_CHUNK, executor=run.executor, progress=tick
-        )
-        runs.append(np.vstack(list(parts)))
-    absent, there = np.array(runs[::2]), np.array(runs[1::2])
+
+    def trial(rng: np.random.Generator, _: int) -> Array:
+        return np.array([_recognise(*noises, present, m, n, false_alarm, rng) for noises, present in cases])
+
+    parts = chunks(trial, scenes, seed=run.seed, chunk=1, executor=run.executor, progress=run.progress)
+    runs = np.stack(list(parts), axis=1)
+    absent, there = runs[::2], runs[1::2]
     thresholds = np.sort(absent[..., 0], axis=1)[:, [round(false_alarm * scenes) - 1]]
     detected = (there[..., 0] <= thresholds) & (there[..., 1] < _PLACED)
     rows: list[Row] = [
@@ -162,20 +159,16 @@ def _recognise(
     n: int,
     false_alarm: float,
     rng: np.random.Generator,
-    count: int,
 ) -> Array:
-    """The log bound and the error of the pose (count, recognisers, 2)."""
-    outcomes = []
-    for _ in range(count):
-        scene = random_scene(rng, present=present, m=m, n=n, sigma=point_sigma, segment_sigma=segment_sigma)
-        modules = (
-            Module(scene.points, scene.image_points, point_sigma),
-            Module(scene.segments, scene.image_segments, segment_sigma),
-        )
-        alone = [
-            match(one.model, one.image, sigma=one.sigma, size=SIZE, false_alarm=false_alarm)
-            for one in modules
-        ]
-        fused = [fuse(*modules, rule=rule, size=SIZE, false_alarm=false_alarm) for rule in ("choose", "add")]
-        outcomes.append([(found.log_false_alarm, scene.error(found.pose)) for found in alone + fused])
-    return np.array(outcomes)
+    """In one scene, each recogniser's log bound and the error of its pose."""
+    scene = random_scene(rng, present=present, m=m, n=n, sigma=point_sigma, segment_sigma=segment_sigma)
+    modules = (
+        Module(scene.points, scene.image_points, point_sigma),
+        Module(scene.segments, scene.image_segments, segment_sigma),
+    )
+    alone = [
+        match(one.model, one.image, sigma=one.sigma, size=SIZE, false_alarm=false_alarm) for one in modules
+    ]
+    chosen = max(alone, key=lambda found: found.detection)  # that rule runs one of these two searches
+    added = fuse(*modules, size=SIZE, false_alarm=false_alarm)
+    return np.array([(found.log_false_alarm, scene.error(found.pose)) for found in (*alone, chosen, added)])
