@@ -148,6 +148,8 @@ def _numbers(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str,
         if parent is not None and parent.is_Pow and part is parent.exp
         else "a number"
     )
+    if part is S.One and parent is not None and parent.is_Mul:  # the 1 of 1/x
+        yield from ((f"a factor of {other} is missing", other) for other in (S(2), S.Half))
     if value.is_Integer:
         yield from ((f"{role} is off by one", value + step) for step in (1, -1))
     if value:
@@ -161,6 +163,11 @@ def _indices(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str,
     if part.is_Symbol or (limit and not part.is_Number):
         role = "a limit" if limit else "an index" if part.is_integer else "a term"
         yield from ((f"{role} is off by one", part + step) for step in (1, -1))
+
+
+def _offsets(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, Basic]]:
+    if part.is_Symbol and part.is_integer:
+        yield from ((f"a count is off by {abs(step)}", part + step) for step in (2, -2, 3, -3))
 
 
 def _operations(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, Basic]]:
@@ -233,4 +240,5 @@ _RULES: tuple[Rule, ...] = (
     _symbols,
     _indices,
     _omissions,
+    _offsets,
 )

@@ -173,22 +173,30 @@ class _ForAll(Question):
 
     def examine(self, settings: Settings) -> Evidence:
         """Every combination, in order."""
-        count = 0
+        count, rounded = 0, False
         for count, values in enumerate(product(*self.ranges.values()), 1):  # noqa: B007
             arguments = dict(zip(self.ranges, values, strict=True))
             left, right = self._sides(arguments)
-            if left != right:
+            rounded |= isinstance(left, float) or isinstance(right, float)
+            if _differ(left, right):
                 point = {name: _shown(value) for name, value in arguments.items()}
                 first, second = (str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right))
                 witness = Witness(point, first, second)
                 return Counterexample(witness, partial(self._fails, arguments), "exhaustion")
+        if rounded:
+            return Survey(count, f"a relative error of {_FLOAT_TOLERANCE:.0e}", "cases", "enumeration")
         if self.complete:
             return Proof(f"exhaustion of {count:,} case{'s' * (count > 1)}")
         return Survey(count, "any error in them", "cases", "enumeration")
 
     def _fails(self, arguments: Mapping[str, Any]) -> bool:
-        left, right = self._sides(arguments)
-        return bool(left != right)
+        return _differ(*self._sides(arguments))
+
+
+def _differ(left: Any, right: Any) -> bool:
+    if isinstance(left, float) or isinstance(right, float):
+        return not math.isclose(left, right, rel_tol=_FLOAT_TOLERANCE, abs_tol=1e-12 * (0 in (left, right)))
+    return bool(left != right)
 
 
 def _shown(value: Any) -> Basic:
@@ -199,7 +207,7 @@ def for_all(function: Callable[..., Any], /, *, complete: bool = True, **ranges:
     """That the function returns True, or two equal values, for every combination of the named ranges.
 
     Set `complete=False` if the ranges are only a part of what is claimed. The claim's own keywords, such as
-    `title`, may stand among the ranges.
+    `title`, may stand among the ranges. Two floats need only agree to nine digits, and prove nothing.
     """
     about: Any = {key: ranges.pop(key) for key in About.__optional_keys__ & ranges.keys()}
     values = {}

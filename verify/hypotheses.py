@@ -35,9 +35,10 @@ def hypotheses(goal: Goal) -> Iterator[tuple[Basic, ...]]:
                 left, right = sorted(left.args, key=lambda term: term.could_extract_minus_sign())
                 right = -right
             yield from ((relation(left, right),) for relation in (unequal, at_least, above, at_most, below))
+    angles = (pi / 2, pi) if goal.statement.has(sympy.sin, sympy.cos, sympy.tan, sympy.cot) else ()
     for symbol in symbols:
         yield from ((at_least(symbol, n),) for n in range(2, 13) if symbol.is_integer)
-        for end in (S.One, pi / 2, pi) if not symbol.is_integer else ():
+        for end in (S.One, *angles) if not symbol.is_integer else ():
             yield from chain.from_iterable(
                 ((low(symbol, start), high(symbol, end)),)
                 for start in (0, -end)

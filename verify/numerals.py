@@ -104,6 +104,10 @@ class PrintedNumber(Question):
             raise InputError(f"the value for {self.printed} is not a real number: {formula}") from None
         except Unknown:
             return None
+        if isinstance(value, float):
+            self._value, same = value, Goal(Eq(formula, self.printed, evaluate=False))
+            witness = Witness({}, self.printed.digits, shown(value))
+            return Counterexample(witness, lambda: confirms(same, same.trial({})))
         self._value = value = ball(value) + arb(0, self.error) if self.error else value
         self._certain = self.error is None and not evaluator.estimated
         half = self.printed.unit / 2
@@ -134,7 +138,9 @@ class PrintedNumber(Question):
             value = rational(self._value)
             for description, edited, scale in _edits(number, unit, value):
                 if self._rounds_to(edited, unit * scale):
-                    right = Decimal(_digits(value, unit * (scale if abs(scale) in _TENS else 1)))
+                    right = Decimal(
+                        _digits(value, unit * (scale if scale in _TENS else 1), "e" in self.printed.digits)
+                    )
                     statement = Eq(right, self.derived, evaluate=False)
                     verdict = Verdict.PROVED if self._certain else Verdict.TESTED
                     return Cause(f"{description}: it should be {right.digits}", statement, verdict)
@@ -156,7 +162,7 @@ def _edits(number: Expr, unit: Expr, value: Expr) -> Iterable[tuple[str, Expr, E
         yield "the digits are cut off, not rounded", number + outward, S.One
     yield from (("the last digit is off by one", number + step, S.One) for step in (unit, -unit))
     for scale, exponent in _TENS.items() if number else ():
-        yield f"a power of ten (10^{exponent}) is missing", number * scale, scale
+        yield f"the power of ten is off by {abs(exponent)}", number * scale, scale
     yield "p stands for 1 - p", 1 - number, S.One
     digits, right = (str(abs(round(x / unit))) for x in (number, value))
     wrong = [i for i, (a, b) in enumerate(zip(digits, right, strict=False)) if a != b]
@@ -171,10 +177,15 @@ def _edits(number: Expr, unit: Expr, value: Expr) -> Iterable[tuple[str, Expr, E
         yield "the last digits are off", round(value / unit) * unit, S.One
 
 
-def _digits(value: Expr, unit: Expr) -> str:
+def _digits(value: Expr, unit: Expr, scientific: bool) -> str:
+    """The value rounded to the unit, in the author's notation."""
     exponent = _TENS.get(unit, 0) if unit in _TENS or unit == 1 else round(float(sympy.log(unit, 10)))
     rounded = decimal.Decimal(f"{int(sympy.floor(value / unit + S.Half))}e{exponent}")
-    return f"{rounded:f}" if exponent <= 0 and rounded.adjusted() > -3 else f"{rounded:e}"
+    return (
+        f"{rounded:f}"
+        if exponent <= 0 and rounded.adjusted() > (-3 if scientific else -10)
+        else f"{rounded:e}"
+    )
 
 
 def _value_of(derived: Any, error: float | None) -> tuple[Expr, float | None]:

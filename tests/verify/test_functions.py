@@ -37,6 +37,11 @@ def test_only_a_whole_domain_proves():
     }
 
 
+def test_rounding_in_floats_neither_refutes_nor_proves():
+    assert check(for_all(lambda n: (sum([0.1] * n), n / 10), n=range(20))).verdict == "tested"
+    assert check(for_all(lambda n: (n / 10 + 1e-6, n / 10), n=range(20))).verdict == "refuted"
+
+
 def test_examples_outside_the_assumptions_are_left_out():
     def examples():
         return ({"n": n} for n in range(9))

@@ -18,7 +18,7 @@ def test_a_number_is_judged_to_its_printed_digits(printed):
     [
         ("3.1415", "cut off, not rounded: it should be 3.1416"),
         ("-3.14", "the sign is flipped"),
-        ("0.314", "a power of ten"),
+        ("0.314", "the power of ten is off by 1: it should be 3.14"),
         ("3.4116", "two digits are swapped"),
         ("6.28", "a factor of 1/2"),
         ("3.140", "one digit is wrong"),
@@ -31,6 +31,8 @@ def test_a_wrong_number_gets_its_cause(printed, words):
 @pytest.mark.parametrize(
     ("statement", "assumed", "verdict"),
     [
+        ("Sum(1/k, (k, 1, oo)) ≈ 3", (), "refuted"),
+        ("Integral(1/x^2, (x, -1, 1)) ≈ -2", (), "refuted"),
         ("1/8 ≈ 0.12", (), "proved"),
         ("1/8 ≈ 0.13", (), "proved"),
         ("0.975 ≈ Phi(1.96)", (), "proved"),
@@ -43,6 +45,10 @@ def test_a_wrong_number_gets_its_cause(printed, words):
 )
 def test_about_equal_in_a_statement(statement, assumed, verdict):
     assert prove(statement, assumed).verdict == verdict
+
+
+def test_the_right_number_keeps_the_authors_notation():
+    assert check(printed_number("0.0027", "1 - Phi(3)")).cause.description.endswith("should be 0.0013")
 
 
 def test_a_float_proves_nothing_and_its_error_counts():

@@ -213,9 +213,9 @@ def _extreme(side: int) -> Callable[..., Value]:
     return lambda *values: reduce(pick, values)
 
 
-def _counting(exact: Callable[[int], Any]) -> Callable[..., Value]:
+def _counting(exact: Callable[[int], Any], most: int = _MOST_FACTORS) -> Callable[..., Value]:
     def function(n: Value, *others: Value) -> Value:
-        if others or (count := whole(n)) is None or not 0 <= count < _MOST_FACTORS:
+        if others or (count := whole(n)) is None or not 0 <= count < most:
             raise Unreachable
         return fmpq(exact(count))
 
@@ -312,7 +312,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "bernoulli": _counting(lambda n: fmpq.bernoulli(n) if n != 1 else _unreachable()),  # B₁ is ±1/2
     "arg": lambda z: _atan2(FUNCTIONS["im"](z), FUNCTIONS["re"](z)),
     "harmonic": _harmonic,
-    "fibonacci": _counting(fmpz.fib_ui),
+    "fibonacci": _counting(fmpz.fib_ui, 10**5),
     "lucas": _counting(lambda n: 2 * fmpz.fib_ui(n + 1) - fmpz.fib_ui(n)),
     "catalan": _counting(lambda n: math.comb(2 * n, n) // (n + 1)),
     "re": lambda z: settled(z.real) if isinstance(z, acb) else z,

@@ -5,16 +5,16 @@ from math import prod
 from typing import Any
 
 from flint import fmpq
-from sympy import Add, Dummy, Expr, Mul, Product, Rational, Sum, Symbol
+from sympy import Add, Dummy, Expr, Mul, Product, Rational, Sum, Symbol, binomial, factor, factorial, gamma
 
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import changed, substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import at_least, equal
+from workings.verify.methods.domains import above, at_least, equal
 from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, Outcome, symbolic
-from workings.verify.methods.normal import vanishes
+from workings.verify.methods.normal import normal_form, vanishes
 from workings.verify.methods.proving import Methods, Prover
 from workings.verify.methods.ranges import freed, range_of
 
@@ -117,7 +117,20 @@ def _step(prover: Prover, claim: Any, n: Symbol, facts: Facts, depth: int) -> Me
         prover.prove(weak, facts)
         or prover.prove(following, facts.also(claim), min(depth, 1))
         or (prover.prove(weak, facts, depth) if claim.has(Sum) else None)
+        or _in_proportion(prover, claim, following, facts, depth)
     )
+
+
+def _in_proportion(prover: Prover, claim: Any, following: Any, facts: Facts, depth: int) -> Methods:
+    """Of two positive sides, the greater grows by at least as large a factor."""
+    if not claim.has(factorial, binomial, gamma, Product):
+        return None
+    if not all(facts.shows(above(side)) for side in claim.args):
+        return None
+    ratio = normal_form(following.gts * claim.lts / (following.lts * claim.gts), facts)
+    if ratio is None or (formula := factor(ratio.formula)).has(gamma, Product):
+        return None
+    return prover.prove(at_least(formula, 1), facts, depth + 2)
 
 
 def _peeled(node: Any, n: Symbol) -> Expr:

@@ -44,6 +44,7 @@ from workings.verify.methods.limits import borrowed, limit_at
 from workings.verify.methods.normal import normal_form, vanishes
 
 _WRITTEN_OUT = 200
+_LONGEST_EXACT = 2000
 
 
 def closed(node: Any, facts: Facts, closing: Closing) -> tuple[Expr, bool]:
@@ -108,9 +109,11 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
         terms = [closing.defined(renamed(written, index, lower + i), facts) for i in range(count)]
         return None if None in terms else (Add if isinstance(node, Sum) else Mul)(*terms)
     if count.is_Integer and count > 0:  # a certificate needs a limit that moves
-        n = Dummy("n", integer=True)
-        moving = _sum(node.func(written, (index, lower, n)), facts.also(at_least(n, lower)), closing)
-        return None if moving is None else _at(moving, n, upper)
+        n, general = Dummy("n", integer=True), Closing()
+        moving = _sum(node.func(written, (index, lower, n)), facts.also(at_least(n, lower)), general)
+        if moving is not None and (value := _at(moving, n, upper)) is not None:
+            closing.absorb(general)
+            return value
     if count.is_finite and not facts.shows(at_least(count)):
         return None
     k = (
@@ -137,8 +140,10 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
 
 
 def _at(value: Expr, n: Symbol, end: Expr) -> Expr | None:
-    """SymPy would add up a long harmonic number term by term."""
-    return None if value.has(Sum, Product, harmonic) else substituted(value, {n: end})
+    """The value at a fixed end, unless SymPy would take too long over its exact digits."""
+    if value.has(Sum, Product) or not (value.is_rational_function(n) or abs(end) <= _LONGEST_EXACT):
+        return None
+    return substituted(value, {n: end})
 
 
 def _mentioned(facts: Facts, *ends: Expr) -> set[Symbol]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from flint import acb, arb, ctx, fmpq
-from sympy import Basic, Derivative, Expr, Limit, S, Symbol
+from sympy import Basic, Derivative, Expr, Limit, Pow, S, Symbol
 
 from workings.derivations.decimals import exact
 from workings.verify.methods.arithmetic import Undefined, Unknown, Value, ball
@@ -22,7 +22,7 @@ def confirms(goal: Goal, failure: Trial) -> bool:
     point = symbolic(failure.point)
     if goal.statement.has(Limit) and not _limits_agree(goal.statement, failure):
         return False
-    if goal.is_costly or goal.statement.has(Derivative) or any(abs(x) > 10**4 for x in point.values()):
+    if goal.is_costly or goal.statement.has(Derivative) or _is_vast(goal.statement, point):
         # SymPy's quadrature misses peaks, and its exact powers of large numbers never end.
         return _again(goal, failure)
     if not goal.statement.is_Relational:
@@ -31,6 +31,11 @@ def confirms(goal: Goal, failure: Trial) -> bool:
         _agrees(side, point, x)
         for side, x in zip(goal.statement.args, (failure.left, failure.right), strict=True)
     )
+
+
+def _is_vast(statement: Basic, point: dict[Symbol, Expr]) -> bool:
+    exponents = (power.exp for power in statement.atoms(Pow) if power.exp.is_number)
+    return any(abs(x) > 10**4 for x in (*point.values(), *exponents))
 
 
 def _limits_agree(statement: Basic, failure: Trial) -> bool:

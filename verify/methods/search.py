@@ -21,6 +21,8 @@ from workings.verify.methods.suspects import convergents
 
 _EXAMPLES = 150
 _GRID = 2500
+# Hypothesis mixes in the larger integers that it finds in imported modules, which vary by worker.
+_LARGEST_DRAW = 99
 _STAGE_SECONDS = 1.5  # of CPU time: slow points must leave time for the later stages
 
 
@@ -124,12 +126,12 @@ class Search:
             return None
         from hypothesis import strategies, target
 
-        size = strategies.fractions(max_denominator=1000, min_value=-20, max_value=20)
-        coordinate = strategies.tuples(strategies.integers(0, 7), strategies.integers(-9, 9), size)
+        ranges = ((0, 7), (-9, 9), (-20, 20), (0, _LARGEST_DRAW), (1, _LARGEST_DRAW))
+        coordinate = strategies.tuples(*(strategies.integers(*ends) for ends in ranges))
 
-        def choose(recipe: tuple[int, int, Any], span: Span) -> Any:
-            way, exponent, fraction = recipe
-            x = fmpq(fraction.numerator, fraction.denominator)
+        def choose(recipe: tuple[int, ...], span: Span) -> Any:
+            way, exponent, whole, top, bottom = recipe
+            x = whole + fmpq(top % bottom, bottom)
             marks = [mark for mark in span.marks if isinstance(mark, fmpq)]
             if way > 5 and marks:
                 return span.fitted(marks[exponent % len(marks)] + x / 10 ** abs(exponent))
@@ -173,9 +175,10 @@ class Search:
 
         ladders = [[x] if isinstance(x, Basic) else _ladder(x) for x in failure.point.values()]
         # Most draws give the known value, so that Hypothesis soon has a failure to shrink.
-        rungs = [strategies.sampled_from(ladder + ladder[-1:] * 8 * len(ladder)) for ladder in ladders]
+        rungs = [strategies.integers(0, _LARGEST_DRAW)] * len(ladders)
 
-        def attempt(values: tuple[Any, ...]) -> Trial | None:
+        def attempt(drawn: tuple[int, ...]) -> Trial | None:
+            values = (ladder[min(i, len(ladder) - 1)] for ladder, i in zip(ladders, drawn, strict=True))
             point = dict(zip(failure.point, values, strict=True))
             return self._trial(point, failure.bits) if self.domain.admits(point) else None
 
@@ -253,4 +256,4 @@ def _ladder(x: Any) -> list[Any]:
     """Ever better stand-ins for x, ending with x."""
     powers = (fmpq(10) ** n * (1 if x > 0 else -1) for n in range(2, 13))
     rungs = chain(SIMPLE, (power for power in powers if abs(power) < abs(x)), convergents(x))
-    return [*dict.fromkeys(rung for rung in rungs if rung != x), x]
+    return [*islice(dict.fromkeys(rung for rung in rungs if rung != x), _LARGEST_DRAW // 2), x]

@@ -32,7 +32,10 @@ TRUE = {
     "enclosures": ["gamma(x) > 0.8856 | 1 <= x <= 2"],
     "monotonicity": ["x - x^3/6 <= sin(x) | x >= 0"],
     "a zero derivative": ["atan(x) + atan(1/x) = pi/2 | x > 0"],
-    "induction": ["Product(1 - 1/k^2, (k, 2, n)) = (n + 1)/(2*n) | n in Integers; n >= 2"],
+    "induction": [
+        "factorial(n) >= (n/e)^n | n in Naturals",
+        "Product(1 - 1/k^2, (k, 2, n)) = (n + 1)/(2*n) | n in Integers; n >= 2",
+    ],
     "telescoping": [
         "Sum(k^3, (k, 1, n)) = (n*(n + 1)/2)^2 | n in Naturals0",
         "Sum(n/k, (k, 1, n)) = n*harmonic(n) | n in Naturals",
