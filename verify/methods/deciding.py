@@ -80,7 +80,7 @@ class Decision:
         return (self._closed_anew(patient=True) or self._proved(prover, DEPTH)) if self.cheap.costly else None
 
     def _closed_anew(self, patient: bool) -> Evidence | None:
-        """Work out the operators. Evidence comes back only if that shows the goal to fail."""
+        """Work out the operators. Evidence comes back only if the goal fails, or is in dispute."""
         try:
             closed = close(self.goal, self.facts, patient)
         except (Unsolved, *SYMPY_ERRORS):
@@ -97,8 +97,11 @@ class Decision:
                 failure = self.search.among(simple, BITS, simplest=True)
             return failure and self._refuted(failure)
         if closed.closing.tabled and not self._bears_out(plain, closed.closing.borrowed):
-            failure = self.search.first()
-            return failure and self._refuted(failure)
+            if failure := self.search.first():
+                return self._refuted(failure)
+            if self.goal.statement.has(Limit) and not closed.closing.borrowed:
+                return Gap("the leading terms give another limit than the values near the end suggest")
+            return None
         self.closed = closed
         exists = Goal(And(*closed.closing.needs))
         self.cheap = Search(

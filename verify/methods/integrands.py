@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import reduce
-from itertools import count
 from operator import add, mul
 from typing import TYPE_CHECKING, Any
 
@@ -105,24 +104,23 @@ def _inner_integral(node: Any, xs: tuple[Symbol, ...], outer: "Evaluator") -> In
         raise Unreachable
     lower, upper = (compiled(end, xs, outer) for end in ends)
     body = compiled(node.func(node.function, *deeper) if deeper else node.function, (*xs, y), outer)
-    spent, tolerance = count(), arb(2) ** -50
+    spent, tolerance = 0, arb(2) ** -50
     strips = [acb(arb(fmpq(2 * i + 1, 16), fmpq(1, 16))) for i in range(8)]
 
     def inner(z: Any, analytic: bool) -> Any:
+        if spent > _INNER_EVALUATIONS:  # python-flint lets no exception out of an integrand
+            return _NAN
         start = lower(z, analytic)
         length = upper(z, analytic) - start
 
         def along(share: Any, holomorphic: bool) -> Any:
+            nonlocal spent
+            spent += 1
             return body((*z, start + length * share), analytic or holomorphic) * length
 
-        def counted(share: Any, holomorphic: bool) -> Any:
-            if next(spent) > _INNER_EVALUATIONS:
-                raise Unreachable
-            return along(share, holomorphic)
-
         if analytic or any(x.rad() > 1e-20 for x in z):  # Arb wants only a rough bound on a wide ball
-            return sum(counted(strip, False) for strip in strips) / len(strips)
-        return acb.integral(counted, 0, 1, rel_tol=tolerance, abs_tol=tolerance**2)
+            return sum(along(strip, False) for strip in strips) / len(strips)
+        return acb.integral(along, 0, 1, rel_tol=tolerance, abs_tol=tolerance**2, eval_limit=2000)
 
     return inner
 

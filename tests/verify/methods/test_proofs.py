@@ -67,7 +67,8 @@ def test_a_true_statement_is_proved_by_its_method(decide, method, line):
     assert method in finding.method
 
 
-LINES = (Path(__file__).parents[2] / "benchmarks" / "statements.txt").read_text().splitlines()
+LINES = (Path(__file__).parents[2] / "benchmarks" / "statements.txt").read_text()
+LINES = LINES.partition("# Textbook statements")[0].splitlines()  # the rest is for the benchmark alone
 FALSE = [line.partition("|")[2].strip() for line in LINES if line.startswith("false")] + [
     "Derivative(sin(pi*n), n) = 0 | n in Integers",
     "Derivative(Abs(x), x) = sign(x)",
