@@ -126,7 +126,7 @@ def variance(side: Side, discs: Expr = S.One) -> Result:
         Step("The variance", Var(name), E(name**2) - E(name) ** 2, role="definition"),
     )
     title = f"The variance of a {side} weight" + ("" if discs == 1 else " among m − 3 discs")
-    return result(title, Var(name), second - mean**2, *steps)
+    return result(title, Var(name), steps[-1].rhs.xreplace({E(name): mean, E(name**2): second}), *steps)
 
 
 def total_mean(side: Side) -> Result:
@@ -168,7 +168,7 @@ def model_limit() -> Result:
     """The m at which the disjoint discs would fill the image."""
     most = Symbol("m_max", real=True)
     covered = (most - BASIS) * printed_hit_chance()
-    limit = BASIS + 1 / covered.diff(most)
+    limit = BASIS + (1 - covered.subs(most, BASIS)) / covered.diff(most)
     steps = (
         *hit_chance().steps,
         *prior_mass().steps,

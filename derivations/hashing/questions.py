@@ -44,12 +44,13 @@ def density_ratio() -> Result:
 def best_weight() -> Result:
     """The log likelihood ratio that one image point adds, among N clutter points."""
     ratio = density_ratio()
-    best, symbol = log(1 + ratio.formula / clutter), Function("g")(v)
+    symbol, weight = Function("g")(v), log(1 + ratio.symbol / clutter)
+    best = weight.xreplace({ratio.symbol: ratio.formula})
     heavy = Limit(clutter * best, clutter, oo)
     reason = "For Poisson counts, a point adds the log of its intensity with the model over that without"
     steps = (
         *ratio.steps,
-        Step(reason, symbol, log(1 + ratio.symbol / clutter), role="law"),
+        Step(reason, symbol, weight, role="law"),
         Step("In heavy clutter it is proportional to the paper's weight", heavy, heavy.doit()),
     )
     return result("The best weight, by Neyman and Pearson's lemma", symbol, best, *steps)
