@@ -25,6 +25,7 @@ Method: TypeAlias = Literal["best", "hashing", "alignment"]
 
 MOST_SECONDS = 1800
 _SETTLED = 3  # a whole fit whose log bound is this far below the rate is not worth trying to better
+_PATIENCE = 3  # after a whole fit that clutter hardly gives, a search goes on for so many times as long
 _PROMISING = 5  # a proposal that trails the best one by more log evidence is not polished
 
 
@@ -163,6 +164,7 @@ def best_fit(
     """
     index, best, bound, tried = 0, None, inf, 0
     total = sum(search.hypotheses for search in searches.values())
+    unlike_clutter, last = -log(len(judges)), inf
     for place, search in searches.items():
         rough = inf  # the least bound before polishing
         for proposals, count in search:
@@ -173,13 +175,18 @@ def best_fit(
                 )
                 if fit and fit.log_false_alarm < rough + _PROMISING:
                     rough, fit = min(rough, fit.log_false_alarm), judge.polish(fit)
-                    if fit.log_false_alarm < min(bound, log(judge.false_alarm)):
+                    if fit.log_false_alarm < min(bound, unlike_clutter):
                         fit = judge.shake(fit)
                     if _settles(judge, fit):
                         return model, fit, tried + count
                     if fit.log_false_alarm < bound:
                         index, best, bound = model, fit, fit.log_false_alarm
+                        if bound < unlike_clutter and judge.is_whole(fit):
+                            # This is the model, and other proposals can only pair it a little better.
+                            last = min(last, _PATIENCE * (tried + count))
             tried += count
+            if tried >= last:
+                return index, best, tried
             if progress:
                 progress(min(tried, total), total)
     return index, best, tried
