@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from sympy import And, Basic, Contains, Expr, S, Symbol
+from sympy import And, Basic, Contains, Expr, Mul, Ne, S, StrictGreaterThan, Symbol
 from sympy.logic.boolalg import Boolean
 
 from workings.derivations.decimals import exact
@@ -112,7 +112,7 @@ def assume(*conditions: Any) -> Assumptions:
             flags.setdefault(symbol.name, set())
     symbols = _symbols(flags)
     while True:  # b > a makes b positive once a is
-        parts = [as_expression(part, symbols) for part in parts]
+        parts = [plainer for part in parts for plainer in _plainer(as_expression(part, symbols))]
         for part in parts:
             for name, flag in _signs(part):
                 flags[name].add(flag)
@@ -188,6 +188,17 @@ def _condition(source: Any, symbols: Mapping[str, Symbol]) -> Basic:
         p for p in And.make_args(condition) if p.is_Relational and p.has(S.Infinity, S.NegativeInfinity)
     ]
     return condition.xreplace({part: part.func(*part.args) for part in endless})
+
+
+def _plainer(condition: Any) -> list[Basic]:
+    """A condition such as 1/g > 0 or s/sqrt(n) > 0 as conditions on its symbols."""
+    if not isinstance(condition, StrictGreaterThan) or condition.rhs != 0:
+        return [condition]
+    powers = [factor.as_base_exp() for factor in Mul.make_args(condition.lhs) if not factor.is_positive]
+    is_monomial = all(base.is_Symbol and power.is_Rational for base, power in powers)
+    if not (powers and is_monomial) or sum(bool(power.is_odd) for _, power in powers) > 1:
+        return [condition]
+    return [(Ne if power.is_even else StrictGreaterThan)(base, 0, evaluate=False) for base, power in powers]
 
 
 def _flags_of(symbol: Symbol) -> set[str]:

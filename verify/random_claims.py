@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from workings.derivations.assumptions import Assumptions, assume, read_values
 from workings.derivations.errors import InputError
-from workings.derivations.laws import Law, Problem, law_of, problem_of
+from workings.derivations.laws import Law, Problem, problem_of
 from workings.derivations.reading import as_expression
 from workings.numeric.compiled import Values
 from workings.verify.claims import About, Claim, claim_of
@@ -97,15 +97,7 @@ def has_law(subject: Any, law: Any, given: Any = (), **options: Unpack[Options])
     claimed, stated = getattr(law, "law", law), options.get("assume", ())
     needs = claimed if isinstance(claimed, Law) else problem_of("Y_", {"Y_": claimed}, stated)
     options["assume"] = assume(stated, needs.assumptions)
-
-    def question(setup: Setup) -> RandomQuestion:
-        named = problem_of("Y_", {"Y_": claimed}, setup.assumptions)  # in the subject's own symbols
-        source = named.variables[0].distribution
-        if isinstance(source, Law):
-            return LawQuestion(setup, source, source.density)
-        return LawQuestion(setup, law_of(named, values=setup.values, name="Y"), source.expression)
-
-    return _claim(question, subject, given, options)
+    return _claim(lambda setup: LawQuestion.of(setup, claimed), subject, given, options)
 
 
 def _is_simulator(subject: Any) -> bool:

@@ -58,7 +58,7 @@ def flag(
         "",
     )
     print_table(
-        ("outcome", "all runs", f"the {alike} with {fewest} to {most} flips"),
+        ("outcome", "all runs", f"runs with {fewest} to {most} flips: {alike}"),
         ((name, _frequency(overall[name], trials), _frequency(among_alike[name], alike)) for name in overall),
     )
 

@@ -44,8 +44,8 @@ def density_ratio() -> Result:
 def best_weight() -> Result:
     """The log likelihood ratio that one image point adds, among N clutter points."""
     ratio = density_ratio()
-    symbol, weight = Function("g")(v), log(1 + ratio.symbol / clutter)
-    best = weight.xreplace({ratio.symbol: ratio.formula})
+    symbol = Function("g")(v)
+    weight, best = (log(1 + quotient / clutter) for quotient in (ratio.symbol, ratio.formula))
     heavy = Limit(clutter * best, clutter, oo)
     reason = "For Poisson counts, a point adds the log of its intensity with the model over that without"
     steps = (

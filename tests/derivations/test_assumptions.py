@@ -75,3 +75,17 @@ def test_values_are_exact():
 def test_bad_values_are_refused(settings):
     with pytest.raises(InputError):
         read_values(settings)
+
+
+@pytest.mark.parametrize(
+    ("condition", "plain"),
+    [
+        ("1/g > 0", {"g > 0"}),
+        ("2*s/sqrt(n) > 0", {"s > 0", "n > 0"}),
+        ("1/(2*s^2) > 0", {"Ne(s, 0)"}),
+        ("a/b > 0", {"a/b > 0"}),
+        ("-1/g > 0", {"-1/g > 0"}),
+    ],
+)
+def test_a_positive_product_becomes_conditions_on_its_symbols_where_that_is_the_same(condition, plain):
+    assert set(map(str, assume(condition).conditions)) == plain

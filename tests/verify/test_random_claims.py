@@ -177,3 +177,14 @@ def test_a_border_on_which_the_claim_divides_by_zero_is_named_and_left_out():
 def test_a_claimed_law_is_stated_with_a_tilde():
     finding = check(has_law("X^2 + Y^2", "ChiSquared(2)", "X, Y ~ Normal(0, 1)"))
     assert text(finding.statement) == "X² + Y² ~ ChiSquared(2)"
+
+
+def test_a_rate_given_for_a_scale_is_answered_with_the_law():
+    wrong = has_law("X + Y", "Gamma(2, a)", "X, Y ~ Exponential(a)")
+    assert check(wrong).cause.description == "the law is Gamma(2, 1/a)"
+    assert check(wrong.erratum("Gamma(2, 1/a)")).ok
+
+
+def test_a_probability_may_be_given_in_per_cent():
+    verdicts = [check(has_probability("Z > 2", p, "Z ~ Normal(0, 1)")).verdict for p in ("2.3%", "2.2%")]
+    assert verdicts == ["proved", "refuted"]

@@ -8,19 +8,20 @@ from sympy import Basic, Eq, Expr, Function, Ne, Rel, S, Symbol
 from workings.derivations.assumptions import Assumptions
 from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
-from workings.derivations.laws import Law, Piece
+from workings.derivations.laws import Law, Piece, law_of, problem_of
+from workings.derivations.printing import text
 from workings.numeric.compiled import number, substitute
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import generator
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Settings, all_of
-from workings.verify.evidence import Evidence, Gap, Rejection, Survey
+from workings.verify.evidence import Evidence, Gap, Rejection, Survey, judge
 from workings.verify.sampling.law_checks import Trial
 from workings.verify.sampling.points import Point, narrowed
 from workings.verify.sampling.questions import RandomQuestion, Setup, upward
 from workings.verify.sampling.trials import Plan, Source, fits
 from workings.verify.statements import equal
-from workings.verify.verdict import Witness
+from workings.verify.verdict import Cause, Witness
 
 
 def _fit(
@@ -113,6 +114,7 @@ class LawQuestion(RandomQuestion):
     def __init__(self, setup: Setup, law: Law, printed: Basic) -> None:
         super().__init__(setup, printed)
         self.law = law
+        self._found: Law | None = None
         if not printed.is_Piecewise:
             self.statement = Function("distributed")(setup.expression, printed)
 
@@ -121,9 +123,34 @@ class LawQuestion(RandomQuestion):
         """The parameters of the claimed law."""
         return self.law.free_symbols
 
+    @classmethod
+    def of(cls, setup: Setup, claimed: Any) -> "LawQuestion":
+        """The question about a `Law`, or about a distribution such as "Rayleigh(s)"."""
+        named = problem_of("Y_", {"Y_": claimed}, setup.assumptions)  # in the subject's own symbols
+        source = named.variables[0].distribution
+        if isinstance(source, Law):
+            return cls(setup, source, source.density)
+        return cls(setup, law_of(named, values=setup.values, name="Y"), source.expression)
+
+    def reprinted(self, printed: Any) -> "LawQuestion":
+        """The same question about another law."""
+        return self.of(self.setup, printed)
+
+    def explain(self, witness: Witness, settings: Settings) -> Cause | None:
+        """The distribution that the law is, if it has a name."""
+        if self._found is None or (named := self._found.named()) is None:
+            return None
+        mended = self.reprinted(named)
+        finding = judge(mended.examine(settings))
+        return (
+            Cause(f"the law is {text(named.expression)}", mended.statement, finding.verdict)
+            if finding.ok
+            else None
+        )
+
     def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
         """The densities, and the point masses if both laws list them alike."""
-        claimed, values = self.law, self.setup.values
+        claimed, values, self._found = self.law, self.setup.values, law
         known = narrowed(law.assumptions, values)
         parts = {
             "the density": _same_density(

@@ -18,7 +18,7 @@ from workings.numeric.worker import checkpoint
 from workings.verify.causes import find_edit
 from workings.verify.claims import Claim, Settings, custom
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
-from workings.verify.numerals import printed_number
+from workings.verify.numerals import numeral, printed_number
 from workings.verify.sampling import trials as monte_carlo
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial
@@ -213,6 +213,8 @@ class NumberQuestion(RandomQuestion):
 def _formula(printed: Any, setup: Setup) -> Basic:
     if isinstance(printed, float):  # the last digits of a computed float are not a claim
         printed = float(f"{printed:.11g}")
+    if isinstance(printed, str) and printed.strip().endswith("%"):
+        return numeral(printed)
     formula = setup.assumptions.read(printed, evaluate=False)
     if not hasattr(formula, "as_coeff_Mul"):
         raise InputError(f"the claimed value must be a number or a formula, not the condition {formula}")
