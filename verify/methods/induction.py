@@ -5,7 +5,21 @@ from math import prod
 from typing import Any
 
 from flint import fmpq
-from sympy import Add, Dummy, Expr, Mul, Product, Rational, Sum, Symbol, binomial, factor, factorial, gamma
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Mul,
+    Product,
+    Rational,
+    Sum,
+    Symbol,
+    binomial,
+    factor,
+    factorial,
+    gamma,
+    harmonic,
+)
 
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import changed, substituted
@@ -116,7 +130,7 @@ def _step(prover: Prover, claim: Any, n: Symbol, facts: Facts, depth: int) -> Me
     return (
         prover.prove(weak, facts)
         or prover.prove(following, facts.also(claim), min(depth, 1))
-        or (prover.prove(weak, facts, depth) if claim.has(Sum) else None)
+        or (prover.prove(weak, facts, depth) if claim.has(Sum, harmonic) else None)
         or _in_proportion(prover, claim, following, facts, depth)
     )
 
@@ -135,7 +149,9 @@ def _in_proportion(prover: Prover, claim: Any, following: Any, facts: Facts, dep
 
 def _peeled(node: Any, n: Symbol) -> Expr:
     """The formula at n + 1, with each sum or product written as the one at n and its new terms."""
-    if not node.has(Sum, Product):
+    if isinstance(node, harmonic) and not any(p.has(n) for p in (node.args[0] - n, *node.args[1:])):
+        return node + (node.args[0] + 1) ** -Mul(*node.args[1:])
+    if isinstance(node, harmonic) or not node.has(Sum, Product, harmonic):
         return substituted(node, {n: n + 1})
     if not isinstance(node, Sum | Product):
         return node.func(*(_peeled(part, n) for part in node.args))

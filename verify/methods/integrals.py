@@ -89,7 +89,8 @@ def _over(
     if not all(map(inside.shows, inner.needs)) and not closing.lenient:
         return None
     body = _levelled(decided(body, inside), x, lower, upper, place)
-    for candidate in _antiderivatives(body, x, inside, place, closing.patient):
+    finite = not (lower.is_infinite or upper.is_infinite)  # else SymPy's definite integral is quicker
+    for candidate in _antiderivatives(body, x, inside, place, closing.patient and finite):
         rough = list(kinks(candidate))
         if (cuts := _cuts(rough, x, lower, upper, facts, closing)) is None:
             continue

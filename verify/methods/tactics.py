@@ -106,6 +106,26 @@ def by_radicands(prover: Prover, statement: Any, facts: Facts, depth: int) -> Me
     return found and ["a substitution", *found]
 
 
+def by_scaling(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
+    """A statement in two positive symbols that depends only on their quotient."""
+    symbols = sorted(statement.free_symbols, key=str)
+    if not statement.is_Relational or len(symbols) != 2 or any(s.is_Dummy or s.is_integer for s in symbols):
+        return None
+    if not all(facts.shows(above(symbol)) for symbol in symbols):
+        return None
+    quotient, unit = Dummy("u", positive=True), Dummy("b", positive=True)
+    change = dict(zip(symbols, (quotient * unit, unit), strict=True))
+    within = changed(facts, change)
+    gap = substituted(statement.lhs - statement.rhs, change)
+    plain = gap.xreplace({unit: S.One})
+    if not any(vanishes(gap - unit**degree * plain, within) for degree in (0, 1, -1, 2)):
+        return None
+    # Only a condition that holds at every scale may be kept.
+    kept = (c for c in changed(within, {unit: S.One}).conditions if within.shows(c))
+    found = prover.prove(statement.func(plain, 0, evaluate=False), facts.only(*kept), depth + 1)
+    return found and ["scaling", *found]
+
+
 def by_logarithms(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:
     """Two positive products compare as their logarithms do."""
     if not statement.is_Relational or statement.is_Equality:
@@ -171,6 +191,7 @@ TACTICS: tuple[Tactic, ...] = (
     roundings.by_fractional_parts,
     roundings.by_residues,
     by_richer_laws,
+    by_scaling,
     by_radicands,
     by_corners,
     induction.by_induction,

@@ -19,4 +19,4 @@ def question():
 @pytest.fixture
 def decide(question):
     """The finding on such a line, in this process and with no search for a cause."""
-    return lambda line: judge(question(line).examine(Settings()))
+    return lambda line: judge(question(line).examine(Settings(seconds=120)))

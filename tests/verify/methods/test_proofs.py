@@ -28,11 +28,13 @@ TRUE = {
         "n^2 >= n | n in Integers",
     ],
     "a substitution": ["(a + b + c)/3 >= (a*b*c)^(1/3) | a, b, c > 0"],
+    "scaling": ["sqrt(a*b) <= (a - b)/(log(a) - log(b)) | a > b; b > 0"],
     "an enclosure": ["e^pi > pi^e", "Integral(exp(sin(x)), (x, 0, 1)) < 1.7"],
     "enclosures": ["gamma(x) > 0.8856 | 1 <= x <= 2"],
     "monotonicity": ["x - x^3/6 <= sin(x) | x >= 0"],
     "a zero derivative": ["atan(x) + atan(1/x) = pi/2 | x > 0"],
     "induction": [
+        "Sum(1/k, (k, 1, n)) <= 1 + log(n) | n in Naturals",
         "factorial(n) >= (n/e)^n | n in Naturals",
         "Product(1 - 1/k^2, (k, 2, n)) = (n + 1)/(2*n) | n in Integers; n >= 2",
     ],
@@ -80,6 +82,7 @@ FALSE = [line.partition("|")[2].strip() for line in LINES if line.startswith("fa
     "binomial(n, k) = binomial(n, n - k) | n, k in Integers",
     "Integral(cos(m*x)*cos((n + 50)*x), (x, 0, 2*pi)) = 0 | m, n in Naturals",
     "Sum((-1)^k*binomial(0, k), (k, 0, oo)) = oo",
+    "log(a) - log(b) > log(2) | a > 2; b > 0",
     "0^x = 0 | x >= 0",
 ]
 
