@@ -36,6 +36,7 @@ from workings.verify.documents.evaluation import arrays
         (r"\[ M = (AB)^T = A^T B^T \]", "au"),
         (r"\[ \frac{2}{3} = 0.666 \]", "u"),
         (r"\[ \pi \approx 3 \]", "t"),
+        (r"\[ y = x^2 + 2x + 1 = x^2 + 3x + 1 \] \[ x^2 + 2x + 1 = x^2 + 4x + 1 \]", "aru"),
         (r"\[ g = \frac1v \sum_{i=1}^n (y_i - m) = \frac1v (\bar y - m) \]", "ar"),
         (r"\[ L = \ln \prod_{i=1}^n c e^{-y_i^2} = n \ln c - y_i^2 \]", "ar"),
         (r"\[ m = \frac{a(a+1)}{b} \int_0^\infty \mathrm{Gam}(x; a, b) dx = \frac{a^2 - a}{b} \]", "ar"),

@@ -27,6 +27,7 @@ from workings.verify.documents.meaning.weighing import (
     could_be_a_fact,
     dependable,
     is_a_worked_example,
+    is_arithmetical,
     is_deliberate,
     is_evidence,
 )
@@ -143,16 +144,22 @@ def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
     blamed, numbers = position.blamed(), not trial.atoms[0]
     sandwiched = blamed is not None and blamed.direct and not trial.uses
     certain = sandwiched or numbers
+
+    def excuses(edit: Edit) -> bool:
+        equation = position.first and is_arithmetical(edit, trial) and is_deliberate(edit)  # of like sides
+        return equation or could_be_a_fact(edit, trial)
+
     if not certain:
         if (not _computes(trial) or _bounds_are_sought(trial, position)) and position.solved():
             return None
-        if edits.mending(trial, None, lambda edit: could_be_a_fact(edit, trial)):
+        if edits.mending(trial, None, excuses):
             return None
-    edit = edits.mending(
-        trial,
-        blamed.side if blamed else None,
-        lambda edit: sandwiched or (is_evidence(edit, trial) and (numbers or not is_deliberate(edit))),
-    )
+
+    def wanted(edit: Edit) -> bool:
+        slip = numbers or not is_deliberate(edit) or is_arithmetical(edit, trial)
+        return sandwiched or (slip and is_evidence(edit, trial))
+
+    edit = edits.mending(trial, blamed.side if blamed else None, wanted)
     if not all_sure(trial) and (edit or not position.first) and blamed is None:
         edit = edits.mending_definition(trial) or edit
     if edit:

@@ -120,6 +120,14 @@ def is_deliberate(edit: Edit) -> bool:
     return left == right and edit.wording != changes.TERMWISE
 
 
+def is_arithmetical(edit: Edit, trial: Trial) -> bool:
+    """Whether an edit changes a sign or a number among plain symbols, which have no symmetry to use."""
+    plain = trial.model.kinds.isdisjoint(OPEN_ENDED) and not trial.model.guessed
+    in_subscript = edit.around is not None and edit.around.kind == "sym"
+    number = edit.old.kind == edit.new.kind == "num" and not in_subscript
+    return plain and (number or edit.wording == changes.SIGN)
+
+
 def _tidied(node: Node) -> Node:
     """A tree without the 0 or the 1 that an edit leaves behind."""
     if node.kind == "sym":
