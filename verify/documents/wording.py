@@ -54,7 +54,7 @@ def reservations(trial: Trial) -> list[str]:
     rivals = trial.reading.rivals
     symmetric = f", {' and '.join(trial.symmetric)} symmetric" if trial.symmetric else ""
     clauses = {
-        f"in the usual reading, and not with {''.join(rivals[:1])}": rivals,
+        f"in the usual reading, though one could read {''.join(rivals[:1])}": rivals,
         "only for positive values": trial.result.status is Status.HOLDS_IF_POSITIVE,
         "in the range that the text states": trial.in_stated_range,
         f"with sample functions for {', '.join(functions)}": trial.lowering.functions,

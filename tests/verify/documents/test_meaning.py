@@ -40,7 +40,8 @@ from workings.verify.documents.evaluation import arrays
         (r"\[ g = \frac1v \sum_{i=1}^n (y_i - m) = \frac1v (\bar y - m) \]", "ar"),
         (r"\[ L = \ln \prod_{i=1}^n c e^{-y_i^2} = n \ln c - y_i^2 \]", "ar"),
         (r"\[ m = \frac{a(a+1)}{b} \int_0^\infty \mathrm{Gam}(x; a, b) dx = \frac{a^2 - a}{b} \]", "ar"),
-        (r"\[ y = 1000 \times 1.05^{10} = 1628.89 \] \[ z = 1000 \times 1.05^{10} = 1682.89 \]", "atau"),
+        (r"\[ y = 1000 \times 1.05^{10} = 1628.89 \] \[ z = 1000 \times 1.05^{10} = 1661.89 \]", "atau"),
+        (r"\[ g = 10 \log_{10} 1.5 = 1.67 \] \[ z = 0.52 / 0.13 = 4.12 \]", "arau"),
         (r"For $l = 0.800$ and $g = 9.81$, \[ T = 2\pi \sqrt{l/g} = 1.97 \]", "ar"),
         (r"\[ y = \frac{a}{2r} - \frac{a}{r} = \frac{a}{2r} \]", "ar"),
         (r"\[ y = \int_0^1 c\, x e^{-cx} dx = c \int_0^1 x e^{-ct} dx \]", "ar"),
@@ -163,6 +164,11 @@ def test_what_a_verdict_rests_on_is_named(check):
     assert "only for positive values" in messages[0]
     assert "with k = 2 from line 1" in messages[1]
     assert "reading log as to base 10" in messages[2]
+
+
+def test_a_subscript_of_letters_is_shown_as_written(check):
+    finding = check(r"\[ y = (\gamma_{th} - 1)^2 = \gamma_{th}^2 + 2 \gamma_{th} + 1 \]")[-1]
+    assert list(finding.witness.point) == ["γ_{th}"]
 
 
 def test_a_slip_in_a_definition_is_traced_to_it(check):

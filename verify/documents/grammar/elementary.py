@@ -84,7 +84,7 @@ def _operand(parser: Parser, start: int) -> tuple[Node, Node | None]:
         usual &= text not in BRACKETS or parser.texts[start][1:] in notation.TRIGONOMETRIC
         so_far = parser.spelled(start, parser.at)
         if usual == parser.reading.takes(
-            f"the argument of {so_far} as {'ending' if usual else 'going on'} there"
+            f"the argument of {so_far} as {'ending' if usual else 'going on'} there", first not in BRACKETS
         ):
             break
         parser.at += joined

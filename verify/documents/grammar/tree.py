@@ -121,7 +121,8 @@ def symbol(base: str, subscripts: Sequence[Node] = ()) -> Node:
     """A symbol, such as x or x_{i,j}."""
     if not subscripts:
         return Node("sym", text=base)
-    name = ",".join(map(_spelled, subscripts))
+    items = [_spelled(item) for item in subscripts]
+    name = ("" if all(len(item) == 1 and item.isalpha() for item in items) else ",").join(items)
     return Node(
         "sym", (symbol(base), *subscripts), f"{base}_{name}" if len(name) == 1 else f"{base}_{{{name}}}"
     )

@@ -32,6 +32,13 @@ def is_numeral(tree: Node) -> bool:
     return _digits(tree) is not None
 
 
+def _transposed(text: str, ratio: Array) -> bool:
+    """Whether a printed decimal, times `ratio`, has the same digits but for two neighbours exchanged."""
+    true = f"{float(text) * np.real(np.ravel(ratio)[0]):.{len(text.partition('.')[2])}f}"
+    pairs = (place for place in range(len(text) - 1) if text[place : place + 2].isdecimal())
+    return true != text and any(true == text[:i] + text[i + 1] + text[i] + text[i + 2 :] for i in pairs)
+
+
 def slack(
     trees: tuple[Node, Node], cores: tuple[Node, Node], scope: Scope, relation: str, solved: bool
 ) -> tuple[Array, Array] | None:
@@ -52,6 +59,8 @@ def slack(
         moved = scope.inner({text: np.asarray(float(text) + unit / 2)})
         shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
         result = text not in left and (digits > 1 or trees[1].size <= 6)
+        if text == _digits(trees[1]) and not trees[0].free and _transposed(text, values[0] / values[1]):
+            return shift, 2 * shift  # rounded inputs would hardly do just that
         explained, inherited = explained + shift * result, inherited + shift * (not result and digits > 2)
         doubtful = doubtful + shift * (1.999 if result else 2 if digits > 2 else digits > 1)
     inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
