@@ -17,6 +17,8 @@ LETTERS = {
 _VARIANTS = {"varepsilon": "ε", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
 _COMMANDS = {letter: name for name, letter in (_VARIANTS | LETTERS).items()}
 _ACCENTS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307"}
+_MARKED = {mark: accent for accent, mark in reversed(_ACCENTS.items())} | {"\u0308": "ddot", "\u20d7": "vec"}
+_MARKS = "".join(_MARKED)
 SUPERSCRIPTS = dict(zip("0123456789−+n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", strict=True))
 SUBSCRIPTS = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
 
@@ -55,7 +57,8 @@ def escape(text: str) -> str:
     tex = re.sub(r'"([^"]*)"', r"``\1''", tex)
     tex = _RAISED_RUN.sub(lambda run: f"\\ensuremath{{^{{{_full_size(run)}}}}}", tex)
     tex = _LOWERED_RUN.sub(lambda run: f"\\ensuremath{{_{{{_full_size(run)}}}}}", tex)
-    return re.sub(r"(\S)\u0304", r"\\ensuremath{\\bar{\1}}", tex)
+    accented = rf"(?:\\ensuremath\{{(\\\w+)\}}|([^\W_]))([{_MARKS}])"
+    return re.sub(accented, lambda m: f"\\ensuremath{{\\{_MARKED[m[3]]}{{{m[1] or m[2]}}}}}", tex)
 
 
 def to_ascii(text: str) -> str:
@@ -79,6 +82,9 @@ def _letter(name: str) -> Word | None:
         return Word(f"\\{name} ", letter)
     if len(name) == 1 and name.isascii() and name.isalpha():
         return Word(name, name)
+    apart = unicodedata.normalize("NFD", name)
+    if apart[-1:] in _MARKED and (base := _letter(apart[:-1])):
+        return Word(f"\\{_MARKED[apart[-1]]}{{{base.tex.strip()}}}", name)
     for accent, mark in _ACCENTS.items():
         if name.endswith(accent) and (base := _letter(name.removesuffix(accent))):
             return Word(f"\\{accent}{{{base.tex.strip()}}}", base.text + mark)
@@ -121,7 +127,8 @@ def name_box(name: str, font: str = "mathit") -> Box:
     """How a symbol is written: `s1` as s₁, `sigma_e` with a Greek letter, and LaTeX as it is."""
     if _is_latex(name):
         return Word(re.sub(r"\\[A-Za-z]+$", r"\g<0> ", name), _text_of_latex(name))
-    parts = re.fullmatch(r"([^\W\d_]+)(\d*)((?:_[^\W_]+)*)", _LOWERED_RUN.sub(_full_size, name))
+    pattern = rf"([^\W\d_]+[{_MARKS}]*)(\d*)((?:_[^\W_]+)*)"
+    parts = re.fullmatch(pattern, _LOWERED_RUN.sub(_full_size, name))
     if not parts:
         return _part(name, font)
     base = _part(parts[1], font)

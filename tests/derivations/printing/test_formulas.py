@@ -24,6 +24,7 @@ n, k, c, v, x, s1, ell1, ell2 = symbols("n k c v x s1 ell1 ell2", positive=True)
         ((ell1 < v) & (v <= ell2), r"\ell_{1} < v \le \ell_{2}", "ℓ₁ < v ≤ ℓ₂"),
         ([sympy.Gt(c, 0, evaluate=False), c < 1, n >= 1], r"0 < c < 1,\; n \ge 1", "0 < c < 1, n ≥ 1"),
         (Symbol(r"\bar{V}_H") ** 2, r"\bar{V}_H^{2}", "V̄_H²"),
+        (Symbol("θ\u0302_0") * Symbol("ȳ"), r"\bar{y} \hat{\theta}_{0}", "ȳ θ\u0302₀"),
         (Symbol("x^*") ** 2, "(x^*)^{2}", "(x^*)²"),
         (Symbol("rate") * x, r"\mathit{rate}\,x", "rate x"),
         (Symbol("e") * exp(x), r"e \exp(x)", "e exp(x)"),
@@ -81,6 +82,7 @@ def test_a_value_with_no_earned_digit_is_refused(value):
 
 
 def test_text_stays_text():
+    assert escape("θ\u0302, x\u0304") == r"\ensuremath{\hat{\theta}}, \ensuremath{\bar{x}}"
     assert escape(r"50% a_b & #1 \x") == r"50\% a\_b \& \#1 \textbackslash{}x"
     assert latex(Symbol("a%b}")) == r"\text{a\%b\}}"
 
