@@ -159,6 +159,7 @@ CLAIMS: Claims = {
         title="The two-dimensional Gaussian density",
         source="Section 6",
         note="The source groups both terms under the minus sign, in braces that do not print",
+        kind=Kind.WORDING,
     ).erratum("exp(-x^2/(2*sigma_x^2) - y^2/(2*sigma_y^2))/(2*pi*sigma_x*sigma_y)"),
     "gaussian.factors": lambda: equal(
         _PRODUCT,

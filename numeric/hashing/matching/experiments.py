@@ -134,9 +134,9 @@ def _comparison(detected: NDArray[np.bool_]) -> str:
         )
         lines.append(
             f"For '{rule}', McNemar's test gives p = {beats:.1g} for beating each module over the sweep, "
-            f"and at least {trails:.2g} for trailing the better one in a row."
+            f"and p ≥ {trails:.2g} for trailing the better one in a row."
         )
-    return " ".join(lines)
+    return "\n".join(lines)
 
 
 def _mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float:

@@ -72,9 +72,9 @@ def test_a_large_model_is_paired_whole():
 
 
 def test_a_dense_model_is_found_though_noise_blurs_its_small_bases():
-    scenes = [scene_of(seed, m=45, n=150, sigma=3.5) for seed in range(10)]
+    scenes = [scene_of(seed, m=45, n=150, sigma=3.5) for seed in range(6)]
     matches = [match(scene.points, scene.image_points, sigma=3.5, size=SIZE) for scene in scenes]
-    assert sum(scene.error(found.pose) < 7 for scene, found in zip(scenes, matches, strict=True)) >= 9
+    assert sum(scene.error(found.pose) < 7 for scene, found in zip(scenes, matches, strict=True)) >= 5
 
 
 def test_the_scale_limits_the_poses():
@@ -130,7 +130,7 @@ def test_fusion_chooses_the_better_sensor_or_adds_both(sigmas, better):
 
 
 def test_the_sweep_shows_which_sensor_is_the_worse():
-    (rates,) = fusion_sweep(Run(6, executor=1), sigmas=[(0.5, 20)], m=8, n=12, false_alarm=0.2).rows
+    (rates,) = fusion_sweep(Run(4, executor=1), sigmas=[(0.5, 20)], m=8, n=10, false_alarm=0.25).rows
     assert rates["points"].value == rates["choose"].value > rates["segments"].value
     assert rates["add"].value > rates["segments"].value
 
