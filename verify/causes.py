@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
+from operator import sub
 from typing import Any
 
 import sympy
@@ -25,6 +26,7 @@ from workings.verify.methods.points import Domain
 from workings.verify.verdict import Cause, Verdict, Witness
 
 _SECONDS = 5.0
+_WILD = 30
 
 
 def find_edit(printed: Expr, fits: Callable[[Expr], bool], targets: Sequence[Target] = ()) -> Edit | None:
@@ -84,7 +86,25 @@ class _Inquiry:
         return None
 
     def _edit(self) -> Cause | None:
-        return self._first(self._edits())
+        statement, candidates = self.goal.statement, self._edits()
+        if not statement.is_Relational or statement.rel_op in ("==", "!=") or Goal(self.quick).is_costly:
+            return self._first(candidates)
+        # Many edits mend an inequality. One that overshoots wildly is tried only after the others.
+        wild: list[tuple[Edit, Basic]] = []
+
+        def tame() -> Iterator[tuple[Edit, Basic]]:
+            for edit, quick in candidates:
+                if quick.args != self.quick.args and self._overshoots(quick):
+                    wild.append((edit, quick))
+                else:
+                    yield edit, quick
+
+        return self._first(tame()) or self._first(wild)
+
+    def _overshoots(self, edited: Basic) -> bool:
+        """Whether, at the witness, the sides are now far further apart than they were the wrong way."""
+        before, after = ([approximation(side, self.failure) for side in s.args] for s in (self.quick, edited))
+        return None not in (*before, *after) and bool(0 < _WILD * abs(sub(*before)) < abs(sub(*after)))
 
     def _first(self, candidates: Iterable[tuple[Edit, Basic]]) -> Cause | None:
         for edit, quick in candidates:

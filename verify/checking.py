@@ -16,7 +16,7 @@ from workings.verify.verdict import Finding, Kind, Verdict
 def check(claim: Claim, name: str = "", *, seed: int = 0, seconds: float = SECONDS) -> Finding:
     """The verdict on one claim, reached within `seconds`."""
     (finding,) = check_all([(name, claim)], seed=seed, seconds=seconds)
-    return finding
+    return replace(finding, claim=claim)
 
 
 def check_all(

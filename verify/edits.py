@@ -43,13 +43,19 @@ def edits(formula: Basic, symbols: list[Symbol]) -> Iterator[Edit]:
         for part, parent, rebuilt, scope in places:
             for slip, new in rule(part, parent, scope):
                 try:
-                    yield Edit(rebuilt(new), _words(slip, part, new))
+                    yield Edit(rebuilt(new), _words(slip, part, new, parent))
                 except (TypeError, ValueError):
                     continue
 
 
-def _words(slip: str, old: Basic, new: Basic) -> Callable[[], str]:
-    return lambda: f"{slip}: {text(old)} should be {text(new)}"
+def _words(slip: str, old: Basic, new: Basic, parent: Any) -> Callable[[], str]:
+    def words() -> str:
+        # A bare number may stand in several places.
+        placed = old.is_Atom and old.is_number and isinstance(parent, Expr) and len(text(parent)) < 40
+        place = f"in {text(parent)}, " if placed else ""
+        return f"{slip}: {place}{text(old)} should be {text(new)}"
+
+    return words
 
 
 def _places(node: Any, parent: Any, rebuilt: Callable[[Basic], Basic], scope: list[Symbol]) -> Iterator[Any]:
@@ -128,13 +134,13 @@ def _complements(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[
     if part.is_Add and len(part.args) == 2 and S.One in part.args:
         other = part.args[part.args[0] is S.One]
         if _is_negative(other):
-            yield "1 - p stands for p", negated(other)
+            yield "a complement is one too many", negated(other)
     elif (
         isinstance(part, Expr)
         and (part.is_Symbol or parent is None or parent.is_Equality)
         and not part.is_integer
     ):
-        yield "p stands for 1 - p", Add(1, negated(part), evaluate=False)
+        yield "a complement is missing", Add(1, negated(part), evaluate=False)
 
 
 def _numbers(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[str, Basic]]:
@@ -210,6 +216,8 @@ def _omissions(part: Any, parent: Any, scope: list[Symbol]) -> Iterator[tuple[st
         yield "a square is missing", Pow(part, 2, evaluate=False)
         yield "a square root is missing", Pow(part, S.Half, evaluate=False)
         yield "an absolute value is missing", sympy.Abs(part, evaluate=False)
+        yield from ((f"a factor of {c} is missing", Mul(c, part, evaluate=False)) for c in (S(2), S.Half))
+    elif parent.is_Function and not part.is_Number:
         yield from ((f"a factor of {c} is missing", Mul(c, part, evaluate=False)) for c in (S(2), S.Half))
     if isinstance(parent, Integral) and part is parent.function:
         x = parent.limits[0][0]

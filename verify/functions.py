@@ -13,10 +13,10 @@ from typing import Any, Unpack
 from flint import ctx, fmpq
 from sympy import Basic, Expr, Symbol, Tuple
 
-from workings.derivations import assumptions
 from workings.derivations.assumptions import Assumptions, read_values
 from workings.derivations.errors import InputError
 from workings.derivations.reading import as_expression
+from workings.verify.adoption import known_of
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
 from workings.verify.methods.arithmetic import Undefined, Unknown, ball, shown
@@ -30,13 +30,27 @@ _POINTS = 100
 _FLOAT_TOLERANCE = 1e-9
 
 
-def _called(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+def _called(function: Callable[..., Any], arguments: Mapping[str, Any], origin: Any = None) -> Any:
     try:
         return function(**arguments)
     except Exception as error:
         place = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        name = getattr(function, "__name__", "the function")
+        name = getattr(origin or function, "__name__", "the function")
         raise InputError(f"{name}({place}) raised {type(error).__name__}: {error}") from None
+
+
+def _in_order(function: Callable[..., Any], /, **arguments: Any) -> Any:
+    return function(*arguments.values())
+
+
+def _parameters(function: Callable[..., Any], symbols: Mapping[str, Symbol]) -> list[str]:
+    """The names of the parameters that need a value, or that are named as a symbol."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # it is compiled, and does not say
+        return []
+    named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+    return [p.name for p in named if p.name in symbols or p.default is p.empty]
 
 
 @dataclass
@@ -47,10 +61,16 @@ class _Agreement(Question):
     tolerance: float
 
     def __post_init__(self) -> None:
-        self.conditions = self.known.conditions
+        self.conditions, self._call = self.known.conditions, self.function
         by_name = {symbol.name: symbol for symbol in self.printed.free_symbols} | dict(self.known.symbols)
-        parameters = inspect.signature(self.function).parameters.values()
-        wanted = [p.name for p in parameters if p.name in by_name or p.default is p.empty]
+        wanted = _parameters(self.function, by_name)
+        names = [symbol.name for symbol in self.printed.free_symbols]
+        if (
+            len(names) == 1
+            and len(wanted) < 2
+            and not (wanted == names and inspect.isfunction(self.function))
+        ):
+            wanted, self._call = names, partial(_in_order, self.function)  # such as math.sin
         self._symbols = [by_name.get(name, Symbol(name, real=True)) for name in wanted]
         if missing := sorted(s.name for s in self.printed.free_symbols - set(self._symbols)):
             raise InputError(
@@ -61,7 +81,7 @@ class _Agreement(Question):
     def _result(self, point: Point) -> Any:
         values = symbolic(point)
         arguments = {s.name: int(values[s]) if s.is_integer else float(values[s]) for s in self._symbols}
-        result = _called(self.function, arguments)
+        result = _called(self._call, arguments, self.function)
         try:
             return (
                 fmpq(int(result.numerator), int(result.denominator))
@@ -153,7 +173,7 @@ def agrees(
 
     It gets integers and floats. An exact result must match exactly, and a float to the relative `tolerance`.
     """
-    known = assumptions.assume(assume)
+    known = known_of(assume, formula)
     return claim_of(_Agreement(known.read(formula, evaluate=False), function, known, tolerance), **about)
 
 
@@ -271,5 +291,5 @@ def on_examples(
     `examples()` yields values by name, or pairs of those and the rows of a drawing. Set `complete` if they
     are the whole domain.
     """
-    known = assumptions.assume(assume)
+    known = known_of(assume, statement)
     return claim_of(_Examples(known.read(statement, evaluate=False), examples, known, complete), **about)

@@ -163,7 +163,7 @@ def _edits(number: Expr, unit: Expr, value: Expr) -> Iterable[tuple[str, Expr, E
     yield from (("the last digit is off by one", number + step, S.One) for step in (unit, -unit))
     for scale, exponent in _TENS.items() if number else ():
         yield f"the power of ten is off by {abs(exponent)}", number * scale, scale
-    yield "p stands for 1 - p", 1 - number, S.One
+    yield "it is the complement, 1 minus the value", 1 - number, S.One
     digits, right = (str(abs(round(x / unit))) for x in (number, value))
     wrong = [i for i, (a, b) in enumerate(zip(digits, right, strict=False)) if a != b]
     if len(digits) == len(right) and number * value > 0:

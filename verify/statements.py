@@ -16,6 +16,7 @@ from workings.derivations.errors import InputError
 from workings.derivations.reading import read_chain
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
+from workings.verify.adoption import formula_of, known_of
 from workings.verify.checking import check
 from workings.verify.claims import SECONDS, About, Claim, Question, Settings, Together, claim_of
 from workings.verify.evidence import Counterexample, Evidence
@@ -82,7 +83,7 @@ def claim(statement: Any, assume: Any = (), *, where_defined: bool = False, **ab
     `=` is exact, and `≈` compares a printed number to its digits. Symbols are real unless `assume` says
     more. Each side must be defined wherever the other is, unless the claim is only made `where_defined`.
     """
-    known = assumptions.assume(assume)
+    known = known_of(assume, statement)
     if isinstance(statement, str) and len(sides := statement.replace("~=", "≈").split("≈")) > 1:
         return claim_of(_rounded(sides, known, where_defined), **about)
     return claim_of(_question(_links(statement, known), known, where_defined), **about)
@@ -110,7 +111,7 @@ def equal(
     printed: Any, derived: Any, assume: Any = (), *, where_defined: bool = False, **about: Unpack[About]
 ) -> Claim:
     """That a printed formula is the derived one. If it is not, the cause is sought in the printed one."""
-    known = assumptions.assume(assume)
+    known = known_of(assume, printed, derived)
     left, right = _side(printed, known), _side(derived, known)
     question = Statement(Eq(left, right, evaluate=False), known.conditions, known, where_defined, left, right)
     return claim_of(question, **about)
@@ -118,7 +119,7 @@ def equal(
 
 def chain(*parts: Any, assume: Any = (), where_defined: bool = False, **about: Unpack[About]) -> Claim:
     """A calculation: each formula equals the next, unless a sign such as "<=" stands between them."""
-    known = assumptions.assume(assume)
+    known = known_of(assume, *parts)
     sides, signs = list[Expr](), list[str]()
     for part in parts:
         if isinstance(part, str) and part.strip() in _RELATIONS:
@@ -173,7 +174,7 @@ def _relation(left: Basic, sign: str, right: Basic) -> Basic:
 
 
 def _side(source: Any, known: Assumptions) -> Expr:
-    side = known.read(source, evaluate=False)
+    side = formula_of(source, known)
     if not isinstance(side, Expr):
         raise InputError(f"{source} is a condition, where a formula is needed")
     return side
@@ -188,7 +189,7 @@ def _links(statement: Any, known: Assumptions) -> list[Basic]:
     if isinstance(statement, str):
         links = read_chain(statement, known.symbols, evaluate=False)
     else:
-        links = (known.read(statement, evaluate=False),)
+        links = (formula_of(statement, known),)
     if not isinstance(links[0], Boolean) or isinstance(links[0], Expr):
         raise InputError(f"{statement} states nothing: a claim needs =, <, <=, >, >= or !=")
     return [part for link in links for part in (link.args if isinstance(link, And) else (link,))]

@@ -68,6 +68,9 @@ def claims_in(names: Mapping[str, Any]) -> dict[str, Claim]:
     for name, value in names.items():
         if isinstance(value, Claim):
             found[name] = value
+        elif isinstance(value, Finding) and isinstance(value.claim, Claim):  # p = prove(...) is meant to hold
+            if not any(value.claim is other for other in names.values()):
+                found[name] = value.claim
         elif isinstance(value, Catalog):
             found |= {key: item for key, item in value.items() if isinstance(item, Claim)}
         elif isinstance(value, dict | list | tuple) and not name.startswith("__"):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from sympy import Basic
 
@@ -84,3 +85,4 @@ class Finding:
     line: int | None = None
     end_line: int | None = None
     excerpt: tuple[str, ...] = field(default=())  # a document's own lines
+    claim: Any = field(default=None, repr=False, compare=False)  # set by `check` and `prove`

@@ -5,7 +5,18 @@ import pytest
 import sympy
 
 from workings.derivations import InputError
-from workings.verify import all_of, assumed, chain, check, check_all, check_targets, claim, prove, uncheckable
+from workings.verify import (
+    all_of,
+    assumed,
+    chain,
+    check,
+    check_all,
+    check_targets,
+    claim,
+    equal,
+    prove,
+    uncheckable,
+)
 from workings.verify.claims import custom
 from workings.verify.verdict import Verdict
 
@@ -78,6 +89,28 @@ def test_neither_a_claim_nor_a_verdict_is_true_or_false(value):
 def test_bad_input_is_named(statement, words):
     with pytest.raises(InputError, match=words):
         prove(statement)
+
+
+def test_one_name_is_one_symbol_in_text_and_in_an_object():
+    s = sympy.Symbol("s", positive=True)
+    finding = check(equal("sqrt(s^2)", s))
+    assert finding.verdict == "proved"
+    assert [str(condition) for condition in finding.conditions] == ["s > 0"]
+    assert check(chain("Abs(s)", s, "<", "t", assume="t > s")).verdict == "proved"
+
+
+def test_a_computed_float_is_not_taken_digit_for_digit():
+    x = sympy.Symbol("x")
+    assert check(equal("2/3*x", 2 / 3 * x)).verdict == "proved"
+    assert check(equal("2/3*x", 0.667 * x)).verdict == "refuted"
+    with pytest.raises(InputError, match="rounded float"):
+        equal("sqrt(2)*x", 2**0.5 * x)
+
+
+def test_a_finding_kept_in_a_file_is_reported(tmp_path):
+    path = tmp_path / "chapter.py"
+    path.write_text("from workings.verify import prove\np = prove('5 = 6')\n")
+    assert [(f.name, f.verdict) for f in check_targets([path])] == [("p", "refuted")]
 
 
 def test_a_file_gives_its_claims_with_their_lines(tmp_path):

@@ -1,5 +1,6 @@
 import math
 
+import numpy
 import pytest
 
 from workings.derivations import InputError
@@ -11,6 +12,11 @@ def test_a_formula_is_compared_with_a_function():
     finding = check(agrees("n*(n + 1)/2", lambda n: math.comb(n, 2), "n in Naturals"))
     assert finding.witness.point == {"n": 1}
     assert "n + 1 should be n − 1" in finding.cause.description
+
+
+@pytest.mark.parametrize("function", [math.sin, numpy.sin, lambda angle: math.sin(angle)])
+def test_a_function_of_one_value_may_call_it_anything(function):
+    assert check(agrees("sin(t)", function)).verdict == "tested"
 
 
 def test_floats_are_compared_to_the_tolerance():

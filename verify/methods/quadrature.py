@@ -108,7 +108,9 @@ def _improper(
         ]
         while len(sizes) > 2 and not sizes[-1].is_finite():  # the end itself is known only to a ball
             del sizes[-1], places[-1]
-        if not (sizes[-1].is_finite() and sizes[-1] <= sizes[-2] * 1e-4):
+        # Where 1 - (1 - e⁻ˣ)ⁿ has cancelled, all that is left is rounding, which grows with the distance.
+        gone = sizes[-1] < 1e-50 and stretched(acb(direction * places[-1]), False).contains(0)
+        if not (sizes[-1].is_finite() and (gone or sizes[-1] <= sizes[-2] * 1e-4)):
             raise Unreachable
         return places[-1], sizes[-1] * 100
 

@@ -31,6 +31,7 @@ VALUES = {
     "Product(1 + 1/k^2, (k, 1, oo)) = 3": ("3.676078", "3"),
     "Sum((-1)^k, (k, 0, oo)) = 1/2": ("undefined", "1/2"),
     "Limit(floor(x), x, 1) = 1": ("undefined", "1"),
+    "Integral(1 - (1 - exp(-x))^L, (x, 0, oo)) = 3/2 | L in Naturals": ("1.000000", "3/2"),
     "Mod(-7, 3) = -1": ("2", "-1"),
     "harmonic(2, 2) + subfactorial(4) + bernoulli(2) = 0": ("125/12", "0"),
 }
