@@ -115,14 +115,15 @@ def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place
 
 def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr:
     """The absolute value of the slope, without bars where it keeps one sign."""
+    slope = one_orientation(slope) if slope.is_Mul else slope
     if slope.free_symbols <= {y, *place.point}:
         probes = [
             place.between(y, a, b, mp.mpf(share)) for a, b, _ in segments for share in (0.01, 0.6, 0.99)
         ]
         if len({probe.peek(slope) for probe in probes}) == 1 and (side := probes[0].peek(slope)):
             return min(tidy(side * slope, probes[0]), side * slope, key=size)
-    slope = min(slope, factored(slope), key=size)
-    slope = one_orientation(slope) if slope.is_Mul else slope
+    whole = factored(slope)
+    slope = min(slope, one_orientation(whole) if whole.is_Mul else whole, key=size)
     slope = -slope if slope.could_extract_minus_sign() else slope
     return slope if slope.is_positive else Abs(slope, evaluate=False)
 
