@@ -54,7 +54,8 @@ def _discrepancy(finding: Finding) -> Iterator[str]:
     yield f"### {_plain(finding.title or finding.name)}"
     yield f"`{finding.name}`{', ' * bool(finding.source)}{_plain(finding.source)}"
     account = list(facts(finding))
-    if finding.correction:  # The method that proves it may depend on the machine, and the page must not.
+    if finding.correction is not None:
+        # The method that proves it may depend on the machine, and the page must not.
         account[-1] = "verdict on the correction", finding.correction.verdict
     items = []
     for label, content in account:

@@ -73,7 +73,9 @@ def is_long_constant(formula: Basic) -> bool:
 def mentioned(finding: Finding) -> list[Symbol]:
     """The symbols that a finding's text may mention."""
     named = [Symbol(name) for name in (finding.witness.point if finding.witness else ())]
-    return named + symbols_in(finding) + (symbols_in(finding.correction) if finding.correction else [])
+    return (
+        named + symbols_in(finding) + ([] if finding.correction is None else symbols_in(finding.correction))
+    )
 
 
 def all_conditions(finding: Finding) -> tuple[Basic, ...]:

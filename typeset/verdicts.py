@@ -147,7 +147,7 @@ def finding_reply(finding: Finding) -> dict[str, object]:
             "statement": written(cause.statement),
             "verdict": cause.verdict,
         },
-        "correction": finding.correction and finding_reply(finding.correction),
+        "correction": None if finding.correction is None else finding_reply(finding.correction),
     }
     return fixed | {key: value for key, value in more.items() if value is not None and value not in ("", [])}
 

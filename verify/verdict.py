@@ -86,3 +86,6 @@ class Finding:
     end_line: int | None = None
     excerpt: tuple[str, ...] = field(default=())  # a document's own lines
     claim: Any = field(default=None, repr=False, compare=False)  # set by `check` and `prove`
+
+    def __bool__(self) -> bool:
+        raise TypeError("a finding is not true or false: use its .ok, or compare its .verdict")

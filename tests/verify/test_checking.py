@@ -18,7 +18,7 @@ from workings.verify import (
     uncheckable,
 )
 from workings.verify.claims import custom
-from workings.verify.verdict import Verdict
+from workings.verify.verdict import Finding, Verdict
 
 # In a namespace, since the plug-in would make a test of each claim at the top level.
 made = SimpleNamespace(
@@ -72,7 +72,7 @@ def test_sympy_objects_keep_their_flags():
     assert prove(sympy.Eq(sympy.log(x**2), 2 * sympy.log(x), evaluate=False)).verdict == "proved"
 
 
-@pytest.mark.parametrize("value", [made.true, Verdict.PROVED])
+@pytest.mark.parametrize("value", [made.true, Verdict.PROVED, Finding(Verdict.REFUTED, "")])
 def test_neither_a_claim_nor_a_verdict_is_true_or_false(value):
     with pytest.raises(TypeError):
         bool(value)
