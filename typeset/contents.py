@@ -18,7 +18,7 @@ from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.derivations.studies import STUDIES, not_found, selected
 from workings.typeset.facts import HOLDS, all_conditions, sides_of, symbols_in
-from workings.typeset.figures import Figure
+from workings.typeset.figures import Figure, every
 from workings.typeset.histograms import law_figure
 from workings.typeset.prose import symbols_of
 from workings.typeset.statements import step_formula
@@ -125,15 +125,23 @@ def _figures_in(names: Mapping[str, Any]) -> dict[str, Figure]:
     }
 
 
-def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Callable[[], None]) -> Contents:
-    def built(layer: str, catalog: str) -> dict[str, Any]:
-        return {name: items[name] for name, items in selected(layer, catalog, target).items()}
+def _study_figure(name: str) -> Figure:
+    return selected("typeset", "FIGURES", name)[name][name]
 
+
+def _study_figures(target: str) -> dict[str, Figure]:
+    """A study's figures, which rest on simulations, made on all cores."""
+    return every(_study_figure, {name: name for name in selected("typeset", "FIGURES", target)})
+
+
+def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Callable[[], None]) -> Contents:
     path, name = Path(target), target
-    results = results_in(built("derivations", "RESULTS"))
-    claims, figures = built("verify", "CLAIMS"), built("typeset", "FIGURES")
+    results = results_in({n: items[n] for n, items in selected("derivations", "RESULTS", target).items()})
+    claims: Mapping[str, Any] = selected("verify", "CLAIMS", target)
+    figures = _study_figures(target)
     if results or claims or figures:
-        found = check_all(claims.items(), seed=seed, seconds=seconds)
+        # Each claim is built while those before it are checked.
+        found = check_all(((n, items[n]) for n, items in claims.items()), seed=seed, seconds=seconds)
     elif path.suffix.lower() == ".py" and path.is_file():
         names, name = run_file(path), path.stem
         results, claims, figures = results_in(names), claims_in(names), _figures_in(names)

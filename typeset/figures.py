@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from operator import methodcaller
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.typeset.files import DRAWN, require_ours, write
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
+
+T = TypeVar("T")
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
@@ -84,14 +86,18 @@ def figure_kind(path: Path) -> str:
     return kind
 
 
-def rendered(figures: Mapping[str, Figure], kind: str) -> dict[str, bytes]:
-    """Figures by name, drawn on all cores."""
+def every(job: Callable[[Any], T], figures: Mapping[str, Any]) -> dict[str, T]:
+    """A job's result for each figure, by name, on all cores."""
     from workings.numeric.worker import Stopped, each
 
-    drawings = each(methodcaller("render", kind), figures.values(), seconds=None)
-    content = {}
-    for name, drawing in zip(figures, drawings, strict=True):
-        if isinstance(drawing, Stopped):
-            raise Unsolved(f"{name} could not be drawn: {drawing}")
-        content[name] = drawing
-    return content
+    done = {}
+    for name, outcome in zip(figures, each(job, figures.values(), seconds=None), strict=True):
+        if isinstance(outcome, Stopped):
+            raise Unsolved(f"{name} could not be drawn: {outcome}")
+        done[name] = outcome
+    return done
+
+
+def rendered(figures: Mapping[str, Figure], kind: str) -> dict[str, bytes]:
+    """The content of each figure's file, by name."""
+    return every(methodcaller("render", kind), figures)
