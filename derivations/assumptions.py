@@ -104,9 +104,7 @@ def assume(*conditions: Any) -> Assumptions:
                 flags.setdefault(symbol.name, set()).update(_flags_of(symbol))
 
     plain = {name: Symbol(name, real=True) for name in flags}
-    parts = [
-        part for source in stated for part in And.make_args(_condition(source, plain)) if part is not S.true
-    ]
+    parts = [part for source in stated for part in conjuncts(_condition(source, plain)) if part is not S.true]
     for part in parts:
         for symbol in sorted(part.free_symbols, key=str):
             flags.setdefault(symbol.name, set())
@@ -122,6 +120,11 @@ def assume(*conditions: Any) -> Assumptions:
         if not part.free_symbols and part.simplify() is S.false:
             raise InputError(f"the assumptions contradict each other: {part} is false")
     return Assumptions(symbols, tuple(dict.fromkeys(parts)))
+
+
+def conjuncts(condition: Basic) -> tuple[Basic, ...]:
+    """The parts of a conjunction. `And.make_args` gives a set, whose order changes from run to run."""
+    return condition.args if isinstance(condition, And) else (condition,)
 
 
 def read_values(settings: Iterable[str] | Mapping[Any, Any]) -> dict[str, Expr]:
@@ -184,9 +187,7 @@ def _condition(source: Any, symbols: Mapping[str, Symbol]) -> Basic:
         raise InputError(f"the assumption {source} is not a condition such as s > 0 or n in Integers")
     if condition is S.false:
         raise InputError(f"the assumptions contradict each other: {source} is never true")
-    endless = [
-        p for p in And.make_args(condition) if p.is_Relational and p.has(S.Infinity, S.NegativeInfinity)
-    ]
+    endless = [p for p in conjuncts(condition) if p.is_Relational and p.has(S.Infinity, S.NegativeInfinity)]
     return condition.xreplace({part: part.func(*part.args) for part in endless})
 
 

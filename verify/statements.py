@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from workings.derivations import assumptions
-from workings.derivations.assumptions import Assumptions
+from workings.derivations.assumptions import Assumptions, conjuncts
 from workings.derivations.decimals import exact
 from workings.derivations.errors import InputError
 from workings.derivations.reading import read_chain
@@ -49,7 +49,7 @@ class Statement(Question):
         """What the methods work on. The real domain means nothing to a complex formula."""
         statement, conditions = self.statement, self.conditions
         while isinstance(statement, Implies):
-            statement, conditions = statement.args[1], (*conditions, *And.make_args(exact(statement.args[0])))
+            statement, conditions = statement.args[1], (*conditions, *conjuncts(exact(statement.args[0])))
         if (slopes := differentiated(statement)) is not None:
             return Goal(slopes, conditions, True)
         return Goal(statement, conditions, self.where_defined or bool(statement.has(I)))

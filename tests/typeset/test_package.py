@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -87,6 +90,18 @@ def test_the_same_input_gives_the_same_bytes(folder):
     again = gather([Path(__file__).with_name("chapter.py")])
     for name, content in latex_files(again, standalone=True, decimal_comma=True).items():
         assert (folder / "out" / name).read_bytes() == content, name
+
+
+def test_the_bytes_do_not_depend_on_pythons_hash_seed(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from workings.verify import claim\n"
+        'c = claim("a*b < x*y", ["-1 < a < 0 < 1 < b < 2", "0 < x < 1 < y < 3"])'
+    )
+    start = "from workings.cli.main import main; main()"
+    for seed in "12":
+        command = [sys.executable, "-c", start, "latex", "own.py", "-o", seed]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
+    assert (tmp_path / "1/workings.sty").read_bytes() == (tmp_path / "2/workings.sty").read_bytes()
 
 
 def test_the_example_thesis_compiles_with_no_overfull_line(tmp_path, pdflatex):

@@ -22,6 +22,7 @@ from sympy import (
     Sum,
 )
 
+from workings.derivations.assumptions import conjuncts
 from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
 from workings.derivations.printing import text
@@ -69,7 +70,7 @@ class Closing:
         return node.func(*parts)
 
     def _need(self, condition: Basic, facts: Facts) -> None:
-        for part in And.make_args(condition):
+        for part in conjuncts(condition):
             if not (part in self.needs or facts.evident(part) or (not self.lenient and facts.shows(part))):
                 self.needs.append(part)
 

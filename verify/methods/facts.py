@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import And, Basic, Expr, Not, Or, S
 
+from workings.derivations.assumptions import conjuncts
 from workings.verify.methods.arithmetic import Unknown, sign
 from workings.verify.methods.domains import above, at_least, at_most, below
 from workings.verify.methods.evaluation import SIGNS, enclosure
@@ -28,7 +29,7 @@ class Facts:
     """Conditions that hold. What they show about a formula, they show wherever that is defined."""
 
     def __init__(self, conditions: tuple[Basic, ...] = (), parent: "Facts | None" = None) -> None:
-        parts = (part for condition in conditions for part in And.make_args(condition))
+        parts = (part for condition in conditions for part in conjuncts(condition))
         self.conditions = tuple(dict.fromkeys(part for part in parts if part is not S.true))
         self._solver: Any = parent._solver if parent else cache(_new_solver)
         self._shown: dict[Basic, bool] = dict.fromkeys(self.conditions, True)

@@ -8,8 +8,9 @@ from random import Random
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import And, Basic, Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
+from workings.derivations.assumptions import conjuncts
 from workings.derivations.calculus.algebra import line
 from workings.derivations.decimals import exact
 from workings.verify.methods.arithmetic import Undefined, Unknown, rational
@@ -106,7 +107,7 @@ class Domain:
 
     def __init__(self, goal: Goal, *, curved: bool = False) -> None:
         self.goal, self.symbols = goal, goal.symbols
-        self._conditions = [Goal(part, (), True) for c in goal.conditions for part in And.make_args(c)]
+        self._conditions = [Goal(part, (), True) for c in goal.conditions for part in conjuncts(c)]
         self._own = {s: [c for c in self._conditions if c.symbols == (s,)] for s in self.symbols}
         self._bounds: dict[Symbol, list[tuple[str, Expr, Expr]]] = {symbol: [] for symbol in self.symbols}
         self._tied: set[Symbol] = set()  # by an equation, which has a few solutions at most
