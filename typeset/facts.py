@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sympy import Basic, Eq, Symbol
+from sympy import Basic, Eq, Symbol, srepr
 from sympy.core.function import AppliedUndef
 
 from workings.derivations.assumptions import Assumptions
@@ -43,9 +43,12 @@ def standing(finding: Finding) -> str:
 
 
 def symbols_in(finding: Finding) -> list[Symbol]:
-    """The symbols of a finding's formulas and conditions."""
-    formulas = [finding.statement, finding.printed, finding.derived, *finding.conditions]
-    return sorted({s for formula in formulas if formula is not None for s in formula.free_symbols}, key=str)
+    """The symbols of a finding's formulas and conditions. Of two with one name, the claim's own counts."""
+    formulas = [finding.derived, *finding.conditions, finding.printed, finding.statement]
+    found = (
+        s for formula in formulas if formula is not None for s in sorted(formula.free_symbols, key=srepr)
+    )
+    return sorted({symbol.name: symbol for symbol in found}.values(), key=str)
 
 
 def sides_of(finding: Finding) -> tuple[Basic | None, Basic | None]:

@@ -134,6 +134,8 @@ class RandomQuestion(Question):
                 pending += [(*region, *other) for other in rest(known, case, settings)]
             except (Unsolved, InputError):  # bad input shows again in sampling
                 evidence = Gap("no law was derived")
+            if isinstance(evidence, Counterexample):
+                self.conditions += (*region, *case)  # the derived formula holds in this case only
             if isinstance(evidence, Counterexample) or (isinstance(evidence, Gap) and not found):
                 return evidence
             if isinstance(evidence, Gap):
