@@ -106,14 +106,14 @@ class RandomQuestion(Question):
         found = self._by_derivation(self.setup.subject, settings)
         if isinstance(first, Rejection) and isinstance(found, Proof | Survey):
             return Gap(f"the derived law bears it out, but sampling does not: {first.witness}")
-        if found is None or isinstance(found, Gap):
+        if isinstance(found, Gap):
             self._comparison = None
             return (
                 first if isinstance(first, Rejection) else self._by_sampling(settings, MOST_DRAWS, RATE / 2)
             )
         return found
 
-    def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence | None:
+    def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence:
         """Case by case and border by border, since a proof must cover every value of the parameters."""
         pending: deque[Region] = deque([()])
         found: list[tuple[str, Evidence]] = []
