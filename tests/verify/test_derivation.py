@@ -156,3 +156,11 @@ def test_a_law_that_is_left_as_a_sum_has_closed_moments():
     found = derive("X", "K ~ Poisson(2); X ~ Normal(K, 1/3)")
     assert found.law.is_open
     assert (found.mean, found.variance) == (2, sp.Rational(19, 9))
+
+
+def test_a_divergence_that_only_quadrature_sees_is_no_proof(monkeypatch):
+    law = law_of("1/X", "X ~ Uniform(0, 1)")
+    trials = check_law(law, {})
+    assert _moment(law, trials, 1, False).doubt == ""
+    monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.nan > 0)
+    assert "quadrature alone" in _moment(law, trials, 1, False).doubt

@@ -69,7 +69,7 @@ def _moment(law: Law, trials: list[Trial], order: int, central: bool) -> Moment:
     elif math.isfinite(value := found[0][0]) or law.free_symbols:
         fallback = Moment(_written_out(law, order, central), value)
     else:
-        fallback = Moment(S(value), value)
+        fallback = Moment(S(value), value, "seems to diverge, by quadrature alone")
     checkpoint(fallback)
     try:
         formula = law.variance() if central else law.moment(order)

@@ -22,7 +22,7 @@ from workings.verify.numerals import numeral, printed_number
 from workings.verify.sampling import trials as monte_carlo
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial
-from workings.verify.sampling.moments import checked_moment
+from workings.verify.sampling.moments import by_quadrature, checked_moment
 from workings.verify.sampling.points import Point, narrowed, spelt
 from workings.verify.sampling.questions import MOST_DRAWS, RandomQuestion, Setup, upward
 from workings.verify.sampling.ranges import value_range
@@ -83,22 +83,26 @@ class NumberQuestion(RandomQuestion):
         derived = moment.formula
         fixed, assumptions = substitute(derived, values), narrowed(law.assumptions, values)
         if fixed.has(S.NaN) or fixed.is_infinite:
-            return custom(lambda _: self._against_divergence(fixed, trials[0].point))
+            return custom(lambda _: self._against_divergence(fixed, law, trials[0]))
         if (decimal := self._decimal) and not fixed.free_symbols:
             sign = "-" if exact(self.printed) != decimal.value else ""
             return printed_number(sign + decimal.digits, fixed)
         return equal(substitute(self.printed, values), fixed, assume=assumptions)
 
-    def _against_divergence(self, derived: Basic, point: Point) -> Evidence:
-        """Both the formula and quadrature have found that the moment diverges."""
+    def _against_divergence(self, derived: Basic, law: Law, trial: Trial) -> Evidence:
+        """The derivation has found that the moment diverges. Quadrature must say so too, to refute."""
+        point, central = trial.point, self.quantity == "variance"
         if substitute(exact(self.printed), self.setup.values) == derived:
             return Proof("divergence of the integral")
         if derived.free_symbols or self.symbols - {s for s in self.symbols if s.name in point}:
             return Gap(f"the {self.quantity} is not finite for all values of the parameters")
         value, truth = number(exact(self.printed), point), "undefined" if derived is S.NaN else "infinite"
-        return Counterexample(
-            Witness(point, f"{value:.4g}", truth), lambda: math.isfinite(value), "derivation"
-        )
+
+        def recheck() -> bool:
+            again = by_quadrature(law, trial, 1 + central, central)
+            return math.isfinite(value) and again is not None and not math.isfinite(again[0])
+
+        return Counterexample(Witness(point, f"{value:.4g}", truth), recheck, "derivation")
 
     def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
         """Draw until the value is outside the bounds, or they are within the tolerance of it."""
