@@ -13,11 +13,12 @@ from pathlib import Path
 from workings.numeric.worker import Stopped, each
 
 CASES = runpy.run_path(str(Path(__file__).parents[1] / "soundness" / "cases.py"))
+tried = CASES["tried"]
 
 
-def timed(job):
+def timed(case):
     start = time.process_time()
-    return (*CASES["tried"](*job), time.process_time() - start)
+    return (*tried(case), time.process_time() - start)
 
 
 def main():
@@ -31,7 +32,8 @@ def main():
     names = [name for name in CASES["generators"]() if name.startswith(tuple(arguments.prefixes))]
     jobs = [(names[i % len(names)], arguments.first + i // len(names)) for i in range(arguments.count)]
     tallies, seconds = defaultdict(Counter), Counter()
-    outcomes = each(timed, jobs, seconds=CASES["GUARD_SECONDS"], workers=arguments.workers)
+    cases = (CASES["case"](*job) for job in jobs)
+    outcomes = each(timed, cases, seconds=CASES["GUARD_SECONDS"], workers=arguments.workers)
     for (name, seed), found in zip(jobs, outcomes, strict=True):
         if isinstance(found, Stopped):
             found = "stopped", str(found), CASES["case"](name, seed)[0], CASES["GUARD_SECONDS"]

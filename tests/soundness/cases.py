@@ -27,7 +27,6 @@ def at(formula, **values):
     return formula.subs({s: sympy.S(values[s.name]) for s in formula.free_symbols}).doit()
 
 
-@cache
 def names():
     modules = (workings.numeric, workings.verify)
     public = {name: getattr(module, name) for module in modules for name in module.__all__}
@@ -47,7 +46,7 @@ def case(name, seed):
 def outcome(call, truth):
     """One of "right", "declined" and "wrong", with the answer."""
     try:
-        made = eval(call, dict(names()))
+        made = eval(call, names())
         if not isinstance(truth, bool):
             return _of_number(made, truth)
         verdict = judge(made.question.examine(Settings(0, GUARD_SECONDS))).verdict
@@ -66,6 +65,6 @@ def _of_number(value, truth):
     return "right" if math.isclose(value, truth, rel_tol=TOLERANCE, abs_tol=1e-280) else "wrong", str(value)
 
 
-def tried(name, seed):
-    call, truth = case(name, seed)
+def tried(made):
+    call, truth = made
     return (*outcome(call, truth), f"{call} is {truth}")

@@ -1,7 +1,6 @@
 """A slice of tests/benchmarks/soundness.py. A case that is stopped by the clock fails the test."""
 
 import runpy
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ SEEDS = range(4)
 
 @pytest.mark.parametrize("name", CASES["generators"]())
 def test_nothing_false_is_proved_and_no_number_is_wrong(name):
-    found = list(each(partial(CASES["tried"], name), SEEDS, seconds=CASES["GUARD_SECONDS"]))
+    cases = [CASES["case"](name, seed) for seed in SEEDS]
+    found = list(each(CASES["tried"], cases, seconds=CASES["GUARD_SECONDS"]))
     assert [result for result in found if isinstance(result, Stopped) or result[0] == "wrong"] == []
     assert any(kind == "right" for kind, *_ in found)
