@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, Symbol
 
-from workings.derivations.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.laws.law import Law
 from workings.derivations.steps import Step
 

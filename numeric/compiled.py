@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from sympy import Basic, Derivative, Piecewise, S, Symbol
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
-from workings.derivations.reading import as_expression
-from workings.numeric.floats import Array, Columns, Index, branches, take
-from workings.numeric.formula import Formula, prepare
-from workings.numeric.survey import Survey
+from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.reading import as_expression
+from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
+from workings.numeric.evaluation.floats.formula import Formula, prepare
+from workings.numeric.evaluation.floats.survey import Survey
 
 Values: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # by symbol or by name, or texts such as "s=2"
 

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sympy import Add, Dummy, Expr, Float, Piecewise, Rational, S, Sum, Symbol
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.reading import as_expression
 from workings.derivations.laws.law import Law, Piece
-from workings.derivations.reading import as_expression
 from workings.numeric.compiled import Compiled, Values, number, require_values
-from workings.numeric.floats import Array
-from workings.numeric.formula import prepare
-from workings.numeric.interpolation import Interpolant
+from workings.numeric.evaluation.floats.arrays import Array
+from workings.numeric.evaluation.floats.formula import prepare
+from workings.numeric.evaluation.floats.interpolation import Interpolant
+from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.inversion import Inversion
 from workings.numeric.masses import Masses
-from workings.numeric.quadrature import Quadrature
 from workings.numeric.quantiles import Quantiles
 from workings.numeric.runs import Seed, generator
 

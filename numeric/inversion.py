@@ -7,8 +7,8 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from workings.derivations.errors import InputError
-from workings.numeric.floats import Array, Columns
-from workings.numeric.quadrature import NODES, Quadrature
+from workings.numeric.evaluation.floats.arrays import Array, Columns
+from workings.numeric.evaluation.floats.quadrature import NODES, Quadrature
 
 _CELLS = 1024  # a draw is uniform within its cell, which moves the distribution function by under 1e-6
 

@@ -10,10 +10,10 @@ from sympy import Dummy, Expr, Float, Symbol
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.law import Atom
 from workings.numeric.compiled import Compiled, number
-from workings.numeric.floats import Array
-from workings.numeric.formula import prepare
+from workings.numeric.evaluation.floats.arrays import Array
+from workings.numeric.evaluation.floats.formula import prepare
+from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.inversion import Inversion
-from workings.numeric.quadrature import Quadrature
 
 _TABLE = 2**17  # past this many terms a tail's sum is its integral, to 1e-10
 _MOST = 2**23

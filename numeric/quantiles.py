@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from workings.numeric.floats import Array, Index
-from workings.numeric.interpolation import interpolated
+from workings.numeric.evaluation.floats.arrays import Array, Index
+from workings.numeric.evaluation.floats.interpolation import interpolated
 
 _SCALES = 10.0 ** np.array([-6, -3, -1, 0, 1, 2, 3, 6, 12])
 _SLACK = 1e-13  # a sum of masses may fall this far short of the level that it reaches exactly

@@ -14,7 +14,7 @@ from scipy import special, stats
 from sympy import Basic
 
 from workings.derivations.errors import Unsolved
-from workings.numeric.floats import CONNECTIVES, Array, Columns, evaluate
+from workings.numeric.evaluation.floats.arrays import CONNECTIVES, Array, Columns, evaluate
 
 FARTHEST = 37.0  # the tail beyond it underflows
 _MOST_SCORES = 6

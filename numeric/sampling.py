@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sympy import Symbol, true
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.problem import Problem, RandomVariable
 from workings.numeric.compiled import Values, require_values, substitute
-from workings.numeric.floats import Array, Columns, evaluate, take
+from workings.numeric.evaluation.floats.arrays import Array, Columns, evaluate, take
+from workings.numeric.evaluation.floats.formula import prepare
+from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.form import NumericForm
-from workings.numeric.formula import prepare
 from workings.numeric.generators import RECIPES
 from workings.numeric.inversion import Inversion
-from workings.numeric.quadrature import Quadrature
 from workings.numeric.runs import generator
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.text import Text
 from sympy import Basic, Expr, Float, Function, Le, Pow, S
 
-from workings.derivations.assumptions import read_values
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.printing import source, text
 from workings.derivations.results import Result
 from workings.typeset.replies import law_reply, steps_reply

@@ -8,9 +8,9 @@ from typing import Any
 
 from sympy import And, Basic, Eq, Symbol
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.catalog import Catalog
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.printing.conditions import chains

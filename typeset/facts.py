@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic, Eq, Symbol, srepr
 from sympy.core.function import AppliedUndef
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import Decimal
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box
 from workings.derivations.printing.digits import numeral_text

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sympy import Float, Symbol
 
-from workings.derivations.decimals import Decimal
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import escape, significant
 from workings.derivations.printing.formulas import Style

@@ -7,8 +7,8 @@ from pathlib import Path
 from rich.text import Text
 from sympy import Expr, Symbol
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.printing import significant, source
 from workings.derivations.printing.digits import numeral_text
 from workings.derivations.results import Result

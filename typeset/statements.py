@@ -6,8 +6,8 @@ from itertools import pairwise, takewhile
 
 from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, Rel, S, Symbol
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import Decimal, exact
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box, Word, joined, row

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Float, Integral, Product, S, Sum, Symbol
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.derivations.printing import significant, text
 from workings.derivations.results import Result, Table

@@ -6,9 +6,9 @@ from typing import Any
 
 from sympy import Basic, Float, Rational, evaluate
 
-from workings.derivations import assumptions
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError
+from workings.derivations.formulas import assumptions
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.verify.methods.cases import flags
 
 _TYPED_DIGITS = 13  # a float with more digits than this was computed

@@ -12,15 +12,15 @@ import sympy
 from flint import arb, fmpq
 from sympy import Basic, Expr, Implies, Symbol, pi
 
-from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.printing import text
+from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
 from workings.verify.edits import Edit, edits, unevaluated
 from workings.verify.evidence import Proof, Survey, judge
 from workings.verify.fitting import Target, fitted
 from workings.verify.hypotheses import hypotheses
 from workings.verify.methods.deciding import Decision
-from workings.verify.methods.evaluation import approximation, enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point
 from workings.verify.methods.points import Domain
 from workings.verify.verdict import Cause, Verdict, Witness

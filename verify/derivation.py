@@ -9,13 +9,13 @@ from typing import Any
 
 from sympy import Eq, Expr, Function, S, Symbol
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws import Distribution, Law, law_of, problem_of
 from workings.derivations.printing import latex, text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import Values
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
 from workings.numeric.sampling import Sampler, parameters

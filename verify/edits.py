@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Integral, Limit, Mul, Pow, Product, S, Sum, Symbol, Tuple
 
-from workings.derivations.decimals import Decimal, exact
+from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.printing import text
 
 _CONFUSED = (

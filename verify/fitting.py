@@ -8,8 +8,8 @@ from typing import Any
 from sympy import Add, Expr, Mul, Rational, S, Symbol, pi, sqrt
 
 from workings.derivations.printing import text
+from workings.numeric.evaluation.balls.evaluator import approximation
 from workings.verify.edits import Edit, jacobians
-from workings.verify.methods.evaluation import approximation
 
 # A point, and the value that a formula should have there.
 Target = tuple[Mapping[Symbol, Any], Any]

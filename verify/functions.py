@@ -13,14 +13,14 @@ from typing import Any, Unpack
 from flint import ctx, fmpq
 from sympy import Basic, Expr, Symbol, Tuple
 
-from workings.derivations.assumptions import Assumptions, read_values
 from workings.derivations.errors import InputError
-from workings.derivations.reading import as_expression
+from workings.derivations.formulas.assumptions import Assumptions, read_values
+from workings.derivations.formulas.balls import Undefined, Unknown, ball, shown
+from workings.derivations.formulas.reading import as_expression
+from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.adoption import known_of
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
-from workings.verify.methods.arithmetic import Undefined, Unknown, ball, shown
-from workings.verify.methods.evaluation import Evaluator
 from workings.verify.methods.goal import Goal, Outcome, Point, named, symbolic
 from workings.verify.methods.points import Domain
 from workings.verify.methods.recheck import confirms

@@ -6,8 +6,8 @@ from itertools import chain, combinations
 import sympy
 from sympy import Basic, S, pi
 
-from workings.derivations.decimals import exact
-from workings.verify.methods.domains import above, at_least, at_most, below, kinks, unequal
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import above, at_least, at_most, below, kinks, unequal
 from workings.verify.methods.goal import Goal
 
 

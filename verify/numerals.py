@@ -12,17 +12,17 @@ import sympy
 from flint import arb, ctx, fmpq
 from sympy import Basic, Eq, Expr, Float, Rational, S, Symbol
 
-from workings.derivations.assumptions import read_values
-from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.reading import as_expression
+from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball, rational, shown
+from workings.derivations.formulas.decimals import Decimal, exact
+from workings.derivations.formulas.reading import as_expression
 from workings.derivations.results import Table
+from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.claims import About, Claim, Question, Settings, Together, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
-from workings.verify.methods.arithmetic import Undefined, Unknown, Value, ball, rational, shown
 from workings.verify.methods.cases import substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.evaluation import Evaluator
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, Outcome
 from workings.verify.methods.normal import normal_form

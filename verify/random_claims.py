@@ -11,10 +11,10 @@ from typing import Any, Unpack
 from sympy import Basic, Piecewise, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
-from workings.derivations.assumptions import Assumptions, assume, read_values
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import Assumptions, assume, read_values
+from workings.derivations.formulas.reading import as_expression
 from workings.derivations.laws import Law, Problem, problem_of
-from workings.derivations.reading import as_expression
 from workings.numeric.compiled import Values
 from workings.verify.claims import About, Claim, claim_of
 from workings.verify.sampling.densities import DensityQuestion, LawQuestion

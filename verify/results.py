@@ -8,8 +8,8 @@ from typing import Any
 from sympy import Basic, Expr, Function, Integral, Limit, Product, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
-from workings.derivations.assumptions import read_values
 from workings.derivations.catalog import Catalog
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.results import Result

@@ -9,11 +9,11 @@ from sympy import And, Basic, Eq, Expr, I, Implies, S
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from workings.derivations import assumptions
-from workings.derivations.assumptions import Assumptions, conjuncts
-from workings.derivations.decimals import exact
 from workings.derivations.errors import InputError
-from workings.derivations.reading import read_chain
+from workings.derivations.formulas import assumptions
+from workings.derivations.formulas.assumptions import Assumptions, conjuncts
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.reading import read_chain
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.verify.adoption import formula_of, known_of

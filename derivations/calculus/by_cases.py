@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 
 from sympy import And, Basic, Eq, Expr, Ge, Piecewise, S, Symbol
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import is_finite, is_open
 from workings.derivations.calculus.cases import Case, cases, general_position, vanishing_divisors
 from workings.derivations.calculus.factoring import factored
@@ -13,6 +12,7 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import roots
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
 
 
 def for_all_cases(

@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 from sympy import Add, Basic, Expr, Gt, Lt, Mul, Pow, S, Symbol, default_sort_key
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import is_open, size
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
-from workings.derivations.calculus.values import Point, Real, holds, mp, value
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.precise import Point, Real, holds, mp, value
 
 T = TypeVar("T")
 

@@ -27,8 +27,8 @@ from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.roots import TURN, Root, roots
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import collected, tidy
-from workings.derivations.calculus.values import mp, order, value
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.precise import mp, order, value
 
 T = TypeVar("T")
 

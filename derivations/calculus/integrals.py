@@ -13,8 +13,8 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.substitutions import Change, by_substitution
 from workings.derivations.calculus.terms import Term, terms
-from workings.derivations.calculus.values import mp, value
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.precise import mp, value
 
 
 def closed_integral(

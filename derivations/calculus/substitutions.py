@@ -12,8 +12,8 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.calculus.terms import Term
-from workings.derivations.calculus.values import mp, order, value
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.precise import mp, order, value
 
 
 class Change(NamedTuple):

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Max, Min, S, Symbol, atan, ceiling, floor, pi
 from sympy.core.relational import Relational
 
 from workings.derivations.errors import InputError
-from workings.derivations.vocabulary import OrderStatistic
+from workings.derivations.formulas.vocabulary import OrderStatistic
 
 
 class Bound(NamedTuple):

@@ -6,8 +6,8 @@ from workings.derivations.calculus.algebra import is_infinite, is_open
 from workings.derivations.calculus.cells import Segment, Worked, joined, overlay, refine, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
-from workings.derivations.calculus.values import mp
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.precise import mp
 from workings.derivations.laws.joint import Cell, cells
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.masses import point_masses

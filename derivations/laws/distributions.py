@@ -6,9 +6,9 @@ from functools import lru_cache
 from sympy import Basic, Expr, Rational, S, Symbol
 
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.reading import read
 from workings.derivations.laws.law import Atom, Piece
 from workings.derivations.laws.problem import Distribution
-from workings.derivations.reading import read
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 
 from sympy import Eq, Expr, Ne, Symbol, true
 
-from workings.derivations.assumptions import Assumptions, read_values
 from workings.derivations.calculus.cases import Case, cases, inequality, vanishing_divisors
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import roots
-from workings.derivations.calculus.values import holds
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions, read_values
+from workings.derivations.formulas.precise import holds
 from workings.derivations.laws.distributions import support
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.notation import Names, chance_of, density_of, given, within

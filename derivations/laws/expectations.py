@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from sympy import Add, Expr, Integral, S, Symbol, true
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.assumptions import assume as assumed
 from workings.derivations.calculus.algebra import is_finite, is_infinite, is_open, summed
 from workings.derivations.calculus.by_cases import by_cases
 from workings.derivations.calculus.cases import Case, cases
@@ -15,6 +13,8 @@ from workings.derivations.calculus.cells import Worked, compare, total
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import assume as assumed
 from workings.derivations.laws.branches import Bound
 from workings.derivations.laws.direct import chance_of_event, worked_steps
 from workings.derivations.laws.joint import Cell, cells, smooth

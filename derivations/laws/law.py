@@ -8,10 +8,10 @@ from typing import Any
 
 from sympy import And, Expr, Piecewise, S, Symbol, Tuple, erf, erfc
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import is_open, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.laws.problem import Distribution, Problem
 from workings.derivations.steps import Step
 

@@ -9,6 +9,7 @@ from sympy import Add, Expr, Max, Min, Mul, Symbol, true
 from workings.derivations.calculus.algebra import line, nesting
 from workings.derivations.calculus.place import Place
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.vocabulary import OrderStatistic
 from workings.derivations.laws.branches import first_kink
 from workings.derivations.laws.direct import direct_law
 from workings.derivations.laws.joint import FEW
@@ -17,7 +18,6 @@ from workings.derivations.laws.notation import Names
 from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
 from workings.derivations.laws.shortcuts import normal_law, normal_of, order_law
 from workings.derivations.steps import Step
-from workings.derivations.vocabulary import OrderStatistic
 
 _MANY = 2000
 _MAX_JOINT = 5

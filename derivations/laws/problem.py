@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Basic, Expr, Function, Symbol, true
 
-from workings.derivations.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import Assumptions
 
 if TYPE_CHECKING:
     from workings.derivations.laws.law import Law

@@ -9,8 +9,8 @@ from workings.derivations.calculus.algebra import is_open
 from workings.derivations.calculus.cells import total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
-from workings.derivations.calculus.values import holds, value
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.precise import holds, value
 from workings.derivations.laws.joint import Cell, cells
 from workings.derivations.laws.notation import Names
 from workings.derivations.laws.problem import Distribution, Problem

@@ -11,15 +11,15 @@ from sympy import And, Basic, Expr, Integral, Limit, Product, S, Sum, Symbol, Tu
 from sympy import Derivative as Rate
 from sympy.logic.boolalg import Boolean
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.assumptions import assume as assumed
-from workings.derivations.calculus.values import holds
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import assume as assumed
+from workings.derivations.formulas.precise import holds
+from workings.derivations.formulas.reading import as_expression, read
+from workings.derivations.formulas.vocabulary import symbol_name
 from workings.derivations.laws.distributions import FAMILIES, WHOLE, requirements
 from workings.derivations.laws.law import Law
 from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
-from workings.derivations.reading import as_expression, read
-from workings.derivations.vocabulary import symbol_name
 
 MAX_VARIABLES = 100
 

@@ -11,7 +11,7 @@ import sympy
 from mpmath.libmp import prec_to_dps
 from sympy import Basic, Expr, S
 
-from workings.derivations.decimals import Decimal
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.printing import order
 from workings.derivations.printing.boxes import (
     MINUS,

@@ -22,7 +22,7 @@ from sympy import (
 )
 from sympy.core.sorting import default_sort_key
 
-from workings.derivations.decimals import Decimal
+from workings.derivations.formulas.decimals import Decimal
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from sympy import Basic, Expr, Symbol, floor, symbols
 
-from workings.derivations.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import Assumptions
 
 # The sides of a noise block and of a region (the paper's m_n and m_r), and those of rectangular ones.
 n, r, n1, n2, r1, r2 = symbols("n r n1 n2 r1 r2", integer=True, positive=True)

@@ -17,10 +17,10 @@ from pathlib import Path
 import scipy.special  # noqa: F401  (imports are timed on neither side)
 from sympy.parsing.latex import parse_latex
 
+from workings.derivations.formulas.latex.notation import SPELLING
 from workings.verify.documents import check_documents
-from workings.verify.documents.grammar.notation import SPELLING
-from workings.verify.documents.grammar.statements import statements_of
 from workings.verify.documents.source.passages import Reader
+from workings.verify.documents.statements import statements_of
 
 COMMANDS = {
     sign: command for command, sign in reversed(SPELLING.items()) if command[0] == "\\" and not sign.isascii()

@@ -21,7 +21,7 @@ import mpmath as mp
 import sympy
 
 from workings.derivations import InputError, assume
-from workings.derivations.decimals import exact
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.studies import STUDIES, study_module
 from workings.numeric.worker import Stopped, each
 from workings.verify import check_all, claim, equal

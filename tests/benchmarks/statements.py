@@ -18,7 +18,7 @@ import sympy
 import z3
 
 from workings.derivations import assume
-from workings.derivations.decimals import exact
+from workings.derivations.formulas.decimals import exact
 from workings.numeric.worker import Stopped, each
 from workings.verify import claim
 from workings.verify.claims import Settings

@@ -1,8 +1,8 @@
 import pytest
 from sympy import Rational, Symbol
 
-from workings.derivations.assumptions import assume, read_values
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.assumptions import assume, read_values
 
 
 def test_conditions_become_flags():

@@ -3,9 +3,9 @@ import pickle
 import pytest
 from sympy import E, Eq, Integral, Rational, Sum, Symbol, exp, log, sqrt, symbols
 
-from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError
-from workings.derivations.reading import as_expression, read, read_chain
+from workings.derivations.formulas.decimals import Decimal, exact
+from workings.derivations.formulas.reading import as_expression, read, read_chain
 
 x, y = symbols("x y", real=True)
 

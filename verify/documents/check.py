@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.latex.tokens import Source
 from workings.verify.documents.findings import finding_of, problem_finding
-from workings.verify.documents.grammar.statements import statements_of
 from workings.verify.documents.meaning.context import Context
 from workings.verify.documents.meaning.judge import Judge, Outcome
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.settings import Settings, settings_for
 from workings.verify.documents.source.files import files_under, is_main, main_of, mains_near
 from workings.verify.documents.source.passages import MARKDOWN, Reader
-from workings.verify.documents.source.tokens import Source
+from workings.verify.documents.statements import statements_of
 from workings.verify.verdict import Finding
 
 

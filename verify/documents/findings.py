@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from workings.derivations.formulas.latex.tokens import Problem, Source
 from workings.verify.documents.evaluation.symbolic import statement
 from workings.verify.documents.meaning.alarms import Alarm
 from workings.verify.documents.meaning.judge import Open, Outcome, Step, Taken
 from workings.verify.documents.meaning.trials import Trial
-from workings.verify.documents.source.tokens import Problem, Source
 from workings.verify.documents.witnesses import counterexample
 from workings.verify.documents.wording import description, grounds, reservations
 from workings.verify.evidence import Gap, Premise, Survey, judge

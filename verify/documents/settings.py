@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from workings.derivations.errors import InputError
-from workings.verify.documents.source.tokens import Source, load
+from workings.derivations.formulas.latex.tokens import Source, load
 
 KEYS = ("assume", "define", "macros", "preamble", "exclude")
 

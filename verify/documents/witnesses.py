@@ -8,11 +8,11 @@ import numpy as np
 from mpmath import mp
 from sympy import Basic, Tuple
 
+from workings.derivations.formulas.latex.tree import Unreadable, neg, number
 from workings.verify.documents.evaluation.arrays import ORDERS
 from workings.verify.documents.evaluation.points import Spread
 from workings.verify.documents.evaluation.precise import Point
 from workings.verify.documents.evaluation.symbolic import symbolic
-from workings.verify.documents.grammar.tree import Unreadable, neg, number
 from workings.verify.documents.meaning.comparison import DISTINCT, Comparison
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.wording import grounds

@@ -1,14 +1,14 @@
 """Plain text for what a result rests on, and for an edit."""
 
+from workings.derivations.formulas.latex.tree import Node
 from workings.derivations.printing import text
 from workings.verify.documents.evaluation.symbolic import symbolic
-from workings.verify.documents.grammar.statements import Statement
-from workings.verify.documents.grammar.tree import Node
 from workings.verify.documents.meaning.changes import DROP_FACTOR, DROP_TERM
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import Fact
 from workings.verify.documents.meaning.edits import Edit
 from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.statements import Statement
 
 MAX_QUOTED = 70
 _KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}

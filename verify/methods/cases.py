@@ -7,14 +7,14 @@ from typing import Any
 from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol, evaluate
 from sympy.polys.polyerrors import BasePolynomialError
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.calculus.algebra import line
 from workings.derivations.calculus.cases import general_position
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.errors import Unsolved
-from workings.verify.methods.domains import above, at_least, at_most, below, equal, unequal
-from workings.verify.methods.evaluation import enclosure
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.domains import above, at_least, at_most, below, equal, unequal
+from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, symbolic
 from workings.verify.methods.points import Domain

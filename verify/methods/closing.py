@@ -22,13 +22,13 @@ from sympy import (
     Sum,
 )
 
-from workings.derivations.assumptions import conjuncts
-from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.assumptions import conjuncts
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import domain_of, equal, is_continuous, kinks, unequal
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import renamed, substituted
-from workings.verify.methods.domains import domain_of, equal, is_continuous, kinks, unequal
 from workings.verify.methods.facts import Facts
 
 

@@ -8,11 +8,11 @@ from sympy import And, Basic, Derivative, Eq, Integral, Limit, Product, S, Sum
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.printing import text
+from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.worker import checkpoint
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
 from workings.verify.methods.cases import SYMPY_ERRORS
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.goal import Goal, Outcome, Point, Trial
 from workings.verify.methods.proving import Prover

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from flint import arb, ctx, fmpq
 
-from workings.verify.methods.arithmetic import ONE, ball
+from workings.derivations.formulas.balls import ONE, ball
 from workings.verify.methods.goal import Outcome, Point, Trial
 from workings.verify.methods.points import Domain
 

@@ -7,10 +7,10 @@ from typing import Any
 from flint import arb, ctx, fmpq
 from sympy import Expr, Integral, Limit, Product, Rational, S, Sum, Symbol
 
-from workings.verify.methods.arithmetic import ball, rational
+from workings.derivations.formulas.balls import ball, rational
+from workings.derivations.formulas.domains import at_least, is_smooth, unequal
+from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.cases import substituted
-from workings.verify.methods.domains import at_least, is_smooth, unequal
-from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.normal import vanishes
 from workings.verify.methods.proving import Methods, Prover

@@ -4,9 +4,9 @@ from typing import Any
 
 from sympy import Add, Basic, Expr, Mul, Product, S, Sum, Symbol
 
-from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import Undefined
-from workings.verify.methods.evaluation import outermost
+from workings.derivations.formulas.balls import Undefined
+from workings.derivations.formulas.decimals import exact
+from workings.numeric.evaluation.balls.evaluator import outermost
 
 
 def at_point(node: Any, point: dict[Symbol, Expr], lenient: bool = False) -> Basic:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import And, Basic, Expr, Not, Or, S
 
-from workings.derivations.assumptions import conjuncts
-from workings.verify.methods.arithmetic import Unknown, sign
-from workings.verify.methods.domains import above, at_least, at_most, below
-from workings.verify.methods.evaluation import SIGNS, enclosure
+from workings.derivations.formulas.assumptions import conjuncts
+from workings.derivations.formulas.balls import Unknown, sign
+from workings.derivations.formulas.domains import above, at_least, at_most, below
+from workings.numeric.evaluation.balls.evaluator import SIGNS, enclosure
 
 if TYPE_CHECKING:
     from workings.verify.methods.smt import Answer, Solver

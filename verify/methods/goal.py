@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from flint import arb, ctx, fmpq
 from sympy import Basic, Derivative, Expr, Integral, Limit, Mul, Pow, Product, S, Sum, Symbol
 
-from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import (
+from workings.derivations.formulas.balls import (
     Undefined,
     Unknown,
     Unreachable,
@@ -21,7 +20,8 @@ from workings.verify.methods.arithmetic import (
     sign,
     subtract,
 )
-from workings.verify.methods.evaluation import BITS, SIGNS, Evaluator
+from workings.derivations.formulas.decimals import exact
+from workings.numeric.evaluation.balls.evaluator import BITS, SIGNS, Evaluator
 from workings.verify.methods.exactness import at_point
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.normal import normal_form

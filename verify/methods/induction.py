@@ -21,11 +21,11 @@ from sympy import (
     harmonic,
 )
 
+from workings.derivations.formulas.domains import above, at_least, equal
 from workings.derivations.steps import Step
+from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods.cases import changed, substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import above, at_least, equal
-from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, Outcome, symbolic
 from workings.verify.methods.normal import normal_form, vanishes

@@ -10,13 +10,21 @@ from workings.derivations.calculus.antiderivatives import Search
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
-from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import (
+    above,
+    at_least,
+    at_most,
+    below,
+    is_continuous,
+    kinks,
+    unequal,
+)
 from workings.derivations.steps import Step
+from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods.cases import Depends, decided, open_sign, renamed, sample
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import above, at_least, at_most, below, is_continuous, kinks, unequal
-from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.limits import borrowed, limit_at
 from workings.verify.methods.normal import normal_form, vanishes

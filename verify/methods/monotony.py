@@ -7,10 +7,10 @@ from typing import Any
 from sympy import Derivative, Expr, Integral, Limit, Pow, Product, S, Sum, Symbol
 
 from workings.derivations.calculus.algebra import line
+from workings.derivations.formulas.domains import above, at_least, equal, is_smooth, kinks, unequal
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import Depends, substituted
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import above, at_least, equal, is_smooth, kinks, unequal
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.limits import limit_at
 from workings.verify.methods.normal import normal_form, vanishes

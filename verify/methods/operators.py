@@ -22,10 +22,12 @@ from sympy import (
 
 from workings.derivations.calculus.remainders import split_at_remainder
 from workings.derivations.calculus.sums import closed_sum
-from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import at_least, at_most, is_smooth, kinks, unequal
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
+from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods import integrals
 from workings.verify.methods.cases import (
     SYMPY_ERRORS,
@@ -37,8 +39,6 @@ from workings.verify.methods.cases import (
     substituted,
 )
 from workings.verify.methods.closing import Closing
-from workings.verify.methods.domains import at_least, at_most, is_smooth, kinks, unequal
-from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.limits import borrowed, limit_at
 from workings.verify.methods.normal import normal_form, vanishes

@@ -10,12 +10,12 @@ from typing import Any
 from flint import arb, ctx, fmpq
 from sympy import Basic, Expr, S, Symbol
 
-from workings.derivations.assumptions import conjuncts
 from workings.derivations.calculus.algebra import line
-from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import Undefined, Unknown, rational
-from workings.verify.methods.domains import kinks
-from workings.verify.methods.evaluation import BITS, Evaluator, enclosure
+from workings.derivations.formulas.assumptions import conjuncts
+from workings.derivations.formulas.balls import Undefined, Unknown, rational
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import kinks
+from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator, enclosure
 from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
 from workings.verify.methods.suspects import best_fractions, convergents, level_points, notable_values, zeros
 

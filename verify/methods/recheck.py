@@ -5,10 +5,10 @@ from contextlib import suppress
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Derivative, Expr, Limit, Pow, S, Symbol
 
-from workings.derivations.decimals import exact
-from workings.verify.methods.arithmetic import Undefined, Unknown, Value, ball
+from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import equal
 from workings.verify.methods.cases import SYMPY_ERRORS, substituted
-from workings.verify.methods.domains import equal
 from workings.verify.methods.exactness import at_point
 from workings.verify.methods.goal import Goal, Outcome, Trial, symbolic
 

@@ -12,9 +12,9 @@ from typing import Any
 from flint import fmpq
 from sympy import Basic, Product, Sum, Symbol
 
+from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.evidence import Survey
 from workings.verify.methods.descent import descended, slack
-from workings.verify.methods.evaluation import BITS
 from workings.verify.methods.goal import MOST_BITS, Goal, Outcome, Point, Trial
 from workings.verify.methods.points import SIMPLE, Domain, Span
 from workings.verify.methods.suspects import convergents

@@ -10,10 +10,10 @@ import z3
 from flint import arb, fmpq
 from sympy import Basic, Expr, I, Rational, S, Symbol, floor
 
+from workings.derivations.formulas.balls import rational
+from workings.derivations.formulas.domains import at_least, at_most, equal
+from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods import laws
-from workings.verify.methods.arithmetic import rational
-from workings.verify.methods.domains import at_least, at_most, equal
-from workings.verify.methods.evaluation import enclosure
 from workings.verify.methods.rewriting import elementary
 
 _RELATIONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}

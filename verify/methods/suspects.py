@@ -30,10 +30,10 @@ from sympy import (
 )
 
 from workings.derivations.calculus.roots import NOWHERE, TURN, roots
-from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
-from workings.verify.methods.domains import is_smooth
-from workings.verify.methods.evaluation import enclosure
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.domains import is_smooth
+from workings.numeric.evaluation.balls.evaluator import enclosure
 
 _FAR = [
     fmpq(sign * 10**n) ** way for n in (2, 3, 4, 6, 12, 30, 100, 1000) for way in (1, -1) for sign in (1, -1)

@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 from sympy import Abs, Add, Dummy, Integral, Max, Min, Mul, S, Sum, log, sin
 
+from workings.derivations.formulas.domains import above, at_least, below, kinks
+from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods import enclosures, induction, monotony, roundings
 from workings.verify.methods.cases import changed, sides, substituted
-from workings.verify.methods.domains import above, at_least, below, kinks
-from workings.verify.methods.evaluation import outermost
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.normal import normal_form, vanishes
 from workings.verify.methods.proving import Methods, Prover, Tactic

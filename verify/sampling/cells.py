@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workings.derivations.errors import InputError
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.verify.sampling.confidence import proportion
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 
 # The false-alarm rate of one claim, so that a run of 10,000 stays within one in a million.
 RATE = 1e-10

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sympy import Basic, Eq, Expr, Function, Ne, Rel, S, Symbol
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import exact
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Piece, law_of, problem_of
 from workings.derivations.printing import text
 from workings.numeric.compiled import number, substitute

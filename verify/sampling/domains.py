@@ -5,8 +5,8 @@ from typing import Any
 
 from sympy import Basic, Eq, Ge, Le, Lt, Ne, S, solve
 
-from workings.derivations.assumptions import Assumptions
-from workings.derivations.decimals import exact
+from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import exact
 from workings.verify.claims import Settings
 from workings.verify.evidence import Proof
 from workings.verify.statements import claim

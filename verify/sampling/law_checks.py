@@ -12,7 +12,7 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.numeric import sampling
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
 from workings.verify.evidence import Survey

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from sympy import Basic, Eq, Function, S, Symbol, true
 
-from workings.derivations.decimals import Decimal, exact
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws import Law, Problem
 from workings.numeric.compiled import number, substitute
 from workings.numeric.runs import generator

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from sympy import Expr, Symbol
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.printing import significant
 
 Point = dict[str, Expr]

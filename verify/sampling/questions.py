@@ -10,8 +10,8 @@ from typing import Any
 
 from sympy import Basic, Eq, Symbol, true
 
-from workings.derivations.assumptions import Assumptions
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.laws import Law, Problem, law_of
 from workings.derivations.laws.engine import first_case
 from workings.derivations.laws.notation import given

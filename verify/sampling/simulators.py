@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Expr
 
 from workings.derivations.errors import InputError
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 
 _GENERATOR = ("rng", "generator", "random_state")
 _ONE_AT_A_TIME = 100  # what a call for each draw costs, in vectorised draws

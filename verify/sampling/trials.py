@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from workings.derivations.errors import InputError, Unsolved
-from workings.numeric.floats import Array
+from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, chunks, generator
 from workings.verify.sampling.cells import Cells, Misfit, real

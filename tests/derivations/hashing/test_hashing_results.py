@@ -5,7 +5,7 @@ import math
 import pytest
 from sympy import Rational
 
-from workings.derivations.assumptions import read_values
+from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.hashing import RESULTS
 from workings.derivations.hashing.premises import PAPER
 from workings.derivations.hashing.projection import disc_ratio

@@ -3,7 +3,7 @@ import pytest
 from sympy import Eq, Ne, Rational, Symbol, nan, oo, sqrt
 
 from workings.derivations import InputError, cases_of, law_of, problem_of, read
-from workings.derivations.calculus.values import order, value
+from workings.derivations.formulas.precise import order, value
 from workings.derivations.laws import Distribution
 
 

@@ -3,8 +3,8 @@ from itertools import pairwise
 import pytest
 
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.latex import tokens
 from workings.verify.documents import check_documents
-from workings.verify.documents.source import tokens
 
 TRUE, FALSE = "(a+b)^2 = a^2 + 2ab + b^2", "(a+b)^2 = a^2 - 2ab + b^2"
 

@@ -3,11 +3,11 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from workings.derivations import assume
-from workings.derivations.vocabulary import FUNCTIONS as NAMED
+from workings.derivations.formulas.balls import FUNCTIONS, Undefined, Unknown
+from workings.derivations.formulas.domains import domain_of
+from workings.derivations.formulas.vocabulary import FUNCTIONS as NAMED
+from workings.numeric.evaluation.balls.evaluator import Evaluator, enclosure
 from workings.verify.methods import laws
-from workings.verify.methods.arithmetic import FUNCTIONS, Undefined, Unknown
-from workings.verify.methods.domains import domain_of
-from workings.verify.methods.evaluation import Evaluator, enclosure
 from workings.verify.methods.goal import Goal, Outcome
 from workings.verify.methods.rewriting import elementary
 

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from workings.derivations.formulas.latex.tree import Node, Unreadable
 from workings.verify.documents.evaluation import calculus
 from workings.verify.documents.evaluation.calculus import SERIES_TERMS, column, snapped
 from workings.verify.documents.evaluation.functions import FUNCTIONS
 from workings.verify.documents.evaluation.points import INDEX_WEIGHTS, TABLE_SIZE, Array, Points
-from workings.verify.documents.grammar.tree import Node, Unreadable
 
 MAX_TERMS = 2_000  # of a finite sum
 MAX_CELLS = 400_000  # numbers in one array

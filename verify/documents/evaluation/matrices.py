@@ -9,9 +9,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from workings.derivations.formulas.latex.tree import Node, Unreadable
 from workings.verify.documents.evaluation.arrays import Budget, Scope
 from workings.verify.documents.evaluation.points import TABLE_SIZE, Array, Points
-from workings.verify.documents.grammar.tree import Node, Unreadable
 
 DIMENSION = 3
 _MISFIT = "the shapes of its vectors and matrices are not clear"

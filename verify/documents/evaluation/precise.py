@@ -5,10 +5,10 @@ from typing import Any
 
 from mpmath import mp
 
+from workings.derivations.formulas.latex.tree import Node, Unreadable
 from workings.verify.documents.evaluation.arrays import MAX_TERMS, ORDERS
 from workings.verify.documents.evaluation.functions import FUNCTIONS
 from workings.verify.documents.evaluation.points import INDEX_WEIGHTS, TABLE_SIZE, Points
-from workings.verify.documents.grammar.tree import Node, Unreadable
 
 DIGITS = 30
 MAX_OPERATIONS = 250_000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from workings.derivations.formulas.latex.tree import Node, Unreadable
 from workings.verify.documents.evaluation.arrays import Scope
 from workings.verify.documents.evaluation.points import Array
-from workings.verify.documents.grammar.tree import Node, Unreadable
 
 STEPS = 16
 

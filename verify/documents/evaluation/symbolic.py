@@ -3,9 +3,9 @@
 import sympy
 from sympy import Basic
 
-from workings.derivations.decimals import Decimal
+from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.latex.tree import ONE, Node
 from workings.verify.documents.evaluation.functions import FUNCTIONS
-from workings.verify.documents.grammar.tree import ONE, Node
 
 _RELATIONS = {"=": sympy.Eq, "≈": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
 _BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral, "antideriv": sympy.Integral}

@@ -11,9 +11,9 @@ from itertools import islice
 from typing import NamedTuple
 from unicodedata import combining
 
-from workings.verify.documents.grammar.notation import INVERSE
-from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
-from workings.verify.documents.grammar.tree import ZERO
+from workings.derivations.formulas.latex.notation import INVERSE
+from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
+from workings.derivations.formulas.latex.tree import ZERO
 from workings.verify.documents.meaning import changes, doubts, edits
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.context import is_name

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from workings.verify.documents.grammar.calculus import is_mark
-from workings.verify.documents.grammar.notation import INVERSE
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex.calculus import is_mark
+from workings.derivations.formulas.latex.notation import INVERSE
+from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
     TWO,

@@ -9,16 +9,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from workings.verify.documents.grammar.calculus import is_mark
-from workings.verify.documents.grammar.chains import Link
-from workings.verify.documents.grammar.derivatives import MAX_ORDER
-from workings.verify.documents.grammar.notation import INVERSE
-from workings.verify.documents.grammar.statements import Statement, statements_of
-from workings.verify.documents.grammar.tree import TWO, Node, Unreadable, base_of, function, symbol
+from workings.derivations.formulas.latex.calculus import is_mark
+from workings.derivations.formulas.latex.chains import Link
+from workings.derivations.formulas.latex.derivatives import MAX_ORDER
+from workings.derivations.formulas.latex.notation import INVERSE
+from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
+from workings.derivations.formulas.latex.tree import TWO, Node, Unreadable, base_of, function, symbol
 from workings.verify.documents.meaning.ranges import Bound, bounds_of
 from workings.verify.documents.meaning.shapes import vectors_in
 from workings.verify.documents.source.passages import Kind, Passage
-from workings.verify.documents.source.tokens import Source, Token, tokenise
+from workings.verify.documents.statements import Statement, statements_of
 
 RECENT = 3  # definitions of one name that are kept in view
 REACH = 40  # statements that are searched for an equation or a condition

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from workings.verify.documents.grammar.calculus import is_mark
-from workings.verify.documents.grammar.notation import TRIGONOMETRIC
-from workings.verify.documents.grammar.statements import Statement
-from workings.verify.documents.grammar.tree import EULER, Node, base_of, mul, neg, nodes_of
-from workings.verify.documents.grammar.units import DECIBEL
+from workings.derivations.formulas.latex.calculus import is_mark
+from workings.derivations.formulas.latex.notation import TRIGONOMETRIC
+from workings.derivations.formulas.latex.tree import EULER, Node, base_of, mul, neg, nodes_of
+from workings.derivations.formulas.latex.units import DECIBEL
 from workings.verify.documents.meaning.context import Context
 from workings.verify.documents.meaning.model import CONSTANTS, is_constant_of_integration
 from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.statements import Statement
 
 _APPROXIMATING = tuple(
     "approximat neglect negligib asymptotic lineari truncat small ignor drop omit discard".split()

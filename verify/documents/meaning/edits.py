@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex.tree import (
     ONE,
     PI,
     TWO,

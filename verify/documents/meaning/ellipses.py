@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from workings.verify.documents.grammar.calculus import UNSTATED
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex.calculus import UNSTATED
+from workings.derivations.formulas.latex.tree import (
     DOTS,
     INFINITY,
     ONE,

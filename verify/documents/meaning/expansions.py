@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from workings.verify.documents.grammar.statements import Statement
-from workings.verify.documents.grammar.tree import ONE, ZERO, Node, base_of, nodes_of
+from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
 from workings.verify.documents.meaning.context import Context, Fact, is_name
+from workings.verify.documents.statements import Statement
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions

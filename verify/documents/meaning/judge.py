@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from workings.derivations.formulas.latex.chains import Link
+from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
+from workings.derivations.formulas.latex.tree import Unreadable, nodes_of
 from workings.verify.documents.evaluation.arrays import TooCostly
-from workings.verify.documents.grammar.chains import Link
-from workings.verify.documents.grammar.notation import INEQUALITIES, STEP_RELATIONS
-from workings.verify.documents.grammar.statements import Side, Statement
-from workings.verify.documents.grammar.tree import Unreadable, nodes_of
 from workings.verify.documents.meaning.alarms import (
     Alarm,
     Blame,
@@ -24,6 +23,7 @@ from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Setting, Trial
+from workings.verify.documents.statements import Side, Statement
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Rewrite a tree for the evaluators: sequences for x_i, sample functions for f, a law for E."""
 
-from workings.verify.documents.grammar import notation
-from workings.verify.documents.grammar.calculus import PARTIAL, UNSTATED, UPRIGHT_D
-from workings.verify.documents.grammar.derivatives import MAX_ORDER
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex.calculus import PARTIAL, UNSTATED, UPRIGHT_D
+from workings.derivations.formulas.latex.derivatives import MAX_ORDER
+from workings.derivations.formulas.latex.tree import (
     ONE,
     PI,
     ZERO,
@@ -18,7 +18,7 @@ from workings.verify.documents.grammar.tree import (
     number,
     symbol,
 )
-from workings.verify.documents.grammar.units import UNITS
+from workings.derivations.formulas.latex.units import UNITS
 from workings.verify.documents.meaning import specimens
 from workings.verify.documents.meaning.ellipses import without_dots
 from workings.verify.documents.meaning.model import Model, family, is_label

@@ -2,12 +2,11 @@
 
 from collections.abc import Container, Sequence
 
-from workings.verify.documents.evaluation.points import COUNT, DIMENSION_ONE, INDEX, SIGN, Range
-from workings.verify.documents.grammar import notation
-from workings.verify.documents.grammar.calculus import UNSTATED, USUAL_VARIABLES
-from workings.verify.documents.grammar.cursor import Reading
-from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex.calculus import UNSTATED, USUAL_VARIABLES
+from workings.derivations.formulas.latex.cursor import Reading
+from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
+from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
     ZERO,
@@ -20,6 +19,7 @@ from workings.verify.documents.grammar.tree import (
     nodes_of,
     symbol,
 )
+from workings.verify.documents.evaluation.points import COUNT, DIMENSION_ONE, INDEX, SIGN, Range
 from workings.verify.documents.meaning.ellipses import without_dots
 from workings.verify.documents.meaning.shapes import (
     DIMENSION_LETTERS,

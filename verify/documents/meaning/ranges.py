@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from workings.derivations.formulas.latex.notation import INEQUALITIES
+from workings.derivations.formulas.latex.tree import INFINITY, PI, Node
 from workings.verify.documents.evaluation.points import Range
-from workings.verify.documents.grammar.notation import INEQUALITIES
-from workings.verify.documents.grammar.statements import Side, Statement
-from workings.verify.documents.grammar.tree import INFINITY, PI, Node
+from workings.verify.documents.statements import Side, Statement
 
 _PLAIN = frozenset({"sym", "subscript", "num", "add", "neg", "mul", "div", "pow", "abs", "sqrt", "pi"})
 _SETS = {

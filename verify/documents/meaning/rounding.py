@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from workings.derivations.formulas.latex.tree import Node, nodes_of
 from workings.verify.documents.evaluation.arrays import Scope
 from workings.verify.documents.evaluation.points import Array
-from workings.verify.documents.grammar.tree import Node, nodes_of
 
 MAX_DECIMALS = 8
 CARRIED = 20  # half units of a result's last digit, up to which the rounding of its inputs confirms it

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from workings.derivations.formulas.latex.cursor import Reading
+from workings.derivations.formulas.latex.notation import SPECIAL
+from workings.derivations.formulas.latex.tree import Unreadable
 from workings.verify.documents.evaluation.arrays import TooCostly
-from workings.verify.documents.grammar.cursor import Reading
-from workings.verify.documents.grammar.notation import SPECIAL
-from workings.verify.documents.grammar.statements import Side, Statement
-from workings.verify.documents.grammar.tree import Unreadable
 from workings.verify.documents.meaning.doubts import words_near
 from workings.verify.documents.meaning.ellipses import closings
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.trials import Premise, Setting, Trial
+from workings.verify.documents.statements import Side, Statement
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
 MAX_COMBINED = 40  # readings with several

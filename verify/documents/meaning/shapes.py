@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from workings.verify.documents.grammar.notation import ARROW, BOLD
-from workings.verify.documents.grammar.tree import Node, base_of, nodes_of
+from workings.derivations.formulas.latex.notation import ARROW, BOLD
+from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
 
 MATRIX_OPERATIONS = frozenset({"transpose", "trace", "det", "norm"})
 DIMENSION_LETTERS = frozenset("npkdmvND")

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 
-from workings.verify.documents.grammar.tree import TWO, Node, add, div, function, mul, neg, number, power
+from workings.derivations.formulas.latex.tree import TWO, Node, add, div, function, mul, neg, number, power
 
 
 @lru_cache(maxsize=1024)

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workings.derivations.formulas.latex.cursor import Reading
+from workings.derivations.formulas.latex.notation import INEQUALITIES
+from workings.derivations.formulas.latex.tree import ZERO, Node, Unreadable, add, neg
 from workings.verify.documents.evaluation import matrices
 from workings.verify.documents.evaluation.arrays import ORDERS, Budget, Scope, TooCostly
 from workings.verify.documents.evaluation.points import DIMENSION_ONE, Array, Points, Range, Spread
 from workings.verify.documents.evaluation.roots import root
-from workings.verify.documents.grammar.cursor import Reading
-from workings.verify.documents.grammar.notation import INEQUALITIES
-from workings.verify.documents.grammar.statements import Statement
-from workings.verify.documents.grammar.tree import ZERO, Node, Unreadable, add, neg
 from workings.verify.documents.meaning.comparison import (
     DISTINCT,
     EXACT,
@@ -30,6 +29,7 @@ from workings.verify.documents.meaning.model import CONSTANTS, Model
 from workings.verify.documents.meaning.ranges import inequalities, narrowed
 from workings.verify.documents.meaning.rounding import slack
 from workings.verify.documents.meaning.shapes import shapes_of
+from workings.verify.documents.statements import Statement
 
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})

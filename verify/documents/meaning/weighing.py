@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workings.verify.documents.grammar.parser import PLUS_OR_MINUS
-from workings.verify.documents.grammar.tree import (
+from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
+from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
     TWO,

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.latex.tokens import Source, load
 from workings.verify.documents.source.passages import MARKDOWN
-from workings.verify.documents.source.tokens import Source, load
 
 SUFFIXES = (".tex", ".ltx", *MARKDOWN)
 _NOT_THE_AUTHORS = ("node_modules", "site-packages", "venv")

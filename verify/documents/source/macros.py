@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from workings.verify.documents.source.tokens import BROKEN, PARAGRAPH, Problem, Token
+from workings.derivations.formulas.latex.tokens import BROKEN, PARAGRAPH, Problem, Token
 
 MAX_EXPANSION = 100_000  # tokens that one use of a macro may turn into
 MAX_GROWTH = 30  # tokens that all macros together may add for each token of the source

@@ -2,7 +2,7 @@
 
 import re
 
-from workings.verify.documents.source.tokens import (
+from workings.derivations.formulas.latex.tokens import (
     DIRECTIVE,
     DISPLAYS,
     PARAGRAPH,

@@ -9,9 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from workings.derivations.errors import InputError
-from workings.verify.documents.source.macros import Macro, Stream
-from workings.verify.documents.source.markdown import markdown_tokens
-from workings.verify.documents.source.tokens import (
+from workings.derivations.formulas.latex.tokens import (
     DISPLAYS,
     END_DIRECTIVE,
     PARAGRAPH,
@@ -22,6 +20,8 @@ from workings.verify.documents.source.tokens import (
     load,
     tokenise,
 )
+from workings.verify.documents.source.macros import Macro, Stream
+from workings.verify.documents.source.markdown import markdown_tokens
 
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 LEAD_WORDS, TRAIL_WORDS = 30, 12

@@ -1,0 +1,213 @@
+"""Cut a formula into chains: sides joined by relations, across rows and columns."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
+
+from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Piece
+from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS, OPERATORS, RELATIONS
+
+_LAYOUT = ("&", "\\quad")
+_ARROWS = ("⇒", "⇔")
+
+
+class Link(Enum):
+    """How a chain is joined to the one before it."""
+
+    NONE = auto()
+    ROW = auto()  # it starts the next row
+    IMPLIES = auto()
+    CONDITION = auto()  # after "for", "where" or the like
+
+
+@dataclass
+class Chain:
+    """Sides joined by relations. The first side is empty if it goes on from the display before."""
+
+    link: Link
+    column: int = 0
+    sides: list[list[Piece]] = field(default_factory=lambda: [[]])
+    relations: list[Piece] = field(default_factory=list)
+    explained: set[int] = field(default_factory=set)  # steps with a reason written beside them
+    doubtful: set[int] = field(default_factory=set)  # sides whose extent is a guess
+    conditions: "list[Chain]" = field(default_factory=list)  # written in the same row
+    row: int = 0
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether it ends in an operator or a relation."""
+        return self.sides[-1][-1].text in OPERATORS if self.sides[-1] else bool(self.relations)
+
+
+def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
+    """The chains of a formula, and its lone expressions. With `one_formula`, no row starts a new chain."""
+    cutter = _Cutter(one_formula)
+    rows: list[list[Piece]] = [[]]
+    braces = 0
+    for piece in pieces:
+        braces += (piece.text == "{") - (piece.text == "}")
+        if piece.text == "\\\\" and braces <= 0:
+            rows.append([])
+        else:
+            rows[-1].append(piece)
+    for row in rows:
+        if any(piece.text not in _LAYOUT for piece in row):
+            cutter.row(row)
+    for chain, following in reversed(list(pairwise(cutter.chains))):
+        ranged = len(following.relations) == 1 and following.relations[0].text in "<>≤≥∈"
+        if ranged and not chain.relations and 0 < len(chain.sides[0]) < 6:  # a, b > 0
+            chain.link, chain.relations = Link.CONDITION, following.relations
+            chain.sides.append(following.sides[1])
+    return [chain for chain in cutter.chains if chain.sides != [[]]]
+
+
+def _states_something(row: list[Piece]) -> bool:
+    """Whether a row has a relation of its own, before any remark."""
+    depth = 0
+    for piece in row:
+        depth += (piece.text in CLOSER) - (piece.text in CLOSERS)
+        if depth <= 0 and (piece.text in RELATIONS or piece.text[0] == NOTE):
+            return piece.text in RELATIONS
+    return False
+
+
+class _Cutter:
+    def __init__(self, one_formula: bool) -> None:
+        self.one_formula = one_formula
+        self.main = self.current = Chain(Link.NONE)
+        self.chains = [self.main]
+        self.beside: list[Chain] = []  # other chains that began in the main chain's row
+        self.depth = self.braces = self.column = self.rows = 0
+        self.stopped = False  # by punctuation
+
+    def start(self, link: Link) -> None:
+        if self.current.relations or self.current.sides[0]:
+            if (
+                self.current is not self.main
+                and not self.current.relations
+                and self.current.link is Link.NONE
+            ):
+                self.main.doubtful.add(len(self.main.relations))
+            self.current = Chain(link, self.column, row=self.rows)
+            self.chains.append(self.current)
+            if link in (Link.ROW, Link.IMPLIES) or not self.main.relations:
+                self.main, self.beside = self.current, []
+            else:
+                self.main.conditions.append(self.current)
+                self.beside.append(self.current)
+        elif link is not Link.NONE and (link is not Link.ROW or self.current.link is not Link.IMPLIES):
+            self.current.link = link
+            if link in (Link.ROW, Link.IMPLIES):
+                self.main, self.beside = self.current, []
+        self.current.row = self.rows
+        self.depth = 0
+
+    def row(self, row: list[Piece]) -> None:
+        self.column = 0
+        self.rows += 1
+        self.join(row)
+        self.stopped = False
+        for index, piece in enumerate(row):
+            text = piece.text
+            if self.braces or text == "{":
+                self.braces += (text == "{") - (text == "}")
+                self.current.sides[-1].append(piece)
+            elif text in _LAYOUT:
+                self.layout(piece, row[:index], row[index + 1 : index + 6])
+            elif self.depth > 0:
+                self.extend(piece)
+            else:
+                self.piece(piece, row[index + 1].text if index + 1 < len(row) else "")
+
+    def join(self, row: list[Piece]) -> None:
+        """Decide whether a row goes on with the main chain."""
+        first = next(piece.text for piece in row if piece.text not in _LAYOUT)
+        states = _states_something(row)
+        if self.braces or first in _ARROWS or first[0] == NOTE:
+            return
+        if first in RELATIONS:
+            self.current, self.depth = self.main, 0
+            rivals = [chain for chain in self.beside if chain.relations and chain.link is Link.NONE]
+            if any(chain.column <= 1 for chain in rivals) or self.main.link is Link.CONDITION:
+                self.main.doubtful.add(len(self.main.relations))
+        elif self.current.unfinished or (self.depth > 0 and not states):
+            pass
+        elif first in OPERATORS and (
+            first != "-" or not states or row[0].text in _LAYOUT or self.one_formula
+        ):
+            self.current = self.main
+        elif not states and not self.stopped and self.current is self.main:
+            if not self.one_formula:
+                self.main.doubtful.add(len(self.main.relations))
+        else:
+            self.start(Link.ROW)
+
+    def layout(self, piece: Piece, before: list[Piece], after: list[Piece]) -> None:
+        self.column += piece.text == "&"
+        following = next((other.text for other in after if other.text not in _LAYOUT), "")
+        if following in RELATIONS and piece.text == "&":
+            self.depth = 0
+            for chain in self.beside:
+                if chain.row < self.rows and chain.relations and 0 <= self.column - chain.column <= 1:
+                    self.current = chain
+        elif (
+            self.depth <= 0
+            and following not in RELATIONS
+            and (following not in OPERATORS or (following == "-" and self.column > 1))
+            and not self.current.unfinished
+            and any(other.text not in _LAYOUT for other in before)
+        ):
+            self.aside()
+
+    def aside(self) -> None:
+        self.start(Link.CONDITION if self.current.link is Link.CONDITION else Link.NONE)
+
+    def extend(self, piece: Piece) -> None:
+        self.depth = max(0, self.depth + (piece.text in CLOSER) - (piece.text in CLOSERS))
+        self.current.sides[-1].append(piece)
+
+    def piece(self, piece: Piece, following: str) -> None:
+        text, chain = piece.text, self.current
+        side = chain.sides[-1]
+        if text in RELATIONS:
+            if chain.relations and not side:  # a relation repeated after the line break
+                chain.relations.pop()
+                chain.sides.pop()
+            chain.relations.append(piece)
+            chain.sides.append([])
+        elif text == CITED:
+            chain.explained.add(len(chain.relations) - 1)
+        elif text in _ARROWS:
+            self.start(Link.IMPLIES)
+        elif text == "," and side and side[-1].text.isdigit() and following.isdigit():
+            self.extend(piece)  # in a number, or a list of numbers
+        elif text in (",", ";", ":") or (text == "." and not following.isdigit()):
+            self.stopped = True
+            self.aside()
+        elif text[0] == NOTE:
+            self.remark(piece, following)
+        elif text in OPERATORS and side and side[-1].text == text and side[-1].line < piece.line:
+            pass  # an operator repeated after the line break
+        elif text == "(" and not side and chain is not self.main and not chain.relations:
+            self.current.link = Link.CONDITION
+        elif text != ")" or chain.link is not Link.CONDITION:
+            self.extend(piece)
+
+    def remark(self, piece: Piece, following: str) -> None:
+        word = piece.text[1:].split()[0]
+        chain = self.current
+        if word not in notation.CONNECTIVES:
+            opens = not chain.sides[-1] and not chain.relations and following in RELATIONS | {"&"}
+            if chain.unfinished or (opens and chain is self.main):
+                self.extend(piece._replace(text="@" + piece.text[1:]))
+                return
+            if chain.sides[-1]:  # a unit, perhaps, or a factor named in words
+                chain.doubtful.add(len(chain.relations))
+        if word in ("and", "or"):
+            self.aside()
+        elif word in notation.CONSEQUENCE_WORDS:
+            self.start(Link.NONE)
+        else:
+            self.main.explained.add(len(self.main.relations) - 1)
+            self.start(Link.CONDITION)

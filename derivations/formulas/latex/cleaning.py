@@ -1,0 +1,336 @@
+"""Strip a formula of what only affects its looks, and spell each sign one way.
+
+Afterwards `@name` is an upright or styled name, and `"words` is text.
+"""
+
+import re
+from typing import NamedTuple
+
+from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex.groups import Group, Item, nested, plain_text
+from workings.derivations.formulas.latex.tokens import Token
+from workings.derivations.formulas.latex.tree import MAX_DEPTH, Unreadable
+from workings.derivations.formulas.latex.units import UNITS, powers_of
+
+NOTE = '"'
+CITED = "\\<cited>"  # follows a relation that has a reason written over it
+
+_LAYOUTS = re.compile(r"split|aligned(at)?|gathered|multlined|equation|align(at)?|gather|multline|eqnarray")
+_TAKES_COLUMNS = re.compile(r"\\begin\{(array|subarray|align(ed)?at|xalignat|IEEEeqnarray|empheq)\*?\}")
+_SIDED = {"\\left": {"|": "\\lvert", "<": "⟨"}, "\\right": {"|": "\\rvert", ">": "⟩"}}
+_LENGTH = re.compile(r"[-+ \d.]*(pt|in|cm|mm|em|ex|mu)\b")
+_PERIODS = 18  # of a recurring decimal, which are more than a float holds
+_SUPERSCRIPTS = {"²": "2", "³": "3"}
+
+
+class Piece(NamedTuple):
+    """A token of a cleaned formula."""
+
+    text: str
+    line: int
+    spaced: bool = False  # the author put a thin space before it
+
+
+def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
+    """The pieces of a formula whose braces balance. `opener` is what began its display."""
+    cleaner = _Cleaner(nested(tokens), 0)
+    if _TAKES_COLUMNS.match(opener):
+        cleaner.argument()
+    return cleaner.run()
+
+
+class _Cleaner:
+    def __init__(self, items: list[Item], depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
+        self.items, self.depth = items[::-1], depth
+        self.out: list[Piece] = []
+        self.line, self.spaced = 0, False
+        self.lefts: list[tuple[int, str]] = []  # where each open \left stands, and its delimiter
+        self.closers: list[str] = []  # what ends each open environment
+
+    def run(self) -> list[Piece]:
+        while self.items:
+            item = self.items.pop()
+            self.line = item.line
+            if isinstance(item, Group):
+                self.group(item.items)
+            elif item.text in ("if", "for", "otherwise", "else"):  # as plain TeX's \cases has them
+                self.emit(NOTE + item.text)
+            elif item.text.isalpha():
+                self.emit(*item.text)
+            elif item.text not in notation.IGNORED:
+                self.token(notation.SPELLING.get(item.text, item.text))
+        return self.out
+
+    def emit(self, *texts: str) -> None:
+        for text in texts:
+            self.out.append(Piece(text, self.line, self.spaced))
+            self.spaced = False
+
+    def cleaned(self, items: list[Item]) -> list[Piece]:
+        return _Cleaner(items, self.depth + 1).run()
+
+    def peek(self) -> str:
+        while self.items and self.items[-1].text == " ":
+            self.items.pop()
+        return self.items[-1].text if self.items else ""
+
+    def argument(self) -> list[Item]:
+        if self.peek() == "*":
+            self.items.pop()
+        if not self.peek():
+            return []
+        item = self.items.pop()
+        if isinstance(item, Group):
+            return item.items
+        if item.text.isalpha() and len(item.text) > 1:
+            self.items.append(item._replace(text=item.text[1:]))
+            return [item._replace(text=item.text[0])]
+        return [item]
+
+    def optional(self) -> list[Item]:
+        if not self.items or self.items[-1].text != "[":
+            return []
+        inside = self.rest("]")[1:]
+        self.argument()
+        return inside
+
+    def rest(self, stop: str = "") -> list[Item]:
+        taken = []
+        while self.items and self.items[-1].text != stop:
+            taken.append(self.items.pop())
+        return taken
+
+    def braced(self, pieces: list[Piece]) -> None:
+        self.emit("{")
+        self.out += pieces
+        self.out.append(Piece("}", pieces[-1].line if pieces else self.line))
+
+    def group(self, items: list[Item]) -> None:
+        pieces = self.cleaned(items)
+        if len(pieces) == 1 and (pieces[0].text[0] == "@" or pieces[0].text in notation.RELATIONS):
+            self.emit(pieces[0].text)
+        elif len(pieces) == 1 and pieces[0].text == "," and self.out and self.out[-1].text.isdigit():
+            self.emit("\\<comma>")
+        elif any(item.text == "\\over" for item in items) and not (self.out and self.out[-1].text in "^_"):
+            self.out += pieces  # d \over dx acts on what follows its braces
+        elif pieces or (self.out and self.out[-1].text in ("\\frac", "}", "^", "_")):
+            self.braced(pieces)
+
+    def token(self, text: str) -> None:
+        if text in notation.THIN_SPACES or (text == "\\quad" and self.depth):
+            self.spaced = True
+        elif text == "\\\\":
+            self.optional()
+            self.emit(text)
+        elif text[0] == "\\":
+            self.command(text)
+        elif text == "=" and self.out and self.out[-1].text in (":", "<", ">"):
+            self.emit({":": "≔", "<": "≤", ">": "≥"}[self.out.pop().text])
+        elif text == "." and [piece.text for piece in self.out[-2:]] == [".", "."]:
+            del self.out[-2:]
+            self.emit("…")
+        elif text in _SUPERSCRIPTS:
+            self.emit("^", _SUPERSCRIPTS[text])
+        elif text != "$":
+            self.emit(text)
+
+    def command(self, text: str) -> None:
+        if text in _SIDED:
+            self.delimiter(text)
+        elif text in notation.UPRIGHT or text in notation.FONTS:
+            self.styled(text, self.argument())
+        elif text in notation.FONT_SWITCHES:
+            self.styled(notation.FONT_SWITCHES[text], self.rest())
+        elif text in notation.TEXT:
+            self.text(self.argument())
+        elif text in notation.INTERTEXT:
+            self.emit("\\\\", NOTE + "where")
+            self.text(self.argument(), prose=True)
+            self.emit("\\\\")
+        elif text in notation.DROPPED_WITH_ARGUMENT:
+            self.optional()
+            self.argument()
+        elif text in ("\\hskip", "\\kern", "\\mkern", "\\mskip"):
+            self.length()
+        elif text in ("\\overline", "\\bar", "\\dot") and self.in_decimals():
+            self.recurring(text)
+        elif text == "\\substack":
+            rows = self.cleaned(self.argument())
+            self.out += [piece._replace(text=";") if piece.text == "\\\\" else piece for piece in rows]
+        elif text in ("\\hspace", "\\eqref"):
+            self.argument()
+            self.token("\\quad" if text == "\\hspace" else NOTE + "by")
+        elif text in ("\\displaybreak", "\\pagebreak"):
+            self.optional()
+        elif text in notation.TRANSPARENT:
+            self.items += self.argument()[::-1]
+        elif text in ("\\over", "\\choose"):
+            self.infix("\\frac" if text == "\\over" else "\\binom")
+        elif text in ("\\overset", "\\underset", "\\stackrel"):
+            self.stacked(plain_text(self.argument()), self.cleaned(self.argument()))
+        elif text in ("\\underbrace", "\\overbrace"):
+            self.braced(self.cleaned(self.argument()))
+            if self.peek() in ("_", "^"):
+                self.items.pop()
+                self.argument()
+        elif text == "\\leibniz":
+            self.leibniz()
+        elif text == "\\qty":  # a quantity in one package, and a bracket in another
+            if self.peek() == "{":
+                self.numeral()
+                self.unit()
+        elif text == "\\numeral":
+            self.numeral()
+        elif text == "\\unitname":
+            self.unit()
+        elif text.startswith(("\\begin{", "\\end{")):
+            self.environment(text)
+        elif text in ("\\iint", "\\iiint"):
+            self.emit(*["\\int"] * text.count("i"))
+        else:
+            self.emit(f"@{text[1:]}" if text[1:] in notation.FUNCTIONS or text == "\\Pr" else text)
+
+    def delimiter(self, side: str) -> None:
+        mark = plain_text(self.argument())
+        mark = notation.SPELLING.get(mark, mark)
+        mark = _SIDED[side].get(mark, mark)
+        if side == "\\left":
+            self.lefts.append((len(self.out), mark))
+        else:
+            start, opener = self.lefts.pop() if self.lefts else (0, "")
+            if mark == "\\rvert" and opener == ".":  # \left. F \right|_a^b
+                self.out.insert(start, Piece("{", self.out[start].line if self.out[start:] else self.line))
+                self.emit("}")
+            mark = "|" if mark == "\\rvert" and opener != "\\lvert" else mark
+        if mark not in (".", ""):
+            self.emit(mark)
+
+    def infix(self, command: str) -> None:
+        start = self.lefts[-1][0] + (self.lefts[-1][1] != ".") if self.lefts else 0
+        top, bottom = self.out[start:], self.cleaned(self.rest("\\right" if self.lefts else ""))
+        del self.out[start:]
+        self.line = top[0].line if top else self.line
+        self.emit(command)
+        self.braced(top)
+        self.braced(bottom)
+
+    def styled(self, font: str, items: list[Item]) -> None:
+        pieces = self.cleaned(items)
+        word = "".join(piece.text.removeprefix("@") for piece in pieces)
+        apart = "".join(" " * piece.spaced + piece.text.removeprefix("@") for piece in pieces).strip()
+        if font in notation.UPRIGHT and " " in apart and powers_of(apart):  # N\,m is no word
+            word = apart
+        if word.lower().rstrip(".") in notation.CONNECTIVES and len(word) > 1:
+            self.emit(NOTE + word.lower())
+        elif word.replace(".", "").isalnum() and (font in notation.FONTS or word[0].isalpha()):
+            self.emit(f"@{notation.FONTS.get(font, '')}{word}")
+        elif font in notation.FONTS or not re.fullmatch(r"[^\W\d][\w/·^{} -]*", word):
+            self.braced(pieces)
+        else:  # a compound unit, such as m/s^2
+            self.emit(*re.findall(r"@[^\W\d_]+|\S", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
+
+    def text(self, items: list[Item], prose: bool = False) -> None:
+        plain = plain_text(items)
+        words = re.findall(r"[^\W\d]+", plain)
+        if "$" in plain or "=" in plain or re.match(r"\s*\d", plain):
+            self.mixed(items, bare=not prose and "$" not in plain)
+        elif not words or prose:
+            self.emit(*(mark for mark in plain if mark in ",;" and not prose))
+        elif plain.strip() in UNITS or (
+            re.fullmatch(r"[\w-]+", plain) and plain.lower() not in notation.CONNECTIVES - {"i"}
+        ):
+            self.emit("@" + plain.strip())
+        else:
+            self.emit(NOTE + " ".join(words).lower())
+
+    def mixed(self, items: list[Item], bare: bool) -> None:
+        """Text with mathematics in it: between dollars or, if `bare`, all that is not a word."""
+        formula: list[Item] = []
+        inside = False
+        for item in items:
+            word = item.text.isalpha() and (len(item.text) > 1 or not bare) and not inside
+            if word or item.text == "$":
+                self.out += self.cleaned(formula)
+                formula = []
+                inside ^= item.text == "$"
+                if word:
+                    self.emit("@" + item.text if item.text in UNITS else NOTE + item.text.lower())
+            elif inside or item.text == "," or (bare and item.text not in "()"):
+                formula.append(item)
+        self.out += self.cleaned(formula)
+
+    def stacked(self, note: str, base: list[Piece]) -> None:
+        if len(base) != 1 or base[0].text not in notation.RELATIONS | {"⇒", "⇔"}:
+            self.emit("\\overset")
+        elif re.search(r"def|Delta|triangle|!|\?", note) and "ref" not in note:
+            self.emit("≔")
+        else:
+            self.emit(base[0].text, CITED)
+
+    def leibniz(self) -> None:
+        """The derivatives of the physics package: by the last argument, of the first if there are more."""
+        mark, order = self.cleaned(self.argument()), self.cleaned(self.optional())
+        raised = [
+            Piece(text, self.line) for text in ("^", "{", *(piece.text for piece in order), "}")
+        ] * bool(order)
+        parts = [self.cleaned(self.argument())]
+        while self.items and self.items[-1].text == "{" and len(parts) < 3:
+            parts.append(self.cleaned(self.argument()))
+        top, variables = (parts[0], parts[1:]) if parts[1:] else ([], parts)
+        mixed = [Piece(text, self.line) for text in "^2"] * (len(variables) == 2)
+        self.emit("\\frac")
+        self.braced(mark + raised + mixed + top)
+        self.braced([piece for variable in variables for piece in mark + variable + raised])
+
+    def numeral(self) -> None:
+        digits, _, exponent = plain_text(self.argument()).replace(" ", "").lower().partition("e")
+        self.emit(
+            *("\\<comma>" if mark == "," else notation.SPELLING.get(mark, mark) for mark in digits or "1")
+        )
+        self.emit(*(("·", "1", "0", "^", "{", *exponent, "}") if exponent.lstrip("+-").isdecimal() else ()))
+
+    def unit(self) -> None:
+        spelling = plain_text(self.argument())
+        for name, exponent in powers_of(spelling) or [(f"the unit {spelling}", 1)]:
+            self.emit({"%": "\\%", "°": "°"}.get(name, f"@{name}"))
+            self.emit(*(("^", "{", *str(exponent), "}") if exponent != 1 else ()))
+
+    def length(self) -> None:
+        """The 1.5em of \\hskip 1.5em."""
+        for count in range(1, 10):
+            if _LENGTH.match(plain_text(self.items[: -count - 1 : -1])):
+                del self.items[-count:]
+                self.spaced = True
+                return
+
+    def in_decimals(self) -> bool:
+        return bool(re.search(r"\d\.\d*$", "".join(piece.text for piece in self.out[-12:])))
+
+    def recurring(self, accent: str) -> None:
+        marked = self.argument()
+        if plain_text(marked).isdecimal() and not (accent == "\\dot" and self.peek().isdecimal()):
+            self.emit(*plain_text(marked) * _PERIODS)
+        else:
+            self.emit(accent)
+            self.braced(self.cleaned(marked))
+
+    def environment(self, text: str) -> None:
+        if text.startswith("\\end"):
+            self.emit(*(self.closers.pop() if self.closers else ""))
+            return
+        if _TAKES_COLUMNS.match(text):
+            self.argument()
+        name = text[7:-1].rstrip("*")
+        braced = bool(self.lefts) and self.lefts[-1] == (len(self.out) - 1, "\\{")
+        if braced:
+            self.out.pop()
+        if braced or "cases" in name:
+            self.emit("\\cases", "{")
+            self.closers.append("}")
+        elif _LAYOUTS.fullmatch(name) or (name == "array" and not self.out and not self.depth):
+            self.closers.append("")
+        else:
+            self.emit("\\matrix", "{")
+            self.closers.append("}")

@@ -1,0 +1,262 @@
+"""Names: symbols with their decorations, and functions with their arguments."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from workings.derivations.formulas.latex import calculus, notation
+from workings.derivations.formulas.latex.notation import BRACKETS, RELATIONS, is_letter
+from workings.derivations.formulas.latex.tree import (
+    DOTS,
+    EULER,
+    ONE,
+    PI,
+    Node,
+    Unreadable,
+    base_of,
+    factors_of,
+    function,
+    neg,
+    number,
+    power,
+    symbol,
+)
+
+if TYPE_CHECKING:
+    from workings.derivations.formulas.latex.parser import Parser
+
+SET_SIGNS = {"\\cap": "∩", "\\cup": "∪", "\\setminus": "∖", "\\backslash": "∖", '"and': "∧", '"or': "∨"}
+_SEPARATORS = RELATIONS | {",", ";", "|", "‖", ":", *SET_SIGNS}
+_MARKS = ("*", "+", "-", "\\bullet", "\\pm", "±")
+_CONSTANTS = {"e": EULER, "π": PI}
+
+
+def named(parser: Parser) -> Node:
+    """A symbol, or an unknown function with its arguments."""
+    text = parser.peek()
+    if text in ("d", "@d") and parser.peek(1) != "_":
+        parser.at += 1
+        return calculus.UPRIGHT_D if text == "@d" else calculus.ITALIC_D
+    prefix = text in ("Δ", "δ") and is_letter(parser.peek(1)) and not parser.pieces[parser.at + 1].spaced
+    if prefix and (text == "Δ" or parser.reading.takes("δ as part of the name after it", plausible=False)):
+        parser.at += 1
+        head = decorated(parser)
+        head = symbol(text + base_of(head), head.args[1:])
+    else:
+        head = decorated(parser)
+    base = base_of(head)
+    exponent = None
+    if parser.peek() == "^" and (text[0] == "@" or base in "fgFGΦ" or base in parser.habits.functions):
+        exponent = _exponent_before_argument(parser)
+    if exponent == neg(ONE):
+        head, exponent = symbol(base + notation.INVERSE, head.args[1:]), None
+    if parser.peek() in BRACKETS and (applied := _applied(parser, head, styled=text[0] == "@")):
+        return power(applied, exponent) if exponent else applied
+    if base == "double E" and (parser.plain_next() or parser.peek() in calculus.OPERATORS):
+        return Node("mean", (parser.factor(),))
+    if head.text in _CONSTANTS:
+        return _CONSTANTS[head.text]
+    return power(head, exponent) if exponent else head
+
+
+def _exponent_before_argument(parser: Parser) -> Node | None:
+    """The 2 of f^2(x), or the -1 of an inverse."""
+    start = parser.at
+    parser.at += 1
+    parser.extent()
+    found = (
+        parser.peek() in BRACKETS and parser.spelled(start + 1, parser.at).strip("{}").lstrip("-").isdigit()
+    )
+    parser.at = start + found
+    return parser.argument() if found else None
+
+
+def decorated(parser: Parser) -> Node:
+    """A symbol with its accents, primes, subscripts and the superscripts that are no powers."""
+    text = parser.take()
+    subscripts: list[Node] = []
+    if text in notation.ACCENTS:
+        start, end = parser.extent()
+        inner = parser.between(start, end)
+        if inner.kind == "sym":
+            base, subscripts = base_of(inner) + notation.ACCENTS[text], list(inner.args[1:])
+        elif inner in _CONSTANTS.values():
+            base = parser.spelled(start, end) + notation.ACCENTS[text]
+        else:
+            raise Unreadable(f"{text} over '{parser.spelled(start, end)}' has no fixed meaning")
+    else:
+        base = text.removeprefix("@")
+    while (mark := parser.peek()) in ("_", "'", "^"):
+        start = parser.at
+        parser.at += 1
+        if mark == "'":
+            base += mark
+        elif mark == "_":
+            subscripts += subscripts_next(parser)
+        elif (label := _superscript(parser, base, subscripts)) is not None:
+            base += label
+        else:
+            parser.at = start
+            break
+    return symbol(base, subscripts)
+
+
+def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | None:
+    """Consume a superscript. If it is part of the name, give what it adds to it."""
+    start, end = parser.extent()
+    texts = parser.texts[start:end]
+    if texts and set(texts) == {"'"}:
+        return "".join(texts)
+    if base == "e" and not subscripts:
+        return None
+    word = len(texts) == 1 and texts[0][0] in '@"' and len(texts[0]) > 2 and texts[0][1:].isalpha()
+    if word or (len(texts) == 1 and texts[0] in _MARKS):
+        return f"^{parser.spelled(start, end)}"
+    if texts[:1] == ["("] and parser.partner.get(start) == end - 1:
+        inner = parser.spelled(start, end)
+        usual = len(texts) == 3
+        if usual != parser.reading.takes(f"^{inner} as {'a power' if usual else 'an index'}"):
+            subscripts += _items(parser, start + 1, end - 1)
+            return "^()"
+    return None
+
+
+def subscripts_next(parser: Parser) -> list[Node]:
+    """The indices or labels after an underscore."""
+    if parser.peek() in notation.ACCENTS:
+        return [decorated(parser)]
+    return _items(parser, *parser.extent())
+
+
+def _items(parser: Parser, start: int, end: int) -> list[Node]:
+    items: list[Node] = []
+    for stop in [*parser.find(start, end, (",",)), end]:
+        texts = parser.texts[start:stop]
+        if "".join(texts).isdecimal():
+            items.append(number("".join(texts)))
+        elif all(is_letter(text) or text.isdecimal() or text == "\\bullet" for text in texts):
+            items += [number(text) if text.isdecimal() else symbol(text.lstrip("@")) for text in texts]
+        else:
+            try:
+                items += factors_of(parser.between(start, stop))
+            except Unreadable:
+                items.append(symbol(parser.spelled(start, stop)))
+        start = stop + 1
+    return items
+
+
+def _separators(parser: Parser, start: int, end: int) -> list[int]:
+    marks = parser.find(start, end, _SEPARATORS)
+    if re.search(r"\d,\d{3}(?!\d)", "".join(parser.texts[start:end])):  # thousands, as in 625,015
+        marks = [
+            i
+            for i in marks
+            if not re.match(r"\d,\d{3}(?!\d)", "".join(parser.texts[i - 1 : i + 5]))
+            or parser.pieces[i + 1].spaced
+        ]
+    bars = [index for index in marks if parser.texts[index] == "|"]
+    if len(bars) % 2 or (len(bars) == 2 and bars[0] + 1 == bars[1]):
+        return marks
+    return [index for index in marks if index not in bars]
+
+
+def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
+    """Consume a bracket, and give the separators in it and what they separate."""
+    start, close = parser.at + 1, parser.closing()
+    marks = _separators(parser, start, close)
+    arguments, first = [], start
+    for stop in [*marks, close]:
+        if start < stop or not marks:
+            argument = parser.between(start, stop)
+            arguments.append(symbol("…") if argument == DOTS else argument)
+        start = stop + 1
+    if len(arguments) < min(2, len(marks)) or (len(arguments) < 2 and parser.find(first, close, RELATIONS)):
+        parser.stop("an argument is missing")
+    parser.at = close + 1
+    return "".join(SET_SIGNS.get(parser.texts[index], parser.texts[index]) for index in marks), arguments
+
+
+def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
+    """`head` applied to the bracket that comes next, or None if it multiplies the bracket."""
+    start, close = parser.at, parser.closing()
+    base, square = base_of(head), parser.peek() != "("
+    if not _separators(parser, start + 1, close):
+        inside = parser.texts[start + 1 : close]
+        compound = bool(parser.find(start + 2, close, notation.SIGNS))
+        parser.at = close + 1
+        limits = square and calculus.limits_next(parser)
+        parser.at = start
+        if limits or head.text == "e":
+            return None
+        sure = base.endswith(notation.INVERSE) or (
+            styled and (base in notation.MEANS or base in notation.VARIANCES)
+        )
+        if sure:
+            usual = True
+        elif styled and notation.BOLD not in base and len(base) > 1:
+            usual = not (compound and parser.spaced)
+        elif base.rstrip("'") in ("Γ", "Φ", "E") or (base == "P" and not compound):
+            usual = not (base == "E" and parser.spaced)
+        elif parser.spaced or head.text == "π" or (base in inside and not head.args):
+            usual = styled and not compound
+        elif compound or square or "\\frac" in inside or inside[:1] == ["-"]:
+            usual = base.rstrip("'") in ("f", "F") or head.text in parser.habits.functions
+        else:
+            usual = not (len(inside) > 1 and inside[0].isdigit()) or head.text in parser.habits.functions
+        shape = f"{head.text}({'… ± …' if compound else '…'})"
+        known = head.text in parser.habits.functions or base.rstrip("'") in tuple("fghpFGP")
+        plausible = known != usual and base != "Γ"
+        other = f"{shape} as a {'product' if usual else 'function'}"
+        if not sure and usual == parser.reading.takes(other, plausible):
+            return None
+    separators, arguments = arguments_next(parser)
+    return _meaning(parser, head, separators, arguments, styled or square)
+
+
+def _meaning(parser: Parser, head: Node, separators: str, arguments: list[Node], marked: bool) -> Node:
+    base, law = base_of(head), head.text.removeprefix(base_of(head))
+    if base in notation.MEANS and not separators:
+        usual = marked or not head.args
+        if marked or usual != parser.reading.takes(f"{head.text} as {'no' if usual else 'an'} expectation"):
+            law = parser.spelled(*parser.extent()) if parser.accept("_") else law
+            return Node("mean", arguments, law)
+    if base in notation.VARIANCES and not separators:
+        return Node("cov", arguments * 2, law)
+    if base in notation.COVARIANCES and separators == "," and len(arguments) == 2:
+        return Node("cov", arguments, law)
+    if (special := notation.SPECIAL.get((head.text, separators))) and len(arguments) == len(separators) + 1:
+        name, usual = special
+        if usual != parser.reading.takes(
+            f"{head.text} as {'an unknown' if usual else f'the {name}'} function", not usual
+        ):
+            return function(name, *arguments)
+    return Node("apply", (head, *arguments), separators)
+
+
+def binomial(parser: Parser) -> Node:
+    """A binomial coefficient. A multinomial one is taken as an unknown function."""
+    top = parser.argument()
+    if parser.peek() == parser.peek(1) == "{" and parser.partner.get(parser.at + 1) == parser.closing() - 1:
+        close = parser.closing()
+        with parser.inside(parser.at + 1, close):
+            found = _lower_row(parser, top)
+        parser.at = close + 1
+        return found
+    return _lower_row(parser, top)
+
+
+def _lower_row(parser: Parser, top: Node) -> Node:
+    if parser.peek() == "{" and parser.find(parser.at + 1, parser.closing(), (",",)):
+        separators, parts = arguments_next(parser)
+        return Node("apply", (symbol("multinomial"), top, *parts), f";{separators}")
+    return function("binomial", top, parser.argument())
+
+
+def angled(parser: Parser) -> Node:
+    """A mean or an inner product in angle brackets."""
+    separators, arguments = arguments_next(parser)
+    law = parser.spelled(*parser.extent()) if parser.accept("_") else ""
+    if separators:
+        return Node("apply", (symbol(f"⟨⟩{law}"), *arguments), separators)
+    return Node("mean", arguments, law)

@@ -1,0 +1,298 @@
+"""The grammar of one side of a step. It consumes all of it, or says where it stopped."""
+
+import re
+
+from workings.derivations.formulas.latex import calculus, cases, derivatives, elementary, names, notation
+from workings.derivations.formulas.latex.cursor import Cursor
+from workings.derivations.formulas.latex.notation import CLOSER, OPERATORS, SIGNS, is_letter
+from workings.derivations.formulas.latex.tree import (
+    DOTS,
+    EULER,
+    INFINITY,
+    ONE,
+    Node,
+    Unreadable,
+    add,
+    base_of,
+    factors_of,
+    function,
+    mul,
+    neg,
+    number,
+    power,
+    symbol,
+)
+from workings.derivations.formulas.latex.units import UNITS
+
+MAX_NESTING = 40
+_FENCES = {"\\lvert": "abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
+_STARTERS = frozenset(
+    {
+        *CLOSER,
+        *notation.ACCENTS,
+        *calculus.OPERATORS,
+        "\\frac",
+        "\\binom",
+        "\\sqrt",
+        "\\cases",
+        "∞",
+        "∂",
+        "…",
+        ".",
+    }
+)
+_TRANSPOSES = ("@T", "\\top", "\\intercal", "\\dagger", "@H")
+_NUMBER = re.compile(r"\d{1,3}(,\d{3})+(?!\d)(\.\d+)?|\d*\.\d+|\d+(;\d+)?")
+PLUS_OR_MINUS = symbol("±")
+
+
+class Parser(Cursor):
+    """Recursive descent: expression, term, factor, primary."""
+
+    nesting = 0
+
+    def between(self, start: int, end: int) -> Node:
+        """The expression that fills a range."""
+        with self.inside(start, end):
+            return self.expression()
+
+    def argument(self) -> Node:
+        """The argument of a command, of ^ or of _."""
+        if self.peek() in ("\\frac", "\\sqrt") or self.peek() in notation.ACCENTS:
+            return self.nested_primary()
+        return self.between(*self.extent())
+
+    def expression(self) -> Node:
+        """Terms, added and subtracted."""
+        terms = [self.signed_term()]
+        while self.peek() in SIGNS:
+            terms.append(self.signed_term())
+        return add(*terms)
+
+    def signed_term(self) -> Node:
+        """A term with the signs before it."""
+        signs = []
+        while self.peek() in SIGNS:
+            signs.append(self.take())
+        term = mul(*self.factors())
+        for sign in signs:
+            term = mul(PLUS_OR_MINUS, term) if sign in "±∓" else term
+            term = neg(term) if sign in "-∓" else term
+        return term
+
+    def factors(self, integrand: bool = False) -> list[Node]:
+        """The factors of a term. An integrand ends with its differential; other terms end before one."""
+        factors = [self.factor()]
+        while self.at < self.end:
+            text = self.texts[self.at]
+            if integrand and calculus.ends_integrand(factors):
+                break
+            if self.integrals and not integrand and calculus.differential_next(self):
+                break
+            if text in ("·", "*"):
+                self.at += 1
+                if self.peek() == "·" or (self.peek() == "…" and self.peek(1) == "…"):
+                    self.stop()
+                factors.append(self.signed_factor())
+            elif text == "/":
+                self.at += 1
+                factors = [derivatives.quotient(mul(*factors), self.denominator(factors[-1]))]
+            elif text == "|" and self.peek(1) in ("_", "^"):
+                self.at += 1
+                factors = [calculus.evaluated(self, mul(*factors))]
+            elif self.starts_factor():
+                factors.append(self.juxtaposed(factors))
+            else:
+                break
+        return [part for factor in factors for part in factors_of(factor)] if integrand else factors
+
+    def juxtaposed(self, factors: list[Node]) -> Node:
+        """A factor written straight after `factors`, perhaps their unit or the rest of a mixed number."""
+        text, last = self.peek(), factors[-1]
+        measured = any(not factor.free for factor in factors[-2:])
+        if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in UNITS and self.peek(1)[:1] == "@":
+            self.at += 1
+            text = f"@μ{self.peek()[1:]}"
+        if text[0] == "@" and text[1:] in UNITS and measured and self.peek(1) not in ("(", "[", "_"):
+            self.at += 1
+            return self.postfix(Node("unit", text=text[1:]))
+        if text.isdigit() and last.kind == "unit":
+            self.stop("a quantity in mixed units is not read")
+        factor = self.factor()
+        if last.kind == "num" and factor.kind == "div" and all(part.kind == "num" for part in factor.args):
+            whole = f"{last.text} {factor.args[0].text}/{factor.args[1].text}"
+            if self.reading.takes(f"{whole} as a mixed number"):
+                return add(factors.pop(), factor)
+        return factor
+
+    def signed_factor(self) -> Node:
+        """A factor after an explicit operator."""
+        return neg(self.factor()) if self.accept("-") else self.factor()
+
+    def denominator(self, before: Node) -> Node:
+        """What follows a slash: in a/bc, c may stand on either side of the line."""
+        start = self.at
+        if self.peek()[:1] == "@" and self.peek()[1:] in UNITS and "unit" in before.kinds:
+            return self.postfix(Node("unit", text=self.take()[1:]))
+        below = [self.signed_factor()]
+        while self.starts_factor() and not (self.integrals and calculus.differential_next(self)):
+            usual = not self.spaced and not (before.kind == below[0].kind == "num") and self.plain_next()
+            usual |= calculus.is_mark(below[-1])
+            place = "above" if usual else "below"
+            if usual == self.reading.takes(
+                f"what follows /{self.spelled(start, self.at)} as {place} the line"
+            ):
+                break
+            below.append(self.factor())
+        return mul(*below)
+
+    def starts_factor(self) -> bool:
+        """Whether a factor can begin here."""
+        text = self.peek()
+        if text in ("|", "‖"):
+            return self.peek(1) not in ("_", "^") and self.bar_closing() is not None
+        return text in _STARTERS or text.isdigit() or is_letter(text)
+
+    def plain_next(self) -> bool:
+        """Whether a factor comes next that is neither a function nor an operator such as a sum."""
+        text = self.peek()
+        named = text[:1] == "@" and text[1:] in notation.FUNCTIONS
+        return self.starts_factor() and not named and text not in calculus.OPERATORS and text != "…"
+
+    def bar_closing(self) -> int | None:
+        """Where the | or ‖ that comes next is closed."""
+        depth, bar = 1, self.peek()
+        for index in self.level(self.at + 1, self.end):
+            if self.texts[index] == bar:
+                before = self.texts[index - 1]
+                depth += 1 if before in OPERATORS or (before == bar and index == self.at + 1) else -1
+                if depth == 0:
+                    return index
+        return None
+
+    def barred(self, close: int) -> Node:
+        """An absolute value or a Euclidean norm."""
+        bar, start, self.at = self.peek(), self.at + 1, close + 1
+        inner = self.between(start, close)
+        doubled = self.texts[start] == "|" and inner.kind == "fn" and inner.text == "abs"
+        if bar == "|" and not doubled:
+            return function("abs", inner)
+        node = self.postfix(function("norm", inner.args[0] if doubled else inner))
+        if self.accept("_") and self.spelled(*self.extent()) not in ("2", "F"):
+            raise Unreadable("only the Euclidean norm is computed")
+        return node
+
+    def factor(self) -> Node:
+        """A primary with its powers and factorials."""
+        return self.postfix(self.nested_primary())
+
+    def nested_primary(self) -> Node:
+        """A primary, within the limit on nesting."""
+        self.nesting += 1
+        if self.nesting > MAX_NESTING:
+            raise Unreadable(f"it is nested past the limit of {MAX_NESTING} levels")
+        try:
+            return self.primary()
+        finally:
+            self.nesting -= 1
+
+    def postfix(self, node: Node) -> Node:
+        """`node` with what is written after it."""
+        while (text := self.peek()) in ("^", "!", "'", "\\%", "°"):
+            if text == "!" and self.peek(1) == "!":
+                self.stop("a double factorial is not read")
+            self.at += 1
+            if text == "^":
+                node = self.raised(node)
+            elif text == "!":
+                node = function("factorial", node)
+            elif text == "'":
+                node = derivatives.primed(self, node)
+            else:
+                node = mul(node, Node("unit", text=text[-1]))
+        return node
+
+    def raised(self, base: Node) -> Node:
+        """`base` with the superscript that comes next."""
+        saved = self.at
+        start, end = self.extent()
+        mark = self.texts[start] if end == start + 1 else ""
+        if mark == "\\circ":
+            return mul(base, Node("unit", text="°"))
+        if mark in _TRANSPOSES:
+            return function("transpose", base)
+        if mark == "T" and base != EULER and base.kind != "num":
+            usual = self.starts_factor() or any(
+                name[0].isupper() or notation.BOLD in name for name in base.free
+            )
+            if usual != self.reading.takes(f"^T as a {'power' if usual else 'transpose'}"):
+                return function("transpose", base)
+        self.at = saved
+        exponent = self.argument()
+        if base.kind == "sym" and self.accept("_"):  # x^2_i
+            base = symbol(base_of(base), [*base.args[1:], *names.subscripts_next(self)])
+        return base if exponent == ONE and calculus.is_mark(base) else power(base, exponent)
+
+    def primary(self) -> Node:
+        """A number, a name, a bracket, a fraction or an operator with its operand."""
+        text = self.peek()
+        if text[:1] == "@" and text[1:] in notation.FUNCTIONS:
+            return elementary.applied(self)
+        if is_letter(text) or text in notation.ACCENTS:
+            return names.named(self)
+        if text.isdigit() or (text == "." and self.peek(1).isdigit()):
+            return self.numeral()
+        if text in CLOSER:
+            return self.bracketed()
+        if text in ("|", "‖") and (close := self.bar_closing()) is not None:
+            return self.barred(close)
+        if text not in _STARTERS or text == ".":
+            self.stop()
+        self.at += 1
+        if text == "\\frac":
+            return derivatives.fraction(self)
+        if text in calculus.OPERATORS:
+            return calculus.OPERATORS[text](self)
+        if text == "\\binom":
+            return names.binomial(self)
+        if text == "\\sqrt":
+            degree = self.bracketed() if self.peek() == "[" else None
+            return function("root", self.argument(), degree) if degree else function("sqrt", self.argument())
+        if text == "∂" and self.accept("_"):
+            return derivatives.subscripted_derivative(self)
+        if text == "\\cases":
+            return cases.by_cases(self)
+        return {"∞": INFINITY, "…": DOTS, "∂": calculus.PARTIAL}[text]
+
+    def numeral(self) -> Node:
+        """A number, with its digits as printed."""
+        end = self.at
+        while end < self.end and (self.texts[end].isdigit() or self.texts[end] in (".", ",", "\\<comma>")):
+            end += 1
+        run = "".join(self.texts[self.at : end])
+        grouped = re.search(r"(?<!^0)\\<comma>\d{3}(?!\d)", run)
+        if grouped and self.reading.takes("{,} as a decimal comma"):
+            grouped = None
+        found = _NUMBER.match(run.replace("\\<comma>", "," if grouped else ";"))
+        if not found or not found[0].isascii() or len(found[0]) > 300:
+            self.stop()
+        self.at += len(found[0])
+        digits = found[0].replace(",", "").replace(";", ".")
+        if "." in digits and self.peek() == "…" and self.peek(1) in ("", "·"):
+            self.at += 1
+        return number(digits)
+
+    def bracketed(self) -> Node:
+        """What stands in brackets, with their meaning if they have one."""
+        opener, start, close = self.peek(), self.at + 1, self.closing()
+        if opener == "⟨":
+            return names.angled(self)
+        if self.texts[close] != CLOSER[opener]:
+            self.stop("the brackets do not match")
+        self.at = close + 1
+        node = self.between(start, close)
+        if opener in _FENCES:
+            return function(_FENCES[opener], node)
+        if opener != "{" and calculus.limits_next(self):
+            return calculus.evaluated(self, node)
+        return node

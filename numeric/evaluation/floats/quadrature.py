@@ -1,0 +1,258 @@
+"""Definite integrals, for many values of their parameters at once.
+
+The range is cut at the integrand's landmarks, and each half of each part is integrated in the logarithm
+of the distance from its landmark. So no scale is special, and a pole or a heavy tail becomes an
+exponential, whose remainder is known. Panels of Gauss's rule are halved until they agree.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.polynomial import legendre
+from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, exp
+
+from workings.numeric.evaluation.floats.arrays import Array, Columns, take
+from workings.numeric.evaluation.floats.landmarks import landmarks, shifted
+from workings.numeric.evaluation.floats.rounding import EPS
+
+if TYPE_CHECKING:
+    from workings.numeric.evaluation.floats.formula import Formula
+
+NODES, _WEIGHTS = legendre.leggauss(20)
+_LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 19))[-2:].T
+_TOLERANCE = 2e-13
+_INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
+_DEEPEST = 250  # a distance of 1e108 or its inverse
+_MOST_PANELS = 6000
+_MARKED_ROWS = 1024  # a batch has this many landmarks in all, so that its nodes stay in the cache
+_PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
+_DISTANCE, _DEPTH = Dummy("distance"), Dummy("depth", real=True)
+
+# A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
+PANEL = np.dtype(
+    [(name, np.intp) for name in ("row", "half", "mark")]
+    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass")]
+    + [("last", bool), ("values", float, NODES.shape)]
+)
+
+
+@functools.lru_cache(256)
+def inner_symbol(x: Symbol) -> Dummy:
+    """A stand-in for a bound variable, and always the same one, so that caches can match."""
+    return Dummy()
+
+
+class Quadrature:
+    """The integral of `body` over `x` from `lower` to `upper`. `hints` are further landmarks."""
+
+    def __init__(
+        self,
+        body: Basic,
+        x: Symbol,
+        lower: Expr,
+        upper: Expr,
+        prepare: Callable[[Basic], Formula],
+        hints: Sequence[Expr] = (),
+    ) -> None:
+        self.x, self._prepare = inner_symbol(x), prepare
+        self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
+        marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
+        self._slow = 0
+        self.marks = [prepare(mark) for mark in marks]
+
+    def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
+        """For each row the integral (infinite if it diverges), its error, and the integral of |body|."""
+        found = [(value, error, scale) for _, value, error, scale in self.batches(columns, size)]
+        value, error, scale = np.concatenate(found, axis=1)
+        return value, error, scale
+
+    def batches(
+        self, columns: Columns, size: int, *, extrapolate: bool = True
+    ) -> Iterator[tuple[Any, Array, Array, Array]]:
+        """For a few rows at a time: the final panels, and what a call returns."""
+        rows = max(32, _MARKED_ROWS // len(self.marks))
+        for first in range(0, size, rows):
+            part, count = take(columns, slice(first, first + rows)), min(rows, size - first)
+            with np.errstate(all="ignore"):
+                panels, sign = self._first_panels(part, count)
+                panels, value, error, scale = self._adapt(panels, part, count, extrapolate)
+                value = value * sign
+            yield panels, value, error, scale
+
+    def _first_panels(self, columns: Columns, size: int) -> tuple[Any, Array]:
+        ends = np.stack([mark.accurate(columns, size) for mark in self.marks[:2]], axis=1)
+        inner = np.stack([mark.estimate(columns, size).value for mark in self.marks[2:]], axis=1)
+        margin = 16 * EPS * np.abs(inner)
+        within = (inner - margin > ends.min(axis=1)[:, None]) & (inner + margin < ends.max(axis=1)[:, None])
+        places = np.concatenate([ends, np.where(within, inner, np.nan)], axis=1)
+        order = np.argsort(places, axis=1, kind="stable")
+        places = np.take_along_axis(places, order, axis=1)
+        gaps, sizes = np.diff(places, axis=1), np.fmin(np.abs(places[:, 1:]), np.abs(places[:, :-1]))
+        row, part = np.nonzero(gaps > np.where(within.any(axis=1)[:, None], 8 * EPS * sizes, 0))
+        length, left, right = gaps[row, part], order[row, part], order[row, part + 1]
+        for short in np.flatnonzero(length < 1e-3 * sizes[row, part]):
+            gap = self._prepare(self.marks[right[short]].expression - self.marks[left[short]].expression)
+            length[short] = gap.at(_point(columns, row[short]))
+
+        halves = np.zeros((2, row.size), PANEL)
+        halves["row"], halves["way"] = row, -1
+        halves["mark"], halves["anchor"] = (left, right), (places[row, part], places[row, part + 1])
+        halves["reach"] = length / 2, -length / 2
+        for side in (0, 1):  # the half at an infinite end runs outward from the other end
+            endless = np.isinf(halves["anchor"][side])
+            other = halves[1 - side][endless]
+            other["reach"] = np.maximum(1, np.abs(other["anchor"])) * (1 if side else -1)
+            halves[1 - side][endless] = other
+            other["way"] = 1
+            halves[side][endless] = other
+        flat = halves.ravel()
+        flat["half"] = np.arange(flat.size)
+        panels = []
+        for way, edges in ((-1, _INWARD), (1, _OUTWARD)):
+            grid = np.repeat(flat[flat["way"] == way][:, None], len(edges) - 1, axis=1)
+            grid["start"], grid["end"], grid["last"][:, -1] = edges[:-1], edges[1:], True
+            panels.append(grid.ravel())
+        return np.concatenate(panels), np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
+
+    def _adapt(
+        self, panels: Any, columns: Columns, size: int, extrapolate: bool
+    ) -> tuple[Any, Array, Array, Array]:
+        value, error, scale, used = np.zeros((4, size))
+        seen = np.zeros(panels.size, bool)  # for each half, whether the integrand was ever other than 0
+        settled = [panels[:0]]
+
+        def by_row(weights: Any, chosen: Any = slice(None)) -> Any:
+            return np.bincount(panels["row"][chosen], weights[chosen], size)
+
+        while panels.size:
+            row, width = panels["row"], (panels["end"] - panels["start"]) / 2
+            s = (panels["start"] + width)[:, None] + width[:, None] * NODES
+            g, noise = self._values(panels, s, columns, scale, used[row] < _MOST_PANELS / 20)
+            mass, bulk, blur = (part @ _WEIGHTS * width for part in (g, np.abs(g), noise))
+            allowed = _TOLERANCE * (scale + by_row(bulk))[row] + 1e-305
+            # Gauss's rule is far better than the polynomial through its nodes, as QUADPACK also assumes.
+            misfit = np.abs(g @ _LAST_COEFFICIENTS).sum(axis=1) * width
+            doubt = misfit * np.sqrt(np.fmin(1, 10 * misfit / bulk))
+            used += by_row(np.ones(row.size))
+            split = (doubt > allowed) & (misfit > 10 * blur) & (width > 1e-13) & (used[row] < _MOST_PANELS)
+
+            seen[panels["half"][bulk > 0]] = True
+            rest, rest_doubt = _remainder(np.where(np.abs(g) > 2 * noise, g, 0), s, panels["end"])
+            if extrapolate:
+                rest_doubt = np.where(panels["end"] < _INWARD[-1], np.abs(rest), rest_doubt)
+            else:
+                rest_doubt = np.abs(rest)
+            depth = panels["way"] * np.log(np.abs(panels["reach"])) + panels["end"]
+            unseen = ~seen[panels["half"]] & ((depth < 14) | (allowed <= 1e-305))
+            room = (panels["end"] < _DEEPEST) & (depth + panels["end"] < 700)
+            deeper = panels["last"] & room & ((rest_doubt > allowed) | unseen)
+            closing = panels["last"] & ~deeper
+            for place in np.flatnonzero(closing & (rest_doubt > 1e3 * allowed) & np.isfinite(rest)):
+                rest[place], rest_doubt[place] = self._beyond(panels[place], columns) or (
+                    rest[place],
+                    rest_doubt[place],
+                )
+
+            value += by_row(mass, ~split) + by_row(rest, closing)
+            error += by_row(doubt + blur, ~split) + by_row(rest_doubt, closing)
+            scale += by_row(bulk, ~split)
+            panels["mass"], panels["values"] = mass, g
+            settled.append(panels[~split])
+
+            left, right, further = panels[split], panels[split], panels[deeper]
+            left["end"] = right["start"] = (left["start"] + left["end"]) / 2
+            left["last"] = right["last"] = False
+            further["start"], further["end"] = further["end"].copy(), 2 * further["end"] + 2
+            panels = np.concatenate([left, right, further])
+            panels = panels[~np.isnan(value[panels["row"]])]
+        return np.concatenate(settled), value, error + 4 * EPS * scale, scale
+
+    def _beyond(self, panel: Any, columns: Columns) -> tuple[float, float] | None:
+        """The integral past the deepest panel, where a tail such as 1/(x log(x)^2) has some mass left."""
+        mark, way = self.marks[panel["mark"]].expression, int(panel["way"])
+        if self.x == inner_symbol(_DEPTH) or self.integrand.is_open or (way < 0 and mark != 0):
+            return None
+        step = exp(way * _DEPTH)
+        body = self.integrand.expression.xreplace({self.x: int(np.sign(panel["reach"])) * step}) * step
+        start = Rational(panel["end"] + way * np.log(abs(panel["reach"])))
+        further = Quadrature(body, _DEPTH, start, S.Infinity, self._prepare)
+        value, error, _ = further(take(columns, [panel["row"]]), 1)
+        return None if np.isnan(value[0]) else (value[0], error[0])
+
+    def _values(
+        self, panels: Any, s: Array, columns: Columns, scale: Array, hopeful: Any
+    ) -> tuple[Array, Array]:
+        """The integrand times |dx/ds|, and its error, with Arb called in wherever rounding would matter."""
+        distance = panels["reach"][:, None] * np.exp(panels["way"][:, None] * s)
+        points = take(columns, np.repeat(panels["row"], NODES.size))
+        points[self.x] = (panels["anchor"][:, None] + distance).ravel()
+        found = self.integrand.estimate(points, s.size, self.x)
+        error = found.error()
+        g, noise = (
+            np.broadcast_to(part, s.size).reshape(s.shape) * np.abs(distance)
+            for part in (found.value, 0.0 if error is None else error)
+        )
+        row, width = panels["row"], (panels["end"] - panels["start"]) / 2
+        lost = ~np.isfinite(g + noise)
+        if not self.integrand.is_open:
+            sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
+            total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
+            blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
+            lost |= blurred & hopeful[:, None]
+            if not self.integrand.is_smooth:
+                # A float cannot tell such a point from the anchor, nor so which branch it is on.
+                near = np.abs(distance) < 4 * EPS * np.abs(panels["anchor"][:, None])
+                lost |= near & (s > _INWARD[-1]) & (total[:, None] > 0)
+            self._slow += int(lost.sum())
+            if self._slow > _PATIENCE and self.integrand.is_smooth:
+                self._from_marks(panels, distance, columns, lost, g, noise)
+        failed = set()
+        for panel, node in zip(*np.nonzero(lost), strict=True):
+            if row[panel] not in failed:
+                point = _point(columns, row[panel])
+                point[_DISTANCE] = float(distance[panel, node])
+                point[self.x] = Add(self.marks[panels["mark"][panel]].expression, _DISTANCE, evaluate=False)
+                g[panel, node], noise[panel, node] = self.integrand.at(point) * abs(point[_DISTANCE]), 0
+                if not np.isfinite(g[panel, node]):
+                    if s[panel, node] > _INWARD[-2] and self.integrand.is_open:
+                        g[panel, node] = 0  # an inner integral gave out, far from any of the mass
+                    else:
+                        failed.add(row[panel])
+        return g, noise
+
+    def _from_marks(
+        self, panels: Any, distance: Array, columns: Columns, lost: Any, g: Array, noise: Array
+    ) -> None:
+        """Mend the `lost` nodes that floats can do once x is measured from its landmark."""
+        for mark in np.unique(panels["mark"][lost.any(axis=1)]):
+            nodes = np.nonzero(lost & (panels["mark"] == mark)[:, None])
+            formula = self._prepare(
+                shifted(self.integrand.expression, self.x, self.marks[mark].expression, _DISTANCE)
+            )
+            points = take(columns, panels["row"][nodes[0]]) | {_DISTANCE: distance[nodes]}
+            values, doubtful = formula.quick(points, nodes[0].size)
+            mended = tuple(np.delete(index, doubtful) for index in nodes)
+            g[mended], noise[mended], lost[mended] = (
+                np.delete(values * np.abs(distance[nodes]), doubtful),
+                0,
+                False,
+            )
+
+
+def _point(columns: Columns, row: int) -> dict[Symbol, Any]:
+    return {symbol: float(column[row]) for symbol, column in columns.items()}
+
+
+def _remainder(g: Array, s: Array, end: Array) -> tuple[Array, Array]:
+    """The integral beyond each panel if g goes on decaying as it ends, and how far that is in doubt."""
+
+    def beyond(first: int, second: int) -> Array:
+        rate = np.log(np.abs(g[:, first] / g[:, second])) / (s[:, second] - s[:, first])
+        return np.where(rate > 1e-6, g[:, -1] * np.exp(rate * (s[:, -1] - end)) / rate, g[:, -1] * np.inf)
+
+    rest, earlier = (np.where(g[:, -1] == 0, 0, beyond(*nodes)) for nodes in ((-4, -1), (-9, -4)))
+    return rest, np.where(np.isinf(rest), np.inf, np.abs(rest - earlier))

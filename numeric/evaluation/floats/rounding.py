@@ -1,0 +1,126 @@
+"""Float64 arithmetic on arrays that keeps a running estimate of its own rounding error.
+
+Products and powers only add up relative errors, which is one number for a whole array. An array of
+errors appears only where digits can be lost: in a sum, or through a steep function.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings.numeric.evaluation.floats.arrays import ELEMENTARY, FUNCTIONS
+
+EPS = 2.0**-53
+TINY = 1e-307
+_SPECIAL = 2e-13  # what SciPy's special functions can be trusted to
+
+
+class Estimate(NamedTuple):
+    """A value that is off by about `relative * |value| + absolute` at most."""
+
+    value: Any
+    relative: float = 0.0
+    absolute: Any = None
+
+    def error(self) -> Any:
+        """The whole error, or None if the value is exact."""
+        return _plus(self.relative * np.abs(self.value) if self.relative else None, self.absolute)
+
+
+def apply(name: str, operands: list[Estimate]) -> Estimate:
+    """The function that SymPy calls `name`. It is nan if there is no float64 version of it."""
+    if name == "Add":
+        return _sum(operands)
+    if name == "Pow" and not np.ndim(operands[1].value):
+        return _power(*operands)
+    if name == "Pow" and not np.ndim(operands[0].value) and operands[0].value > 0:
+        return apply("exp", [product(apply("log", operands[:1]), operands[1])])
+    if name == "exp":
+        value, error = np.exp(operands[0].value), operands[0].error()
+        if error is not None and np.any(error > 0.01):  # the slope at the value says nothing so far off
+            return Estimate(
+                value, 2 * EPS, np.where(error > 0.01, np.exp(operands[0].value + error), error * value)
+            )
+        return Estimate(value, 2 * EPS, None if error is None else error * value)
+    if name == "log":
+        x, relative, absolute = operands[0]
+        return Estimate(
+            np.log(x), 2 * EPS, _plus(relative or None, None if absolute is None else absolute / x)
+        )
+    if name == "Abs":
+        return operands[0]._replace(value=np.abs(operands[0].value))
+    return _by_nudging(name, operands) if name in FUNCTIONS else Estimate(np.float64("nan"))
+
+
+def product(a: Estimate, b: Estimate) -> Estimate:
+    """a * b."""
+    absolute = _plus(
+        None if a.absolute is None else a.absolute * np.abs(b.value),
+        None if b.absolute is None else b.absolute * np.abs(a.value),
+    )
+    if a.absolute is not None and b.absolute is not None:
+        absolute = absolute + a.absolute * b.absolute
+    return Estimate(a.value * b.value, a.relative + b.relative + EPS, absolute)
+
+
+def guarded(estimate: Estimate) -> Estimate:
+    """Allow for the range of a float: an underflow is no true zero, and an overflow is no value at all."""
+    size = np.abs(estimate.value)
+    value = np.where(size == np.inf, np.nan, estimate.value)
+    lost = size < TINY
+    return Estimate(value, estimate.relative, _plus(estimate.absolute, lost * TINY if lost.any() else None))
+
+
+def _plus(a: Any, b: Any) -> Any:
+    return b if a is None else a if b is None else a + b
+
+
+def _sum(terms: list[Estimate]) -> Estimate:
+    value, absolute = terms[0].value, terms[0].error()
+    for count, term in enumerate(terms[1:]):
+        if count:
+            absolute = _plus(absolute, EPS * np.abs(value))
+        value, absolute = value + term.value, _plus(absolute, term.error())
+    return Estimate(value, EPS, absolute)
+
+
+def _power(base: Estimate, exponent: Estimate) -> Estimate:
+    power = float(exponent.value)
+    value = FUNCTIONS["Pow"](base.value, exponent.value)
+    absolute = None
+    if base.absolute is not None:
+        # The slope is taken at the far end of the base's error, so that a base near 0 does no harm.
+        if power == 2:
+            absolute = base.absolute * (2 * np.abs(base.value) + base.absolute)
+        elif power > 1:
+            absolute = power * base.absolute * (np.abs(base.value) + base.absolute) ** (power - 1)
+        else:
+            absolute = np.abs(value * base.absolute / base.value) * abs(power)
+    if exponent.relative:
+        absolute = _plus(
+            absolute, np.abs(value * np.log(np.abs(base.value) + TINY) * (power * exponent.relative))
+        )
+    return Estimate(value, abs(power) * base.relative + 3 * EPS, absolute)
+
+
+def _by_nudging(name: str, operands: list[Estimate]) -> Estimate:
+    """Move each operand by its error and see how far the value moves. That also finds a nearby jump."""
+    function, values = FUNCTIONS[name], [operand.value for operand in operands]
+    value, absolute = function(*values), None
+    for place, operand in enumerate(operands):
+        error = operand.error()
+        if error is None and name in ("besselj", "bessely", "Ei") and place == len(operands) - 1:
+            error = 8 * EPS * np.abs(operand.value)  # these lose digits near their zeros
+        if error is not None:
+            low, high = (
+                function(*values[:place], operand.value + step * error, *values[place + 1 :])
+                for step in (-2, 2)
+            )
+            absolute = _plus(absolute, np.abs(high - low) / 4)
+    if name in ("floor", "ceiling", "sign"):
+        return Estimate(value, 0.0, absolute if absolute is not None and np.any(absolute) else None)
+    if name in ELEMENTARY:
+        return Estimate(value, 4 * EPS, absolute)
+    relative = 8 * EPS if name in ("erf", "gamma", "factorial") else _SPECIAL
+    # SciPy gives up on some values a little before they underflow.
+    return guarded(Estimate(value, relative, _plus(absolute, (np.abs(value) < 1e-290) * 1e-290)))

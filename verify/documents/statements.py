@@ -1,0 +1,120 @@
+"""A document's chains, with their sides parsed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from workings.derivations.formulas.latex.chains import Chain, Link, chains_of
+from workings.derivations.formulas.latex.cleaning import Piece, clean
+from workings.derivations.formulas.latex.cursor import Habits, Reading
+from workings.derivations.formulas.latex.parser import Parser
+from workings.derivations.formulas.latex.tokens import Problem
+from workings.derivations.formulas.latex.tree import Node, Unreadable
+from workings.verify.documents.source.passages import Kind, Passage
+
+
+class Side:
+    """One side of a step. `tree` is its usual reading, or None with the `fault` that stopped it."""
+
+    def __init__(self, pieces: list[Piece], habits: Habits) -> None:
+        self.pieces, self.habits = pieces, habits
+        self.habits_after = habits
+        self.fault = ""
+        self._parsed: dict[frozenset[str], tuple[Node | None, dict[str, bool]]] = {}
+        self._alternatives: set[str] = set()
+        self.tree = self.read(Reading())
+
+    def read(self, reading: Reading) -> Node | None:
+        """The tree under a reading, to which this side's alternatives are offered."""
+        taken: frozenset[str] = frozenset()
+        while True:  # taking one alternative may bring up another
+            tree, offered = self._parsed.get(taken) or self._parse(taken)
+            wider = reading.taken & self._alternatives
+            if wider == taken:
+                reading.offered.update(offered)
+                return tree
+            taken = wider
+
+    def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, bool]]:
+        reading, tree = Reading(taken), None
+        try:
+            parser = Parser(self.pieces, self.habits, reading)
+            tree = parser.between(0, len(self.pieces))
+            self.habits_after = self.habits_after if taken else parser.habits
+        except Unreadable as error:
+            self.fault = self.fault if taken else str(error)
+        self._alternatives.update(reading.offered)
+        self._parsed[taken] = tree, reading.offered
+        return tree, reading.offered
+
+
+@dataclass(eq=False)
+class Statement:
+    """A chain in its place in the document."""
+
+    chain: Chain
+    passage: Passage
+    sides: list[Side]
+    place: int  # of its passage, among those of the document
+    display: int  # how many displays have begun
+    ends_sentence: bool  # its display ends with a full stop
+    previous: "Statement | None" = None  # the one that it may follow from
+    continued: bool = False  # its first side is the last of the display before
+    conditions: "list[Statement]" = field(default_factory=list)
+
+    @property
+    def relations(self) -> list[str]:
+        """The signs between its sides."""
+        return [piece.text for piece in self.chain.relations]
+
+    @property
+    def checked(self) -> bool:
+        """Whether its steps are judged, and not only used as context."""
+        displayed = self.passage.kind is Kind.DISPLAY
+        return displayed and self.chain.link is not Link.CONDITION and bool(self.chain.relations)
+
+
+def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[Statement]:
+    """Every chain of a document, displayed or not."""
+    habits, topic, display = Habits(), 0, 0
+    last: Statement | None = None
+    for place, passage in enumerate(passages):
+        displayed = passage.kind is Kind.DISPLAY
+        display += displayed
+        if passage.topic != topic:
+            habits, topic = Habits(), passage.topic
+        try:
+            pieces = clean(passage.tokens, passage.opener.text)
+        except Unreadable as error:
+            problems.append(Problem(f"this formula is not checked: {error}", passage.opener))
+            continue
+        chains = chains_of(pieces, "multline" in passage.opener.text)
+        stop = any(piece.text == "." for piece in pieces[-1:])
+        passage.trail = () if stop else passage.trail
+        if passage.kind is Kind.DIRECTIVE and not any(chain.relations for chain in chains):
+            problems.append(Problem("this directive states no equation or range", passage.opener))
+        made: dict[int, Statement] = {}
+        for chain in chains:
+            sides = []
+            for side in chain.sides:
+                sides.append(Side(side, habits))
+                habits = _learnt(sides[-1])
+            statement = made[id(chain)] = Statement(chain, passage, sides, place, display, stop)
+            if statement.checked:
+                if last and not chain.sides[0] and last.passage.opener.source is passage.opener.source:
+                    sides[0], statement.continued = last.sides[-1], True
+                statement.previous, last = last, statement
+        for statement in made.values():
+            statement.conditions = [
+                made[id(chain)] for chain in statement.chain.conditions if id(chain) in made
+            ]
+            yield statement
+
+
+def _learnt(side: Side) -> Habits:
+    """The habits after a side: a name applied to a plain variable is a function from then on."""
+    habits = side.habits_after
+    if side.tree is None or "apply" not in side.tree.kinds:
+        return habits
+    applied = (node.args for node in side.tree.walk() if node.kind == "apply")
+    heads = {args[0].text for args in applied if len(args) == 2 and args[1].kind == "sym"}
+    return habits if heads <= habits.functions else habits._replace(functions=habits.functions | heads)
