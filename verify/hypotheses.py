@@ -7,7 +7,8 @@ import sympy
 from sympy import Basic, S, pi
 
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import above, at_least, at_most, below, kinks, unequal
+from workings.derivations.formulas.domains import kinks
+from workings.derivations.formulas.relations import above, at_least, at_most, below, unequal
 from workings.verify.methods.goal import Goal
 
 

@@ -12,8 +12,9 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.substitutions import Change, by_substitution
 from workings.derivations.calculus.table import beta_rule, exponential_rule, line_rule, quadratic_rule
 from workings.derivations.calculus.terms import Term, terms
-from workings.derivations.formulas.precise import mp, value
-from workings.derivations.formulas.precise import order as compare
+from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.formulas.multiprecision import order as compare
+from workings.derivations.formulas.precise import value
 
 _MAX_DEPTH = 7
 _MAX_CHANGES = 3

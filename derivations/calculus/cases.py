@@ -12,7 +12,8 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
-from workings.derivations.formulas.precise import Point, Real, holds, mp, value
+from workings.derivations.formulas.multiprecision import Real, mp
+from workings.derivations.formulas.precise import Point, holds, value
 
 T = TypeVar("T")
 

@@ -28,7 +28,8 @@ from workings.derivations.calculus.roots import TURN, Root, roots
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import collected, tidy
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.precise import mp, order, value
+from workings.derivations.formulas.multiprecision import mp, order
+from workings.derivations.formulas.precise import value
 
 T = TypeVar("T")
 

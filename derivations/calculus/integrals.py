@@ -14,7 +14,8 @@ from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.substitutions import Change, by_substitution
 from workings.derivations.calculus.terms import Term, terms
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.precise import mp, value
+from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.formulas.precise import value
 
 
 def closed_integral(

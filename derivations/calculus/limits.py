@@ -10,7 +10,8 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.precise import mp, value
+from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.formulas.precise import value
 
 _t = Dummy("t", positive=True)
 _WOBBLE = Dummy("wobble", real=True)  # bounded, and without a limit

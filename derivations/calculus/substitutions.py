@@ -13,7 +13,8 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.calculus.terms import Term
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.precise import mp, order, value
+from workings.derivations.formulas.multiprecision import mp, order
+from workings.derivations.formulas.precise import value
 
 
 class Change(NamedTuple):

@@ -1,132 +1,145 @@
-"""Quick values of formulas at a point. They steer a derivation, and never appear in its result."""
+"""The value of a formula in mpmath. It steers derivations, and is a witness's second evaluation."""
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-import mpmath
-from sympy import Basic, Integral, S, Sum, Symbol
+from mpmath.libmp import NoConvergence
+from sympy import Basic, S, Sum, Symbol
 
-# A context of our own, so that nobody's precision is changed.
-mp = mpmath.MPContext()
-mp.dps = 60
-Real = Any  # an mpf, or None for a value that is undefined
+from workings.derivations.formulas import multiprecision
+from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable
+from workings.derivations.formulas.functions.record import Form, Function
+from workings.derivations.formulas.multiprecision import Real, mp, order
+from workings.derivations.formulas.relations import RELATIONS
+from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
+
 Point = Mapping[Symbol, Any]
 
-# Half the digits survive a square root at a double root.
-_TIE = mp.mpf(10) ** -24
-_NOISE = mp.mpf(10) ** -52
+_MOST_TERMS = 200_000
+_VAST = 4000  # bits in an argument, beyond which a function would take for ever
 
 
-def _add(*terms: Real) -> Real:
-    total = mp.fsum(terms)
-    cancelled = mp.isfinite(total) and abs(total) <= _NOISE * max(abs(term) for term in terms)
-    return mp.zero if cancelled else total
+class Precise(Walk):
+    """Values at the precision of `mp`. Raises `Undefined` or `Unknown`; a pole may also give infinity."""
+
+    @classmethod
+    def form(cls, function: Function) -> Form:
+        """Real arguments must give a real value."""
+        compute, plain = function.mpmath, function.name in ("Add", "Mul", "Pow")
+
+        def checked(*arguments: Any) -> Any:
+            if not plain and any(map(_is_vast, arguments)):
+                raise Unreachable
+            try:
+                result = compute(*arguments)
+            except (ZeroDivisionError, ValueError):
+                raise Undefined from None
+            except (OverflowError, TypeError, NotImplementedError, NoConvergence):
+                raise Unreachable from None
+            if type(result) is mp.mpc:
+                return _complex(result, arguments)
+            if mp.isnan(result):
+                raise Undefined
+            return result
+
+        return checked
+
+    def number(self, node: Any) -> Real:
+        """The nearest number of this precision."""
+        return _rounded(node, mp.prec)
+
+    def relation(self, node: Any) -> bool:
+        """Values that differ only by rounding are level."""
+        return bool(RELATIONS[node.rel_op](order(*map(self.value, node.args)), 0))
+
+    def connective(self, node: Any) -> bool:
+        """A part with no value is false."""
+        return bool(node.func(*map(self._is_true, node.args)) if node.args else node)
+
+    def piecewise(self, node: Any) -> Real:
+        """A condition with no value is false."""
+        return self.value(next((branch for branch, case in node.args if self._is_true(case)), S.NaN))
+
+    def _is_true(self, condition: Basic) -> bool:
+        try:
+            return self.value(condition)
+        except (Undefined, Unknown):
+            return False
+
+    def series(self, node: Any) -> Real:
+        """A finite sum or product, term by term."""
+        body, (index, *ends) = outermost(node)
+        first, last = map(self.value, ends)
+        if not (mp.isint(first) and mp.isint(last) and -1 <= last - first < _MOST_TERMS):
+            raise Unreachable
+        terms = [self.at(body, index, first + step) for step in range(int(last - first) + 1)]
+        return multiprecision.add(mp.zero, *terms) if isinstance(node, Sum) else mp.fprod(terms)
+
+    def integral(self, node: Any) -> Real:
+        """mpmath's quadrature misses narrow peaks, so it vouches for nothing."""
+        raise Unreachable
+
+    limit = derivative = integral
+
+    def unknown(self, node: Any) -> Real:
+        """A function with no record is left to SymPy."""
+        if not node.args:
+            raise Unreachable
+        point = {symbol: S(self.value(symbol)) for symbol in node.free_symbols}
+        try:
+            number = node.evalf(mp.dps, subs=point)
+        except (ArithmeticError, ValueError, TypeError, NoConvergence):
+            raise Unreachable from None
+        if not (number.is_Number and number is not S.NaN):
+            raise Unreachable
+        return mp.mpf(number)
 
 
-def _snapped(function: Callable[[Real], Real]) -> Callable[[Real], Real]:
-    """Rounding must not move an argument off the edge of a domain, or a value off zero."""
-
-    def value(x: Real) -> Real:
-        whole = mp.nint(x) if mp.isfinite(x) else x
-        result = function(whole if whole and abs(x - whole) < _NOISE else x)
-        return mp.zero if abs(result) < _NOISE * min(abs(x), 1) else result
-
-    return value
+def _is_vast(x: Any) -> bool:
+    return not isinstance(x, tuple) and mp.isfinite(x) and mp.mag(x) > _VAST
 
 
-_FUNCTIONS: dict[str, Callable[..., Real]] = {
-    **{
-        name: getattr(mp, name)
-        for name in "exp atan atan2 acot sinh cosh tanh coth sech asinh erf erfc erfi erfinv gamma "
-        "beta binomial factorial sign besseli besselk besselj".split()
-    },
-    **{name: _snapped(getattr(mp, name)) for name in "log sin cos asin acos acosh atanh floor".split()},
-    "tan": lambda x: _FUNCTIONS["sin"](x) / _FUNCTIONS["cos"](x),
-    "ceiling": _snapped(mp.ceil),
-    "Add": _add,
-    "Mul": lambda *factors: mp.fprod(factors),
-    "Pow": mp.power,
-    "Abs": abs,
-    "Min": min,
-    "Max": max,
-    "Ei": mp.ei,
-    "expint": mp.expint,
-    "lowergamma": lambda a, x: mp.gammainc(a, 0, x),
-    "uppergamma": lambda a, x: mp.gammainc(a, x),
-    "LambertW": lambda x, branch=0: mp.lambertw(x, int(branch)),
-    "OrderStatistic": lambda rank, *values: sorted(values)[int(rank) - 1],
-}
-_CONSTANTS = {S.Pi: +mp.pi, S.Exp1: +mp.e, S.Infinity: mp.inf, S.NegativeInfinity: mp.ninf}
-RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+def _complex(result: Any, arguments: tuple[Any, ...]) -> Any:
+    if not order(abs(result.real) + abs(result.imag), abs(result.real)):
+        return result.real
+    if arguments and not any(type(x) is mp.mpc for x in arguments):
+        raise Undefined
+    return result
+
+
+@lru_cache(maxsize=1024)
+def _rounded(number: Basic, bits: int) -> Real:
+    top, bottom = fraction(number)
+    return mp.mpf(top) / bottom
+
+
+class _Steering(Precise):
+    """Quick real values, at points whose whole numbers may lie off the lattice."""
+
+    @classmethod
+    def rule_for(cls, kind: type) -> Rule:
+        rule = super().rule_for(kind)
+        if kind.__name__ in ("ImaginaryUnit", "Sum", "Product"):
+            return cls.integral
+        if kind.__name__ != "Pow":
+            return rule
+
+        def power(walk: Walk, node: Any) -> Real:
+            alternates = node.base is S.NegativeOne and node.exp.is_integer
+            return mp.cospi(walk.value(node.exp)) if alternates else rule(walk, node)
+
+        return power
 
 
 def value(expression: Basic, point: Point) -> Real:
     """The value at the point, or None where any part of the formula is undefined or not real."""
     try:
-        return _value(expression, point)
-    except (ArithmeticError, ValueError, TypeError, mpmath.libmp.NoConvergence):
+        return _Steering(point).value(expression)
+    except (Undefined, Unknown):
         return None
-
-
-def _value(expression: Basic, point: Point) -> Real:
-    if expression.is_Symbol:
-        found = point[expression]
-        return _value(found, point) if isinstance(found, Basic) else found
-    if expression.is_Rational:
-        return _rational(expression.p, expression.q)
-    if not expression.args and expression in _CONSTANTS:
-        return _CONSTANTS[expression]
-    if expression.is_Pow and expression.base == -1 and expression.exp.is_integer:
-        return mp.cospi(_value(expression.exp, point))  # whole numbers are sampled off the lattice
-    if isinstance(expression, Integral | Sum):
-        raise ValueError("too slow to steer by")
-    if function := _FUNCTIONS.get(type(expression).__name__):
-        arguments = [_value(argument, point) for argument in expression.args]
-        if expression.is_Function and any(mp.isfinite(a) and mp.mag(a) > 4000 for a in arguments):
-            raise OverflowError
-        result = function(*arguments)
-    elif expression.is_Piecewise:
-        branch = next((branch for branch, condition in expression.args if holds(condition, point)), S.NaN)
-        return _value(branch, point)
-    else:
-        known = {s: mp.mpf(_value(s, point))._mpf_ for s in expression.free_symbols}
-        number = expression.evalf(mp.dps, subs={s: S(mp.make_mpf(v)) for s, v in known.items()})
-        if not (number.is_Number and number is not S.NaN):
-            raise ValueError
-        result = mp.mpf(number)
-    if not isinstance(result, mp.mpf) or mp.isnan(result):
-        raise ValueError
-    return result
-
-
-@lru_cache(maxsize=1024)
-def _rational(top: int, bottom: int) -> Real:
-    return mp.mpf(top) / bottom
-
-
-def order(left: Real, right: Real) -> int:
-    """-1, 0 or 1 as `left` is below, level with or above `right`, rounding aside."""
-    if left == right or (
-        mp.isfinite(left - right) and abs(left - right) <= _TIE * max(abs(left), abs(right))
-    ):
-        return 0
-    return -1 if left < right else 1
 
 
 def holds(condition: Basic, point: Point) -> bool:
     """Whether the condition is true at the point. A relation between undefined values is not."""
-    if condition.is_Relational:
-        left, right = value(condition.lhs, point), value(condition.rhs, point)
-        return left is not None and right is not None and RELATIONS[condition.rel_op](order(left, right), 0)
-    if not condition.args:
-        return bool(condition)
-    return bool(condition.func(*(holds(part, point) for part in condition.args)))
+    return bool(value(condition, point))

@@ -23,7 +23,8 @@ from sympy import (
 
 from workings.derivations.calculus.algebra import monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.formulas.precise import holds, mp, value
+from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.formulas.precise import holds, value
 
 
 class Region:

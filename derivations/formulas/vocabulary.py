@@ -6,6 +6,8 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, Max, Min, Rational
 
+from workings.derivations.formulas.functions import FUNCTIONS as RECORDS
+
 
 class OrderStatistic(Function):
     """`OrderStatistic(k, X, Y, ...)` is the k-th smallest of the values that follow k."""
@@ -48,34 +50,12 @@ CONSTANTS: dict[str, Expr] = {
     "inf": sympy.oo,
 }
 
-# These multiply out a whole-number argument, so a large one is refused.
-COUNTING = frozenset(
-    "factorial factorial2 subfactorial binomial gamma loggamma beta lowergamma uppergamma digamma polygamma "
-    "harmonic fibonacci lucas catalan bernoulli zeta rf ff RisingFactorial FallingFactorial expint".split()
-)
-
-_PLAIN = (
-    "sqrt exp log sin cos tan cot sec csc asin acos atan acot asec acsc atan2 sinc "
-    "sinh cosh tanh coth sech csch asinh acosh atanh acoth Abs sign floor ceiling frac Min Max Mod Heaviside "
-    "erf erfc erfi erfinv erfcinv Ei Si Ci li polylog LambertW besselj bessely besseli besselk "
-    "elliptic_k elliptic_e KroneckerDelta re im arg conjugate"
-).split()
-
-_SPELLINGS = {
-    "ln": "log",
-    "abs": "Abs",
-    "min": "Min",
-    "max": "Max",
-    "ceil": "ceiling",
-    "mod": "Mod",
-    "sgn": "sign",
-    "comb": "binomial",
-    "Gamma": "gamma",
-    **{f"arc{name}": f"a{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()},
-}
+_SPELLINGS = {spelling: name for name, record in RECORDS.items() for spelling in record.spellings}
+COUNTING = frozenset(name for name, record in RECORDS.items() if record.counts)
+_UNWRITTEN = ("Add", "Mul", "Pow", "hyper", "betainc", "betainc_regularized", "OrderStatistic")
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(sympy, name) for name in (*_PLAIN, *sorted(COUNTING))},
+    **{name: getattr(sympy, name) for name in RECORDS if name not in _UNWRITTEN},
     "Rational": lambda p, q=1, evaluate=True: p / q,
     "root": lambda x, n, evaluate=True: _real_root(x, n, evaluate),
     "cbrt": lambda x, evaluate=True: _real_root(x, 3, evaluate),

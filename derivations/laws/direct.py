@@ -7,7 +7,7 @@ from workings.derivations.calculus.cells import Segment, Worked, joined, overlay
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.formulas.precise import mp
+from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.laws.joint import Cell, cells
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.laws.masses import point_masses

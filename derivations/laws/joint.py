@@ -10,7 +10,8 @@ from sympy import Basic, Expr, Mod, Piecewise, Pow, S, Symbol, Tuple
 from workings.derivations.calculus.algebra import is_infinite
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.formulas.precise import Point, Real, holds, mp, value
+from workings.derivations.formulas.multiprecision import Real, mp
+from workings.derivations.formulas.precise import Point, holds, value
 from workings.derivations.laws.branches import Bound, branches, first_kink
 from workings.derivations.laws.distributions import FAMILIES, requirements, support
 from workings.derivations.laws.law import Law, Piece

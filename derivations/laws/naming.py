@@ -11,7 +11,8 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.terms import terms
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.formulas.precise import holds, mp, order
+from workings.derivations.formulas.multiprecision import mp, order
+from workings.derivations.formulas.precise import holds
 from workings.derivations.laws.distributions import requirements, support
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.derivations.laws.problem import Distribution

@@ -14,7 +14,7 @@ from workings.derivations.calculus.real_forms import one_orientation
 from workings.derivations.calculus.roots import NOWHERE, TURN, Root, roots
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.precise import mp, order
+from workings.derivations.formulas.multiprecision import mp, order
 from workings.derivations.laws.branches import Bound
 from workings.derivations.laws.joint import FEW, Cell
 from workings.derivations.laws.notation import Names

@@ -13,7 +13,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
-from workings.derivations.formulas.domains import above, at_least, at_most, below, equal, unequal
+from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, symbolic

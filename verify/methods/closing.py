@@ -25,7 +25,8 @@ from sympy import (
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import domain_of, equal, is_continuous, kinks, unequal
+from workings.derivations.formulas.domains import domain_of, is_continuous, kinks
+from workings.derivations.formulas.relations import equal, unequal
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import renamed, substituted

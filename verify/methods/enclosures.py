@@ -8,7 +8,8 @@ from flint import arb, ctx, fmpq
 from sympy import Expr, Integral, Limit, Product, Rational, S, Sum, Symbol
 
 from workings.derivations.formulas.balls import ball, rational
-from workings.derivations.formulas.domains import at_least, is_smooth, unequal
+from workings.derivations.formulas.domains import is_smooth
+from workings.derivations.formulas.relations import at_least, unequal
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.cases import substituted
 from workings.verify.methods.facts import Facts

@@ -6,7 +6,7 @@ from sympy import Add, Basic, Expr, Mul, Product, S, Sum, Symbol
 
 from workings.derivations.formulas.balls import Undefined
 from workings.derivations.formulas.decimals import exact
-from workings.numeric.evaluation.balls.evaluator import outermost
+from workings.derivations.formulas.walk import outermost
 
 
 def at_point(node: Any, point: dict[Symbol, Expr], lenient: bool = False) -> Basic:

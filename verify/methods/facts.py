@@ -7,8 +7,8 @@ from sympy import And, Basic, Expr, Not, Or, S
 
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.balls import Unknown, sign
-from workings.derivations.formulas.domains import above, at_least, at_most, below
-from workings.numeric.evaluation.balls.evaluator import SIGNS, enclosure
+from workings.derivations.formulas.relations import SIGNS, above, at_least, at_most, below
+from workings.numeric.evaluation.balls.evaluator import enclosure
 
 if TYPE_CHECKING:
     from workings.verify.methods.smt import Answer, Solver

@@ -21,7 +21,8 @@ from workings.derivations.formulas.balls import (
     subtract,
 )
 from workings.derivations.formulas.decimals import exact
-from workings.numeric.evaluation.balls.evaluator import BITS, SIGNS, Evaluator
+from workings.derivations.formulas.relations import SIGNS
+from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.verify.methods.exactness import at_point
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.normal import normal_form

@@ -21,9 +21,9 @@ from sympy import (
     harmonic,
 )
 
-from workings.derivations.formulas.domains import above, at_least, equal
+from workings.derivations.formulas.relations import above, at_least, equal
+from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
-from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods.cases import changed, substituted
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.facts import Facts

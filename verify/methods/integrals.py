@@ -12,17 +12,10 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import (
-    above,
-    at_least,
-    at_most,
-    below,
-    is_continuous,
-    kinks,
-    unequal,
-)
+from workings.derivations.formulas.domains import is_continuous, kinks
+from workings.derivations.formulas.relations import above, at_least, at_most, below, unequal
+from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
-from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods.cases import Depends, decided, open_sign, renamed, sample
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.facts import Facts

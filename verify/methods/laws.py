@@ -23,7 +23,7 @@ from sympy import (
     sin,
 )
 
-from workings.derivations.formulas.domains import above, at_least, at_most, below, equal, unequal
+from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
 
 _MOST_PAIRS = 30
 _HIGHEST_POWER = 12

@@ -7,7 +7,8 @@ from sympy import Expr, Integral, Limit, Piecewise, Product, S, Sum, Symbol
 
 from workings.derivations.calculus.limits import limit
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.domains import is_continuous, is_smooth, kinks, unequal
+from workings.derivations.formulas.domains import is_continuous, is_smooth, kinks
+from workings.derivations.formulas.relations import unequal
 from workings.verify.methods.cases import Depends, decided, open_sign, sample, substituted
 from workings.verify.methods.closing import Closing
 from workings.verify.methods.facts import Facts

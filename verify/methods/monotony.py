@@ -7,7 +7,8 @@ from typing import Any
 from sympy import Derivative, Expr, Integral, Limit, Pow, Product, S, Sum, Symbol
 
 from workings.derivations.calculus.algebra import line
-from workings.derivations.formulas.domains import above, at_least, equal, is_smooth, kinks, unequal
+from workings.derivations.formulas.domains import is_smooth, kinks
+from workings.derivations.formulas.relations import above, at_least, equal, unequal
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import Depends, substituted
 from workings.verify.methods.closing import Closing

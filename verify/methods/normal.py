@@ -31,7 +31,7 @@ from sympy import (
     sqrt,
 )
 
-from workings.derivations.formulas.domains import above, unequal
+from workings.derivations.formulas.relations import above, unequal
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.field import Crowded, Field, Fraction, TooLarge, number
 from workings.verify.methods.rewriting import elementary

@@ -24,10 +24,11 @@ from workings.derivations.calculus.remainders import split_at_remainder
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import at_least, at_most, is_smooth, kinks, unequal
+from workings.derivations.formulas.domains import is_smooth, kinks
+from workings.derivations.formulas.relations import at_least, at_most, unequal
+from workings.derivations.formulas.walk import outermost
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
-from workings.numeric.evaluation.balls.evaluator import outermost
 from workings.verify.methods import integrals
 from workings.verify.methods.cases import (
     SYMPY_ERRORS,

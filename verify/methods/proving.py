@@ -11,8 +11,9 @@ from sympy import And, Basic, Expr, Integral, Piecewise, S, Sum, Symbol
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.domains import kinks
+from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.steps import Step
-from workings.numeric.evaluation.balls.evaluator import SIGNS, Evaluator
+from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.methods.cases import SYMPY_ERRORS, changed, decided, sides, solved, substituted
 from workings.verify.methods.facts import SMALL_EFFORT, Facts
 from workings.verify.methods.goal import Goal, Outcome

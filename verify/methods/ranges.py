@@ -6,7 +6,7 @@ from typing import Any
 from sympy import Basic, Dummy, Expr, S, Symbol, floor
 
 from workings.derivations.calculus.algebra import line
-from workings.derivations.formulas.domains import above, at_least
+from workings.derivations.formulas.relations import above, at_least
 from workings.verify.methods.cases import flags, substituted
 from workings.verify.methods.facts import Facts
 

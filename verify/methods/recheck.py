@@ -7,7 +7,7 @@ from sympy import Basic, Derivative, Expr, Limit, Pow, S, Symbol
 
 from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import equal
+from workings.derivations.formulas.relations import equal
 from workings.verify.methods.cases import SYMPY_ERRORS, substituted
 from workings.verify.methods.exactness import at_point
 from workings.verify.methods.goal import Goal, Outcome, Trial, symbolic

@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Dummy, Mod, S, ceiling, floor, frac
 
 from workings.derivations.calculus.algebra import line
-from workings.derivations.formulas.domains import at_least, below
+from workings.derivations.formulas.relations import at_least, below
 from workings.verify.methods.cases import changed, substituted
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.proving import Methods, Prover

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from sympy import Basic, Expr, I, Rational, S, Symbol, floor
 
 from workings.derivations.formulas.balls import rational
-from workings.derivations.formulas.domains import at_least, at_most, equal
+from workings.derivations.formulas.relations import at_least, at_most, equal
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods import laws
 from workings.verify.methods.rewriting import elementary

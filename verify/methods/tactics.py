@@ -6,8 +6,9 @@ from typing import Any
 import sympy
 from sympy import Abs, Add, Dummy, Integral, Max, Min, Mul, S, Sum, log, sin
 
-from workings.derivations.formulas.domains import above, at_least, below, kinks
-from workings.numeric.evaluation.balls.evaluator import outermost
+from workings.derivations.formulas.domains import kinks
+from workings.derivations.formulas.relations import above, at_least, below
+from workings.derivations.formulas.walk import outermost
 from workings.verify.methods import enclosures, induction, monotony, roundings
 from workings.verify.methods.cases import changed, sides, substituted
 from workings.verify.methods.facts import SMALL_EFFORT, Facts

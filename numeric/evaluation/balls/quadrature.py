@@ -5,24 +5,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, I, Integral, Sum, Symbol
 
 from workings.derivations.formulas.balls import Unknown, Unreachable, Value, ball, settled, sign
 from workings.derivations.formulas.balls import subtract as minus
-from workings.numeric.evaluation.balls.integrands import Integrand, compiled
+from workings.derivations.formulas.walk import Walk
+from workings.numeric.evaluation.balls.integrands import Integrand, integrand_of
 from workings.numeric.evaluation.balls.tails import require_moderate, require_steady
-
-if TYPE_CHECKING:
-    from workings.numeric.evaluation.balls.evaluator import Evaluator
 
 _EVALUATIONS = 12_000
 _REACH = 240  # an improper integral is followed out to exp(240), and to within exp(-240) of an end
 
 
-def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: "Evaluator") -> tuple[Value, bool]:
+def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: Walk) -> tuple[Value, bool]:
     """The integral, and whether the far ends of an improper one were only estimated."""
     if isinstance(lower, fmpq | float) and lower == upper:
         return fmpq(0), False
@@ -32,11 +30,7 @@ def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: "Evaluat
     goal = min(ctx.prec // 3, 45 if body.has(Integral) else 200)
     _require_defined(body, x, lower, upper, outer)
     with ctx.workprec(ctx.prec + 400):  # room to tell an end from a point exp(-240) beside it
-        formula = compiled(body, (x,), outer)
-
-        def integrand(z: Any, analytic: bool) -> Any:
-            return formula((z,), analytic)
-
+        integrand = integrand_of(body, x, outer)
         proper = not any(isinstance(end, float) for end in (lower, upper))
         if proper and all(integrand(acb(ball(end)), False).is_finite() for end in (lower, upper)):
             area = _enclosed(integrand, [ball(lower), ball(upper)], goal)
@@ -55,7 +49,7 @@ def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: "Evaluat
         return _real(sum(_improper(integrand, *half, goal, steady) for half in halves)), True
 
 
-def _require_defined(body: Basic, x: Symbol, lower: Value, upper: Value, outer: "Evaluator") -> None:
+def _require_defined(body: Basic, x: Symbol, lower: Value, upper: Value, outer: Walk) -> None:
     """Raise `Undefined` if the integrand has no real value on some short stretch of a finite range."""
     if isinstance(lower, float) or isinstance(upper, float) or body.has(I, Integral, Sum):
         return

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb
 from sympy import Expr, Mul, Symbol, cos, preorder_traversal, sin
 
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, Value, ball
 from workings.derivations.formulas.domains import kinks
-
-if TYPE_CHECKING:
-    from workings.numeric.evaluation.balls.evaluator import Evaluator
+from workings.derivations.formulas.walk import Walk
 
 _EXTREME = 1e40
 
 
-def require_moderate(body: Expr, x: Symbol, outer: "Evaluator") -> None:
+def require_moderate(body: Expr, x: Symbol, outer: Walk) -> None:
     """A huge or a tiny constant can put off the true behaviour until after the last sample."""
     for factor in (part for part in Mul.make_args(body) if part.has(x)):
         for constant in _constants(factor, x):
@@ -38,7 +36,7 @@ def _constants(node: Any, x: Symbol) -> Iterator[Expr]:
             yield from _constants(part, x)
 
 
-def require_steady(body: Expr, x: Symbol, places: Iterable[Value], outer: "Evaluator") -> None:
+def require_steady(body: Expr, x: Symbol, places: Iterable[Value], outer: Walk) -> None:
     """A narrow peak or a jump stands where a difference changes sign, so none may do so out there."""
     places = list(places)
     for gap in _differences(body, x):

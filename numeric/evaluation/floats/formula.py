@@ -9,12 +9,16 @@ import sympy
 from sympy import Basic, Integral, Product, Rational, Sum, Symbol
 
 from workings.derivations.errors import Unsolved
-from workings.numeric.evaluation.balls.nearest import Point, precise
+from workings.derivations.formulas.functions import record_of
+from workings.derivations.formulas.functions.record import EPS
+from workings.derivations.formulas.precise import Point
+from workings.derivations.formulas.walk import Rule, Walk
+from workings.numeric.evaluation.balls.nearest import nearest
 from workings.numeric.evaluation.floats import rounding
-from workings.numeric.evaluation.floats.arrays import FUNCTIONS, Array, Columns, Index, branches, take
+from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.quadrature import Quadrature
-from workings.numeric.evaluation.floats.rounding import EPS, Estimate
+from workings.numeric.evaluation.floats.rounding import Estimate
 from workings.numeric.evaluation.floats.series import Series
 
 TOLERANCE = 2e-11
@@ -106,7 +110,7 @@ class Formula:
 
         @functools.cache
         def opaque(node: Basic) -> float:
-            row = {symbol: np.array([precise(symbol, point)]) for symbol in node.free_symbols}
+            row = {symbol: np.array([nearest(symbol, point)]) for symbol in node.free_symbols}
             value, error, scale = (float(part[0]) for part in self.operator(node)(row, 1))
             if math.isinf(value):
                 return value
@@ -120,16 +124,16 @@ class Formula:
 
         if isinstance(self.expression, Integral | Sum):
             return opaque(self.expression)
-        return precise(self.expression, point, opaque if self.is_open else None)
+        return nearest(self.expression, point, opaque if self.is_open else None)
 
     def estimate(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Estimate:
         """The values in float64 with their errors. Every column is exact, but for that of `rounded`."""
         try:
             with np.errstate(all="ignore", over="raise", under="raise", divide="raise"):
-                found = _Walk(self, columns, size, rounded, False).of(self.expression)
+                found = _Tracked(self, columns, size, rounded, False).value(self.expression)
         except FloatingPointError:
             with np.errstate(all="ignore"):
-                found = _Walk(self, columns, size, rounded, True).of(self.expression)
+                found = _Tracked(self, columns, size, rounded, True).value(self.expression)
         return found if np.ndim(found.value) else found._replace(value=np.full(size, found.value))
 
     def operator(self, node: Any) -> Quadrature | Series:
@@ -183,47 +187,61 @@ def prepare(expression: Basic) -> Formula:
     return Formula(expression)
 
 
-class _Walk:
-    """One evaluation of a formula, in which each repeated part is computed once."""
+class _Tracked(Walk):
+    """One evaluation of a formula, with its error. A part with no form on arrays is nan, and left to Arb."""
 
     def __init__(
         self, formula: Formula, columns: Columns, size: int, rounded: Symbol | None, wary: bool
     ) -> None:
-        self.formula, self.columns, self.size, self.rounded, self.wary = formula, columns, size, rounded, wary
-        self.known: dict[Basic, Estimate] = {}
+        super().__init__(columns)
+        self.formula, self.size, self.rounded, self.wary = formula, size, rounded, wary
 
-    def of(self, node: Any) -> Estimate:
-        if node.is_Symbol:
-            return Estimate(self.columns[node], 2 * EPS if node == self.rounded else 0.0)
-        if (found := self.known.get(node) or self.formula._constant(node)) is None:
-            found = self.known[node] = self._compute(node)
-        return found
+    def value(self, node: Any) -> Estimate:
+        return self.formula._constant(node) or super().value(node)
 
-    def _guard(self, estimate: Estimate) -> Estimate:
+    def symbol(self, node: Symbol) -> Estimate:
+        return Estimate(self.point[node], 2 * EPS if node == self.rounded else 0.0)
+
+    @classmethod
+    def rule_for(cls, kind: type) -> Rule:
+        if (record := record_of(kind)) is None:
+            return super().rule_for(kind)
+        if record.name == "Mul" or record.floats is None:
+            return cls.product if record.floats else cls.unknown
+
+        def function(walk: _Tracked, node: Any) -> Estimate:
+            found = rounding.apply(record.name, list(map(walk.value, node.args)))
+            return walk.guard(found) if record.accuracy else found
+
+        return function
+
+    def guard(self, estimate: Estimate) -> Estimate:
         return rounding.guarded(estimate) if self.wary else estimate
 
-    def _compute(self, node: Any) -> Estimate:
-        if node.is_Mul:
-            # Exponentials are taken together, since one may overflow where their product does not.
-            rates, others = sympy.sift(node.args, lambda factor: isinstance(factor, sympy.exp), binary=True)
-            factors = [self.of(factor) for factor in (others if len(rates) > 1 else node.args)]
-            if len(rates) > 1:
-                exponent = rounding.apply("Add", [self.of(rate.exp) for rate in rates])
-                factors.append(self._guard(rounding.apply("exp", [exponent])))
-            factors.sort(key=lambda factor: (factor.absolute is not None, np.ndim(factor.value)))
-            return functools.reduce(lambda a, b: self._guard(rounding.product(a, b)), factors)
-        if node.is_Piecewise:
-            value, error = np.full(self.size, np.nan), np.zeros(self.size)
-            for branch, rows, count in branches(node, self.columns, self.size):
-                part = _Walk(self.formula, take(self.columns, rows), count, self.rounded, self.wary).of(
-                    branch
-                )
-                value[rows], error[rows] = part.value, 0 if (e := part.error()) is None else e
-            return Estimate(value, 0.0, error)
-        if isinstance(node, Integral | Sum | Product):
-            value, error, _ = self.formula.operator(node)(self.columns, self.size)
-            return self._guard(Estimate(value, 0.0, error))
-        name = type(node).__name__
-        operands = [self.of(argument) for argument in node.args] if name in FUNCTIONS else []
-        found = rounding.apply(name, operands)
-        return found if name in ("floor", "ceiling", "sign") else self._guard(found)
+    def product(self, node: Any) -> Estimate:
+        """Exponentials are taken together, since one may overflow where their product does not."""
+        rates, others = sympy.sift(node.args, lambda factor: isinstance(factor, sympy.exp), binary=True)
+        factors = [self.value(factor) for factor in (others if len(rates) > 1 else node.args)]
+        if len(rates) > 1:
+            exponent = rounding.apply("Add", [self.value(rate.exp) for rate in rates])
+            factors.append(self.guard(rounding.apply("exp", [exponent])))
+        factors.sort(key=lambda factor: (factor.absolute is not None, np.ndim(factor.value)))
+        return functools.reduce(lambda a, b: self.guard(rounding.product(a, b)), factors)
+
+    def piecewise(self, node: Any) -> Estimate:
+        value, error = np.full(self.size, np.nan), np.zeros(self.size)
+        for branch, rows, count in branches(node, self.point, self.size):
+            part = _Tracked(self.formula, take(self.point, rows), count, self.rounded, self.wary).value(
+                branch
+            )
+            value[rows], error[rows] = part.value, 0 if (e := part.error()) is None else e
+        return Estimate(value, 0.0, error)
+
+    def integral(self, node: Any) -> Estimate:
+        value, error, _ = self.formula.operator(node)(self.point, self.size)
+        return self.guard(Estimate(value, 0.0, error))
+
+    def unknown(self, node: Any) -> Estimate:
+        return Estimate(np.float64("nan"))
+
+    series, substitution = integral, unknown

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.polynomial import legendre
 from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, exp
 
+from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
 from workings.numeric.evaluation.floats.landmarks import landmarks, shifted
-from workings.numeric.evaluation.floats.rounding import EPS
 
 if TYPE_CHECKING:
     from workings.numeric.evaluation.floats.formula import Formula

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.numeric.evaluation.floats.arrays import ELEMENTARY, FUNCTIONS
+from workings.derivations.formulas.functions import FUNCTIONS
+from workings.derivations.formulas.functions.record import EPS, Function
+from workings.numeric.evaluation.floats.arrays import Floats
 
-EPS = 2.0**-53
 TINY = 1e-307
-_SPECIAL = 2e-13  # what SciPy's special functions can be trusted to
+_ROUGH_AT_ZEROS = ("besselj", "bessely", "Ei", "Ci", "Chi", "digamma")  # SciPy loses their digits there
 
 
 class Estimate(NamedTuple):
@@ -28,7 +29,7 @@ class Estimate(NamedTuple):
 
 
 def apply(name: str, operands: list[Estimate]) -> Estimate:
-    """The function that SymPy calls `name`. It is nan if there is no float64 version of it."""
+    """The function that SymPy calls `name`. It must have a form on arrays."""
     if name == "Add":
         return _sum(operands)
     if name == "Pow" and not np.ndim(operands[1].value):
@@ -49,7 +50,7 @@ def apply(name: str, operands: list[Estimate]) -> Estimate:
         )
     if name == "Abs":
         return operands[0]._replace(value=np.abs(operands[0].value))
-    return _by_nudging(name, operands) if name in FUNCTIONS else Estimate(np.float64("nan"))
+    return _by_nudging(FUNCTIONS[name], operands)
 
 
 def product(a: Estimate, b: Estimate) -> Estimate:
@@ -86,7 +87,7 @@ def _sum(terms: list[Estimate]) -> Estimate:
 
 def _power(base: Estimate, exponent: Estimate) -> Estimate:
     power = float(exponent.value)
-    value = FUNCTIONS["Pow"](base.value, exponent.value)
+    value = Floats.form(FUNCTIONS["Pow"])(base.value, exponent.value)
     absolute = None
     if base.absolute is not None:
         # The slope is taken at the far end of the base's error, so that a base near 0 does no harm.
@@ -103,24 +104,23 @@ def _power(base: Estimate, exponent: Estimate) -> Estimate:
     return Estimate(value, abs(power) * base.relative + 3 * EPS, absolute)
 
 
-def _by_nudging(name: str, operands: list[Estimate]) -> Estimate:
+def _by_nudging(record: Function, operands: list[Estimate]) -> Estimate:
     """Move each operand by its error and see how far the value moves. That also finds a nearby jump."""
-    function, values = FUNCTIONS[name], [operand.value for operand in operands]
+    function, values = Floats.form(record), [operand.value for operand in operands]
     value, absolute = function(*values), None
     for place, operand in enumerate(operands):
         error = operand.error()
-        if error is None and name in ("besselj", "bessely", "Ei") and place == len(operands) - 1:
-            error = 8 * EPS * np.abs(operand.value)  # these lose digits near their zeros
+        if error is None and record.name in _ROUGH_AT_ZEROS and place == len(operands) - 1:
+            error = 8 * EPS * np.abs(operand.value)
         if error is not None:
             low, high = (
                 function(*values[:place], operand.value + step * error, *values[place + 1 :])
                 for step in (-2, 2)
             )
             absolute = _plus(absolute, np.abs(high - low) / 4)
-    if name in ("floor", "ceiling", "sign"):
+    if not record.accuracy:
         return Estimate(value, 0.0, absolute if absolute is not None and np.any(absolute) else None)
-    if name in ELEMENTARY:
-        return Estimate(value, 4 * EPS, absolute)
-    relative = 8 * EPS if name in ("erf", "gamma", "factorial") else _SPECIAL
+    if record.accuracy <= 4 * EPS:
+        return Estimate(value, record.accuracy, absolute)
     # SciPy gives up on some values a little before they underflow.
-    return guarded(Estimate(value, relative, _plus(absolute, (np.abs(value) < 1e-290) * 1e-290)))
+    return guarded(Estimate(value, record.accuracy, _plus(absolute, (np.abs(value) < 1e-290) * 1e-290)))

@@ -10,10 +10,10 @@ import numpy as np
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, take
 from workings.numeric.evaluation.floats.landmarks import landmarks
 from workings.numeric.evaluation.floats.quadrature import Quadrature, inner_symbol
-from workings.numeric.evaluation.floats.rounding import EPS
 
 if TYPE_CHECKING:
     from workings.numeric.evaluation.floats.formula import Formula

@@ -8,7 +8,8 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.calculus.tidy import tidy
-from workings.derivations.formulas.precise import mp, value
+from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.formulas.precise import value
 
 x, y, a = (Symbol(name, real=True) for name in "xya")
 POINT = {x: mp.mpf(1) / mp.pi, y: -mp.sqrt(3), a: mp.cbrt(5)}

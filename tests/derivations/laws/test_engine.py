@@ -3,7 +3,8 @@ import pytest
 from sympy import Eq, Ne, Rational, Symbol, nan, oo, sqrt
 
 from workings.derivations import InputError, cases_of, law_of, problem_of, read
-from workings.derivations.formulas.precise import order, value
+from workings.derivations.formulas.multiprecision import order
+from workings.derivations.formulas.precise import value
 from workings.derivations.laws import Distribution
 
 

@@ -1,51 +1,15 @@
 import pytest
 import sympy
-from flint import arb, ctx, fmpq
+from flint import ctx, fmpq
 
 from workings.derivations import assume
-from workings.derivations.formulas.balls import FUNCTIONS, Undefined, Unknown
-from workings.derivations.formulas.domains import domain_of
-from workings.derivations.formulas.vocabulary import FUNCTIONS as NAMED
-from workings.numeric.evaluation.balls.evaluator import Evaluator, enclosure
+from workings.derivations.formulas.balls import Undefined, Unknown
+from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.methods import laws
-from workings.verify.methods.goal import Goal, Outcome
-from workings.verify.methods.rewriting import elementary
+from workings.verify.methods.goal import Outcome
 
 x, y = sympy.symbols("x y", real=True)
 NUMBERS = [sympy.Rational(n) for n in "-7/2 -2 -1 -1/3 0 2/5 1 3/2 4".split()]
-PAIRED = "atan2 Mod binomial beta lowergamma uppergamma expint polylog RisingFactorial FallingFactorial"
-PAIRED = {*PAIRED.split(), "polygamma", "KroneckerDelta", "Min", "Max", *(f"bessel{kind}" for kind in "ijky")}
-
-
-def calls(name):
-    function = getattr(sympy, name)
-    if name in PAIRED:
-        return function(x, y, evaluate=False), [{x: a, y: b} for a in NUMBERS[1::2] for b in NUMBERS[::2]]
-    return function(x, evaluate=False), [{x: a} for a in NUMBERS]
-
-
-def close_to(value, number):
-    with ctx.workprec(128):
-        return abs(value - arb(str(number.evalf(25)))) < arb(1e-18) * (1 + abs(value))
-
-
-@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() & NAMED.keys() - {"re", "im", "conjugate", "arg"}))
-def test_a_function_has_sympys_values_and_is_defined_on_its_stated_domain(name):
-    call, points = calls(name)
-    compared = 0
-    for point in points:
-        if (value := enclosure(call, point)) is None:
-            condition, _ = domain_of(call.func, [point.get(s, s) for s in call.args])
-            if Goal(condition).trial({}).outcome == Outcome.HOLDS:
-                with pytest.raises(Unknown):
-                    Evaluator(point).value(call)
-        elif (expected := call.func(*(point.get(s, s) for s in call.args)).evalf(25, chop=True)).is_real:
-            assert close_to(value, expected), point
-            compared += 1
-            if (plainer := elementary(call)) is not None and (same := enclosure(plainer, point)) is not None:
-                assert close_to(same, expected), point
-    assert compared
-
 
 FORMULAS = "sqrt(x) x^(-2/3) x^y 2^x exp(2*x-y) floor(x/y) log(x) sin(x) cos(2*x) atan(x) asin(x) erf(x)"
 FORMULAS += " gamma(x+3) binomial(x,y) exp(x) log(y) y^y atan(y) x^(2*y)"

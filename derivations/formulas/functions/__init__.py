@@ -1,0 +1,20 @@
+"""One record for each function: its names, domain, kinks and sign, and its form in each arithmetic."""
+
+from sympy.core.function import UndefinedFunction
+
+from workings.derivations.formulas.functions import counting, elementary, operations, special, stepped
+from workings.derivations.formulas.functions.record import Function
+
+FUNCTIONS = {
+    function.name: function
+    for group in (operations, elementary, stepped, counting, special)
+    for function in group.RECORDS
+}
+CONSTANTS = {constant.name: constant for constant in operations.CONSTANTS}
+
+
+def record_of(kind: type) -> Function | None:
+    """The record of one of SymPy's classes. A user's own function has none, whatever it is called."""
+    if isinstance(kind, UndefinedFunction):
+        return None
+    return FUNCTIONS.get(kind.__name__) or CONSTANTS.get(kind.__name__)
