@@ -56,6 +56,7 @@ _UNWRITTEN = ("Add", "Mul", "Pow", "hyper", "betainc", "betainc_regularized", "O
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name) for name in RECORDS if name not in _UNWRITTEN},
+    "sqrt": sympy.sqrt,
     "Rational": lambda p, q=1, evaluate=True: p / q,
     "root": lambda x, n, evaluate=True: _real_root(x, n, evaluate),
     "cbrt": lambda x, evaluate=True: _real_root(x, 3, evaluate),
