@@ -17,7 +17,9 @@ _TYPED_DIGITS = 13  # a float with more digits than this was computed
 def known_of(assume: Any, *sources: Any) -> Assumptions:
     """The assumptions, with the flags of the sources' symbols. So one name is one symbol, in text too."""
     known = assumptions.assume(assume)
-    symbols = {s for source in sources if isinstance(source, Basic) for s in source.free_symbols}
+    symbols = {
+        s for source in sources if isinstance(source, Basic) for s in source.free_symbols if s.is_Symbol
+    }
     for symbol in sorted(symbols, key=lambda s: (s.name, sorted(s._assumptions_orig))):
         ours = known.symbols.get(symbol.name)
         flagged = symbol.is_integer or flags(symbol)

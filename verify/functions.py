@@ -97,9 +97,12 @@ class _Agreement(Question):
             return None
         if isinstance(result, fmpq) and isinstance(value, fmpq) and all(s.is_integer for s in self._symbols):
             return bool(result == value)
+        if isinstance(result, float) and not math.isfinite(result):
+            return False
         # No float comes within a relative tolerance of zero.
-        size = 1e-3 if ball(value).contains(0) else abs(ball(value))
-        return bool(abs(ball(value) - result) <= self.tolerance * size)
+        room = self.tolerance * (1e-3 if ball(value).contains(0) else abs(ball(value)))
+        gap = abs(ball(value) - result)
+        return True if gap <= room else False if gap > room else None  # a wide ball may hold the result
 
     def examine(self, settings: Settings) -> Evidence:
         """Compare at simple points, then at random ones of moderate size."""
@@ -114,8 +117,11 @@ class _Agreement(Question):
         for point in (_as_floats(point) for point in points):
             if not domain.admits(point) or _estimate(self.printed, point) is None:
                 continue
-            self._results.append((point, result := self._result(point)))
-            if failure is None and self._matches(self.printed, point, result) is False:
+            result = self._result(point)
+            if (matches := self._matches(self.printed, point, result)) is None:
+                continue
+            self._results.append((point, result))
+            if failure is None and not matches:
                 failure = point, result
             if failure and len(self._results) > 20:
                 break

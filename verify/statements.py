@@ -14,6 +14,7 @@ from workings.derivations.formulas import assumptions
 from workings.derivations.formulas.assumptions import Assumptions, conjuncts
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.reading import read_chain
+from workings.derivations.printing.likeness import require_clear_names
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.verify.adoption import formula_of, known_of
@@ -42,6 +43,7 @@ class Statement(Question):
     alone: bool = True  # what it has found so far may stand for the whole claim, if time runs out
 
     def __post_init__(self) -> None:
+        require_clear_names(self.statement, *self.conditions)
         self._decision: Decision | None = None
 
     @property

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import sympy
 from sympy import Add, And, Basic, Expr, Float, Integer, Mul, Not, Or, Piecewise, Pow, Rational, S, Symbol
+from sympy.core.evalf import PrecisionExhausted
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -90,6 +91,7 @@ def as_expression(source: Any, symbols: Symbols | None = None, *, evaluate: bool
         formula = sympy.sympify(source, strict=True)
     except sympy.SympifyError:
         raise InputError(f"a formula is text, a number or a SymPy expression, not {source!r}") from None
+    _require_real_scalars(formula)
     known = symbols or {}
     renamed = {
         s: known.get(s.name, s if s.is_real else Symbol(s.name, real=True)) for s in formula.free_symbols
@@ -101,6 +103,18 @@ def as_expression(source: Any, symbols: Symbols | None = None, *, evaluate: bool
     with sympy.evaluate(False):
         formula = formula.xreplace(changes)
     return exact(formula) if evaluate else formula
+
+
+def _require_real_scalars(formula: Any) -> None:
+    """A symbol is about to be taken for a real number, which it must be free to be."""
+    if getattr(formula, "is_Matrix", False) or formula.has(sympy.MatrixExpr, sympy.MatrixBase):
+        raise InputError(f"{formula} holds a matrix, and only real numbers are supported here")
+    for term in formula.atoms(sympy.Indexed):
+        raise InputError(f"{term} is a term of a sequence, and only real numbers are supported here")
+    for symbol in formula.atoms(Symbol):
+        if not symbol.is_commutative or (symbol.is_complex and not symbol.is_real):
+            kind = "complex" if symbol.is_commutative else "non-commutative"
+            raise InputError(f"{symbol} is {kind}, and only real numbers are supported here")
 
 
 class _Reader:
@@ -164,6 +178,8 @@ class _Reader:
             return self.dispatch(node)
         except InputError:
             raise
+        except (OverflowError, PrecisionExhausted):
+            self.fail(f"{self.spelling(node)[:60]} is too large to work with")
         except (TypeError, ValueError, AttributeError, ZeroDivisionError, NotImplementedError) as error:
             self.fail(f"in {self.spelling(node)[:60]}: {' '.join(str(error).split())}")
         finally:

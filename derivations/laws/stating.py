@@ -20,6 +20,7 @@ from workings.derivations.formulas.vocabulary import symbol_name
 from workings.derivations.laws.distributions import FAMILIES, WHOLE, requirements
 from workings.derivations.laws.law import Law
 from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
+from workings.derivations.printing.likeness import require_clear_names
 
 MAX_VARIABLES = 100
 
@@ -71,6 +72,7 @@ def problem_of(expression: Any, given: Any = (), assume: Any = (), event: Any = 
         formula, And(*conditions) if conditions else true
     )
     _refuse_mistyped(problem, list(random))
+    require_clear_names(*problem.parameters, *random.values())
     known = {**stated.symbols, **{symbol.name: symbol for symbol in sorted(problem.parameters, key=str)}}
     return Problem(formula, problem.variables, Assumptions(known, stated.conditions), problem.event)
 
