@@ -5,6 +5,8 @@ from typing import Any
 
 from sympy import AtomicExpr, Basic, Expr, Float, Rational
 
+from workings.derivations.formulas.rebuilding import rebuilt
+
 
 class Decimal(AtomicExpr):
     """A decimal number that remembers its digits: 0.50 is 1/2, given to two places."""
@@ -59,4 +61,4 @@ def exact(expression: Basic) -> Basic:
     if not expression.args:
         return expression
     parts = [exact(part) for part in expression.args]
-    return expression.func(*parts, evaluate=False) if expression.is_Relational else expression.func(*parts)
+    return expression.func(*parts, evaluate=False) if expression.is_Relational else rebuilt(expression, parts)

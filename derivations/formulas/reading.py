@@ -208,7 +208,7 @@ class _Reader:
             case ast.BinOp(base, ast.Pow(), exponent):
                 return self.power(self.value(base), self.value(exponent))
             case ast.BinOp(left, ast.Mod(), right):
-                return sympy.Mod(self.value(left), self.value(right), evaluate=self.evaluate)
+                return FUNCTIONS["Mod"](self.value(left), self.value(right), evaluate=self.evaluate)
             case ast.BinOp(left, ast.FloorDiv(), right):
                 return sympy.floor(self.value(left) / self.value(right), evaluate=self.evaluate)
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as word, right):

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, Function, Max, Min, Rational
 
 from workings.derivations.formulas.functions import FUNCTIONS as RECORDS
+from workings.derivations.formulas.rebuilding import MENDED
 
 
 class OrderStatistic(Function):
@@ -57,6 +58,7 @@ _UNWRITTEN = ("Add", "Mul", "Pow", "hyper", "betainc", "betainc_regularized", "O
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name) for name in RECORDS if name not in _UNWRITTEN},
     "sqrt": sympy.sqrt,
+    **{mended.__name__: mended for mended in MENDED.values()},
     "Rational": lambda p, q=1, evaluate=True: p / q,
     "root": lambda x, n, evaluate=True: _real_root(x, n, evaluate),
     "cbrt": lambda x, evaluate=True: _real_root(x, 3, evaluate),

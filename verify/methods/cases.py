@@ -13,6 +13,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.facts import Facts
@@ -68,7 +69,7 @@ def substituted(node: Any, change: Change) -> Basic:
     if hasattr(node, "bound_symbols") or node.is_Derivative or type(node).__name__ == "Limit":
         return node.subs(change, simultaneous=True)
     parts = [substituted(part, change) for part in node.args]
-    return Piecewise(*parts, evaluate=False) if node.is_Piecewise else node.func(*parts)
+    return Piecewise(*parts, evaluate=False) if node.is_Piecewise else rebuilt(node, parts)
 
 
 def renamed(written: Any, old: Symbol, new: Expr) -> Any:
@@ -92,7 +93,7 @@ def decided(node: Any, facts: Facts) -> Basic:
         return node
     if not node.is_Piecewise:
         parts = [decided(part, facts) for part in node.args]
-        return node.func(*parts, evaluate=False) if node.is_Relational else node.func(*parts)
+        return node.func(*parts, evaluate=False) if node.is_Relational else rebuilt(node, parts)
     branches = []
     for branch, case in node.args:
         if (truth := _truth(case, facts)) is not False:

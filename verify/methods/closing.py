@@ -26,6 +26,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import domain_of, is_continuous, kinks
+from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import equal, unequal
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
@@ -68,7 +69,7 @@ class Closing:
                 self._need(condition, facts)
             elif not self.lenient and not facts.also(*self.needs).shows(condition):
                 self.doubts.append(f"{text(node)} was not shown to be defined")
-        return node.func(*parts)
+        return rebuilt(node, parts)
 
     def _need(self, condition: Basic, facts: Facts) -> None:
         for part in conjuncts(condition):

@@ -31,6 +31,7 @@ from sympy import (
     sqrt,
 )
 
+from workings.derivations.formulas.rebuilding import MENDED
 from workings.derivations.formulas.relations import above, unequal
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.field import Crowded, Field, Fraction, TooLarge, number
@@ -102,8 +103,8 @@ class _Normaliser:
 
     def _atom(self, function: Any, *arguments: Fraction) -> Fraction:
         formulas = tuple(argument.formula for argument in arguments)
-        node = function(*formulas)
-        changed = node.func != function and not node.has(S.NaN, S.ComplexInfinity)
+        node = MENDED.get(function, function)(*formulas)
+        changed = node.func.__name__ != function.__name__ and not node.has(S.NaN, S.ComplexInfinity)
         return self.of(node) if changed and node not in self.known else self.field.generator(node)
 
     def _scale(self, key: Any, share: Any) -> int:
