@@ -10,6 +10,7 @@ import numpy as np
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.features import Source, features
 from workings.numeric.hashing.matching.poses import project
+from workings.numeric.hashing.matching.strays import holds, views
 from workings.typeset.figures import BLUE, GREY, ORANGE, RED, Figure
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def match_figure(found: Match, *sources: tuple[Source, Source], photographs: Seq
                     for label, feature in zip(i, some, strict=True):
                         place = feature.reshape(-1, 2).mean(axis=0)
                         axes.annotate(str(label), place, (3, 3), textcoords="offset points", fontsize=6)
+        _leave_out_strays(right, found, kinds)
         chance = f"false alarm below {max(found.false_alarm, 1e-99):.1g}"
         for axes, title in ((left, "Model"), (right, f"Found: {chance}" if found.found else "Not found")):
             axes.set(title=title, aspect="equal")
@@ -58,6 +60,22 @@ def match_figure(found: Match, *sources: tuple[Source, Source], photographs: Seq
 
     caption = "The model, and the image with the model drawn at the pose that was found."
     return Figure("A model in clutter", draw, caption, (4.8, 3.3))
+
+
+def _leave_out_strays(axes: Any, found: Match, kinds: Sequence[tuple[Array, Array]]) -> None:
+    """Show the narrowest view that holds the model, and count what lies outside it."""
+    models, images = zip(*kinds, strict=True)
+    pose = found.pose if found.found else None
+    posed = [] if pose is None else [project(model, pose).reshape(-1, 2) for model in models]
+    for view in views(images)[:-1]:
+        shown = np.vstack([image[kept].reshape(-1, 2) for image, kept in zip(images, view, strict=True)])
+        if all(holds(shown, some) for some in posed):
+            shown = np.vstack([shown, *posed])
+            margin = np.ptp(shown, axis=0).max() / 20
+            across, down = zip(shown.min(axis=0) - margin, shown.max(axis=0) + margin, strict=True)
+            strays = sum(map(len, images)) - sum(map(len, view))
+            axes.set(xlim=across, ylim=down, xlabel=f"{strays} more far outside")
+            return
 
 
 def _plot(axes: Any, some: Array, colour: str, label: str | None = None, posed: bool = False) -> None:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from workings.derivations.errors import InputError
 from workings.numeric.hashing.geometry import Array
+from workings.numeric.hashing.matching.strays import FEWEST, fixes_a_pose, views
 from workings.numeric.rows import read_columns
 
 Source: TypeAlias = str | PathLike[str] | ArrayLike
 
-FEWEST = 4  # three features fix a pose, and one more tests it
 MOST = {"model": 500, "image": 20_000}
 LARGEST = 1e12
 
@@ -50,9 +50,9 @@ def features(source: Source, role: str) -> Array:
         raise InputError(
             f"{name}, {place(row)}: the {kind} repeats that of {place(first[same.ravel()[row]])}"
         )
-    points = table.reshape(-1, 2)
-    long, wide = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    if wide <= 1e-3 * long:
+    # Beside one far stray, all the rest of an image lies on a line through it.
+    parts = [table[kept] for (kept,) in views([table])] if role == "image" else [table]
+    if not any(map(fixes_a_pose, parts)):
         raise InputError(f"the {kind}s of {name} are collinear, so they cannot fix an affine pose")
     return table if kind == "point" else table.reshape(-1, 2, 2)
 

@@ -1,11 +1,13 @@
 """The third module, which is told each sensor's noise and sits above the two recognisers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from workings.derivations.errors import InputError
+from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.matching.features import Source, features
 from workings.numeric.hashing.matching.judge import Judge
 from workings.numeric.hashing.matching.poses import Poses, Scale
@@ -15,6 +17,7 @@ from workings.numeric.hashing.matching.recognise import (
     best_fit,
     check_settings,
     frame_of,
+    in_each_view,
     reply,
     search_of,
     sensor_of,
@@ -58,21 +61,24 @@ def fuse(
         raise InputError(
             "fusion needs a model and an image of points, and then a model and an image of segments"
         )
-    frame = frame_of(np.vstack([images[0], images[1].mean(axis=1)]), size, max(points.sigma, segments.sigma))
-    sensors = [
-        sensor_of(image, frame, m.sigma, m.occlusion) for image, m in zip(images, modules, strict=True)
-    ]
-    whole, crowding = np.vstack([models[0], *models[1]]), sum(map(len, images)) / sum(map(len, models))
-    poses = Poses(whole, frame, min(points.sigma, segments.sigma), crowding, scale)
-    alone = [
-        Judge(poses, [sensor], [model], false_alarm) for sensor, model in zip(sensors, models, strict=True)
-    ]
-    better, worse = sorted((0, 1), key=lambda at: -alone[at].detection)
-    judge, places = (
-        (alone[better], {0: better})
-        if rule == "choose"
-        else (Judge(poses, sensors, models, false_alarm), {better: better, worse: worse})
-    )
-    searches = {place: search_of(sensors[at], [models[at]], [poses]) for place, at in places.items()}
-    _, fit, tried = best_fit(searches, [judge], progress)
-    return reply(judge, fit, tried)
+    whole = np.vstack([models[0], *models[1]])
+
+    def look(kept: Sequence[Array], rate: float) -> Match:
+        frame = frame_of(np.vstack([kept[0], kept[1].mean(axis=1)]), size, max(points.sigma, segments.sigma))
+        sensors = [
+            sensor_of(image, frame, m.sigma, m.occlusion) for image, m in zip(kept, modules, strict=True)
+        ]
+        crowding = sum(map(len, kept)) / sum(map(len, models))
+        poses = Poses(whole, frame, min(points.sigma, segments.sigma), crowding, scale)
+        alone = [Judge(poses, [sensor], [model], rate) for sensor, model in zip(sensors, models, strict=True)]
+        better, worse = sorted((0, 1), key=lambda at: -alone[at].detection)
+        judge, places = (
+            (alone[better], {0: better})
+            if rule == "choose"
+            else (Judge(poses, sensors, models, rate), {better: better, worse: worse})
+        )
+        searches = {place: search_of(sensors[at], [models[at]], [poses]) for place, at in places.items()}
+        _, fit, tried = best_fit(searches, [judge], progress)
+        return reply(judge, fit, tried)
+
+    return in_each_view(look, images, {None: whole}, size, false_alarm)

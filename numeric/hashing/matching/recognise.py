@@ -1,7 +1,7 @@
 """Find a model in an image, or say that it is not there, at a false-alarm rate for the whole search."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import exp, inf, isfinite, log
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -14,16 +14,19 @@ from workings.numeric.hashing.matching.judge import Fit, Judge
 from workings.numeric.hashing.matching.paper import PaperSearch
 from workings.numeric.hashing.matching.point_search import PointSearch
 from workings.numeric.hashing.matching.points import PointSensor
-from workings.numeric.hashing.matching.poses import Frame, Poses, Scale
+from workings.numeric.hashing.matching.poses import Frame, Poses, Scale, project
 from workings.numeric.hashing.matching.segment_search import SegmentSearch
 from workings.numeric.hashing.matching.segments import SegmentSensor
 from workings.numeric.hashing.matching.sensor import NO_PAIRS, Pairs, Round, Sensor
+from workings.numeric.hashing.matching.strays import fixes_a_pose, holds, views
 from workings.numeric.runs import Progress
 
 Size: TypeAlias = float | tuple[float, float] | None
 Method: TypeAlias = Literal["best", "hashing", "alignment"]
 
 MOST_SECONDS = 1800
+_KINDS: dict[int, type[Sensor]] = {2: PointSensor, 3: SegmentSensor}  # by the axes of an array of features
+_NARROWEST = 0.8  # the share of the false-alarm rate for the view without strays, if there are others
 _SETTLED = 3  # a whole fit whose log bound is this far below the rate is not worth trying to better
 _PATIENCE = 3  # after a whole fit that clutter hardly gives, a search goes on for so many times as long
 _PROMISING = 5  # a proposal that trails the best one by more log evidence is not polished
@@ -79,22 +82,69 @@ def match(
     """Look for a model of points or segments, or for any one of a mapping of models, under an affine pose.
 
     `sigma` is the noise of the image's features, and `size` its side, or its width and height; by
-    default the image is the box round its features. `false_alarm` is for the whole search. `scale`
-    bounds the pose's magnification. `method` may name one of the paper's two searches for points.
+    default the image is the box round its features, first without its strays. `false_alarm` is for the
+    whole search. `scale` bounds the pose's magnification. `method` may name one of the paper's two
+    searches for points.
     """
     named = model if isinstance(model, Mapping) else {None: model}
     if not named:
         raise InputError("there is no model to look for")
     check_settings(sigma, occlusion, false_alarm, scale)
     models, seen = [features(source, "model") for source in named.values()], features(image, "image")
-    sensor = sensor_of(seen, frame_of(seen, size, sigma), sigma, occlusion)
     if any(some.ndim != seen.ndim for some in models):
-        raise InputError(f"the image holds {sensor.kind}, so the model must hold {sensor.kind} too")
-    priors = [Poses(some, sensor.frame, sigma, len(seen) / len(some), scale) for some in models]
-    share = false_alarm / len(models)
-    judges = [Judge(poses, [sensor], [some], share) for poses, some in zip(priors, models, strict=True)]
-    index, fit, tried = best_fit({0: search_of(sensor, models, priors, method)}, judges, progress)
-    return reply(judges[index], fit, tried, list(named)[index], len(models))
+        kind = _KINDS[seen.ndim].kind
+        raise InputError(f"the image holds {kind}, so the model must hold {kind} too")
+
+    def look(images: Sequence[Array], rate: float) -> Match:
+        (kept,) = images
+        sensor = sensor_of(kept, frame_of(kept, size, sigma), sigma, occlusion)
+        priors = [Poses(some, sensor.frame, sigma, len(kept) / len(some), scale) for some in models]
+        share = rate / len(models)
+        judges = [Judge(poses, [sensor], [some], share) for poses, some in zip(priors, models, strict=True)]
+        index, fit, tried = best_fit({0: search_of(sensor, models, priors, method)}, judges, progress)
+        return reply(judges[index], fit, tried, list(named)[index], len(models))
+
+    return in_each_view(look, [seen], dict(zip(named, models, strict=True)), size, false_alarm)
+
+
+def in_each_view(
+    look: Callable[[Sequence[Array], float], Match],
+    images: Sequence[Array],
+    models: Mapping[Any, Array],
+    size: Size,
+    false_alarm: float,
+) -> Match:
+    """The best match that `look` gives in the views of some images, which share the false-alarm rate.
+
+    A view that cannot be searched is passed over, unless none can.
+    """
+    every = views(images) if size is None else []
+    usable = [v for v in every if all(fixes_a_pose(i[kept]) for i, kept in zip(images, v, strict=True))]
+    first, *wider = usable or [[np.arange(len(image)) for image in images]]
+    shares = [_NARROWEST if wider else 1, *((1 - _NARROWEST) / len(wider) for _ in wider)]
+    matches, refusals = [], []
+    for view, share in zip([first, *wider], shares, strict=True):
+        parts = [image[kept] for image, kept in zip(images, view, strict=True)]
+        try:
+            found = look(parts, share * false_alarm)
+        except InputError as refusal:
+            refusals.append(refusal)
+            continue
+        rows = {_KINDS[image.ndim].kind: kept for image, kept in zip(images, view, strict=True)}
+        pairs = {kind: np.column_stack([p[:, 0], rows[kind][p[:, 1]]]) for kind, p in found.pairs.items()}
+        matches.append(replace(found, pairs=pairs, log_false_alarm=found.log_false_alarm - log(share)))
+        # A model that reaches out of this view may have more pairs in the next.
+        if (
+            found.found
+            and found.pose is not None
+            and holds(parts[0], project(models[found.model], found.pose))
+        ):
+            break
+    if not matches:
+        raise refusals[0]
+    best = min(matches, key=lambda some: some.log_false_alarm)
+    detection = best.detection if best.found else matches[0].detection
+    return replace(best, detection=detection, hypotheses=sum(some.hypotheses for some in matches))
 
 
 def check_settings(sigma: float, occlusion: float, false_alarm: float, scale: Scale) -> None:
@@ -130,7 +180,7 @@ def frame_of(image: Array, size: Size, sigma: float) -> Frame:
 
 def sensor_of(image: Array, frame: Frame, sigma: float, occlusion: float) -> Sensor:
     """The sensor for the kind of feature that an image holds."""
-    return (PointSensor if image.ndim == 2 else SegmentSensor)(image, frame, sigma, occlusion)
+    return _KINDS[image.ndim](image, frame, sigma, occlusion)
 
 
 def search_of(
