@@ -16,6 +16,7 @@ from workings.derivations.errors import InputError
 if TYPE_CHECKING:
     from workings.numeric import Bounds
     from workings.numeric.hashing import Setting, Threshold
+    from workings.numeric.hashing.thresholds import OperatingPoint
 
 
 class Per(StrEnum):
@@ -52,7 +53,7 @@ def threshold(
     clutter: shared.Clutter = True,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """The threshold for a false-alarm rate, by the exact law of the total weight."""
+    """The threshold for a false-alarm rate, and the rates that it gives on real geometry."""
     if prior is not None and (false_alarm is not None or per is not Per.HYPOTHESIS):
         raise InputError("--prior chooses the false-alarm rate itself: leave out --false-alarm and --per")
     if prior is None and miss_cost is not None:
@@ -74,7 +75,8 @@ def threshold(
     if format is Format.JSON:
         print_json(_reply(asdict(found)) | {"setting": asdict(setting)})
     else:
-        _print(setting, found)
+        _print_real(setting, found, "the rate asked for" if prior is None else "the least cost")
+        _print_model(found)
 
 
 def _reply(fields: dict[str, object]) -> dict[str, object]:
@@ -93,18 +95,47 @@ def _rate(value: float, digits: int) -> str:
     return "≈ 1" if text == "1" and value < 1 else text
 
 
-def _print(setting: Setting, found: Threshold) -> None:
+def _measured(rate: Bounds, form: str) -> str:
+    if rate.lower == 0:
+        return f"below {rate.upper:.2g}"
+    return f"{rate.value:{form}} ({rate.lower:{form}} to {rate.upper:{form}})"
+
+
+def _print_real(setting: Setting, found: Threshold, aim: str) -> None:
+    print_text(
+        f"One hypothesis, with m = {setting.m}, n = {setting.n}, σ = {setting.sigma:g}, "
+        f"occlusion {setting.occlusion:g} and an image of side {setting.size:g}.",
+        "On real geometry you get these rates, with 95% intervals from simulation:\n",
+    )
+    rows: list[tuple[str, float, Threshold | OperatingPoint]] = [
+        ("exact law", found.threshold.value, found),
+        ("calibrated", found.calibrated.threshold, found.calibrated),
+        ("normal", found.normal.threshold, found.normal),
+    ]
+    print_table(
+        ("chosen by", "threshold", "false alarms", "detection"),
+        [
+            (name, f"{level:.5g}", _measured(rates.false_alarm, ".3g"), _measured(rates.detection, ".3f"))
+            for name, level, rates in rows
+        ],
+    )
+    print_text(
+        f"\nThe calibrated threshold gives {aim} on real geometry. The others are from the paper's model.",
+        "Were the hypotheses independent, the exact law's threshold would give false alarms",
+        f"at {_rate(found.false_alarm_per_basis, 2)} for one image basis, "
+        f"and {_rate(found.false_alarm_per_search, 2)} for a whole search.",
+    )
+
+
+def _print_model(found: Threshold) -> None:
     def between(bounds: Bounds) -> str:
         return f"{bounds.lower:.6g} to {bounds.upper:.6g}" if bounds.lower < bounds.upper else ""
 
-    print_text(
-        f"One hypothesis, with m = {setting.m}, n = {setting.n}, σ = {setting.sigma:g}, "
-        f"occlusion {setting.occlusion:g} and an image of side {setting.size:g}:\n"
-    )
-    normal = found.normal
+    print_text("\nThe paper's model takes the discs as independent. There the rates would be:\n")
+    normal, model = found.normal, found.independent
     rates = [
-        ("false alarms", found.false_alarm, normal.promised_false_alarm, normal.false_alarm.value),
-        ("detection", found.detection, normal.promised_detection, normal.detection.value),
+        ("false alarms", model.false_alarm, normal.promised_false_alarm, model.normal_false_alarm.value),
+        ("detection", model.detection, normal.promised_detection, model.normal_detection.value),
     ]
     levels = f"{found.threshold.value:.5g}", between(found.threshold), *[f"{normal.threshold:.5g}"] * 2
     print_table(
@@ -117,9 +148,4 @@ def _print(setting: Setting, found: Threshold) -> None:
             ),
         ],
     )
-    print_text(
-        "\nThe last two columns are for the threshold of the paper's normal approximation.",
-        "Were the hypotheses independent, the exact threshold would give false alarms",
-        f"at {_rate(found.false_alarm_per_basis, 3)} for one image basis, "
-        f"and {_rate(found.false_alarm_per_search, 3)} for a whole search.",
-    )
+    print_text("\nThe last two columns are for the threshold of the paper's normal approximation.")

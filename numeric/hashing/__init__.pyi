@@ -19,6 +19,8 @@ from .matching.paper import GenerateAndTest as GenerateAndTest
 from .matching.paper import HashTable as HashTable
 from .matching.recognise import Match as Match
 from .matching.recognise import match as match
+from .real import real_false_total as real_false_total
+from .real import real_true_total as real_true_total
 from .setting import Setting as Setting
 from .thresholds import Threshold as Threshold
 from .thresholds import least_cost_threshold as least_cost_threshold

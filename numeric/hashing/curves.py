@@ -1,4 +1,4 @@
-"""Detection against false alarms: exact, in the normal approximation, and in the bounded model."""
+"""Detection against false alarms: on real geometry, and as three models predict it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +12,12 @@ from workings.derivations import InputError
 from workings.numeric.hashing.formulas import bounded_radius
 from workings.numeric.hashing.geometry import Array
 from workings.numeric.hashing.laws import false_normal, false_total, true_normal, true_total
+from workings.numeric.hashing.real import real_false_total, real_true_total
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import FITTED_POINTS, Run
 
-LAWS = ("exact", "normal", "uniform")
+LAWS = ("exact", "independent", "normal", "uniform")
 RATES = (0.99, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, *(10.0**-power for power in range(2, 10)))
 
 
@@ -35,11 +36,14 @@ def roc(
 ) -> list[Point]:
     """A curve by rising threshold: at the false-alarm `rates` or, if uniform, at each count of votes.
 
-    The normal approximation is the paper's, and so never counts `clutter` in a true hypothesis's discs.
+    "exact" is on real geometry, and "independent" is the exact law of the paper's model of independent
+    discs. The paper's normal approximation never counts `clutter` in a true hypothesis's discs.
     """
     if law not in LAWS:
         raise InputError(f"the laws are {', '.join(LAWS)}, not {law!r}")
-    if law == "uniform":
+    if law == "exact":
+        points = _real(setting, clutter, rates)
+    elif law == "uniform":
         points = _bounded(setting, clutter, min(rates))
     elif law == "normal":
         levels = [(false_normal(setting).isf(rate), rate) for rate in rates]
@@ -50,6 +54,15 @@ def roc(
         levels = list({false.isf(rate, 0.02).value: min(rate, ceiling) for rate in rates}.items())
         points = [(level, rate, true.sf(level, 0.01).value) for level, rate in levels]
     return [Point(law, setting.n, *map(float, point)) for point in sorted(points)]
+
+
+def _real(setting: Setting, clutter: bool, rates: Sequence[float]) -> list[tuple[float, float, float]]:
+    """A rate is left out if the sample cannot tell it to a factor of 2."""
+    false, true = real_false_total(setting), real_true_total(setting, clutter)
+    ceiling = false.sf(0).value  # no threshold of 0 or more gives a higher rate
+    levels = {false.isf(rate): min(rate, ceiling) for rate in rates}
+    placed = [(level, rate) for level, rate in levels.items() if false.sf(level).lower > rate / 2]
+    return [(level, rate, true.sf(level).value) for level, rate in placed]
 
 
 def selectivity(setting: Setting) -> float:

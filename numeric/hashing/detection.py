@@ -65,7 +65,10 @@ def rate_curves(setting: Setting, run: Run, sizes: Sequence[int] = ()) -> Outcom
             }
             for step, level in enumerate(levels)
         ]
-    note = "Pf is the rate of false alarms and Pd of detection, for one hypothesis under the paper's test."
+    note = (
+        "Pf is the rate of false alarms and Pd of detection, for one hypothesis under the paper's test. "
+        "The exact and the normal rates are those of the paper's model, which takes the discs as independent."
+    )
     return Outcome("Detection and false alarms against the threshold", rows, trials, note)
 
 

@@ -1,5 +1,6 @@
 """Random models, bases, poses and images. The first axis runs over scenes."""
 
+from itertools import permutations
 from math import isqrt, sqrt
 
 import numpy as np
@@ -17,10 +18,13 @@ _MOST_POINTS = (int(GREATEST_DISTANCE_RATIO / sqrt(2)) + 1) ** 2
 def random_models(rng: np.random.Generator, count: int, m: int) -> Array:
     """Models (count, m, 2), uniform in the unit square given that no distance is 10 times another.
 
-    Hardly any uniform sample of 25 points keeps that rule, so this runs Metropolis from a grid.
+    Hardly any uniform sample of 25 points keeps that rule, so this runs Metropolis from a grid. No grid
+    of more than 64 points keeps it, and such models are plainly uniform.
     """
-    if not BASIS < m <= _MOST_POINTS:
-        raise InputError(f"a random model has from 4 to {_MOST_POINTS} points, not {m}")
+    if m <= BASIS:
+        raise InputError(f"a random model has at least 4 points, not {m}")
+    if m > _MOST_POINTS:
+        return rng.random((count, m, 2))
     side = isqrt(m - 1) + 1
     cells = rng.random((count, side**2)).argsort(axis=1)[:, :m].T
     points = (cells % side + 1j * (cells // side)) / (side - 1)
@@ -38,6 +42,13 @@ def random_models(rng: np.random.Generator, count: int, m: int) -> Array:
             points[i] = np.where(kept, moved, points[i])
             squares[i] = squares[:, i] = np.where(kept, squares[i], before)
     return np.stack([points.real.T, points.imag.T], axis=-1)
+
+
+def model_pool(rng: np.random.Generator, count: int, m: int) -> Array:
+    """Random models, less the rare ones whose first points lie too nearly on a line to hold a basis."""
+    models = random_models(rng, count, m)
+    triples = list(permutations(range(min(m, 6)), BASIS))
+    return models[is_stable(models[:, triples]).any(axis=1)]
 
 
 def with_random_basis(rng: np.random.Generator, models: Array) -> Array:

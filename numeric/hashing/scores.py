@@ -29,13 +29,20 @@ class Hypotheses:
         return spread(self.setting.sigma, self.coordinates[..., 1], self.coordinates[..., 2])
 
     @cached_property
-    def _planes(self) -> Array:
-        return np.ascontiguousarray(self.points.transpose(2, 0, 1), np.float32)
+    def centres(self) -> Array:
+        """The centre of each disc."""
+        return self.coordinates @ self.basis
 
     @cached_property
-    def _squares(self) -> Array:
+    def _planes(self) -> Array:
+        """Single precision is faster, and serves unless the noise is lost in its rounding."""
+        coarse = self.setting.sigma > 1e-4 * self.setting.size
+        return np.ascontiguousarray(self.points.transpose(2, 0, 1), np.float32 if coarse else np.float64)
+
+    @cached_property
+    def squares(self) -> Array:
         """The squared distance from each disc's centre to each point."""
-        centres = (self.coordinates @ self.basis).astype(np.float32)
+        centres = self.centres.astype(self._planes.dtype)
         x, y = (plane[:, None] - centres[..., axis, None] for axis, plane in enumerate(self._planes))
         return np.add(np.square(x, out=x), np.square(y, out=y), out=x)
 
@@ -45,14 +52,14 @@ class Hypotheses:
 
     def weight(self) -> Array:
         """The paper's test: the sum over discs of the weight of the nearest point inside."""
-        return disc_weights(np.sqrt(self._squares.min(axis=2)), self.spreads, self.setting.cutoff).sum(axis=1)
+        return disc_weights(np.sqrt(self.squares.min(axis=2)), self.spreads, self.setting.cutoff).sum(axis=1)
 
     def ratio(self) -> Array:
         """The log likelihood ratio, with the discs taken as independent."""
-        spreads, (count, discs, points) = self.spreads.ravel(), self._squares.shape
+        spreads, (count, discs, points) = self.spreads.ravel(), self.squares.shape
         radii = (self.setting.cutoff * self.spreads[..., None]).astype(np.float32)
-        inside = np.flatnonzero(self._squares <= radii**2)
-        weights = weight(np.sqrt(self._squares.ravel()[inside]), spreads[inside // points])
+        inside = np.flatnonzero(self.squares <= radii**2)
+        weights = weight(np.sqrt(self.squares.ravel()[inside]), spreads[inside // points])
         found = np.bincount(inside // points, weights, count * discs).astype(float).reshape(count, discs)
         return np.log(disc_ratio(found, self._density, self.setting.occlusion, self.setting.cutoff)).sum(
             axis=1
@@ -67,7 +74,7 @@ class Hypotheses:
         empty = disc_ratio(0.0, self._density, self.setting.occlusion, _REFIT_CUTOFF)
         for coordinates in np.take_along_axis(self.coordinates, order, axis=1).transpose(1, 2, 0):
             prediction = fit.predict(coordinates)
-            offsets = self._planes - prediction.place.astype(np.float32)[..., None]
+            offsets = self._planes - prediction.place.astype(self._planes.dtype)[..., None]
             nearest = offsets[:, rows, (offsets[0] ** 2 + offsets[1] ** 2).argmin(axis=1)]
             spreads = self.setting.sigma * np.sqrt(prediction.variance)
             found = disc_weights(np.hypot(*nearest), spreads, _REFIT_CUTOFF)

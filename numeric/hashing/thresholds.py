@@ -11,6 +11,7 @@ from workings.derivations import InputError, Unsolved
 from workings.derivations.hashing.premises import BASIS, HYPOTHESES
 from workings.numeric import Bounds, number
 from workings.numeric.hashing.laws import false_normal, false_total, true_normal, true_total
+from workings.numeric.hashing.real import real_false_total, real_true_total
 from workings.numeric.hashing.setting import MOST_POINTS, Setting
 from workings.numeric.sums.total import LEAST_RATE
 
@@ -20,21 +21,38 @@ _ROUGH = 0.005  # the tolerance of rates that are only shown for comparison
 
 
 @dataclass(frozen=True)
-class Approximation:
-    """The threshold that the normal approximation gives, what it promises, and what it delivers."""
+class OperatingPoint:
+    """A threshold, and its rates on real geometry with their 95% intervals."""
 
     threshold: float
-    promised_false_alarm: float
-    promised_detection: float
     false_alarm: Bounds
     detection: Bounds
 
 
 @dataclass(frozen=True)
-class Threshold:
-    """A threshold on the total weight, with the rates for one hypothesis, by the exact law.
+class Approximation(OperatingPoint):
+    """The threshold that the normal approximation gives, what it delivers, and what it promises."""
 
-    The rates for one image basis and for a whole search take the hypotheses as independent.
+    promised_false_alarm: float
+    promised_detection: float
+
+
+@dataclass(frozen=True)
+class IndependentDiscs:
+    """The rates in the paper's model, at its exact law's threshold and at its normal approximation's."""
+
+    false_alarm: Bounds
+    detection: Bounds
+    normal_false_alarm: Bounds
+    normal_detection: Bounds
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The threshold by the exact law of the paper's model, with one hypothesis's rates on real geometry.
+
+    `calibrated` is the threshold that meets the same aim on real geometry. The rates for one image basis
+    and for a whole search take the hypotheses as independent.
     """
 
     threshold: Bounds
@@ -43,6 +61,8 @@ class Threshold:
     false_alarm_per_basis: float
     false_alarm_per_search: float
     normal: Approximation
+    calibrated: OperatingPoint
+    independent: IndependentDiscs
 
 
 def require_rate(false_alarm: float) -> None:
@@ -61,7 +81,8 @@ def threshold(
     if per not in HYPOTHESES:
         raise InputError(f"a rate is per {', '.join(HYPOTHESES)}, not per {per}")
     rate = _any_of(false_alarm, 1 / number(HYPOTHESES[per], setting.values))
-    return _describe(setting, false_total(setting).isf(rate), rate, clutter)
+    level = false_total(setting).isf(rate)
+    return _describe(setting, level, real_false_total(setting).isf(rate), rate, clutter)
 
 
 def least_cost_threshold(
@@ -90,27 +111,52 @@ def least_cost_threshold(
     level, least = (float(found.x), found.fun) if found.fun < losses[best] else (levels[best], losses[best])
     if least > -1e-6:
         raise Unsolved(
-            "at this prior and cost, no threshold does measurably better than rejecting everything"
+            "at this prior and cost, no threshold does measurably better than rejecting everything, "
+            "in the paper's model"
         )
     if least >= 1 / odds - 1:
-        raise Unsolved("at this prior and cost, no threshold does better than accepting everything")
-    return _describe(setting, Bounds(level, level, level), None, clutter)
+        raise Unsolved(
+            "at this prior and cost, no threshold does better than accepting everything, in the paper's model"
+        )
+    return _describe(setting, Bounds(level, level, level), _cheapest(setting, odds, clutter), None, clutter)
 
 
-def _describe(setting: Setting, level: Bounds, asked: float | None, clutter: bool) -> Threshold:
+def _cheapest(setting: Setting, odds: float, clutter: bool) -> float:
+    """The threshold of least expected cost on real geometry."""
+    false, true = real_false_total(setting), real_true_total(setting, clutter)
+    levels = np.r_[0, true.totals]
+    return float(levels[(false.tail(levels) / odds - true.tail(levels)).argmin()])
+
+
+def _describe(
+    setting: Setting, level: Bounds, calibrated: float, asked: float | None, clutter: bool
+) -> Threshold:
+    def delivered(at: float) -> tuple[Bounds, Bounds]:
+        return real_false_total(setting).sf(at), real_true_total(setting, clutter).sf(at)
+
     false, true = false_total(setting), true_total(setting, clutter)
-    rate = false.sf(level.value)
-    usual = false_normal(setting).isf(asked or max(rate.value, LEAST_RATE))
+    exact = false.sf(level.value)
+    usual = false_normal(setting).isf(asked or max(exact.value, LEAST_RATE))
     promised = false_normal(setting).sf(usual), true_normal(setting).sf(usual)
-    normal = Approximation(usual, *promised, false.sf(usual, _ROUGH), true.sf(usual, _ROUGH))
+    rate, detection = delivered(level.value)
     basis, search = (
-        _any_of(rate.value, number(HYPOTHESES[per], setting.values)) for per in ("basis", "search")
+        _any_of(rate.value or rate.upper, number(HYPOTHESES[per], setting.values))
+        for per in ("basis", "search")
     )
-    return Threshold(level, rate, true.sf(level.value), basis, search, normal)
+    return Threshold(
+        level,
+        rate,
+        detection,
+        basis,
+        search,
+        Approximation(usual, *delivered(usual), *promised),
+        OperatingPoint(calibrated, *delivered(calibrated)),
+        IndependentDiscs(exact, true.sf(level.value), false.sf(usual, _ROUGH), true.sf(usual, _ROUGH)),
+    )
 
 
 def _any_of(chance: float, events: float) -> float:
-    return -expm1(events * log1p(-chance))
+    return -expm1(events * log1p(-chance)) if chance < 1 else 1.0
 
 
 def normal_excess(setting: Setting, rate: float, tolerance: float = 0.01) -> float:

@@ -12,7 +12,7 @@ from scipy.special import betaincinv, ndtri
 from workings.derivations import InputError
 from workings.derivations.hashing.premises import BASIS
 from workings.numeric.hashing.geometry import Array, barycentric
-from workings.numeric.hashing.scenes import noisy, observe, random_models, random_poses, with_random_basis
+from workings.numeric.hashing.scenes import model_pool, noisy, observe, random_poses, with_random_basis
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.runs import Progress, Workers, generator, simulate
@@ -103,7 +103,7 @@ class Run:
 
 @lru_cache(maxsize=8)
 def _random_models(seed: int, m: int) -> Array:
-    return random_models(generator(seed, m), _MODELS, m)
+    return model_pool(generator(seed, m), _MODELS, m)
 
 
 def _trial(

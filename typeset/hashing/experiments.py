@@ -100,7 +100,7 @@ def _rates(rows: Rows, canvas: Canvas) -> None:
         for law, colour, style in (("exact", RED, "-"), ("normal", GREEN, "--")):
             curves = _column(part, f"{law} Pf"), _column(part, f"{law} Pd")
             for axes, pair in ((alarms, (levels, curves[0])), (found, (levels, curves[1])), (both, curves)):
-                axes.plot(*pair, style, color=colour, label=law)
+                axes.plot(*pair, style, color=colour, label=f"paper's model: {law}")
         _bars(alarms, levels[seen], false[:, seen])
         _bars(found, levels, true)
         _bars(both, false[0, seen], true[:, seen])

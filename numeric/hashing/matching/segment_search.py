@@ -57,7 +57,8 @@ class Crossings:
         self._segments = segments
         ends = placing(segments[None, :, None], segments[:, None])
         sines = np.diff(ends.offset)[..., 0] / ends.length[0]
-        self._steep = np.abs(sines) > _LEAST_SINE
+        # Far from the origin, rounding may part the two sines of a pair.
+        self._steep = np.minimum(np.abs(sines), np.abs(sines.T)) > _LEAST_SINE
         with np.errstate(divide="ignore", invalid="ignore"):
             self._feet = -ends.offset[..., 0] / np.diff(ends.offset)[..., 0]  # on the first of the pair
             variances = (1 - self._feet) ** 2 + self._feet**2

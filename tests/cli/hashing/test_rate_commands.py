@@ -6,9 +6,12 @@ from PIL import Image
 
 def test_threshold_gives_the_fixed_fields(workings):
     reply = workings("hashing", "threshold", "--m=13", "--n=13", "--false-alarm=1e-4", "--format=json").json
-    assert (reply["threshold"], reply["false_alarm"]) == pytest.approx((0.0174276, 1e-4), rel=2e-4)
+    model = reply["independent"]
+    assert (reply["threshold"], model["false_alarm"]) == pytest.approx((0.0174276, 1e-4), rel=2e-4)
+    assert (reply["detection"], model["detection"]) == pytest.approx((0.65, 0.70), abs=0.02)
+    assert reply["calibrated"]["false_alarm"] == pytest.approx(1e-4, rel=0.01)
     assert reply["detection_bounds"][0] < reply["detection"] < reply["detection_bounds"][1]
-    assert reply["normal"]["false_alarm"] == pytest.approx(0.015341, rel=1e-3)
+    assert model["normal_false_alarm"] == pytest.approx(0.015341, rel=1e-3)
 
 
 def test_roc_writes_csv_and_draws(workings):
@@ -56,6 +59,8 @@ def test_the_experiments_on_whole_searches_run_and_draw(workings, tmp_path, expe
         (["threshold", "--false-alarm=nan"], "a false-alarm rate"),
         (["threshold", "--miss-cost=3"], "needs --prior"),
         (["threshold", "--prior=0.1", "--false-alarm=0.1"], "leave out"),
+        (["roc", "--m=600"], "--law independent"),
+        (["roc", "--sigma=1e-9", "--size=1e9"], "lost in the rounding"),
         (["roc", "--n=2"], "n must be a whole number"),
         (["simulate", "table", "--n=50"], "--n plays no part"),
         (["simulate", "search", "--m=20", "--n=10"], "at least as many"),

@@ -24,13 +24,14 @@ def clutter_weight(hit, spread, area):
 def test_the_threshold_and_the_normal_approximation_at_the_papers_values():
     found = hashing.threshold(Setting(), 1e-6, clutter=False)
     assert found.threshold.lower <= 0.0447833 <= found.threshold.upper <= found.threshold.lower * 1.0001
-    assert found.false_alarm.upper / found.false_alarm.lower <= 1.001
+    model = found.independent
+    assert model.false_alarm.upper / model.false_alarm.lower <= 1.001
     assert found.normal.threshold == pytest.approx(0.0204591, rel=1e-5)
-    assert found.normal.false_alarm.value == pytest.approx(3.22673e-3, rel=1e-4)
-    assert (found.normal.detection.value, found.normal.promised_detection) == pytest.approx(
+    assert model.normal_false_alarm.value == pytest.approx(3.22673e-3, rel=1e-4)
+    assert (model.normal_detection.value, found.normal.promised_detection) == pytest.approx(
         (0.591, 0.6284), abs=1e-3
     )
-    assert found.false_alarm_per_basis == pytest.approx(1 - (1 - 1e-6) ** 1716, rel=1e-3)
+    assert found.false_alarm_per_basis == pytest.approx(1 - (1 - found.false_alarm.value) ** 1716, rel=1e-3)
 
 
 def test_importance_sampling_from_the_premises_agrees_at_a_tail_of_1e_12():
@@ -53,8 +54,10 @@ def test_detection_counts_the_clutter_in_the_discs():
 
 def test_a_rate_for_the_whole_search():
     found = hashing.threshold(Setting(n=8), 0.01, "search")
-    assert found.false_alarm_per_search == pytest.approx(0.01, rel=2e-3)
-    assert found.false_alarm.value == pytest.approx(-math.log(0.99) / (1716 * 56), rel=2e-3)
+    each = -math.log(0.99) / (1716 * 56)
+    assert found.independent.false_alarm.value == pytest.approx(each, rel=2e-3)
+    assert found.calibrated.false_alarm.value == pytest.approx(each, rel=0.03)
+    assert found.false_alarm_per_search == pytest.approx(0.01 * found.false_alarm.value / each, rel=0.01)
 
 
 def test_lengths_scale_out():
@@ -64,12 +67,14 @@ def test_lengths_scale_out():
 
 def test_a_rate_above_the_chance_of_any_weight_needs_no_threshold():
     found = hashing.threshold(Setting(m=4, n=4), 0.5)
-    assert (found.threshold.value, found.false_alarm.value) == (0, pytest.approx(HIT / 10))
+    assert (found.threshold.value, found.calibrated.threshold) == (0, 0)
+    assert found.independent.false_alarm.value == pytest.approx(HIT / 10)
 
 
 def test_the_least_cost_for_one_point_is_where_the_derivation_puts_it():
     found = hashing.least_cost_threshold(Setting(m=4, n=4), 1e-3, 2, clutter=False)
     assert found.threshold.value == pytest.approx(0.999 / (1e-3 * 2 * 0.75 * 500**2), rel=0.01)
+    assert found.calibrated.threshold == pytest.approx(found.threshold.value, rel=0.3)
     with pytest.raises(Unsolved, match="rejecting everything"):
         hashing.least_cost_threshold(Setting(m=4, n=4), 1e-5)
 
@@ -89,7 +94,7 @@ def test_the_normal_approximation_is_off_by_two_at_the_size_found():
     assert ratios[2] < 1.8
 
 
-@pytest.mark.parametrize("law", ["exact", "normal", "uniform"])
+@pytest.mark.parametrize("law", ["exact", "independent", "normal", "uniform"])
 def test_a_curve_falls_as_the_threshold_rises(law):
     _, _, levels, false, true = zip(*hashing.roc(Setting(n=53), law, (0.5, 1e-2, 1e-4)), strict=True)
     assert min(np.diff(levels)) > 0 > max(np.diff(false))
