@@ -15,6 +15,7 @@ from workings.cli.options import (
     StepsOption,
 )
 from workings.cli.output import counter, print_json, print_text
+from workings.derivations.studies import STUDIES
 
 
 class CheckFormat(StrEnum):
@@ -32,7 +33,7 @@ def check(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a known erratum too.")] = False,
     everything: Annotated[
-        bool, typer.Option("--all", help="List every step of a document, and not only the refuted ones.")
+        bool, typer.Option("--all", help="List every claim of a study, and every step of a document.")
     ] = False,
     try_proofs: Annotated[
         bool, typer.Option("--prove", help="Try to prove a document's steps, and not only to test them.")
@@ -65,6 +66,8 @@ def check(
     elif format == CheckFormat.GITHUB:
         notes = [verdicts.annotation(f, fails(f)) for f in findings if facts.needs_attention(f)]
         print(*notes, facts.summary(findings), sep="\n")
+    elif not everything and set(targets or ()) <= set(STUDIES):
+        print_text(*verdicts.digest(findings))
     else:
         print_text(*verdicts.listing(findings, everything))
     raise typer.Exit(int(any(map(fails, findings))))

@@ -7,21 +7,15 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from workings.derivations.printing.tex import tex
-from workings.typeset.facts import facts
+from workings.typeset.facts import HEADINGS, facts, heaviest_first
 from workings.typeset.files import write
 from workings.verify import Finding, Kind, Verdict, check_targets
 
 MARKER = "<!-- All that follows is written by workings.typeset.audit_page, from the verdicts. -->"
-
-_SECTIONS = {
-    Kind.MATHEMATICS: "Errors of mathematics",
-    Kind.HYPOTHESIS: "Statements that need a further hypothesis",
-    Kind.APPROXIMATION: "Approximations that do not hold",
-    Kind.WORDING: "Slips of wording",
-}
 
 
 def audit_page(page: str, findings: Iterable[Finding]) -> str:
@@ -29,18 +23,17 @@ def audit_page(page: str, findings: Iterable[Finding]) -> str:
     every = list(findings)
     refuted = [f for f in every if f.verdict == Verdict.REFUTED]
     open_ = [f for f in every if f.verdict == Verdict.UNDECIDED]
-    standing = [f for f in every if f.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED)]
+    holding = [f for f in every if f.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED)]
+    remarks = [f for f in holding if f.kind == Kind.REMARK]
+    standing = [f for f in holding if f.kind != Kind.REMARK]
     counts = Counter(f.verdict for f in every)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     blocks = [page.partition(MARKER)[0].rstrip(), MARKER, f"Of {len(every)} claims: {tally}."]
-    for kind, heading in _SECTIONS.items():
-        if chosen := [f for f in refuted if f.kind == kind]:
-            blocks += [f"## {heading}", *(block for f in chosen for block in _discrepancy(f))]
-    if standing:
-        rows = [
-            (f"`{f.name}`", _plain(f.source), _sentences(f.title, f.note), str(f.verdict)) for f in standing
-        ]
-        blocks += ["## What holds", _table(("Claim", "Where", "Statement", "Verdict"), rows)]
+    for weight, chosen in groupby(heaviest_first(refuted), key=lambda f: f.weight):
+        blocks += [f"## {HEADINGS[weight]}", *(block for f in chosen for block in _discrepancy(f))]
+    for heading, group in (("Remarks", remarks), ("What holds", standing)):
+        rows = [(f"`{f.name}`", _plain(f.source), _sentences(f.title, f.note), str(f.verdict)) for f in group]
+        blocks += [f"## {heading}", _table(("Claim", "Where", "Statement", "Verdict"), rows)] * bool(rows)
     if open_:
         rows = [
             (f"`{f.name}`", _plain(f.source), _sentences(f.title), _sentences(f.message, f.note))
@@ -53,12 +46,8 @@ def audit_page(page: str, findings: Iterable[Finding]) -> str:
 def _discrepancy(finding: Finding) -> Iterator[str]:
     yield f"### {_plain(finding.title or finding.name)}"
     yield f"`{finding.name}`{', ' * bool(finding.source)}{_plain(finding.source)}"
-    account = list(facts(finding))
-    if finding.correction is not None:
-        # The method that proves it may depend on the machine, and the page must not.
-        account[-1] = "verdict on the correction", finding.correction.verdict
     items = []
-    for label, content in account:
+    for label, content in facts(finding):
         said = _plain(content) if isinstance(content, str) else rf"$`\displaystyle {tex(content)}`$"
         items.append(f"- **{label.capitalize()}:** {said}" if label else f"  {said}")
     yield "\n".join(items)

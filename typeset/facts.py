@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sympy import Basic, Eq, Symbol, srepr
 from sympy.core.function import AppliedUndef
@@ -14,9 +14,22 @@ from workings.derivations.printing.boxes import Box
 from workings.derivations.printing.digits import numeral_text
 from workings.derivations.printing.formulas import Style
 from workings.typeset.statements import conditions_of, equation, gathered
-from workings.verify.verdict import Finding, Verdict
+from workings.verify.verdict import Finding, Verdict, Weight
 
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
+HEADINGS = {
+    None: "Errata",
+    Weight.CONCLUSION: "Errata that change a conclusion",
+    Weight.FORMULA: "Slips in a formula",
+    Weight.SMALL: "Small errata",
+}
+_IN_PRINT = {
+    Verdict.PROVED: "This is proved.",
+    Verdict.TESTED: "This is confirmed numerically.",
+    Verdict.ASSUMED: "This is taken as given.",
+    Verdict.REFUTED: "This is refuted in its turn.",
+    Verdict.UNDECIDED: "This cannot be checked.",
+}
 _LONG_CONSTANT, _LONG_CAUSE = 24, 110  # characters
 Fact = tuple[str, str | Box]  # a label, and text or a formula
 
@@ -40,6 +53,11 @@ def standing(finding: Finding) -> str:
     """The verdict, and whether a refutation was expected."""
     is_known = finding.correction is not None and finding.ok
     return f"{finding.verdict}, a known erratum" if is_known else str(finding.verdict)
+
+
+def heaviest_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Whatever fails a run, then the errata by weight. One that was not weighed may matter most."""
+    return sorted(findings, key=lambda finding: (finding.ok, [None, *Weight].index(finding.weight)))
 
 
 def symbols_in(finding: Finding) -> list[Symbol]:
@@ -114,42 +132,65 @@ def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
     def box(formula: Basic | Sequence[Basic], as_written: bool = True) -> Box:
         return Style(as_written, None, decimal_comma).box(formula, flat or isinstance(formula, tuple))
 
-    is_compared = finding.printed is not None and finding.derived is not None
-    if is_compared:
-        yield "printed", box(finding.printed)
+    yield from _claimed(finding, box)
+    if conditions := all_conditions(finding):
+        yield "for", box(gathered(conditions))
+    if finding.note:
+        yield "note", _closed(finding.note)
+    yield "witness" if finding.witness else str(finding.verdict), _message(finding)
+    yield from _cause(finding, box)
+    if (fixed := finding.correction) is not None:
+        # A reader of a page needs the verdict, and not the machinery behind it.
+        verdict = verdict_in_words(fixed) if flat or not fixed.ok else _IN_PRINT[fixed.verdict]
+        yield from _corrected(finding, fixed, box, verdict)
+    for place, other in enumerate(finding.recurrences):
+        where = ": ".join(filter(None, (other.source, other.title)))
+        yield "" if place else "recurs in", where or other.message
+
+
+def _is_compared(finding: Finding) -> bool:
+    return finding.printed is not None and finding.derived is not None
+
+
+def _claimed(finding: Finding, box: Callable[..., Box]) -> Iterator[Fact]:
+    if _is_compared(finding):
+        yield "printed" if finding.quoted else "implied", box(finding.printed)
         if finding.witness and is_long_constant(finding.derived):
             yield "derived", finding.witness.right
         else:
             yield "derived", box(finding.derived, as_written=False)
     elif finding.statement is not None:
         yield "claim", box(finding.statement)
-    if conditions := all_conditions(finding):
-        yield "for", box(gathered(conditions))
-    if finding.note:
-        yield "note", _closed(finding.note)
-    message = finding.message
-    if is_compared:
-        message = message.replace("the left side is", "the printed form is", 1)
-        message = message.replace("the right side is", "the derived one is", 1)
-    yield "witness" if finding.witness else str(finding.verdict), message
-    if (cause := finding.cause) and cause.description not in message:
+
+
+def _message(finding: Finding) -> str:
+    if not _is_compared(finding):
+        return finding.message
+    left = f"the {'printed' if finding.quoted else 'implied'} form is"
+    message = finding.message.replace("the left side is", left, 1)
+    return message.replace("the right side is", "the derived one is", 1)
+
+
+def _cause(finding: Finding, box: Callable[..., Box]) -> Iterator[Fact]:
+    if (cause := finding.cause) and cause.description not in finding.message:
         # A long edit reads better as a formula, which a correction gives anyway.
         is_long = len(cause.description) > _LONG_CAUSE and cause.statement is not None
         edit = cause.description.partition(": ")[0] if is_long else cause.description
         yield "cause", f"{edit} (then {cause.verdict})"
         if is_long and finding.correction is None:
             yield "", box(cause.statement)
-    if (fixed := finding.correction) is None:
-        return
-    formula = fixed.printed if is_compared and fixed.derived == finding.derived else fixed.statement
+
+
+def _corrected(finding: Finding, fixed: Finding, box: Callable[..., Box], verdict: str) -> Iterator[Fact]:
+    formula = fixed.printed if _is_compared(finding) and fixed.derived == finding.derived else fixed.statement
     remarks = [fixed.title] * (fixed.title not in ("", finding.title)) + [fixed.note] * bool(fixed.note)
     said: list[str | Box] = [" ".join(map(_closed, remarks))] * bool(remarks)
     said += [] if formula is None else [box(formula)]
     label = "proposed" if fixed.verdict in (Verdict.REFUTED, Verdict.UNDECIDED) else "corrected"
     yield from zip((label, ""), said, strict=False)
-    if added := tuple(c for c in all_conditions(fixed) if c not in conditions):
+    if added := tuple(c for c in all_conditions(fixed) if c not in all_conditions(finding)):
         yield "provided", box(gathered(added))
-    yield "" if said else label, verdict_in_words(fixed)
+    yield "" if said else label, verdict
 
 
 def verdict_in_words(finding: Finding) -> str:

@@ -77,7 +77,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         summary=facts.summary(findings) if findings or not entries else "",
         verdicts=list(Verdict),
         tally=facts.tally([*findings, *failed, *(c.entries[name].finding for name, c in entries.items())]),
-        discrepancies=sorted(discrepancies, key=lambda finding: finding.ok),
+        discrepancies=facts.heaviest_first(discrepancies),
         derivations=[_derivation(contents, name, shown) for name, contents in entries.items()],
         others=[finding for finding in findings if not facts.needs_attention(finding)],
         figures=figures,

@@ -10,7 +10,9 @@ from sympy import Basic
 
 from workings.derivations.printing import source
 from workings.typeset.facts import (
+    HEADINGS,
     facts,
+    heaviest_first,
     is_from_document,
     is_source_fault,
     needs_attention,
@@ -20,7 +22,7 @@ from workings.typeset.facts import (
 from workings.typeset.replies import steps_reply
 from workings.typeset.statements import Statement
 from workings.typeset.terminal import Terminal
-from workings.verify.verdict import Finding, Verdict
+from workings.verify.verdict import Finding, Verdict, Weight
 
 _COLOURS = {
     Verdict.PROVED: "green",
@@ -100,13 +102,29 @@ def listing(findings: Sequence[Finding], everything: bool = False) -> Iterator[T
             line.truncate(max(terminal.width, len(finding.name) + 40), overflow="ellipsis")
         yield line
     # What fails the run comes last, where it is seen.
-    blocks = [
-        [*in_full(terminal, f)] for f in sorted(filter(needs_attention, findings), key=lambda f: not f.ok)
-    ]
+    ordered = sorted(heaviest_first(filter(needs_attention, findings)), key=lambda f: not f.ok)
+    blocks = [[*in_full(terminal, f)] for f in ordered]
     last = [Text(summary(findings), "bold")]
     if not everything and any(f.verdict == Verdict.UNDECIDED and is_from_document(f) for f in findings):
         last.append(Text("Add --all to see why each undecided step could not be checked.", "dim"))
     yield from [line for block in (*blocks, last) for line in (Text(), *block)][not passing :]
+
+
+def digest(findings: Sequence[Finding]) -> Iterator[Text]:
+    """An audit in short: the errata that change a conclusion in full, the others on a line each."""
+    terminal, errata = Terminal(), heaviest_first(f for f in findings if needs_attention(f) and f.ok)
+    for weight in Weight:
+        chosen = [f for f in errata if (f.weight or Weight.CONCLUSION) == weight]
+        yield from [Text(f"{HEADINGS[weight]} ({len(chosen)})", "bold underline")] * bool(chosen)
+        if weight == Weight.CONCLUSION:
+            yield from (line for f in chosen for line in (*in_full(terminal, f), Text()))
+        elif chosen:
+            width = max(len(f.name) for f in chosen) + 2
+            yield from (Text.assemble((f.name.ljust(width), "bold"), f.gist or f.title) for f in chosen)
+            yield Text()
+    yield from (line for f in findings if not f.ok for line in (*in_full(terminal, f), Text()))
+    yield Text(summary(findings), "bold")
+    yield Text("Give a name for one claim in full, or add --all for every claim.", "dim")
 
 
 def proof(finding: Finding, steps: bool) -> Iterator[Text]:
@@ -131,7 +149,7 @@ def finding_reply(finding: Finding) -> dict[str, object]:
         key: getattr(finding, key) for key in ("name", "verdict", "message", "file", "line", "end_line", "ok")
     }
     more = {
-        **{key: getattr(finding, key) for key in ("title", "source", "kind", "note", "method")},
+        **{key: getattr(finding, key) for key in ("title", "source", "kind", "note", "method", "weight")},
         **{key: written(getattr(finding, key)) for key in ("statement", "printed", "derived")},
         "conditions": [source(condition) for condition in finding.conditions],
         "steps": steps_reply(finding.steps),
@@ -148,6 +166,7 @@ def finding_reply(finding: Finding) -> dict[str, object]:
             "verdict": cause.verdict,
         },
         "correction": None if finding.correction is None else finding_reply(finding.correction),
+        "recurrences": list(map(finding_reply, finding.recurrences)),
     }
     return fixed | {key: value for key, value in more.items() if value is not None and value not in ("", [])}
 

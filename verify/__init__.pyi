@@ -27,4 +27,5 @@ from .verdict import Cause as Cause
 from .verdict import Finding as Finding
 from .verdict import Kind as Kind
 from .verdict import Verdict as Verdict
+from .verdict import Weight as Weight
 from .verdict import Witness as Witness

@@ -25,15 +25,12 @@ def check_all(
     """The verdicts on named claims, in order and on all cores. One slow claim costs only its own verdict."""
     started: deque[tuple[str, Claim]] = deque()
 
-    def questions() -> Iterator[Question]:
+    def questions() -> Iterator[tuple[Question, bool]]:
         for name, claim in claims:
             if not isinstance(claim, Claim):
                 raise InputError(f"{name or 'what is checked'} must be a claim, not {claim!r}")
             started.append((name, claim))
-            part: Claim | None = claim
-            while part is not None:
-                yield part.question
-                part = part.correction
+            yield from _questions(claim)
 
     outcomes = each(partial(_examine, Settings(seed, seconds)), questions(), seconds=seconds)
 
@@ -43,7 +40,8 @@ def check_all(
             raise InputError(f"{place}{outcome}")
         finding = _salvaged(claim.question, outcome) if isinstance(outcome, Stopped) else outcome
         fixed = None if claim.correction is None else finished(name, claim.correction, next(outcomes))
-        return _assessed(name, claim, finding, fixed)
+        again = tuple(finished(name, other, next(outcomes)) for other in claim.recurrences)
+        return _assessed(name, claim, replace(finding, correction=fixed, recurrences=again))
 
     try:
         for outcome in outcomes:
@@ -52,7 +50,22 @@ def check_all(
         outcomes.close()
 
 
-def _examine(settings: Settings, question: Question) -> Finding | InputError:
+def _questions(claim: Claim, wants_cause: bool = True) -> Iterator[tuple[Question, bool]]:
+    """A claim's question, its correction's and its recurrences', each with whether a cause is sought.
+
+    A correction under a title of its own is another statement. No edit of the formula leads to it, so an
+    edit that happens to make the formula true would mislead.
+    """
+    is_restated = claim.correction is not None and claim.correction.title not in ("", claim.title)
+    yield claim.question, wants_cause and not is_restated
+    if claim.correction is not None:
+        yield from _questions(claim.correction)
+    for other in claim.recurrences:
+        yield from _questions(other, wants_cause=False)
+
+
+def _examine(settings: Settings, asked: tuple[Question, bool]) -> Finding | InputError:
+    question, wants_cause = asked
     try:
         finding = judge(question.examine(settings))
     except Unsolved as why:
@@ -62,7 +75,7 @@ def _examine(settings: Settings, question: Question) -> Finding | InputError:
     except Exception as error:  # SymPy fails on some formulas, which must cost no other claim its verdict
         finding = judge(Gap(f"the check stopped with {type(error).__name__}: {' '.join(str(error).split())}"))
     finding = _with_formulas(finding, question)
-    if finding.witness is None:
+    if finding.witness is None or not wants_cause:
         return finding
     checkpoint(finding)  # a slow search for the cause must not cost the verdict
     with suppress(Exception):  # nor must an edit that SymPy cannot build or evaluate
@@ -92,14 +105,23 @@ def _with_formulas(finding: Finding, question: Question) -> Finding:
     )
 
 
-def _assessed(name: str, claim: Claim, finding: Finding, fixed: Finding | None) -> Finding:
+def _objection(erratum: Finding, fixed: Finding) -> str:
+    """Why a known erratum fails the run, if it does."""
+    if erratum.verdict != Verdict.REFUTED:
+        return "it is marked as an erratum, but was not refuted"
+    if not fixed.ok:
+        return f"its correction does not pass, being {fixed.verdict}"
+    for other in erratum.recurrences:
+        if other.verdict != Verdict.REFUTED:
+            return f"it is said to recur in {other.source or 'a claim'}, which is {other.verdict}"
+    return ""
+
+
+def _assessed(name: str, claim: Claim, finding: Finding) -> Finding:
     ok, remark = finding.ok, ""
-    if fixed is not None:
-        ok = finding.verdict == Verdict.REFUTED and fixed.ok
-        if finding.verdict != Verdict.REFUTED:
-            remark = "it is marked as an erratum, but was not refuted"
-        elif not fixed.ok:
-            remark = f"its correction does not pass, being {fixed.verdict}"
+    if finding.correction is not None:
+        remark = _objection(finding, finding.correction)
+        ok = not remark
     elif claim.require == "proved" and ok and finding.verdict != Verdict.PROVED:
         ok, remark = False, "a proof is required"
     elif claim.kind == Kind.UNCHECKABLE and finding.verdict == Verdict.UNDECIDED:
@@ -112,7 +134,9 @@ def _assessed(name: str, claim: Claim, finding: Finding, fixed: Finding | None) 
         source=claim.source,
         note=claim.note,
         kind=claim.kind,
-        correction=fixed,
+        quoted=claim.quoted,
+        weight=claim.weight,
+        gist=claim.gist,
         ok=ok,
         file=claim.file,
         line=claim.line,

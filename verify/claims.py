@@ -12,7 +12,7 @@ from sympy import Basic
 from workings.derivations.errors import InputError
 from workings.derivations.results import Table
 from workings.verify.evidence import Counterexample, Evidence, Gap, Premise, Rejection, weakest
-from workings.verify.verdict import Cause, Kind, Witness
+from workings.verify.verdict import Cause, Kind, Weight, Witness
 
 SECONDS = 30.0
 
@@ -55,6 +55,7 @@ class About(TypedDict, total=False):
     note: str
     kind: Kind | str
     require: Literal["proved", "tested"]
+    quoted: bool
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,34 @@ class Claim:
     file: str | None = None
     line: int | None = None
     end_line: int | None = None
+    quoted: bool = True
+    weight: Weight | None = None
+    gist: str = ""
+    recurrences: "tuple[Claim, ...]" = ()
 
-    def erratum(self, correction: Any) -> "Claim":
+    def erratum(
+        self,
+        correction: Any,
+        weight: Weight | str | None = None,
+        gist: str = "",
+        *,
+        recurs: "Iterable[Claim]" = (),
+    ) -> "Claim":
         """This claim, marked as known to fail. The correction is a claim, or the right printed form.
 
         Both are checked on every run, which fails unless this claim is refuted and its correction holds.
+        `gist` says on one line what is wrong. The claims in `recurs` repeat the error, and must fail too.
         """
+        if weight is not None and weight not in list(Weight):
+            raise InputError(f"weight is one of {', '.join(map(repr, map(str, Weight)))}, not {weight!r}")
+        again = (recurs,) if isinstance(recurs, Claim) else tuple(recurs)
+        if not all(isinstance(claim, Claim) for claim in again):
+            raise InputError("recurs takes the claims that repeat the error")
         if not isinstance(correction, Claim):
-            correction = replace(self, question=self.question.reprinted(correction), note="", correction=None)
-        return replace(self, correction=correction)
+            question = self.question.reprinted(correction)
+            correction = replace(self, question=question, note="", correction=None, recurrences=())
+        weighed = None if weight is None else Weight(weight)
+        return replace(self, correction=correction, weight=weighed, gist=gist, recurrences=again)
 
     def __bool__(self) -> bool:
         raise TypeError("a claim is not true or false until it is checked: use check(claim).ok")

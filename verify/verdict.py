@@ -33,6 +33,15 @@ class Kind(StrEnum):
     APPROXIMATION = "approximation"
     WORDING = "wording"
     UNCHECKABLE = "cannot be checked"
+    REMARK = "remark"  # worth saying, and no error of the author's
+
+
+class Weight(StrEnum):
+    """How much an erratum matters, the heaviest first."""
+
+    CONCLUSION = "changes a conclusion"
+    FORMULA = "a slip in a formula"
+    SMALL = "small"
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,10 @@ class Finding:
     witness: Witness | None = None
     cause: Cause | None = None
     correction: "Finding | None" = None  # present on a known erratum
+    weight: Weight | None = None
+    gist: str = ""  # what is wrong, on one line
+    recurrences: "tuple[Finding, ...]" = ()  # the same error in other places
+    quoted: bool = True  # false if `printed` only follows from what is printed
     ok: bool = True  # false if it should fail a run
     file: str | None = None
     line: int | None = None

@@ -105,8 +105,8 @@ def regional_votes(count: Count, axes: Axes = SQUARE) -> Result:
         ),
         Step("it takes the safe area to overturn A", A * S_c, votes, (S_c >= area.formula,), relation=">="),
     )
-    title = f"Flipped votes below which A wins: {COUNTS[count]}"
-    return Result(title, Symbol("F_safe"), votes, steps, domain(votes))
+    title = f"Flipped votes below which A wins, if the noise area has A's national share: {COUNTS[count]}"
+    return Result(title, Symbol("F_safe"), votes, steps, domain(votes, A * S_c <= _FLIPS))
 
 
 @cache

@@ -1,7 +1,7 @@
 from sympy import Eq, Symbol
 
 from workings.typeset.audit_page import MARKER, audit_page
-from workings.verify import Finding, Kind, Verdict, Witness
+from workings.verify import Finding, Kind, Verdict, Weight, Witness
 
 x = Symbol("x")
 SLIP = Finding(
@@ -9,7 +9,7 @@ SLIP = Finding(
     "at x = 1, the left side is 2 and the right side is 1",
     name="paper.slip",
     title="Twice is *once*",
-    kind=Kind.WORDING,
+    weight=Weight.SMALL,
     statement=Eq(2 * x, x),
     witness=Witness({"x": 1}, "2", "1", ("Ab", "aB")),
     correction=Finding(Verdict.PROVED, "by z3", statement=Eq(2 * x, x + x, evaluate=False)),
@@ -26,7 +26,7 @@ def test_findings_are_sorted_into_sections_and_their_text_stays_text():
     headings = [line for line in lines if line.startswith("#")]
     assert headings == [
         "# Audit",
-        "## Slips of wording",
+        "## Small errata",
         r"### Twice is \*once\*",
         "## What holds",
         "## What cannot be checked",

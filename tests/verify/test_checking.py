@@ -121,3 +121,15 @@ def test_a_file_gives_its_claims_with_their_lines(tmp_path):
     path.write_text("\n1/0\n")
     with pytest.raises(InputError, match=r"chapter\.py:2: ZeroDivisionError"):
         list(check_targets([path]))
+
+
+def test_an_error_that_is_said_to_recur_must_fail_there_too():
+    def marked(other):
+        return claim("2*x = x").erratum("2*x = x + x", "small", recurs=[claim(other, source="page 2")])
+
+    assert check(marked("3*x = x")).ok
+    finding = check(marked("x = x + 0"))
+    assert not finding.ok
+    assert "said to recur in page 2, which is proved" in finding.message
+    with pytest.raises(InputError, match="weight is one of"):
+        claim("2*x = x").erratum("2*x = x + x", "huge")

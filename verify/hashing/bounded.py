@@ -51,7 +51,7 @@ def at_most(sides: Comparison, wording: str = "{} exceeds {}", **about: Unpack[A
         if left.upper > right.lower:
             return Gap(f"the bounds on {left.value:.3g} and on {right.value:.3g} overlap")
         remark = f"{left.value:.3g} is at most {right.value:.3g}"
-        return Survey(1, "any excess", "settings", "evaluation", remark)
+        return Survey(1, "", "settings", "evaluation", remark)
 
     return custom(examine, **about)
 

@@ -14,7 +14,17 @@ from workings.derivations.hashing.moments import (
 from workings.derivations.hashing.premises import BASIS, DISC_AREA, WEIGHT, R, m, r, sigma_e, v
 from workings.derivations.hashing.projection import radial_law
 from workings.verify import Claim, Kind, all_of, claim
-from workings.verify.hashing.reading import NO_OCCLUSION, WIDE, Claims, known, prints, prints_law, quotes
+from workings.verify.hashing.reading import (
+    NO_OCCLUSION,
+    SLIP,
+    SMALL,
+    WIDE,
+    Claims,
+    known,
+    prints,
+    prints_law,
+    quotes,
+)
 
 _ENDS = ("1/(2*pi*s2^2*e^2)", "1/(2*pi*s2^2)", "1/(2*pi*s1^2*e^2)", "1/(2*pi*s1^2)")
 _FIXED_ENDS = ("1/(2*pi*sigma_e^2*e^2)", "1/(2*pi*sigma_e^2)")
@@ -57,6 +67,7 @@ def _occluded(factor: str) -> Claim:
         _density(weights.true_weight_at_spread()),
         title="Occlusion multiplies the density by c",
         source="Section 8.1.1",
+        quoted=False,
         note="Shown at a fixed σe, where the density without occlusion is 2πσe². "
         "Section 5 has the right factor. So has section 9, though this one says that it will not be used",
     )
@@ -108,27 +119,27 @@ CLAIMS: Claims = {
         require="proved",
     ),
     "true-weight.narrow-prior": lambda: prints(
-        f"2*pi/b^2*{_LENGTHS[1]}*(1 - c)",
+        "2*pi/b^2*(s2 - s1)*(1 - c)",
         rescaled(weights.true_weight(False)).pieces[1].formula,
         "s2 < e*s1",
-        "1/(2*pi*s1^2*e^2) < v < 1/(2*pi*s2^2)",
-        title="The middle piece, for any limits s1 and s2",
+        title="If s₂ < e·s₁, the two inner breakpoints change places, and the density between them is flat",
         source="Sections 5 and 8",
-        note="If s2 < e·s1, the two inner breakpoints change places, and the density between them is flat",
-        kind=Kind.HYPOTHESIS,
-    ).erratum("2*pi/b^2*(s2 - s1)*(1 - c)"),
-    "true-weight.mass": lambda: quotes(
-        "1.0000",
-        _mass(as_printed("true")),
-        title="The true weight's printed law is a distribution",
-        source="Sections 5 and 8.1",
-        note="The prior's excess mass reaches the density and not the point mass. "
-        "Normalising the prior mends it",
-        kind=Kind.APPROXIMATION,
-    ).erratum(
-        quotes("1.0000", _mass(weights.true_weight()), title="With the prior normalised, the mass is 1")
+        note="The paper's values are far from that case",
+        kind=Kind.REMARK,
     ),
-    "occlusion": lambda: _occluded("c").erratum("2*pi*sigma_e^2*(1 - c)"),
+    "true-weight.mass": lambda: all_of(
+        {
+            "as fitted": quotes("1.008", _mass(as_printed("true"))),
+            "normalised": quotes("1.0000", _mass(weights.true_weight())),
+        },
+        title="A true weight's law has the mass 1.008 under the fitted prior, and 1 once that is normalised",
+        source="Sections 7 and 8.1",
+        note="The paper says that the prior's mass is 1.009",
+        kind=Kind.REMARK,
+    ),
+    "occlusion": lambda: _occluded("c").erratum(
+        "2*pi*sigma_e^2*(1 - c)", SLIP, "§8.1.1: occlusion multiplies the density by 1 − c, not by c"
+    ),
     "occluded-mass": lambda: prints(
         "e^(-2)*(1 - c) + c",
         weights.true_weight_at_spread().atoms[0].mass,
@@ -165,8 +176,8 @@ CLAIMS: Claims = {
         source="Section 8.2",
         note="The integrand is written f(V_H = v | σ). "
         "The next line uses the false weight's density, as is meant",
-        kind=Kind.WORDING,
-    ).erratum("2*pi*sigma_e^2/(R^2*v)"),
+        quoted=False,
+    ).erratum("2*pi*sigma_e^2/(R^2*v)", SLIP, "§8.2: the false weight's integrand names the true weight"),
     "false-weight.density": lambda: prints_law(
         as_printed("false"),
         "1 - 4*pi*(s2 - s1)/(R^2*b^2)",
@@ -188,13 +199,13 @@ CLAIMS: Claims = {
         note="Given s2 > e·s1",
     ),
     "discs.conditional": lambda: quotes(
-        "1.000",
+        "0.175",
         (m - BASIS) * printed_hit_chance(),
-        title="m − 3 times one disc's density is the density given that the weight is not 0",
+        title="The density for ten discs has the mass 0.175, so it is not conditional on a hit",
         source="Section 9",
-        note="A conditional density has mass 1. This is the unconditional one, and is used as that",
-        kind=Kind.WORDING,
-    ).erratum("0.175"),
+        note="One line writes it as given v ≠ 0. It is used as the unconditional density, which is right",
+        kind=Kind.REMARK,
+    ),
     "discs.overestimate": lambda: claim(
         "1 - (1 - p)^M <= M*p",
         assume=["0 < p < 1", "M in Naturals"],
@@ -203,14 +214,14 @@ CLAIMS: Claims = {
         note="Against M discs placed independently, each hit with the chance p",
     ),
     "discs.always-hit": lambda: quotes(
-        "100%",
+        "64%",
         _covered(m - BASIS),
         {m: 61},
-        title="Past the limit on m, a clutter point always gives weight",
+        title="At m = 61, where disjoint discs would fill the image, independent ones cover 64% of it",
         source="Section 9",
-        note="Only the sum of the discs' areas passes the image's. Independent discs overlap",
-        kind=Kind.APPROXIMATION,
-    ).erratum("64%"),
+        note="The paper says that taking them as disjoint overestimates the chance of a hit",
+        kind=Kind.REMARK,
+    ),
     "model-limit.formula": lambda: prints(
         "R^2*b^2/(r*pi*(s2 - s1)) + 3",
         model_limit().formula,
@@ -218,9 +229,9 @@ CLAIMS: Claims = {
         title="The limit on m",
         source="Section 9",
         note="The letter r stands where the line before has 4",
-    ).erratum("R^2*b^2/(4*pi*(s2 - s1)) + 3"),
+    ).erratum("R^2*b^2/(4*pi*(s2 - s1)) + 3", SLIP, "§9: the limit on m has rπ for 4π"),
     "model-limit.500": lambda: _limit(500, "60"),
     "model-limit.256": lambda: _limit(
         256, "18", note="The bound is 17.98. With the prior normalised it is 18.12, and 18 holds"
-    ).erratum(_limit(256, "17")),
+    ).erratum(_limit(256, "17"), SMALL, "§9: for R = 256 the limit on m is 17.98, so 17 and not 18"),
 }

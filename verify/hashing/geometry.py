@@ -25,13 +25,12 @@ from workings.derivations.hashing.projection import (
     spread,
 )
 from workings.derivations.hashing.weights import prior_mass
-from workings.numeric import number
 from workings.numeric.hashing.geometry import is_stable
 from workings.numeric.hashing.matching.paper import GenerateAndTest, HashTable
 from workings.numeric.runs import generator
 from workings.verify import Claim, Kind, all_of, claim, equal
 from workings.verify.hashing.bounded import at_most
-from workings.verify.hashing.reading import Claims, at_cutoff, known, prints, quotes
+from workings.verify.hashing.reading import SLIP, Claims, at_cutoff, known, prints, quotes
 
 _x, _y = symbols("x y", real=True)
 
@@ -54,9 +53,9 @@ def _projection() -> Claim:
     return equal(
         "cos(theta)",
         upper[0, 0] * upper[1, 1] - upper[0, 1] * upper[1, 0],
-        title="A plane's orthographic image is an affine map of it, singular only when seen edge-on",
+        title="The orthographic image of a plane that is tilted by θ has the determinant cos θ",
         source="Section 2",
-        note="The determinant is the cosine of the tilt θ. A general matrix needs a free scale as well",
+        note="So the matrix is singular only for a plane that is seen edge-on",
     )
 
 
@@ -74,20 +73,13 @@ def _table_against_twin() -> float:
 def _ellipse() -> Claim:
     side = Symbol("L", positive=True)
     form = hessian(side**2 * (alpha**2 + beta**2) - at_cutoff(k * spread()) ** 2, (alpha, beta)) / 2
-    discriminant = form.det().expand()
-    return at_most(
-        lambda _: (0, number(discriminant, {side: 3, sigma: 1})),
-        "the discriminant is {1} at σ = 1, which is below {0}",
-        title="A disc's region of the hash table is an ellipse",
+    return claim(
+        form.det().expand() > 0,
+        assume=["L > 0", "sigma > 0", "L^2 > 12*sigma^2"],
+        title="A disc's region of the hash table is an ellipse if the basis is large beside the noise",
         source="Section 4",
-        note="It is a conic, whose discriminant would be positive. Take perpendicular axes of length L = 3σ",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        claim(
-            discriminant > 0,
-            assume=["L > 0", "sigma > 0", "L^2 > 12*sigma^2"],
-            title="It is one for a basis that is large beside the noise",
-        )
+        note="It is a conic, and its discriminant is positive for perpendicular axes of length L > √12·σ",
+        kind=Kind.REMARK,
     )
 
 
@@ -159,14 +151,10 @@ CLAIMS: Claims = {
         title="The two-dimensional Gaussian density",
         source="Section 6",
         note="The source groups both terms under the minus sign, in braces that do not print",
-        kind=Kind.WORDING,
-    ).erratum("exp(-x^2/(2*sigma_x^2) - y^2/(2*sigma_y^2))/(2*pi*sigma_x*sigma_y)"),
-    "gaussian.factors": lambda: equal(
-        _PRODUCT,
-        _plain(),
-        assume=_POSITIVE,
-        title="It is a product of two normal densities",
-        source="Section 6",
+    ).erratum(
+        "exp(-x^2/(2*sigma_x^2) - y^2/(2*sigma_y^2))/(2*pi*sigma_x*sigma_y)",
+        SLIP,
+        "§6: the Gaussian's exponent has +y² for −y²",
     ),
     "gaussian.sum": lambda: equal(
         "exp(-x^2/(2*(sigma_ax^2 + sigma_bx^2)))/sqrt(2*pi*(sigma_ax^2 + sigma_bx^2))"
@@ -183,7 +171,7 @@ CLAIMS: Claims = {
         title="The density of c times a vector is f(x/c, y/c)",
         source="Section 6",
         note="The next line has the factor, and is right",
-    ).erratum(f"{_SHRUNK}/c^2"),
+    ).erratum(f"{_SHRUNK}/c^2", SLIP, "§6: the density of c times a vector lacks the factor 1/c²"),
     "gaussian.scaled": lambda: equal(
         _PRODUCT.replace("sigma_x", "(c*sigma_x)").replace("sigma_y", "(c*sigma_y)"),
         _scaled(),
@@ -209,16 +197,8 @@ CLAIMS: Claims = {
             "found": quotes("86.5%", S.One - miss_rate().formula),
         },
         title="A disc of radius 2σe misses its point 13.5% of the time, and finds it 86.5%",
-        source="Sections 6 and 8.1",
+        source="Sections 5, 6 and 8.1",
     ),
-    "false-negatives": lambda: quotes(
-        "13.5%",
-        miss_rate().formula ** (m - BASIS),
-        title="The cut-off implies 13.5% of false negative identifications",
-        source="Section 5",
-        note="That is the rate for one point. The cut-off alone loses a hypothesis only by missing all ten",
-        kind=Kind.WORDING,
-    ).erratum("2.1e-9"),
     "radius": lambda: claim(
         at_cutoff(k * spread()) < at_cutoff(BOUNDED_RADIUS),
         assume=known(spread()),
@@ -233,12 +213,13 @@ CLAIMS: Claims = {
         source="Section 7",
     ),
     "least-spread.value": lambda: quotes(
-        "2.875",
+        "2.887",
         least_spread().formula,
-        title="The least σe is 2.875",
+        title="The least possible σe is 2.887, just above the paper's s₁ = 2.875",
         source="Sections 7 and 8.1",
-        note="With σ = 2.5, as in section 11. The printed value may be the edge of a histogram's bin",
-    ).erratum("2.887"),
+        note="With σ = 2.5, as in section 11. The paper reads its limit off a histogram",
+        kind=Kind.REMARK,
+    ),
     "prior.mass": lambda: quotes(
         "1.009", prior_mass().formula, title="The fitted prior's integral is 1.009", source="Section 7"
     ),

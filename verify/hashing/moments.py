@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from sympy import Expr, S, Symbol, symbols
+from sympy import Add, Expr, Poly, S, Symbol, symbols
 
 from workings.derivations import Result
 from workings.derivations.hashing.moments import (
@@ -19,6 +19,8 @@ from workings.derivations.hashing.questions import shared_noise
 from workings.verify import Claim, Kind, all_of
 from workings.verify.claims import About
 from workings.verify.hashing.reading import (
+    CONCLUSION,
+    SLIP,
     WIDE,
     Claims,
     known,
@@ -67,10 +69,35 @@ def _in_moments(printed: str, derived: Expr, side: str, title: str, note: str = 
     return prints(formula, derived, *limit, title=title, source=_SOURCE, note=note)
 
 
-def _variance(side: str, discs: Expr, printed: str, mended: str, title: str) -> Claim:
-    derived = variance(side, discs).formula
-    note = "With the two moments written out"
-    return _in_moments(printed, derived, side, title, note).erratum(_in_moments(mended, derived, side, title))
+def _variance(printed: str, discs: Expr = S.One, **about: Unpack[About]) -> Claim:
+    """A printed variance against the mean square deviation, in the moments μ₁ and μ₂ for one disc."""
+    weight, first, second = symbols("V mu1 mu2", positive=True)
+    deviation = Poly((weight - discs * first) ** 2, weight)
+    means = (S.One, discs * first, discs * second)
+    derived = Add(*(factor * means[power] for (power,), factor in deviation.terms()))
+    return prints(printed, derived, "mu1, mu2 > 0", second > discs * first**2, **about)
+
+
+def _variance_sign() -> Claim:
+    return _variance(
+        "mu1^2 - mu2",
+        title="A weight's variance is E(v)² − E(v²)",
+        source=_SOURCE,
+        note="Here μ₁ = E(v) and μ₂ = E(v²). The numbers that the paper gives have the right sign",
+    ).erratum(
+        "mu2 - mu1^2",
+        SLIP,
+        "§9: each variance has the wrong sign: E(v)² − E(v²)",
+        recurs=[
+            _variance("mu1^2 - mu2", title="the variance of a false weight", source=_SOURCE),
+            _variance(
+                "(m - 3)^2*mu1^2 - (m - 3)*mu2",
+                m - BASIS,
+                title="the variance among m − 3 discs",
+                source=_SOURCE,
+            ),
+        ],
+    )
 
 
 def _total(printed: str, result: Result, **about: Unpack[About]) -> Claim:
@@ -96,16 +123,14 @@ CLAIMS: Claims = {
     "true-weight.mean-pieces": lambda: _pieces("true", 1, _TRUE_MEAN, "A true weight's mean, piece by piece"),
     "true-weight.mean-value": lambda: _value(
         "3.26e-4", moment("true", 1).formula, "a true weight's mean"
-    ).erratum("3.26e-3"),
+    ).erratum("3.26e-3", SLIP, "§9: the mean is 3.26×10⁻³, not 3.26×10⁻⁴"),
     "true-weight.second-moment-pieces": lambda: _pieces(
         "true", 2, _TRUE_SECOND, "A true weight's second moment, piece by piece"
     ),
     "true-weight.second-moment-value": lambda: _value(
         "2.55e-5", moment("true", 2).formula, "a true weight's second moment"
     ),
-    "true-weight.variance": lambda: _variance(
-        "true", S.One, "E1^2 - E2", "E2 - E1^2", "A true weight's variance is E(v)² − E(v²)"
-    ),
+    "true-weight.variance": _variance_sign,
     "true-weight.variance-value": lambda: _value(
         "1.49e-5", variance("true").formula, "a true weight's variance"
     ),
@@ -117,7 +142,7 @@ CLAIMS: Claims = {
         title="A false weight's mean, piece by piece",
         source=_SOURCE,
         note="The number that the paper gives for it is right",
-    ).erratum(" + ".join(_FALSE_MEAN_MENDED)),
+    ).erratum(" + ".join(_FALSE_MEAN_MENDED), SLIP, "§9: the false mean's middle term has +1/s₂ for −1/s₂"),
     "false-weight.mean-terms": lambda: _pieces(
         "false", 1, _FALSE_MEAN_MENDED, "With that sign mended, each term is the integral over its piece"
     ),
@@ -127,9 +152,6 @@ CLAIMS: Claims = {
     ),
     "false-weight.second-moment-value": lambda: _value(
         "1.30e-8", moment("false", 2).formula, "a false weight's second moment"
-    ),
-    "false-weight.variance": lambda: _variance(
-        "false", S.One, "E1^2 - E2", "E2 - E1^2", "A false weight's variance is E(v)² − E(v²)"
     ),
     "false-weight.variance-value": lambda: _value(
         "1.30e-8", variance("false").formula, "a false weight's variance"
@@ -151,46 +173,32 @@ CLAIMS: Claims = {
         source=_SOURCE,
         note="That counts the discs twice, here in the mean. "
         "The following lines use the density for one disc",
-        kind=Kind.WORDING,
-    ).erratum(f"(m - 3)*{_FALSE_MEAN[2]}"),
-    "discs.variance": lambda: _variance(
-        "false",
-        m - BASIS,
-        "(m - 3)^2*E1^2 - (m - 3)*E2",
-        "(m - 3)*E2 - (m - 3)^2*E1^2",
-        "Among m − 3 discs the variance is (m − 3)²E(v)² − (m − 3)E(v²)",
-    ),
+        quoted=False,
+    ).erratum(f"(m - 3)*{_FALSE_MEAN[2]}", SLIP, "§9: the third integrals count the discs twice"),
     "true-total.mean": lambda: _total(
         "m*E_H", total_mean("true"), title="A true hypothesis's weight has the mean m·E(v)", note=_USES
-    ).erratum("(m - 3)*E_H"),
-    "true-total.variance": lambda: _total(
-        "m*sigma_H^2", total_variance("true"), title="Its variance is m times one point's", note=_USES
-    ).erratum("(m - 3)*sigma_H^2"),
+    ).erratum(
+        "(m - 3)*E_H",
+        SLIP,
+        "§9: the true total's mean and variance have m for m − 3",
+        recurs=[_total("m*sigma_H^2", total_variance("true"), title="its variance")],
+    ),
     "true-total.clutter": lambda: _total(
         "(m - 3)*E_H",
         mean_with_clutter(),
-        title="A true hypothesis's weight does not depend on n",
-        note="Clutter falls in its discs too, as its mean shows. "
-        "Leaving it out is why detection can seem rarer than false alarms",
+        title="A true hypothesis's mean weight does not depend on n",
+        note="Clutter falls in its discs too. Leaving it out is why detection seems rarer than false alarms",
         kind=Kind.APPROXIMATION,
-    ).erratum("(m - 3)*(E_H + (n - 3 - (1 - c)*(m - 3))*E_Hbar)"),
+        quoted=False,
+    ).erratum("(m - 3)*(E_H + (n - 3 - (1 - c)*(m - 3))*E_Hbar)", CONCLUSION),
     "true-total.independence": lambda: prints(
         "0",
         shared_noise().formula,
         title="The points give weight independently",
         source="Sections 5 and 9",
-        note="The paper states this as an assumption. Independent residuals would have no covariance",
+        note="The paper assumes this, so two residuals would have no covariance. They share the basis's "
+        "errors, and its own table finds five times the predicted variance at m − 3 = 20",
         kind=Kind.APPROXIMATION,
-    ).erratum("sigma^2*((1 - alpha - beta)*(1 - alpha2 - beta2) + alpha*alpha2 + beta*beta2)"),
-    "false-total.moments": lambda: all_of(
-        {
-            "the mean": _in_moments("(n - 3)*(m - 3)*E1", total_mean("false").formula, "false", ""),
-            "the variance": _in_moments(
-                "(n - 3)*((m - 3)*E2 - (m - 3)^2*E1^2)", total_variance("false").formula, "false", ""
-            ),
-        },
-        title="A false hypothesis's weight has n − 3 times one clutter point's mean and variance",
-        source=_SOURCE,
-        note="Convolving n − 3 times is read as n − 3 factors",
-    ),
+        quoted=False,
+    ).erratum("sigma^2*((1 - alpha - beta)*(1 - alpha2 - beta2) + alpha*alpha2 + beta*beta2)", CONCLUSION),
 }

@@ -15,7 +15,7 @@ from workings.numeric.hashing.trials import FITTED_POINTS
 from workings.verify import Claim, Kind, all_of
 from workings.verify.claims import About
 from workings.verify.hashing.bounded import at_most, simulated_share
-from workings.verify.hashing.reading import Claims
+from workings.verify.hashing.reading import CONCLUSION, SMALL, Claims
 
 _USUAL = Setting()
 _ONE = Setting(m=4, n=4, occlusion=0)
@@ -23,27 +23,31 @@ _FITTED = Setting(m=FITTED_POINTS, n=4)
 _HIGH = 2.0  # a threshold that no total reaches
 
 
-def _beyond(level: float, allowed: float, **about: Unpack[About]) -> Claim:
-    """The share of σe above a value is within `allowed` of the fit's."""
-
+def _thinner_tail() -> Claim:
     def between() -> tuple[float, float]:
-        fit = number(Integral(PRIOR, (sigma_e, level, s2)), PAPER)
-        return fit - allowed, fit + allowed
+        return 0, number(Integral(PRIOR, (sigma_e, 20, s2)), PAPER)
 
-    return simulated_share(lambda each: each.spreads[:, 0] > level, _FITTED, 8000, between, **about)
+    return simulated_share(
+        lambda each: each.spreads[:, 0] > 20,
+        _FITTED,
+        8000,
+        between,
+        title="Fewer σe exceed 20 than the fitted prior says",
+        source="Section 7",
+        note="The paper claims only a rough fit",
+        kind=Kind.REMARK,
+    )
 
 
 def _greatest_spread() -> Claim:
     points = Matrix([[0, 1, -1, 0], [0, 0, Rational(1, 4), 9]])
     first, second, area = affine_coordinates(points)
     return at_most(
-        lambda _: (number(spread(), PAPER | {alpha: first / area, beta: second / area}), float(PAPER[s2])),
-        "σe is {}, which is above {}",
-        title="σe is at most 120",
+        lambda _: (float(PAPER[s2]), number(spread(), PAPER | {alpha: first / area, beta: second / area})),
+        title="The paper's two rules allow a σe above 120, which is only the largest in its sample",
         source="Section 7",
-        note="That is the largest in a sample. "
-        "The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both rules",
-        kind=Kind.APPROXIMATION,
+        note="The point (0, 9) in the basis (0, 0), (1, 0), (−1, 1/4) keeps both",
+        kind=Kind.REMARK,
     )
 
 
@@ -56,10 +60,10 @@ def _false_alarms(rate: float, **about: Unpack[About]) -> Claim:
     )
 
 
-def _detection(rate: float, clutter: bool, **about: Unpack[About]) -> Claim:
+def _detection(rate: float, **about: Unpack[About]) -> Claim:
     def sides(close: float) -> tuple[float, Bounds]:
         level = false_normal(_USUAL).isf(rate)
-        return true_normal(_USUAL).sf(level), true_total(_USUAL, clutter).sf(level, close)
+        return true_normal(_USUAL).sf(level), true_total(_USUAL, False).sf(level, close)
 
     return at_most(sides, "the predicted rate is {}, and the true one {}", **about)
 
@@ -120,18 +124,8 @@ def _high_threshold(most: float, **about: Unpack[About]) -> Claim:
 
 
 CLAIMS: Claims = {
-    "prior.fit": lambda: _beyond(
-        20,
-        0.02,
-        title="σe follows the fitted prior",
-        source="Section 7",
-        note="The paper says roughly, and for small σe it does. "
-        "Read here as: the share of σe above 20 is within 0.02 of the fit's",
-        kind=Kind.APPROXIMATION,
-    ).erratum(_beyond(20, 0.12, title="It is within 0.12: the fit's tail is too heavy")),
-    "prior.greatest": lambda: _greatest_spread().erratum(
-        _beyond(120, 0.01, title="Fewer than one σe in a hundred exceeds 120")
-    ),
+    "prior.fit": _thinner_tail,
+    "prior.greatest": _greatest_spread,
     "roc.high-threshold": lambda: _high_threshold(
         0,
         title="At a high threshold there are no false negatives",
@@ -139,7 +133,11 @@ CLAIMS: Claims = {
         note="They become certain. False positives are meant",
         kind=Kind.WORDING,
     ).erratum(
-        at_most(lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives")
+        at_most(
+            lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives"
+        ),
+        SMALL,
+        "§10: a high threshold ends false positives, not negatives",
     ),
     "roc.low-threshold": lambda: all_of(
         {
@@ -151,29 +149,27 @@ CLAIMS: Claims = {
         note="It must be below 0, as both totals have a point mass there",
     ),
     "roc.one-point": lambda: _single_point(
-        0,
-        title="With one disc and one point, a threshold gives Pd = 0.78 and Pf = 0",
+        0.003,
+        title="With one disc and one point, Pf is below 0.003 where Pd = 0.78",
         source="Section 10",
-        note="Both weights have the same range, so Pf is 0 only to the accuracy of a plot",
-        kind=Kind.APPROXIMATION,
-    ).erratum(_single_point(0.003, title="Pf is at most 0.003 there")),
+        note="The paper reads it off a plot as 0",
+        kind=Kind.REMARK,
+    ),
     "roc.thousand-points": lambda: _crowded(
-        0,
-        title="With one disc and 1,000 points, no threshold gives Pd > Pf",
+        0.01,
+        title="With one disc and 1,000 points, Pd exceeds Pf by less than 0.01 at the threshold 0.01",
         source="Section 10",
-        note="In the paper's own normal approximation, at the threshold 0.01. The gap is too small to plot",
-        kind=Kind.APPROXIMATION,
-    ).erratum(_crowded(0.01, title="Pd exceeds Pf by less than 0.01 there")),
+        note="In the paper's normal approximation. It says that Pd never exceeds Pf, as a plot would show it",
+        kind=Kind.REMARK,
+    ),
     "roc.against-uniform": lambda: _against_uniform(
-        replace(_USUAL, n=13, occlusion=0),
-        0.99,
-        title="At equal false negatives, the Gaussian model has fewer false positives than the uniform one",
-        source="Sections 2 and 12",
-        note="Not at n − 3 = 10 and Pd = 0.99 without occlusion, as section 10 allows. "
-        "The uniform model is our reading of the one that the paper cites",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        _against_uniform(_USUAL, 0.5, title="It has at n − 3 = 100 and Pd = 0.5, with an occlusion of 0.25")
+        _USUAL,
+        0.5,
+        title="At Pd = 0.5, n − 3 = 100 and c = 0.25, the Gaussian model has fewer false positives",
+        source="Sections 2, 10 and 12",
+        note="Without occlusion the uniform model is the better, as section 10 says. "
+        "It is our reading of the model that the paper cites",
+        kind=Kind.REMARK,
     ),
     "prediction.in-the-bulk": lambda: _in_the_bulk(
         False,
@@ -188,28 +184,28 @@ CLAIMS: Claims = {
         source="Section 11",
         note="The last paragraph exchanges under- and overprediction. The one before it has them right",
         kind=Kind.WORDING,
-    ).erratum(_in_the_bulk(False, title="It overpredicts them, at the mean of the false total")),
+    ).erratum(
+        _in_the_bulk(False, title="It overpredicts them, at the mean of the false total"),
+        SMALL,
+        "§11: under- and overprediction are exchanged",
+    ),
     "lower-bound.false-alarms": lambda: _false_alarms(
         1e-6,
-        title="The prediction is a reliable lower bound: false alarms are no more frequent than predicted",
+        title="The prediction is a reliable lower bound on performance",
         source="Section 11",
-        note="In the paper's own model, at m − 3 = 10, n − 3 = 100 and a predicted rate of 10⁻⁶. "
+        note="Take the false alarms in the paper's own model, at m − 3 = 10 and n − 3 = 100. "
         "The total is skewed, and the central limit theorem does not reach its tail",
         kind=Kind.APPROXIMATION,
-    ).erratum(_false_alarms(0.11, title="That holds at a predicted rate of 0.11")),
-    "lower-bound.simulated": lambda: _real_false_alarms(
-        1e-4,
-        title="The prediction bounds the false alarms on real geometry",
-        source="Section 11",
-        note="The same sizes, at a predicted rate of 10⁻⁴",
-        kind=Kind.APPROXIMATION,
-    ).erratum(_real_false_alarms(0.02, title="The rate is at most 0.02 there")),
-    "lower-bound.detection": lambda: _detection(
-        1e-4,
-        False,
-        title="Detection is no less frequent than predicted",
-        source="Section 11",
-        note="In the paper's own model, at the threshold for a predicted false-alarm rate of 10⁻⁴",
-        kind=Kind.APPROXIMATION,
-    ).erratum(_detection(1e-4, True, title="That holds there once the clutter in the discs is counted")),
+    ).erratum(
+        _false_alarms(0.11, title="The prediction bounds false alarms at a rate as high as 0.11"),
+        CONCLUSION,
+        recurs=[
+            _real_false_alarms(
+                1e-4,
+                title="simulated false alarms, at a predicted rate of 10⁻⁴",
+                source="Section 11",
+            ),
+            _detection(1e-4, title="detection at that threshold", source="Section 11"),
+        ],
+    ),
 }

@@ -9,11 +9,12 @@ from sympy import E as EULER
 from workings.derivations import Assumptions, Law, assume
 from workings.derivations.hashing.moments import printed_hit_chance
 from workings.derivations.hashing.premises import PAPER, R, c, domain, k, s1, s2
-from workings.verify import Claim, all_of, equal, printed_number
+from workings.verify import Claim, Weight, all_of, equal, printed_number
 from workings.verify.claims import About
 
 Claims = dict[str, Callable[[], Claim]]
 
+CONCLUSION, SLIP, SMALL = Weight
 WIDE = s2 > EULER * s1
 NO_OCCLUSION = {c: 0}
 

@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from sympy import Expr, Symbol
+from sympy import Expr, Lt, Rational, Symbol
 
 from workings.derivations.hashing.moments import (
     total_mean,
     total_variance,
 )
 from workings.derivations.hashing.premises import BASIS, PAPER, m, n
-from workings.verify import Claim, all_of, printed_table
+from workings.verify import Claim, Kind, all_of, claim, printed_table
 from workings.verify.hashing.reading import (
     NO_OCCLUSION,
+    SMALL,
     Claims,
     quotes,
 )
@@ -33,12 +34,8 @@ _TABLE = {
         20 1  6.9809E-5 3.7706E-5 1.852  2.5572E-7 2.5121E-7 1.018""",
 }
 _COLUMNS = {"mean": (2, total_mean), "variance": (5, total_variance)}
-_WRONG_RATIOS = {
-    ("true", "mean", 0): "0.877",
-    ("true", "variance", 1): "0.534",
-    ("true", "variance", 3): "0.192",
-    ("false", "mean", 6): "1.851",
-}
+_WRONG_RATIO = "true", "variance", 1
+_LAST_DIGITS = ("true", "mean", 0), ("true", "variance", 3), ("false", "mean", 6)
 _EMPIRICAL = Symbol("x", positive=True)
 
 
@@ -79,22 +76,37 @@ def _right_ratios() -> Claim:
     parts = {
         f"{cell[0]} {cell[1]}, row {cell[2] + 1}": _ratio(*cell)
         for cell in cells
-        if cell not in _WRONG_RATIOS
+        if cell not in (_WRONG_RATIO, *_LAST_DIGITS)
     }
     return all_of(
-        parts, title=f"The other {len(parts)} ratios of predicted to empirical", source="Section 9, table"
+        parts,
+        title=f"{len(parts)} of the {len(cells)} ratios of predicted to empirical",
+        source="Section 9, table",
     )
 
 
-def _wrong_ratio(cell: tuple[str, str, int]) -> Claim:
-    return _ratio(*cell).erratum(_WRONG_RATIOS[cell])
+def _last_digits() -> Claim:
+    def within_a_unit(side: str, name: str, row: int) -> Claim:
+        point, (_, empirical, ratio) = _cells(side, name)[row]
+        formula: Expr = _COLUMNS[name][1](side).formula
+        predicted = formula.subs(PAPER | NO_OCCLUSION | point)
+        return claim(
+            Lt((predicted / Rational(empirical) - Rational(ratio)) ** 2, Rational(1, 10**6), evaluate=False)
+        )
+
+    return all_of(
+        [within_a_unit(*cell) for cell in _LAST_DIGITS],
+        title="The ratios 0.876, 0.191 and 1.852 are right to within a unit in their last digit",
+        source="Section 9, table",
+        kind=Kind.REMARK,
+    )
 
 
 CLAIMS: Claims = {
     **{f"table.{side}-{name}s": partial(_predicted, side, name) for side in _TABLE for name in _COLUMNS},
     "table.ratios": _right_ratios,
-    **{
-        f"table.{cell[0]}-{cell[1]}-ratio-{cell[2] + 1}": partial(_wrong_ratio, cell)
-        for cell in _WRONG_RATIOS
-    },
+    "table.last-digits": _last_digits,
+    "table.true-variance-ratio-2": lambda: _ratio(*_WRONG_RATIO).erratum(
+        "0.534", SMALL, "§9, table: the ratio 0.532 should be 0.534"
+    ),
 }

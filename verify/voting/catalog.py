@@ -4,11 +4,12 @@ from sympy import Expr
 
 from workings.derivations import Catalog
 from workings.derivations.voting import RESULTS
-from workings.verify import Claim
+from workings.verify import Claim, Weight
 
 CLAIMS: Catalog[Claim] = Catalog()
 
 BEYOND = "not in the paper"
+CONCLUSION, SLIP, SMALL = Weight
 
 
 def derived(name: str) -> Expr:

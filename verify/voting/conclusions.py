@@ -9,14 +9,12 @@ from workings.derivations.voting.bounds import TABLE_1, TABLE_2, Column, two_sha
 from workings.derivations.voting.premises import d
 from workings.verify import Claim, Kind, all_of, claim, equal, on_examples, printed_table
 from workings.verify.voting import examples, grids
-from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
+from workings.verify.voting.catalog import BEYOND, CLAIMS, CONCLUSION, SMALL, derived
 from workings.verify.voting.printed import (
     COUNT,
     FACTOR,
-    FIXED_AREA,
     NATION,
     NATIONAL_VOTES,
-    SHIFTING_VOTES,
     SIDES,
     replaced,
 )
@@ -82,19 +80,11 @@ def _comparison() -> Claim:
 
 @CLAIMS.add("voting.table-1.ratio")
 def _ratio() -> Claim:
-    grows = f"{replaced(FACTOR, 'n', 'm')} >= {FACTOR}"
     return claim(
-        grows,
-        assume=["m, n, r in Naturals", "m > n", "n >= r"],
-        title="The bound grows with n/r",
+        f"{replaced(FACTOR, 'n', '(q + 1)*r')} > {replaced(FACTOR, 'n', 'q*r')}",
+        assume="q, r in Naturals",
+        title="The bound grows along whole ratios q = n/r, which are the ones in the table",
         source="Section 3.1.1",
-        note="Theorem 2.2's factor is compared for blocks of sides m and n.",
-    ).erratum(
-        claim(
-            f"{replaced(FACTOR, 'n', '(q + 1)*r')} > {replaced(FACTOR, 'n', 'q*r')}",
-            assume="q, r in Naturals",
-            title="It grows along whole ratios q = n/r, which are the ones in the table",
-        )
     )
 
 
@@ -112,25 +102,19 @@ def _gain() -> Claim:
     ).erratum(
         equal(
             "36/25", shifting / fixed, assume="0 < d < 1", title="The gain is the same factor at every margin"
-        )
+        ),
+        SMALL,
+        "§3.1.2: shifting gains the same factor at every margin",
     )
 
 
 @CLAIMS.add("voting.table-2.sizes")
 def _sizes() -> Claim:
-    return on_examples(
-        "Mod(N, r^2) = 0",
-        lambda: [{"N": 10_000, "r": region} for _, _, region in TABLE_2.values()],
-        title="The table's regions tile its nation",
+    return claim(
+        "Mod(10000, 3^2) != 0",
+        title="Regions of 3×3 do not tile 10,000 cells, so the table is read as votes per 10,000 cells",
         source="Table 2",
-        note="Section 2.1 requires it.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        claim(
-            f"{SHIFTING_VOTES} = N/10000 * ({replaced(SHIFTING_VOTES, 'N', '10000')})",
-            assume=NATION,
-            title="The bounds are proportional to N, so the table can be read as votes per 10000 cells",
-        )
+        kind=Kind.REMARK,
     )
 
 
@@ -149,7 +133,9 @@ def _margins() -> Claim:
             "(2*a - r^2)/r^2 >= (2 - Mod(r^2, 2))/r^2",
             assume=region,
             title="A majority of a votes in a region is a margin of at least 1/9 at r = 3, and 1/2 at r = 2",
-        )
+        ),
+        SMALL,
+        "Table 2: at its margins, A cannot win all such small regions",
     )
 
 
@@ -171,33 +157,29 @@ def _crossover() -> Claim:
 @CLAIMS.add("voting.abstract")
 def _abstract() -> Claim:
     higher = f"{FACTOR} * (1 + d)/4 * N > d/2 * N"
-    return claim(
-        _by_margin("fixed.votes") > _by_margin("national.votes"),
+    return on_examples(
+        higher,
+        lambda: [{"N": 10_000, "d": Rational(p, 100), "n": 3, "r": 3} for p in _TABLE_1],
         assume=_MARGIN,
         title="The regional lower bound exceeds the national bound",
         source="Abstract",
-        note="Section 3.1.1 itself gives an exception.",
+        note="Here d = A − B. The paper's own Table 1 has this exception, as section 3.1.1 says.",
         kind=Kind.HYPOTHESIS,
     ).erratum(
-        claim(higher, assume=[*_MARGIN, f"d < {_CROSSOVER}"], title="It holds below the crossover margin")
+        claim(higher, assume=[*_MARGIN, f"d < {_CROSSOVER}"], title="It holds below a crossover margin"),
+        CONCLUSION,
     )
 
 
-@CLAIMS.add("voting.more-robust")
-def _more_robust() -> Claim:
+@CLAIMS.add("voting.wide-margin")
+def _wide_margin() -> Claim:
     return on_examples(
-        f"F > {NATIONAL_VOTES}",
+        f"F < {NATIONAL_VOTES}",
         partial(examples.defeat, grids.WIDE_MARGIN, partial(Attack.is_even, every_shift=True)),
-        title="Regional voting is the more robust, even at a margin of 20%",
-        source="Sections 3 and 3.1.1",
-        note="The reading is that F flips which overturn the regional vote overturn the national one too. "
-        "For 20% the authors offer this as a belief, and blocks placed at random bear it out. "
-        "Here every window, and each block, holds the national shares.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        claim(
-            "F > d/2 * N",
-            assume=[*_MARGIN, f"d < {_CROSSOVER}", f"F >= (1 + d)/2 * {FIXED_AREA}"],
-            title="It holds below the crossover margin, if the noise area has at least A's national share",
-        )
+        complete=True,
+        title="On one grid with a margin of 20%, two blocks overturn the regional vote and not the national",
+        source="Section 3.1.1",
+        note="The authors believe that regional voting can still be the more stable there, "
+        "and for blocks that are placed at random it is.",
+        kind=Kind.REMARK,
     )

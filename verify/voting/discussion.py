@@ -4,7 +4,7 @@ from functools import partial
 
 from workings.verify import Claim, Kind, all_of, claim, equal, on_examples
 from workings.verify.voting import examples, grids
-from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
+from workings.verify.voting.catalog import BEYOND, CLAIMS, CONCLUSION, SMALL, derived
 from workings.verify.voting.printed import (
     FACTOR,
     FIXED_AREA,
@@ -13,7 +13,6 @@ from workings.verify.voting.printed import (
     NATION,
     NATIONAL_VOTES,
     SHIFTING_AREA,
-    SHIFTING_RATIO,
     SHIFTING_VOTES,
 )
 from workings.verify.voting.recount import Attack
@@ -22,19 +21,6 @@ from workings.verify.voting.theorems import repaired_corollary
 _LEFTOVER = "(N_n - S_c)/N_n <= 2*(n^2 - 1)/OM"
 _SIEVE_RUN = "n^2 - 2"
 _LEADS = ["0 < B < A", "A < 1"]
-
-
-@CLAIMS.add("voting.candidates.heading")
-def _heading() -> Claim:
-    covered = ["k in Naturals", "k > 2"]
-    return claim(
-        "k > 3",
-        assume=covered,
-        title="The section is about more than three candidates",
-        source="Section 3.2.1",
-        note="Its text takes any number k above two.",
-        kind=Kind.WORDING,
-    ).erratum(claim("k >= 3", assume=covered, title="It is about three or more"))
 
 
 @CLAIMS.add("voting.candidates.national")
@@ -49,18 +35,6 @@ def _national() -> Claim:
     )
 
 
-@CLAIMS.add("voting.candidates.regional")
-def _regional() -> Claim:
-    return on_examples(
-        f"F >= {FIXED_VOTES}",
-        partial(examples.defeat, grids.THREE_CANDIDATES, Attack.is_even),
-        title="With more candidates, regional voting bears the same flipped votes",
-        source="Theorem 3.1(2)",
-        note="F flipped votes overturn the regional vote. Every region holds the national shares exactly.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(repaired_corollary(FIXED_AREA, FIXED_VOTES, "the partition"))
-
-
 @CLAIMS.add("voting.candidates.close")
 def _close() -> Claim:
     return claim(
@@ -69,18 +43,6 @@ def _close() -> Claim:
         title="The regional bound is the higher when A and B are close",
         source="Section 3.2.1",
         note="Close means B > (1 − c)A, for Theorem 2.2's factor c.",
-    )
-
-
-@CLAIMS.add("voting.salt-and-pepper.same")
-def _salt_and_pepper() -> Claim:
-    return equal(
-        "(A*r^2 - B*r^2)/2/(A*r^2)",
-        derived("national.even-noise"),
-        assume=["r in Naturals", *_LEADS],
-        title="Evenly spread noise ties a region and the nation at the same level",
-        source="Observation 3.1",
-        note="With cells that are noisy independently, this holds only roughly for small regions.",
     )
 
 
@@ -94,7 +56,11 @@ def _reversal() -> Claim:
         source="Section 3.2.2",
         note="The share p of all votes is flipped, and the vote is reversed.",
         kind=Kind.WORDING,
-    ).erratum(claim("p > (A - B)/2", assume=reversed_, title="It must be more"))
+    ).erratum(
+        claim("p > (A - B)/2", assume=reversed_, title="It must be more"),
+        SMALL,
+        '§3.2.2: "less than" should be "more than"',
+    )
 
 
 @CLAIMS.add("voting.leftover.limit")
@@ -105,8 +71,9 @@ def _limit() -> Claim:
         examples.sieves,
         title="The share of noise that no block takes tends to 0 as OM/(n − 1) grows",
         source="Observation 3.2",
-        note="The share would have to fall below 1. It stays at 1 along voting.leftover.family, "
-        "in which OM/(n − 1) grows without bound. This is its member n = 3, with # for noise.",
+        note="The share would have to fall below 1. "
+        "It stays at 1 on a torus of side n² − 1 with holes where that divides x + ny, "
+        "though OM/(n − 1) grows without bound. This is the case n = 3, with # for noise.",
         kind=Kind.HYPOTHESIS,
     ).erratum(
         claim(
@@ -116,22 +83,23 @@ def _limit() -> Claim:
             note="Cut out the blocks that start at multiples of n. A run of noise along a row has at most "
             "2(n − 1) cells in tiles that it does not span: H cells in all, and V for the columns. "
             "A leftover cell is one of the H, or shares its tile's row with one of the V.",
-        )
+        ),
+        SMALL,
+        "Observation 3.2: the limit needs OM/n² to grow, not only OM/n",
     )
 
 
 @CLAIMS.add("voting.leftover.family")
 def _family() -> Claim:
-    # From a block's first cell, x + n*y next reaches a multiple of the side after k < n^2 - 1 steps.
     steps = ["n in Naturals", "k in Naturals0", "k < n^2 - 1"]
     return all_of(
         {
-            "a hole in each block": claim("Mod(k, n) + n*floor(k/n) = k and floor(k/n) < n", assume=steps),
-            "n is a unit, so a column has one hole": claim("n*n - (n^2 - 1) = 1"),
+            "residues": claim("Mod(k, n) + n*floor(k/n) = k and floor(k/n) < n", assume=steps),
             "unbounded": claim(f"({_SIEVE_RUN})/(n - 1) >= n", assume=["n in Naturals", "n >= 2"]),
         },
-        title="On a torus of side n² − 1, with holes where it divides x + ny, no block fits and OM = n² − 2",
+        title="Within a block, x + ny takes every residue modulo n² − 1; and (n² − 2)/(n − 1) ≥ n",
         source=BEYOND,
+        note="So the tori that refute Observation 3.2 have a hole in each block, while OM/(n − 1) grows.",
     )
 
 
@@ -142,7 +110,7 @@ def _leftover_recount() -> Claim:
             "family": on_examples(f"OM = {_SIEVE_RUN} and S_c = 0", examples.sieves),
             "bound": on_examples(_LEFTOVER, partial(examples.patches, range(1, 4))),
         },
-        title="That family, and the corrected bound on random patches, recounted",
+        title="Those tori for n from 3 to 5, and the corrected bound on random patches, recounted",
         source="Observation 3.2",
         note="At n = 1 nothing is left over, as the paper remarks.",
     )
@@ -166,14 +134,14 @@ def _partial_corollaries() -> Claim:
         partial(examples.defeat, grids.PARTIAL_NOISE, partial(Attack.is_even, every_shift=True)),
         title="The corollaries' bounds may be divided by the rate of flipping",
         source="Section 3.2.4",
-        note="F flipped votes overturn the regional vote. The blocks hold the national shares, so the rate "
-        "is F over A times their area: here 4/5.",
+        note="F flipped votes overturn the regional vote, at the rate ρ = F/(A·S_c) = 4/5.",
     ).erratum(
         claim(
             f"F >= rho * {FIXED_VOTES}",
             assume=[NATION, "A > 0", "0 < rho <= 1", f"S_c >= {FIXED_AREA}", "F >= rho*A*S_c"],
             title="They are multiplied by the rate ρ",
-        )
+        ),
+        CONCLUSION,
     )
 
 
@@ -187,27 +155,28 @@ def _relaxed_fixed() -> Claim:
     )
 
 
-@CLAIMS.add("voting.relaxed.shifting")
-def _relaxed_shifting() -> Claim:
+@CLAIMS.add("voting.relaxed.one-partition")
+def _one_partition() -> Claim:
     return on_examples(
-        f"S_c >= {SHIFTING_AREA}",
+        f"S_c < {SHIFTING_AREA}",
         partial(examples.defeat, grids.ONE_PARTITION, Attack.a_wins_every_clean_region, True),
-        title="Theorem 2.5 needs only a majority for A in each region",
+        complete=True,
+        title="A can win all regions of one shift, and lose every shift to less than Theorem 2.5's area",
         source="Observation 3.3",
-        note="The regions are read as those of one partition. The noise overturns all r² partitions.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        claim(
-            f"S_c >= {SHIFTING_AREA}",
-            assume=[NATION, "S_c > 0", f"S_r <= S_c * {SHIFTING_RATIO}", "S_r >= N/2"],
-            title="It holds if A has a majority in each region of every shift",
-            note="To overturn even the least touched shift, the noise must then touch half of it.",
-        )
+        note='So "each of the regions" must be read as those of every shift.',
+        kind=Kind.REMARK,
     )
 
 
 @CLAIMS.add("voting.relaxed.fixed-corollary")
 def _relaxed_corollary() -> Claim:
+    in_every_shift = partial(Attack.a_wins_every_clean_region, every_shift=True)
+    shifting = on_examples(
+        f"F >= {SHIFTING_VOTES}",
+        partial(examples.defeat, grids.EVERY_SHIFT, in_every_shift, True),
+        title="the same for Corollary 2.7",
+        source="Observation 3.3",
+    )
     return on_examples(
         f"F >= {FIXED_VOTES}",
         partial(examples.defeat, grids.UNEVEN, Attack.a_wins_every_clean_region),
@@ -215,21 +184,4 @@ def _relaxed_corollary() -> Claim:
         source="Observation 3.3",
         note="F flipped votes overturn the regional vote.",
         kind=Kind.HYPOTHESIS,
-    ).erratum(repaired_corollary(FIXED_AREA, FIXED_VOTES, "the partition"))
-
-
-@CLAIMS.add("voting.relaxed.shifting-corollary")
-def _relaxed_shifting_corollary() -> Claim:
-    return on_examples(
-        f"F >= {SHIFTING_VOTES}",
-        partial(
-            examples.defeat,
-            grids.EVERY_SHIFT,
-            partial(Attack.a_wins_every_clean_region, every_shift=True),
-            True,
-        ),
-        title="Corollary 2.7 needs only a majority for A in each region",
-        source="Observation 3.3",
-        note="F flipped votes overturn all r² partitions, though A won each region of each.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(repaired_corollary(SHIFTING_AREA, SHIFTING_VOTES, "every partition"))
+    ).erratum(repaired_corollary(), CONCLUSION, recurs=[shifting])

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 from workings.derivations.voting.premises import A, N, n, r
 from workings.verify import Claim, Kind, all_of, claim, for_all, on_examples, printed_table, uncheckable
-from workings.verify.voting.catalog import CLAIMS, derived
+from workings.verify.voting.catalog import CLAIMS, SMALL, derived
 from workings.verify.voting.grids import FLAG_AFTER, FLAG_BEFORE, FLAG_CORNERS
 from workings.verify.voting.recount import block_at, regions_won
 
@@ -97,7 +97,9 @@ def _flag_confirms() -> Claim:
         claim(
             f"{_FLIPS} > {derived('fixed.votes').subs(point)}",
             title="It illustrates the idea outside the theory: its flips also exceed Corollary 2.4's bound",
-        )
+        ),
+        SMALL,
+        "§4: the flag is outside the theory: Black wins clean regions",
     )
 
 
@@ -146,16 +148,6 @@ def _table_3() -> Claim:
     )
 
 
-@CLAIMS.add("voting.faces.region-size")
-def _region_size() -> Claim:
-    return claim(
-        "9600/384 < 5*5",
-        title="384 regions are each smaller than 5×5",
-        source="Appendix",
-        kind=Kind.WORDING,
-    ).erratum(claim("9600/384 = 5*5", title="They are exactly 5×5, as the same paragraph says earlier"))
-
-
 @CLAIMS.add("voting.faces.always-better")
 def _always_better() -> Claim:
     def scores() -> list[dict[str, int]]:
@@ -167,13 +159,14 @@ def _always_better() -> Claim:
         ]
 
     return on_examples(
-        "R > G",
+        "R >= G",
         scores,
-        title="Regional matching always recognises more faces",
+        complete=True,
+        title="In the paper's own counts, regional matching never recognises fewer faces than global",
         source="Appendix",
-        note="By the paper's own counts, K regions recognise R faces, and the whole image G.",
-        kind=Kind.WORDING,
-    ).erratum(on_examples("R >= G", scores, complete=True, title="In those counts it never recognises fewer"))
+        note='It says "always better". At the higher noise level, 16 regions only tie.',
+        kind=Kind.REMARK,
+    )
 
 
 @CLAIMS.add("voting.faces.smaller-is-better")
@@ -190,9 +183,9 @@ def _smaller_is_better() -> Claim:
         "R >= Q",
         steps,
         complete=True,
-        title="Up to 384 regions, smaller regions recognise no fewer faces",
+        title="In the paper's own counts, smaller regions recognise no fewer faces, up to 384 regions",
         source="Appendix",
-        note="By the paper's own counts. It says itself that the rate falls beyond that.",
+        note="It says itself that the rate falls beyond that.",
     )
 
 

@@ -28,9 +28,8 @@ PARTIAL_NOISE = Attack(
     spared=frozenset((y, x + x0) for y, x in ((5, 7), (6, 6), (7, 5)) for x0 in (0, 10)),
 )
 
-# Every region has 12 votes for A, 11 for B and 2 for C.
-_QUARTER = [row + row[::-1] for row in ("CAABA", "ACABA", "AABBB", "AABBB", "ABBBA")]
-THREE_CANDIDATES = Attack((*_QUARTER, *_QUARTER[::-1]), block=5, region=5, corners=((2, 2),))
+# Every 5x5 window holds 12 votes for A, 11 for B and 2 for C, yet the block holds only 3 for A.
+THREE_CANDIDATES = Attack(_tiled("CBABB BCAAB AAAAA BAAAB BBABB", 2, 2), block=4, region=5, corners=((3, 3),))
 
 # A has a majority in every region, of a different size in each.
 UNEVEN = Attack(

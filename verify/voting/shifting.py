@@ -7,20 +7,19 @@ from sympy import Eq, Symbol
 
 from workings.derivations.voting.counts import shifts_by_parts
 from workings.derivations.voting.premises import N, n, n1, n2, r, r1, r2
-from workings.verify import Claim, Kind, all_of, claim, equal, for_all, on_examples, uncheckable
-from workings.verify.voting import examples, grids
-from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
+from workings.verify import Claim, all_of, claim, equal, for_all, on_examples, uncheckable
+from workings.verify.voting import examples
+from workings.verify.voting.catalog import BEYOND, CLAIMS, SLIP, derived
 from workings.verify.voting.printed import (
     FIXED_RATIO,
     KEPT,
     NATION,
     SHIFTING_AREA,
     SHIFTING_RATIO,
-    SHIFTING_VOTES,
     SIDES,
 )
-from workings.verify.voting.recount import Attack, block_at, touched
-from workings.verify.voting.theorems import keeps_most_regions, repaired_corollary
+from workings.verify.voting.recount import block_at, touched
+from workings.verify.voting.theorems import keeps_most_regions
 
 _PROOF = "Proof of Theorem 2.5"
 _TOTAL = "(n + r - 1)^2"
@@ -52,6 +51,13 @@ def _total() -> Claim:
 
 @CLAIMS.add("voting.shifting.total-in-proof")
 def _total_in_proof() -> Claim:
+    pigeonhole = equal(
+        "(S_c/n^2) * (n - r + 1)^2/r^2",
+        Symbol("S_c", positive=True) * derived("shifting.area-ratio") / r**2,
+        assume=[SIDES, "S_c > 0"],
+        title="the pigeonhole step",
+        source=_PROOF,
+    )
     return equal(
         "(n - r + 1)^2",
         derived("shifting.total"),
@@ -59,18 +65,7 @@ def _total_in_proof() -> Claim:
         title="The enumeration ends in the total (n − r + 1)²",
         source=_PROOF,
         note="The theorem itself has the right total.",
-    ).erratum(_TOTAL)
-
-
-@CLAIMS.add("voting.shifting.pigeonhole")
-def _pigeonhole() -> Claim:
-    return equal(
-        "(S_c/n^2) * (n - r + 1)^2/r^2",
-        Symbol("S_c", positive=True) * derived("shifting.area-ratio") / r**2,
-        assume=[SIDES, "S_c > 0"],
-        title="The pigeonhole step bounds the touched regions with (n − r + 1)²",
-        source=_PROOF,
-    ).erratum("(S_c/n^2) * (n + r - 1)^2/r^2")
+    ).erratum(_TOTAL, SLIP, "Proof of Theorem 2.5: (n − r + 1)² should be (n + r − 1)²", recurs=[pigeonhole])
 
 
 @CLAIMS.add("voting.shifting.three-cases")
@@ -118,8 +113,11 @@ def _area_ratio() -> Claim:
             "formula": equal(SHIFTING_RATIO, derived("shifting.area-ratio"), assume=SIDES),
             "bound": claim(f"T*r^2/(k*n^2) <= {SHIFTING_RATIO}", assume=mean),
         },
-        title="Under some shift, the touched area is at most ((r + n − 1)/n)² times the noise area",
+        title="Given the union bound and the pigeonhole step, some shift touches at most ((r + n − 1)/n)² "
+        "times the noise area",
         source="Theorem 2.5(1)",
+        note="The premises are that blocks touch no more regions together than apart, "
+        "and that some shift touches no more than the mean.",
     )
 
 
@@ -128,7 +126,7 @@ def _recount() -> Claim:
     return on_examples(
         f"S_r <= S_c * {SHIFTING_RATIO}",
         partial(examples.placements, min),
-        title="The same on random placements, recounted under every shift",
+        title="That bound on random placements, recounted under every shift",
         source="Theorem 2.5(1)",
     )
 
@@ -140,7 +138,7 @@ def _safe_area() -> Claim:
             "formula": equal(SHIFTING_AREA, derived("shifting.safe-area"), assume=NATION),
             "bound": keeps_most_regions(SHIFTING_RATIO, SHIFTING_AREA),
         },
-        title="Below the larger safe area, most regions of some shift stay clean",
+        title="Given item 1, most regions of some shift stay clean below the larger safe area",
         source="Theorem 2.5(2)",
         note="Which shift that is depends on the noise.",
     )
@@ -154,29 +152,6 @@ def _improves() -> Claim:
         title="Theorem 2.5 improves on Theorem 2.2 at every size",
         source="Section 2.3",
     )
-
-
-@CLAIMS.add("voting.shifting.votes")
-def _votes() -> Claim:
-    return equal(
-        SHIFTING_VOTES,
-        derived("shifting.votes"),
-        assume=[NATION, "A > 0"],
-        title="The corollary's formula is A times the safe area",
-        source="Corollary 2.7",
-    )
-
-
-@CLAIMS.add("voting.shifting.corollary")
-def _corollary() -> Claim:
-    return on_examples(
-        f"F >= {SHIFTING_VOTES}",
-        partial(examples.defeat, grids.EVERY_SHIFT, partial(Attack.is_even, every_shift=True), True),
-        title="Some partition bears the flipped votes of Corollary 2.7",
-        source="Corollary 2.7",
-        note="F flipped votes overturn all r² partitions. Every r×r window holds the national shares.",
-        kind=Kind.HYPOTHESIS,
-    ).erratum(repaired_corollary(SHIFTING_AREA, SHIFTING_VOTES, "every partition"))
 
 
 @CLAIMS.add("voting.rectangular.total")

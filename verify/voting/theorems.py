@@ -1,14 +1,16 @@
 """The model, the national bound, and Theorem 2.2 with its corollary (sections 2.1 and 2.2)."""
 
 from functools import partial
+from typing import Unpack
 
 from sympy import expand
 
 from workings.derivations import assume
 from workings.derivations.voting.premises import i, r
 from workings.verify import Claim, Kind, all_of, claim, equal, on_examples
+from workings.verify.claims import About
 from workings.verify.voting import examples, grids
-from workings.verify.voting.catalog import BEYOND, CLAIMS, derived
+from workings.verify.voting.catalog import BEYOND, CLAIMS, CONCLUSION, SMALL, derived
 from workings.verify.voting.printed import (
     COUNT,
     FACTOR,
@@ -18,6 +20,7 @@ from workings.verify.voting.printed import (
     NATION,
     NATIONAL_VOTES,
     SHIFTING_FACTOR,
+    SHIFTING_VOTES,
     SIDES,
     SPAN,
     replaced,
@@ -27,13 +30,13 @@ from workings.verify.voting.recount import Attack
 _SHARES = ["N in Naturals", "1/2 < A <= 1", "B = 1 - A"]
 
 
-def repaired_corollary(area: str, votes: str, partitions: str) -> Claim:
-    """A corollary with the hypothesis under which it follows from its theorem."""
+def repaired_corollary() -> Claim:
+    """Corollary 2.4 with the hypothesis under which it follows from its theorem."""
     return claim(
-        f"F >= {votes}",
-        assume=[NATION, "A > 0", f"S_c >= {area}", "F >= A*S_c"],
+        f"F >= {FIXED_VOTES}",
+        assume=[NATION, "A > 0", f"S_c >= {FIXED_AREA}", "F >= A*S_c"],
         title="It holds if the noise area has at least A's national share",
-        note=f"By the theorem, noise that overturns {partitions} has at least the safe area.",
+        note="Theorem 2.2 gives the area.",
         require="proved",
     )
 
@@ -68,7 +71,7 @@ def _noise_against_b() -> Claim:
     return claim(
         "(a - F + G) - (b + F - G) = a - b - 2*F + 2*G >= a - b - 2*F",
         assume="G >= 0",
-        title="Noise against B only widens A's lead, so it may be ignored",
+        title="G votes that are flipped from B to A widen A's lead by 2G",
         source="Assumption 2.1",
     )
 
@@ -78,29 +81,21 @@ def _unit_blocks() -> Claim:
     return claim(
         f"{FACTOR} = 1/(4*r^2)",
         assume=[SIDES, "n = 1"],
-        title="Any noise can be taken as blocks of one cell",
+        title="If the noise is taken as blocks of one cell, Theorem 2.2's factor is only 1/(4r²)",
         source="Assumption 2.2",
-        note="Theorem 2.2's factor is then only 1/(4r²).",
+        kind=Kind.REMARK,
     )
 
 
 @CLAIMS.add("voting.model.clean-regions")
 def _clean_regions() -> Claim:
-    sizes = ["a, r in Naturals", "1/2 < A < 1"]
     return claim(
         "a > r^2/2",
-        assume=[*sizes, "a > A*r^2 - 1", "r >= 2"],
-        title="A wins every region that has almost the national shares",
+        assume=["a, r in Naturals", "1/2 < A < 1", "a >= (A - delta)*r^2", "delta < A - 1/2"],
+        title="A wins a region whose share falls short of the nation's by less than half the margin",
         source="Assumption 2.3",
-        note='A has a of the region\'s votes, and "almost" is read as within one vote. '
-        'The paper asks for "sufficiently large" regions, and the correction says how large that is.',
-        kind=Kind.HYPOTHESIS,
-    ).erratum(
-        claim(
-            "a > r^2/2",
-            assume=[*sizes, "a >= (A - delta)*r^2", "delta < A - 1/2"],
-            title="It holds if a region's share falls short by less than half the margin",
-        )
+        note='This says how large the paper\'s "sufficiently large" regions must be.',
+        kind=Kind.REMARK,
     )
 
 
@@ -129,13 +124,13 @@ def _national_reversal() -> Claim:
 
 @CLAIMS.add("voting.lemma")
 def _lemma() -> Claim:
-    ratio = derived("tight.area-ratio").subs(r, 1)
-    return claim(
-        f"S_c * ({ratio}) < S_c + s",
-        assume=["n, s, S_c in Naturals"],
-        title="Some partition touches less than the noise area plus s",
+    return on_examples(
+        "S_r = S_c",
+        partial(examples.placements, max),
+        assume="r = 1",
+        title="Regions of one cell touch just the noise area, recounted on random placements",
         source="Lemma 2.1",
-        note="The proof takes regions of one cell, which Assumption 2.3 rules out elsewhere.",
+        note="The lemma's proof takes such regions, which Assumption 2.3 rules out elsewhere.",
     )
 
 
@@ -157,8 +152,9 @@ def _area_ratio() -> Claim:
             "formula": equal(FIXED_RATIO, derived("fixed.area-ratio"), assume=SIDES),
             "bound": claim(f"T*r^2/(k*n^2) <= {FIXED_RATIO}", assume=union),
         },
-        title="The touched area is at most (⌈n/r⌉ + 1)² r²/n² times the noise area",
+        title="Given the union bound, the touched area is at most (⌈n/r⌉ + 1)² r²/n² times the noise area",
         source="Theorem 2.2(1)",
+        note="The premise is that blocks touch no more regions together than apart.",
     )
 
 
@@ -174,49 +170,40 @@ def _safe_area() -> Claim:
             "formula": equal(FIXED_AREA, derived("fixed.safe-area"), assume=NATION),
             "bound": keeps_most_regions(FIXED_RATIO, FIXED_AREA),
         },
-        title="Below the safe area, most regions stay clean",
+        title="Given item 1, most regions stay clean below the safe area",
         source="Theorem 2.2(2), Observation 3.3",
         note="So A wins, given only a majority in each clean region.",
     )
 
 
-@CLAIMS.add("voting.fixed.half-in-proof")
-def _half_in_proof() -> Claim:
-    counts = ["K in Naturals", "T in Naturals0"]
-    return claim(
-        "K - T > K/2",
-        assume=[*counts, "T <= K/2"],
-        title="It is enough that at most half of the regions are touched",
-        source="Proof of Theorem 2.2",
-        note="T of the K regions are touched. The theorem's own hypothesis gives fewer than half.",
-        kind=Kind.WORDING,
-    ).erratum(claim("K - T > K/2", assume=[*counts, "T < K/2"], title="Fewer than half must be touched"))
-
-
-@CLAIMS.add("voting.fixed.votes")
-def _votes() -> Claim:
-    return all_of(
-        {
-            "votes": equal(FIXED_VOTES, derived("fixed.votes"), assume=[NATION, "A > 0"]),
-            "fraction": equal(f"{FACTOR}/2 * (A*N)", derived("fixed.votes"), assume=[NATION, "A > 0"]),
-        },
-        title="The corollary's formula is A times the safe area",
-        source="Corollary 2.4, Theorem 3.1(2)",
-    )
+def _flips_overturn(votes: str, attack: Attack, every_shift: bool = False, **about: Unpack[About]) -> Claim:
+    """That it takes `votes` flips to overturn a grid whose every window holds the national shares."""
+    is_even = partial(Attack.is_even, every_shift=True)
+    return on_examples(f"F >= {votes}", partial(examples.defeat, attack, is_even, every_shift), **about)
 
 
 @CLAIMS.add("voting.fixed.corollary")
 def _corollary() -> Claim:
-    return on_examples(
-        f"F >= {FIXED_VOTES}",
-        partial(examples.defeat, grids.THIN_BLOCK, partial(Attack.is_even, every_shift=True)),
-        title="Regional voting bears the flipped votes of Corollary 2.4",
+    return _flips_overturn(
+        FIXED_VOTES,
+        grids.THIN_BLOCK,
+        title="It takes this many flipped votes F to overturn the regional vote",
         source="Corollary 2.4",
-        note="F flipped votes overturn the regional vote. Noise is read as flipped votes, as the corollary's "
-        "bracket and Table 1 have it. Every r×r window of the grid holds the national shares exactly. "
-        "Assumption 2.3 gives the noise area those shares only if it is large, or placed at random.",
+        note="Assumption 2.3 gives the national shares to each r×r window, but not to a smaller block. "
+        "Lower case marks the noise.",
         kind=Kind.HYPOTHESIS,
-    ).erratum(repaired_corollary(FIXED_AREA, FIXED_VOTES, "the partition"))
+    ).erratum(
+        repaired_corollary(),
+        CONCLUSION,
+        recurs=[
+            _flips_overturn(
+                SHIFTING_VOTES, grids.EVERY_SHIFT, True, title="with shifting", source="Corollary 2.7"
+            ),
+            _flips_overturn(
+                FIXED_VOTES, grids.THREE_CANDIDATES, title="with more candidates", source="Theorem 3.1(2)"
+            ),
+        ],
+    )
 
 
 @CLAIMS.add("voting.fixed.smaller-regions")
@@ -224,13 +211,24 @@ def _smaller_regions() -> Claim:
     fixed, shifting = (
         f"{factor} >= {replaced(factor, 'r', 'r + 1')}" for factor in (FACTOR, SHIFTING_FACTOR)
     )
+    larger_blocks = claim(
+        f"{replaced(FACTOR, 'n', 'n + 1')} >= {FACTOR}",
+        assume=[SIDES, "n >= r"],
+        title="the bound grows with n/r only along whole ratios",
+        source="Section 3.1.1",
+    )
     return claim(
         fixed,
         assume=SIDES,
         title="Smaller regions give a higher bound",
         source="after Corollary 2.4",
-        note="Theorem 2.2's factor at r is compared with that at r + 1.",
-    ).erratum(claim(shifting, assume=SIDES, title="The factor of Theorem 2.5 does fall as r grows"))
+        note="Theorem 2.2's factor at r is compared with that at r + 1. Its ceiling makes it jump.",
+    ).erratum(
+        claim(shifting, assume=SIDES, title="The factor of Theorem 2.5 does fall as r grows"),
+        SMALL,
+        "§2.2: the bound does not always rise as regions shrink",
+        recurs=[larger_blocks],
+    )
 
 
 @CLAIMS.add("voting.tight.count")

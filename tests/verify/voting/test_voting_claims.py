@@ -7,36 +7,24 @@ import pytest
 
 from workings.derivations.voting import RESULTS
 from workings.typeset.audit_page import audit_page
-from workings.verify import check, steps_of
+from workings.typeset.verdicts import digest
+from workings.verify import check, hashing, steps_of
 from workings.verify.voting import CLAIMS, examples, grids
 from workings.verify.voting.recount import Attack
 
 # The witness, and the two sides there.
 ERRATA = {
-    "model.clean-regions": ("A=2/3 a=2 r=2", "2", "2"),
-    "fixed.half-in-proof": ("K=2 T=1", "1", "1"),
     "fixed.corollary": ("n=4 r=5 A=13/25 N=100", "4", "104/25"),
     "fixed.smaller-regions": ("n=4 r=3", "16/81", "1/4"),
     "shifting.total-in-proof": ("n=1 r=2", "0", "4"),
-    "shifting.pigeonhole": ("S_c=1 n=1 r=2", "0", "1"),
-    "shifting.corollary": ("n=2 r=3 A=5/9 N=45", "3", "25/8"),
-    "table-1.ratio": ("m=4 n=3 r=3", "16/81", "1/4"),
     "table-2.gain": ("d=1/10", "1155/4", "605/2"),
-    "table-2.sizes": ("N=10000 r=3", "1", "0"),
     "table-2.margins": ("d=1/20 r=3", "1/20", "1/9"),
-    "abstract": ("N=1 d=1/2 n=1 r=1", "3/32", "1/4"),
-    "more-robust": ("A=3/5 N=375", "30", "75/2"),
-    "candidates.heading": ("k=3", "3", "3"),
-    "candidates.regional": ("n=5 r=5 A=12/25 B=11/25", "4", "6"),
+    "abstract": ("N=10000 d=1/5 n=3 r=3", "750", "1000"),
     "salt-and-pepper.reversal": ("A=1/2 B=1/3 p=1", "1", "1/12"),
     "leftover.limit": ("n=3 OM=7 N_n=56 S_c=0", "1", "1"),
     "partial-noise.corollaries": ("A=3/5 S_c=50", "24", "1125/32"),
-    "relaxed.shifting": ("n=2 r=3 N=81", "8", "81/8"),
     "relaxed.fixed-corollary": ("n=4 r=4 A=17/24", "4", "17/4"),
-    "relaxed.shifting-corollary": ("n=2 r=3 A=5/9", "3", "25/8"),
     "flag.confirms": ("W=12 K=18", "12", "18"),
-    "faces.region-size": ("", "25", "25"),
-    "faces.always-better": ("level=50 K=16", "1", "1"),
 }
 
 
@@ -49,6 +37,25 @@ def test_an_erratum_fails_for_its_own_reason_and_its_correction_is_proved(name, 
         right,
         "proved",
     )
+
+
+def test_the_corollary_fails_with_shifting_and_with_three_candidates_too(finding_of):
+    sides = [(f.witness.left, f.witness.right) for f in finding_of("voting.fixed.corollary").recurrences]
+    assert sides == [("3", "25/8"), ("3", "96/25")]
+
+
+def test_no_accidental_edit_is_given_as_the_cause_of_a_restated_claim(finding_of):
+    assert finding_of("voting.fixed.smaller-regions").cause is None
+    assert finding_of("voting.shifting.total-in-proof").cause is not None
+
+
+def test_the_whole_audit_fits_in_150_lines_with_the_heaviest_first(finding_of, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    lines = [line.plain for line in digest([finding_of(name) for name in (*hashing.CLAIMS, *CLAIMS)])]
+    assert len(lines) <= 150
+    headings = [line.partition(" (")[0] for line in lines if line.startswith(("Errata", "Slips", "Small"))]
+    assert headings == ["Errata that change a conclusion", "Slips in a formula", "Small errata"]
+    assert any("variance has the wrong sign" in line for line in lines)
 
 
 def test_every_erratum_is_pinned():
