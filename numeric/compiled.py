@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Basic, Derivative, Piecewise, S, Symbol
+from sympy import Basic, Derivative, Expr, Function, Piecewise, Pow, S, Subs, Symbol
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.reading import as_expression
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.formula import Formula, prepare
@@ -22,6 +23,7 @@ Values: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # by symbol or by 
 _BLOCK = 2**16  # a block's arrays stay in the processor's cache
 _MOST_DOUBTFUL = 2**17
 _SURVEYED = 2**14
+_MULTIPLIED_OUT = 300
 
 
 def substitute(expression: Basic, values: Values) -> Any:
@@ -35,6 +37,19 @@ def substitute(expression: Basic, values: Values) -> Any:
         if expression.has(ExprWithLimits, Derivative)
         else expression.xreplace(changes)
     )
+
+
+def held(expression: Basic, point: Mapping[Symbol, Expr]) -> dict[Any, Expr]:
+    """What to replace to set the point, without SymPy multiplying out a part such as gamma(10^6)."""
+    changes: dict[Any, Expr] = dict(point)
+    for node in expression.atoms(Function, Pow):
+        counts = node.is_Pow or ((record := record_of(type(node))) and record.counts)
+        symbols = sorted(node.free_symbols, key=str)
+        if counts and symbols and point.keys() >= set(symbols):
+            sizes = (number(part.xreplace(held(part, point))) for part in node.args[node.is_Pow :])
+            if any(abs(size) > _MULTIPLIED_OUT for size in sizes):
+                changes[node] = Subs(node, symbols, [point[symbol] for symbol in symbols])
+    return changes
 
 
 def require_values(symbols: Iterable[Symbol]) -> None:
@@ -83,6 +98,11 @@ class Compiled:
         }
         return {formula: survey for formula, survey in surveys.items() if survey.coverage > 0.7}
 
+    def _quick(self, formula: Formula, survey: Survey | None, part: Columns, size: int) -> tuple[Any, Index]:
+        if formula.is_open:
+            return math.nan, np.arange(size)
+        return survey.quick(part[self.symbols[0]]) if survey else formula.quick(part, size)
+
     def _values(self, columns: Columns, size: int) -> Array:
         if size > _BLOCK:
             # Once glibc has freed a large array, it stops handing each block's memory back to the system.
@@ -96,12 +116,8 @@ class Compiled:
                 if not formula.symbols:
                     target[rows] = formula.constant
                     continue
-                if formula.is_open:
-                    failed = np.arange(count)
-                elif formula in surveys:
-                    target[rows], failed = surveys[formula].quick(block[self.symbols[0]][rows])
-                else:
-                    target[rows], failed = formula.quick(take(block, rows), count)
+                values, failed = self._quick(formula, surveys.get(formula), take(block, rows), count)
+                target[rows] = values
                 if failed.size:
                     waiting += failed.size
                     doubtful.setdefault(formula, []).append(
@@ -127,9 +143,12 @@ def compile_formula(expression: Any, *symbols: Symbol | str, values: Values = No
         s if s in formula.free_symbols else by_name.get(str(s), Symbol(str(s))) for s in symbols
     )
     fixed = {name: v for name, v in read_values(values or ()).items() if name not in map(str, arguments)}
+    point = {symbol: fixed[name] for name, symbol in by_name.items() if name in fixed}
+    if point and not formula.has(ExprWithLimits, Derivative):
+        formula = formula.xreplace(held(formula, point))
     return Compiled(substitute(formula, fixed), arguments)
 
 
 def number(expression: Any, values: Values = None) -> float:
-    """A formula's value as a float: nan if it has no real value, and infinite if an integral diverges."""
+    """A formula's value: nan if it is not real or its digits are in doubt, and infinite if it diverges."""
     return float(compile_formula(expression, values=values)())

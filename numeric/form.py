@@ -7,23 +7,27 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Add, Dummy, Expr, Float, Piecewise, Rational, S, Sum, Symbol
+from sympy import Add, Dummy, Expr, Float, Integral, Piecewise, Rational, S, Sum, Symbol
 
-from workings.derivations.errors import InputError
+from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.reading import as_expression
 from workings.derivations.laws.law import Law, Piece
-from workings.numeric.compiled import Compiled, Values, number, require_values
+from workings.derivations.laws.problem import Distribution
+from workings.numeric.compiled import Compiled, Values, held, number, require_values
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.evaluation.floats.interpolation import Interpolant
 from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.inversion import Inversion
 from workings.numeric.masses import Masses
+from workings.numeric.named import closed_forms
 from workings.numeric.quantiles import Quantiles
 from workings.numeric.runs import Seed, generator
 
 _POINT = Dummy("x")
+_PROMISED = 1e-10
+_BLOCK = 2**15
 
 
 class _Stretch:
@@ -50,9 +54,14 @@ class _Stretch:
     def _side(self, above: bool) -> Interpolant:
         if above not in self._sides:
             integral = self.integral(lower=_POINT) if above else self.integral(upper=_POINT)
-            self._sides[above] = Interpolant(
-                lambda x: integral({_POINT: x}, x.size)[0], self.lower, self.upper
-            )
+
+            def vouched(x: Array) -> Array:
+                value, error, scale = integral({_POINT: x}, x.size)
+                # The error of an inner integral is added up at its worst, and says too little to refuse on.
+                sound = integral.integrand.is_open | (error <= _PROMISED * scale + 1e-280)
+                return np.where(sound, value, np.nan)
+
+            self._sides[above] = Interpolant(vouched, self.lower, self.upper)
         return self._sides[above]
 
     def share(self, x: Array, above: bool) -> Array:
@@ -77,16 +86,19 @@ class _Stretch:
 class NumericForm:
     """A law at given values of its parameters. Each function takes a number or an array.
 
-    `hints` are places near which the density is known to be large.
+    `hints` are places near which the density is known to be large. `named` is the law's name, if it has one.
     """
 
-    def __init__(self, law: Law, values: Values = None, hints: Sequence[float] = ()) -> None:
+    def __init__(
+        self, law: Law, values: Values = None, hints: Sequence[float] = (), named: Distribution | None = None
+    ) -> None:
         given = read_values(values or ())
         require_values(symbol for symbol in law.free_symbols if symbol.name not in given)
 
         self.variable = x = law.variable
         self.is_open = law.is_open
-        point = {symbol: given[symbol.name] for symbol in law.free_symbols}
+        point = held(law.formulas, {symbol: given[symbol.name] for symbol in law.free_symbols})
+        self._closed = named and closed_forms(named, given)
         pieces = (piece.subs(point) for piece in law.pieces)
         stretches = (_Stretch(piece, x, hints) for piece in pieces)
         self._stretches = [stretch for stretch in stretches if not stretch.lower >= stretch.upper]
@@ -107,6 +119,11 @@ class NumericForm:
     def mass(self) -> float:
         """The total mass, by quadrature."""
         return self._masses.total + sum(stretch.mass for stretch in self._stretches)
+
+    def require_whole(self) -> None:
+        """Refuse a law that is known to have mass 1, if some of that mass was not found."""
+        if not (self._closed or self.is_open or abs(self.mass - 1) < 10 * _PROMISED):
+            raise Unsolved(f"the law cannot be evaluated at these values: its mass comes to {self.mass:.10g}")
 
     def support(self) -> tuple[float, float]:
         """The least and the greatest value."""
@@ -149,6 +166,9 @@ class NumericForm:
         return _elementwise(functools.partial(self._share, above=True), x)
 
     def _share(self, x: Array, above: bool) -> Array:
+        return _first_of(self._closed and self._closed.share, self._integrated, x, above)
+
+    def _integrated(self, x: Array, above: bool) -> Array:
         total = sum((stretch.share(x, above) for stretch in self._stretches), self._masses.share(x, above))
         return np.where(np.abs(total - 1) < 1e-13, np.minimum(total, 1), total)
 
@@ -158,13 +178,19 @@ class NumericForm:
             self._share, self._masses.pmf, [*self._masses.places, *np.ravel(self.intervals)], self.support()
         )
 
+    def _quantile(self, q: Array, above: bool) -> Array:
+        return _first_of(self._closed and self._closed.quantile, self._solved, q, above)
+
+    def _solved(self, q: Array, above: bool) -> Array:
+        return self._masses.snapped(self._quantiles(q, above))
+
     def ppf(self, q: ArrayLike) -> Any:
         """The least x with P(X <= x) >= q."""
-        return _elementwise(lambda levels: self._masses.snapped(self._quantiles(levels, False)), q)
+        return _elementwise(functools.partial(self._quantile, above=False), q)
 
     def isf(self, q: ArrayLike) -> Any:
         """The least x with P(X > x) <= q."""
-        return _elementwise(lambda levels: self._masses.snapped(self._quantiles(levels, True)), q)
+        return _elementwise(functools.partial(self._quantile, above=True), q)
 
     def rvs(
         self,
@@ -187,10 +213,24 @@ class NumericForm:
 
     def expect(self, function: Any) -> float:
         """The mean of a formula in the law's variable, by quadrature. It is not finite if it diverges."""
-        value, error, scale = self.expectation(as_expression(function, {self.variable.name: self.variable}))
-        if math.isfinite(value) and not error <= 1e-7 * scale:
+        x = self.variable
+        value, error, _ = self.expectation(formula := as_expression(function, {x.name: x}))
+        if self._closed and not abs(self.mass - 1) < 10 * _PROMISED:
             return math.nan
-        return 0.0 if abs(value) < min(error, 1e-11 * scale) else value
+        if not math.isfinite(value) or error <= _PROMISED * abs(value):
+            return value
+        pieces = (stretch.piece for stretch in self._stretches)
+        integrals = [Integral(formula * p.formula, (x, p.lower, p.upper)) for p in pieces]
+        return number(Add(*integrals, *self._series(formula), evaluate=False))
+
+    def _series(self, function: Expr) -> list[Expr]:
+        return [
+            Sum(
+                function.xreplace({self.variable: atom.at}) * atom.mass,
+                (atom.index, atom.lower, atom.upper) if atom.index else (_POINT, 0, 0),
+            )
+            for atom in self._atoms
+        ]
 
     def expectation(self, function: Expr) -> tuple[float, float, float]:
         """The mean of a formula in the law's variable, its error, and the mean of its absolute value."""
@@ -211,11 +251,21 @@ class NumericForm:
         if not self._masses.tails and cut_off <= 1e-12 * scale < np.inf:
             return np.array([terms.sum(), 1e-13 * scale, scale])
         total = np.zeros(3)
-        for atom in self._atoms:
-            term = function.xreplace({self.variable: atom.at}) * atom.mass
-            series = Sum(term, (atom.index, atom.lower, atom.upper) if atom.index else (_POINT, 0, 0))
+        for series in self._series(function):
             total += np.ravel(prepare(series).operator(series)({}, 1))
         return total
+
+
+def _first_of(quick: Any, general: Callable[[Array, bool], Array], x: Array, above: bool) -> Array:
+    """The quick route's values, and the general one's wherever that has none."""
+    if not quick:
+        return general(x, above)
+    values = np.empty(x.size)
+    for start in range(0, x.size, _BLOCK):
+        values[start : start + _BLOCK] = quick(x[start : start + _BLOCK], above)
+    if (left := np.isnan(values)).any():
+        values[left] = general(x[left], above)
+    return values
 
 
 def _elementwise(function: Callable[[Array], Array], argument: ArrayLike) -> Any:

@@ -12,10 +12,11 @@ from workings.derivations.laws.law import Atom
 from workings.numeric.compiled import Compiled, number
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
+from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.inversion import Inversion
 
-_TABLE = 2**17  # past this many terms a tail's sum is its integral, to 1e-10
+_TABLE = 2**17  # this far from the peak, the Euler-Maclaurin formula gives a tail's sum to 1e-10
 _MOST = 2**23
 _SAME = 1e-15
 
@@ -25,11 +26,12 @@ class Tail:
 
     def __init__(self, atom: Atom, first: float, last: float, way: int) -> None:
         assert atom.index is not None
-        self._first, self._way, self._start = first, way, Dummy()
-        self._count = min(abs(last - first) + 1, 2.0**52)
+        self._first, self._way, self._ends = first, way, (Dummy(), Dummy())
+        self._count = abs(last - first) + 1
         self._at, self._mass = (Compiled(part, (atom.index,)) for part in (atom.at, atom.mass))
-        self._integral = Quadrature(atom.mass, atom.index, self._start, Float(last + way / 2), prepare)
-        self.total = float(self._from(np.zeros(1))[0])
+        self._integral = Quadrature(atom.mass, atom.index, *self._ends, prepare)
+        self._rest = Quadrature(atom.mass, atom.index, self._ends[0], Float(last + way / 2), prepare)
+        self.total = float(self._sum(np.zeros(1), beyond=True)[0])
         self.rising = bool(self._place(1.0) > self._place(0.0))
         ends = sorted((first - way / 2, last + way / 2))
         self._inversion = Inversion(
@@ -39,10 +41,23 @@ class Tail:
     def _place(self, offset: Any) -> Any:
         return self._at(self._first + self._way * offset)
 
-    def _from(self, offsets: Array) -> Array:
+    def _sum(self, offsets: Array, beyond: bool) -> Array:
+        """The sum of the masses from each offset on, or else of those before it."""
+
+        def direct(offsets: Array) -> Array:
+            edges = self._first + self._way * (offsets - 0.5)
+            columns = {self._ends[0]: edges, self._ends[1]: np.full(edges.size, self._first - self._way / 2)}
+            area = np.abs((self._rest if beyond else self._integral)(columns, edges.size)[0])
+            other = np.array([self._count if beyond else 0.0])
+            slopes = self._slope(offsets) - (self._slope(other) if np.isfinite(other[0]) else 0)
+            return area + (slopes if beyond else -slopes) / 24
+
         distinct, back = np.unique(offsets, return_inverse=True)
-        starts = self._first + self._way * (distinct - 0.5)
-        return np.abs(self._integral({self._start: starts}, starts.size)[0])[back]
+        return interpolated(direct, distinct)[back]
+
+    def _slope(self, offsets: Array) -> Array:
+        k = self._first + self._way * np.minimum(offsets, self._count - 1)
+        return self._mass(k) - self._mass(k - self._way)
 
     def _passed(self, x: Array) -> Array:
         """How many of the masses come before the first that is past x."""
@@ -53,12 +68,24 @@ class Tail:
             counts[rows] += step * (
                 (tried <= self._count) & ((self._place(tried - 1) <= x[rows]) == self.rising)
             )
+        if (far := counts == 2.0**53 - 1).any():
+            counts[far] = self._far(x[far])
         return counts
+
+    def _far(self, x: Array) -> Array:
+        """The same count where floats are too coarse to hold it, by bisection of its logarithm."""
+        power = np.full(x.size, 53.0)
+        for step in 2.0 ** np.arange(9, -46, -1):
+            power += step * ((power + step < 1000) & ((self._place(2 ** (power + step)) <= x) == self.rising))
+        return np.minimum(2**power, self._count)
 
     def share(self, x: Array, above: bool) -> Array:
         """The mass above x, or else at or below it."""
-        far = self._from(self._passed(x))
-        return far if above == self.rising else self.total - far
+        passed, beyond = self._passed(x), above == self.rising
+        share = np.where((passed == 0) == beyond, self.total, 0.0)
+        if (inside := (passed > 0) & (passed < min(self._count, 2.0**999))).any():
+            share[inside] = self._sum(passed[inside], beyond)
+        return share
 
     def floor(self, x: Array) -> tuple[Array, Array]:
         """The greatest place at or below x, or else the first, and its mass."""
@@ -75,7 +102,7 @@ class Masses:
 
     def __init__(self, atoms: Iterable[Atom]) -> None:
         self.tails: list[Tail] = []
-        self.limits: list[float] = []  # where the places of an endless family lead
+        self.limits: list[float] = []  # where the places of a family lead, if the table stops short
         found = [np.empty((2, 0))]
         for atom in atoms:
             if atom.index is None:
@@ -83,6 +110,10 @@ class Masses:
                 continue
             lower, upper = np.ceil(number(atom.lower)), np.floor(number(atom.upper))
             middle = lower if math.isfinite(lower) else upper + 1 if math.isfinite(upper) else 0.0
+            if prepare(atom.mass).symbols:
+                middle = prepare(atom.mass).peak(lower, upper, middle)
+            if abs(middle) > 2**52:
+                raise Unsolved("the point masses lie too far out for floats to tell them apart")
             found += self._run(atom, middle, upper, 1) + self._run(atom, middle - 1, lower, -1)
         places, masses = np.concatenate(found, axis=1)
         order = np.argsort(places := places[masses != 0])
@@ -115,6 +146,8 @@ class Masses:
                 self.tails.append(Tail(atom, first + way * done, last, way))
                 break
             previous = bulk
+        if done < count < math.inf:
+            self.limits.append(float(at(last)))
         return blocks
 
     def share(self, x: Array, above: bool) -> Array:

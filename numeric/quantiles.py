@@ -10,7 +10,7 @@ from workings.numeric.evaluation.floats.interpolation import interpolated
 _SCALES = 10.0 ** np.array([-6, -3, -1, 0, 1, 2, 3, 6, 12])
 _SLACK = 1e-13  # a sum of masses may fall this far short of the level that it reaches exactly
 _FLOOR = 640.0  # a quantile nearer to 0 than exp(-_FLOOR) is 0
-_FARTHEST = 1e100
+_FARTHEST = 1e290
 
 
 class Quantiles:

@@ -74,7 +74,10 @@ class Derivation:
     def numeric(self, values: Values = None) -> NumericForm:
         """The law's `pdf`, `pmf`, `cdf`, `sf`, `ppf`, `isf` and `rvs`. `values` add to those already set."""
         point = self._point(values)
-        return NumericForm(self.law, point, self.trials[0].hints if point == self.trials[0].point else ())
+        hints = self.trials[0].hints if point == self.trials[0].point else ()
+        form = NumericForm(self.law, point, hints, self.named)
+        form.require_whole()
+        return form
 
     def sample(self, size: int, values: Values = None, *, seed: Seed = 0) -> Array:
         """Draws of the original expression, which owe nothing to the derived formulas."""

@@ -140,3 +140,39 @@ def test_a_sum_whose_terms_are_all_but_zero():
 def test_a_parameter_without_a_value_is_named():
     with pytest.raises(InputError, match="needed for s"):
         compile_formula("x/s", "x")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Sum((-1)^(k + 1)*binomial(60, k)/k, (k, 1, 60))", 4.679870412951736),
+        ("Sum((-20)^k/factorial(k), (k, 0, oo))", math.exp(-20)),
+        ("Sum(1/k^2 + exp(-700*(k - 6*10^7)^2), (k, 1, oo))", math.pi**2 / 6 + 1),
+        ("Integral(Piecewise((1, sin(t) > 0.999), (0, True)), (t, 0, 10))", 4 * math.acos(0.999)),
+        ("Integral(sin(t)^1000, (t, 0, 100*pi))", 7.9246731795807275),
+        ("Integral(floor(t), (t, 0, 200))", 19900),
+        ("Integral(exp(-t) + 10^30*exp(-10^30*t), (t, 0, oo))", 2),
+        ("Integral(1/(t + 10^-200), (t, 0, 1))", 200 * math.log(10)),
+        ("1 - Integral(exp(-t), (t, 0, 50))", math.exp(-50)),
+        ("Integral(cos(12*t)*exp(-t^2), (t, -oo, oo))", math.sqrt(math.pi) * math.exp(-36)),
+        ("Integral(sin(2*t)*sin(3*t), (t, 0, pi))", 0),
+    ],
+)
+def test_cancelling_terms_and_narrow_features_keep_their_digits(text, value):
+    assert number(text) == pytest.approx(value, rel=1e-10, abs=0)
+
+
+def test_what_is_too_small_to_enclose_is_not_called_zero():
+    assert number("Integral(t*exp(-t^2), (t, -20, oo))") != 0
+
+
+def test_an_alternating_series_whose_terms_level_off_has_no_sum():
+    assert math.isnan(number("Sum((-1)^k*(1 + 10/k), (k, 1, oo))"))
+
+
+def test_a_function_at_the_edge_of_its_domain():
+    assert compile_formula("polylog(2, x)", "x")([1.0]) == pytest.approx([math.pi**2 / 6], rel=1e-10)
+
+
+def test_a_large_value_is_not_multiplied_out():
+    assert number("gamma(n + 1/2)*3^n/(gamma(n)*3^(n - 1))", {"n": 10**12}) == pytest.approx(3e6, rel=1e-10)

@@ -16,6 +16,7 @@ import sympy.stats
 import workings.numeric
 import workings.verify
 from workings.derivations import InputError, Unsolved
+from workings.derivations.laws import law_of, problem_of
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
 
@@ -27,10 +28,18 @@ def at(formula, **values):
     return formula.subs({s: sympy.S(values[s.name]) for s in formula.free_symbols}).doit()
 
 
+def form(given, values, by_name):
+    """`derive("X", given).numeric(values)` without the sampling, and perhaps as if the law had no name."""
+    law = law_of(problem_of("X", given, (), None))
+    found = workings.numeric.NumericForm(law, values, named=law.named() if by_name else None)
+    found.require_whole()
+    return found
+
+
 def names():
     modules = (workings.numeric, workings.verify)
     public = {name: getattr(module, name) for module in modules for name in module.__all__}
-    return {**public, "sympy": sympy, "math": math, "at": at}
+    return {**public, "sympy": sympy, "math": math, "at": at, "form": form}
 
 
 @cache

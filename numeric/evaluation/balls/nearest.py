@@ -22,22 +22,27 @@ from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.walk import Rule
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 
-Opaque = Callable[[Basic], float]
+Opaque = Callable[[Basic], tuple[float, float]]  # the value of an integral or a sum, and its error
 
 _PRECISIONS = (128, 400, 1400, 5000)
+_FLOAT_BITS, _PROMISED_BITS = 56, 34
 _SATURATING, _SATURATED = (erf, erfc, lowergamma), 20
 _UNDERFLOW = arb(2) ** -1080
 
 
 def nearest(expression: Basic, point: Point, opaque: Opaque | None = None) -> float:
-    """The nearest float, or nan where the formula has no real value. `opaque` values integrals and sums."""
+    """The nearest float, or nan where the formula has no real value.
+
+    With `opaque`, which values integrals and sums, it is right to 1e-10, or else nan.
+    """
     if expression.is_Number:
         return float(expression)
-    point = {symbol: _exact(x) if isinstance(x, float) else x for symbol, x in point.items()}
+    point = exactly(point)
     for bits in _PRECISIONS:
         with ctx.workprec(bits):
             try:
-                if (found := _settled(_Nearest(point, opaque).value(expression))) is not None:
+                value = _Nearest(point, opaque).value(expression)
+                if (found := _settled(value, _PROMISED_BITS if opaque else _FLOAT_BITS)) is not None:
                     return found
             except (Undefined, Unreachable):
                 break
@@ -48,13 +53,39 @@ def nearest(expression: Basic, point: Point, opaque: Opaque | None = None) -> fl
     return math.nan
 
 
+def enclosed(expression: Basic, point: Point, negligible: float) -> float:
+    """A value to 1e-10 or else nan, with integrals and sums in balls too. It is 0 below `negligible`."""
+    integrates = expression.has(Integral)
+    for bits in _PRECISIONS[:3] if integrates else _PRECISIONS:
+        with ctx.workprec(bits):
+            try:
+                value = _Nearest(exactly(point), None).value(expression)
+                if (found := _settled(value, _PROMISED_BITS)) is not None:
+                    return found
+                if value.contains(0) and value.abs_upper() < negligible:
+                    return 0.0
+            except Undefined:
+                break
+            except Unreachable:  # but a series is read further at a higher precision
+                if integrates or bits >= _PRECISIONS[2]:
+                    break
+            except Unknown:
+                pass
+    return math.nan
+
+
+def exactly(point: Point) -> Point:
+    """The point with its floats as fractions."""
+    return {symbol: _exact(x) if isinstance(x, float) else x for symbol, x in point.items()}
+
+
 def _exact(x: float) -> Value:
     if math.isnan(x):
         raise Undefined
     return fmpq(*x.as_integer_ratio()) if math.isfinite(x) else x
 
 
-def _settled(value: Value) -> float | None:
+def _settled(value: Value, bits: int) -> float | None:
     if isinstance(value, float):
         return value
     if isinstance(value, acb) and not value.imag.contains(0):
@@ -62,7 +93,7 @@ def _settled(value: Value) -> float | None:
     value = ball(value).real
     if value.abs_upper() < _UNDERFLOW:
         return 0.0
-    return float(value) if value.rel_accuracy_bits() >= 56 else None
+    return float(value) if value.rel_accuracy_bits() >= bits else None
 
 
 def _by_tails(expression: Basic, point: Point) -> tuple[Basic, Point]:
@@ -98,7 +129,7 @@ def _with_tails(expression: Basic, sides: frozenset[tuple[Any, int]]) -> tuple[B
 
 
 class _Nearest(Evaluator):
-    """Balls that give way to mpmath where Arb has no form, and to floats for integrals and sums."""
+    """Balls that give way to mpmath where Arb has no form, and to `opaque` for integrals and sums."""
 
     def __init__(self, point: Point, opaque: Opaque | None) -> None:
         super().__init__(point)
@@ -128,8 +159,13 @@ class _Nearest(Evaluator):
 
     def integral(self, node: Any) -> Value:
         if self.opaque is None:
+            return super().integral(node) if isinstance(node, Integral) else super().series(node)
+        value, error = self.opaque(node)
+        if not math.isfinite(value) or not error:
+            return _exact(value)
+        if not math.isfinite(error):
             raise Unreachable
-        return _exact(self.opaque(node))
+        return arb(value, error)
 
     series = integral
 

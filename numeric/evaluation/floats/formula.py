@@ -9,21 +9,27 @@ import sympy
 from sympy import Basic, Integral, Product, Rational, Sum, Symbol
 
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.balls import ball
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.functions.record import EPS
 from workings.derivations.formulas.precise import Point
-from workings.derivations.formulas.walk import Rule, Walk
-from workings.numeric.evaluation.balls.nearest import nearest
+from workings.derivations.formulas.walk import Rule, Walk, fraction
+from workings.numeric.evaluation.balls.evaluator import enclosure
+from workings.numeric.evaluation.balls.nearest import enclosed, exactly, nearest
 from workings.numeric.evaluation.floats import rounding
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.interpolation import interpolated
+from workings.numeric.evaluation.floats.landmarks import WAVES
 from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.evaluation.floats.rounding import Estimate
+from workings.numeric.evaluation.floats.scan import scan
 from workings.numeric.evaluation.floats.series import Series
 
 TOLERANCE = 2e-11
 _NEGLIGIBLE = 1e-300
-_LEAST_LOGARITHM = -750
+_MODERATE = math.log(1e12)
+_COUNTING = (sympy.factorial, sympy.gamma, sympy.binomial)
 _STEPPED = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.KroneckerDelta, sympy.Heaviside)
 
 
@@ -55,23 +61,55 @@ class Formula:
         if doubtful.size:
             values = values.copy()
             values[doubtful] = 0
-            doubtful = doubtful[~self._underflows(take(columns, doubtful), doubtful.size)]
+            doubtful = doubtful[self.sizes(take(columns, doubtful), doubtful.size)[1] != 0]
         if doubtful.size:
             values[doubtful] = self.slow(take(columns, doubtful), doubtful.size)
         return values
 
-    def _underflows(self, columns: Columns, size: int) -> Any:
-        """Where a product is surely too small for a float, though a factor of it overflows."""
-        if self.is_open or not self.expression.is_Mul:
-            return np.zeros(size, bool)
-        found = self._logarithm.estimate(columns, size)
+    def sizes(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Array:
+        """Bounds on the size of a product, below and above, even where a factor overflows. Or else nan."""
+        if self.is_open or not (self.expression.is_Mul or self.expression.is_Pow):
+            return np.full((2, size), np.nan)
+        found = self.logarithm.estimate(columns, size, rounded)
         with np.errstate(all="ignore"):
             slack = 0 if (error := found.error()) is None else error
-            return np.isfinite(found.value) & (found.value + slack < _LEAST_LOGARITHM)
+            return np.where(
+                np.isfinite(found.value), np.exp([found.value - slack, found.value + slack]), np.nan
+            )
 
     @functools.cached_property
-    def _logarithm(self) -> "Formula":
+    def logarithm(self) -> "Formula":
+        """The logarithm of its size, which can be followed where the formula itself underflows."""
         return prepare(_log_size(self.expression))
+
+    @functools.cached_property
+    def height(self) -> float:
+        """The logarithm of the largest numerator or denominator in it."""
+        numbers = self.expression.atoms(Rational, sympy.Float, Decimal)
+        return math.log(max((abs(part) for number in numbers for part in fraction(number)), default=1))
+
+    @functools.cached_property
+    def has_large_factors(self) -> bool:
+        """Whether it is a product of steep factors, whose peak none of them shows, as in x^1000*exp(-x)."""
+
+        def is_steep(factor: Any) -> bool:
+            if factor.is_Pow and factor.exp.is_Rational and abs(factor.exp) < 20:
+                return is_steep(factor.base)
+            return bool(factor.is_Pow or isinstance(factor, (sympy.exp, *_COUNTING)))
+
+        factors = (factor for factor in sympy.Mul.make_args(self.expression) if factor.free_symbols)
+        return not self.is_open and sum(map(is_steep, factors)) > 1
+
+    def peak(self, lower: float, upper: float, otherwise: float) -> float:
+        """The whole number in a range at which a product of steep factors in one symbol is largest."""
+        if not self.has_large_factors or self.height < math.log(1000):
+            return otherwise
+        (k,) = self.symbols
+        with np.errstate(all="ignore"):
+            found = scan([lambda x: self.logarithm.estimate({k: x}, x.size)], lower, upper, roots=False)
+            places = np.append(otherwise, found.places.round())
+            sizes = self.logarithm.estimate({k: places}, places.size).value
+        return float(places[np.fmax(sizes, -np.inf).argmax()])
 
     def quick(self, columns: Columns, size: int) -> tuple[Array, Index]:
         """The values in float64, and the rows at which they cannot be trusted."""
@@ -104,27 +142,69 @@ class Formula:
         return not self.expression.has(*_STEPPED) and self.expression.atoms(sympy.Piecewise) <= inside
 
     def at(self, point: Point) -> float:
-        """The value at one point, whose coordinates may be formulas in the others."""
+        """The value at one point, whose coordinates may be formulas in the others. It is nan if in doubt."""
         if not all(math.isfinite(value) for value in point.values() if isinstance(value, float)):
             return math.nan
+        if not self.is_open:
+            return nearest(self.expression, point)
+        found: dict[Basic, tuple[float, ...]] = {}
+
+        def opaque(node: Basic) -> tuple[float, float]:
+            if node not in found:
+                found[node] = self._in_floats(node, point)
+            value, error, scale = found[node]
+            return value, error if scale > _NEGLIGIBLE else 0.0
+
+        if not math.isnan(value := nearest(self.expression, point, opaque)):
+            return value
+        if any(isinstance(node, Integral) and math.isnan(value) for node, (value, *_) in found.items()):
+            return math.nan
+        scale = sum(scale for *_, scale in found.values())
+        return enclosed(self.expression, point, 1e-35 * scale if self._may_vanish(point, scale) else 0.0)
+
+    def roughly(self, point: Point) -> float:
+        """The value at a node of a quadrature, where an inner integral need not hold all its digits."""
 
         @functools.cache
-        def opaque(node: Basic) -> float:
-            row = {symbol: np.array([nearest(symbol, point)]) for symbol in node.free_symbols}
-            value, error, scale = (float(part[0]) for part in self.operator(node)(row, 1))
-            if math.isinf(value):
-                return value
-            return (
-                math.nan
-                if not error <= 1e-7 * scale
-                else 0.0
-                if abs(value) < min(error, 1e-11 * scale)
-                else value
-            )
+        def opaque(node: Basic) -> tuple[float, float]:
+            value, error, scale = self._in_floats(node, point)
+            return value if math.isinf(value) or error <= 1e-7 * scale else math.nan, 0.0
 
-        if isinstance(self.expression, Integral | Sum):
-            return opaque(self.expression)
+        if not all(math.isfinite(value) for value in point.values() if isinstance(value, float)):
+            return math.nan
         return nearest(self.expression, point, opaque if self.is_open else None)
+
+    def _in_floats(self, node: Basic, point: Point) -> tuple[float, ...]:
+        row = {symbol: np.array([nearest(symbol, point)]) for symbol in node.free_symbols}
+        return tuple(float(part[0]) for part in self.operator(node)(row, 1))
+
+    def _may_vanish(self, point: Point, scale: float) -> bool:
+        """Whether it adds up integrals that have no cause to be tiny, unless they are 0.
+
+        No enclosure shows a 0. The causes are an extreme number, an end far out in a tail, and a wave
+        under a smooth envelope: cos(40*t)*exp(-t^2) gives 1e-174.
+        """
+        sizes = [abs(math.log(abs(x))) for x in point.values() if isinstance(x, float) and x]
+        if max([self.height, *sizes]) > _MODERATE:
+            return False
+        for term in sympy.Add.make_args(self.expression):
+            node = term.as_coeff_Mul()[1]
+            if not isinstance(node, Integral):
+                return False
+            body, (x, *ends) = node.function, node.limits[0]
+            if sympy.expand(sum(ends)) in (0, sympy.nan) and body.xreplace({x: -x}) == -body:
+                continue
+            if body.has(*WAVES) and not body.xreplace(dict.fromkeys(body.atoms(*WAVES), x)).is_polynomial(x):
+                return False
+            at_ends = (
+                enclosure(body.xreplace({x: end}), exactly(point)) for end in ends if not end.is_infinite
+            )
+            if any(
+                not isinstance(value, float | None) and 0 < abs(ball(value)) < 1e-30 * scale
+                for value in at_ends
+            ):
+                return False
+        return True
 
     def estimate(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Estimate:
         """The values in float64 with their errors. Every column is exact, but for that of `rounded`."""
@@ -174,11 +254,26 @@ def _log_size(node: Any) -> Any:
         return sympy.Add(*map(_log_size, node.args), evaluate=False)
     if isinstance(node, sympy.exp):
         return node.exp
-    if node.is_Pow and (node.exp.is_Integer or node.base.is_positive):
+    if node.is_Pow and node.free_symbols:
         return sympy.Mul(node.exp, _log_size(node.base), evaluate=False)
+    if isinstance(node, sympy.binomial) and node.free_symbols:
+        n, k = node.args
+        top, *bottom = (sympy.loggamma(part + 1, evaluate=False) for part in (n, k, n - k))
+        return sympy.Add(top, *(sympy.Mul(-1, part, evaluate=False) for part in bottom), evaluate=False)
     if isinstance(node, sympy.factorial | sympy.gamma):
         return sympy.loggamma(node.args[0] + int(isinstance(node, sympy.factorial)), evaluate=False)
     return sympy.log(sympy.Abs(node, evaluate=False), evaluate=False)
+
+
+@functools.lru_cache(1024)
+def _factors(product: Any) -> tuple[list[Any], list[Any]]:
+    """Exponentials, and the rest with its constants as one. Each kind may overflow unless taken together."""
+    others, constants = sympy.sift(product.args, lambda factor: bool(factor.free_symbols), binary=True)
+    large = [factor for factor in constants if not isinstance(factor, sympy.exp)]
+    others += [factor for factor in constants if factor not in large]
+    others += [sympy.Mul(*large, evaluate=False)] if large else []
+    rates, rest = sympy.sift(others, lambda factor: isinstance(factor, sympy.exp), binary=True)
+    return (rates, rest) if len(rates) > 1 else ([], others)
 
 
 @functools.lru_cache(1024)
@@ -219,10 +314,9 @@ class _Tracked(Walk):
         return rounding.guarded(estimate) if self.wary else estimate
 
     def product(self, node: Any) -> Estimate:
-        """Exponentials are taken together, since one may overflow where their product does not."""
-        rates, others = sympy.sift(node.args, lambda factor: isinstance(factor, sympy.exp), binary=True)
-        factors = [self.value(factor) for factor in (others if len(rates) > 1 else node.args)]
-        if len(rates) > 1:
+        rates, others = _factors(node)
+        factors = [self.value(factor) for factor in others]
+        if rates:
             exponent = rounding.apply("Add", [self.value(rate.exp) for rate in rates])
             factors.append(self.guard(rounding.apply("exp", [exponent])))
         factors.sort(key=lambda factor: (factor.absolute is not None, np.ndim(factor.value)))

@@ -10,7 +10,9 @@ from sympy import Basic, Expr, S, Symbol
 
 _ENDLESS = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity)
 _INVERSES = {sympy.log: sympy.exp, sympy.exp: sympy.log, sympy.tan: sympy.atan, sympy.atan: sympy.tan}
-_STEPS = range(-24, 49)  # the jumps of a floor that get a landmark; bisection finds the others
+_STEPS = range(-24, 49)  # the jumps of a floor that get a formula; a scan finds the others
+_STAIRS = (sympy.floor, sympy.ceiling, sympy.frac)
+WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
 
 
 @functools.lru_cache(256)
@@ -21,6 +23,26 @@ def landmarks(expression: Basic, x: Symbol) -> list[Expr]:
         if level.free_symbols <= expression.free_symbols:
             found += _solutions(level, S.Zero, x)
     return [mark for mark in dict.fromkeys(found) if not mark.has(S.ImaginaryUnit, *_ENDLESS, S.NaN)]
+
+
+@functools.lru_cache(256)
+def unsolved(expression: Basic, x: Symbol) -> list[Expr]:
+    """The parts at whose roots or turning points something may happen that `landmarks` does not place."""
+    levels = []
+    for node in sympy.preorder_traversal(expression):
+        if not node.has(x):
+            continue
+        if isinstance(node, (*_STAIRS, sympy.Mod)):
+            levels.append(sympy.sin(S.Pi * sympy.Mul(node.args[0], *(1 / p for p in node.args[1:]))))
+        elif (node.is_Pow and not (node.exp.is_Integer and 0 < node.exp < 9)) or (
+            node.is_Pow and node.base.is_Add and not node.base.has(*WAVES)
+        ):
+            levels.append(node.base)
+        elif node.is_Relational or isinstance(node, sympy.Min | sympy.Max):
+            levels += [a - b for a, b in combinations(node.args, 2)]
+        elif node.is_Function:
+            levels += [argument for argument in node.args if isinstance(argument, Expr)]
+    return [level for level in dict.fromkeys(levels) if not _coefficients(level, x)]
 
 
 @functools.lru_cache(256)
@@ -41,7 +63,7 @@ def _levels(expression: Basic, x: Symbol) -> Iterator[Any]:
             continue
         if node.is_Relational or isinstance(node, sympy.Min | sympy.Max):
             yield from (a - b for a, b in combinations(node.args, 2))
-        elif isinstance(node, sympy.floor | sympy.ceiling | sympy.frac):
+        elif isinstance(node, _STAIRS):
             yield from (node.args[0] - step for step in _STEPS)
         elif node.is_Pow and not (node.exp.is_Integer and node.exp > 0):
             yield node.base

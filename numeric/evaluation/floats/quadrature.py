@@ -8,6 +8,7 @@ exponential, whose remainder is known. Panels of Gauss's rule are halved until t
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,8 @@ from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, exp
 
 from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
-from workings.numeric.evaluation.floats.landmarks import landmarks, shifted
+from workings.numeric.evaluation.floats.landmarks import WAVES, landmarks, shifted, unsolved
+from workings.numeric.evaluation.floats.scan import Level, Scan, scan
 
 if TYPE_CHECKING:
     from workings.numeric.evaluation.floats.formula import Formula
@@ -27,15 +29,20 @@ _LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 19))[-2:].T
 _TOLERANCE = 2e-13
 _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
 _DEEPEST = 250  # a distance of 1e108 or its inverse
+_LAST_DEPTH = 690  # where floats end
+_SHARP = math.log(50)  # a constant of this size, or its inverse, can make a narrow peak
+_FAR = 9  # and one of exp(9) can put it deeper than the first panels go
+_MARGIN = 8  # how far below the finest scale a power law may be taken to go on
 _MOST_PANELS = 6000
 _MARKED_ROWS = 1024  # a batch has this many landmarks in all, so that its nodes stay in the cache
 _PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
 _DISTANCE, _DEPTH = Dummy("distance"), Dummy("depth", real=True)
 
 # A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
+# An anchor that a scan found has none. Down to the depth `finest`, another landmark is still felt.
 PANEL = np.dtype(
     [(name, np.intp) for name in ("row", "half", "mark")]
-    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass")]
+    + [(name, float) for name in ("anchor", "reach", "way", "start", "end", "mass", "finest")]
     + [("last", bool), ("values", float, NODES.shape)]
 )
 
@@ -63,6 +70,10 @@ class Quadrature:
         marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
         self._slow = 0
         self.marks = [prepare(mark) for mark in marks]
+        self._varies = self.integrand.symbols != {self.x}
+        levels = [] if self.integrand.is_open else unsolved(self.integrand.expression, self.x)
+        # A scan for each row is dear, so it is kept for waves, whose landmarks are many.
+        self._levels = [prepare(level) for level in levels if not self._varies or level.has(*WAVES)]
 
     def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
         """For each row the integral (infinite if it diverges), its error, and the integral of |body|."""
@@ -74,18 +85,51 @@ class Quadrature:
         self, columns: Columns, size: int, *, extrapolate: bool = True
     ) -> Iterator[tuple[Any, Array, Array, Array]]:
         """For a few rows at a time: the final panels, and what a call returns."""
-        rows = max(32, _MARKED_ROWS // len(self.marks))
+        rows = 1 if self._varies and self._levels else max(32, _MARKED_ROWS // len(self.marks))
         for first in range(0, size, rows):
             part, count = take(columns, slice(first, first + rows)), min(rows, size - first)
             with np.errstate(all="ignore"):
-                panels, sign = self._first_panels(part, count)
-                panels, value, error, scale = self._adapt(panels, part, count, extrapolate)
-                value = value * sign
+                ends = np.stack([mark.accurate(part, count) for mark in self.marks[:2]], axis=1)
+                height = self._height(part, count)
+                found = self._scan(part, ends, height[0] > _SHARP)
+                panels = self._first_panels(part, ends, found.places)
+                panels, value, error, scale = self._adapt(panels, part, height, extrapolate)
+                if found.crowded.any() and (height[0] > _SHARP or not self.integrand.is_smooth):
+                    blind = np.interp(_places(panels, panels["start"]), found.grid, found.crowded) > 0
+                    blind |= np.interp(_places(panels, panels["end"]), found.grid, found.crowded) > 0
+                    error += np.bincount(panels["row"], blind * np.abs(panels["mass"]), count)
+                value = value * np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
             yield panels, value, error, scale
 
-    def _first_panels(self, columns: Columns, size: int) -> tuple[Any, Array]:
-        ends = np.stack([mark.accurate(columns, size) for mark in self.marks[:2]], axis=1)
-        inner = np.stack([mark.estimate(columns, size).value for mark in self.marks[2:]], axis=1)
+    def _height(self, columns: Columns, size: int) -> Array:
+        """For each row, the logarithm of the most extreme number in the integrand."""
+        sizes = [np.abs(np.log(np.abs(columns[symbol]))) for symbol in self.integrand.symbols - {self.x}]
+        sizes = [np.where(np.isfinite(part), part, 0) for part in sizes]
+        return np.max([np.full(size, self.integrand.height), *sizes], axis=0)
+
+    def _scan(self, columns: Columns, ends: Array, sharp: bool) -> Scan:
+        def along(formula: Formula) -> Level:
+            return lambda x: formula.estimate(
+                {**take(columns, np.zeros(x.size, int)), self.x: x}, x.size, self.x
+            )
+
+        span = np.fmin.reduce(ends, axis=None), np.fmax.reduce(ends, axis=None)
+        nothing = Scan(*np.empty((3, 0)))
+        found = scan(list(map(along, self._levels)), *span, turns=sharp) if self._levels else nothing
+        if sharp and not self._varies and self.integrand.has_large_factors:
+            peaks = scan([along(self.integrand.logarithm)], *span, roots=False)
+            return found if peaks.crowded.any() else found._replace(places=np.r_[found.places, peaks.places])
+        return found
+
+    def _exact(self, mark: int, anchor: float) -> Expr:
+        return self.marks[mark].expression if mark < len(self.marks) else Rational(anchor)
+
+    def _first_panels(self, columns: Columns, ends: Array, scanned: Array) -> Any:
+        inner = np.stack([mark.estimate(columns, len(ends)).value for mark in self.marks[2:]], axis=1)
+        stated = np.concatenate([ends, inner], axis=1)
+        if scanned.size:  # a formula for the same place is better, since it is exact
+            known = np.isclose(stated[:, :, None], scanned, 1e-13, 0).any(axis=1)
+            inner = np.concatenate([inner, np.where(known, np.nan, scanned)], axis=1)
         margin = 16 * EPS * np.abs(inner)
         within = (inner - margin > ends.min(axis=1)[:, None]) & (inner + margin < ends.max(axis=1)[:, None])
         places = np.concatenate([ends, np.where(within, inner, np.nan)], axis=1)
@@ -94,13 +138,17 @@ class Quadrature:
         gaps, sizes = np.diff(places, axis=1), np.fmin(np.abs(places[:, 1:]), np.abs(places[:, :-1]))
         row, part = np.nonzero(gaps > np.where(within.any(axis=1)[:, None], 8 * EPS * sizes, 0))
         length, left, right = gaps[row, part], order[row, part], order[row, part + 1]
+        anchors = places[row, part], places[row, part + 1]
         for short in np.flatnonzero(length < 1e-3 * sizes[row, part]):
-            gap = self._prepare(self.marks[right[short]].expression - self.marks[left[short]].expression)
-            length[short] = gap.at(_point(columns, row[short]))
+            start, stop = (
+                self._exact(left[short], anchors[0][short]),
+                self._exact(right[short], anchors[1][short]),
+            )
+            length[short] = self._prepare(stop - start).at(_point(columns, row[short]))
 
         halves = np.zeros((2, row.size), PANEL)
         halves["row"], halves["way"] = row, -1
-        halves["mark"], halves["anchor"] = (left, right), (places[row, part], places[row, part + 1])
+        halves["mark"], halves["anchor"] = (left, right), anchors
         halves["reach"] = length / 2, -length / 2
         for side in (0, 1):  # the half at an infinite end runs outward from the other end
             endless = np.isinf(halves["anchor"][side])
@@ -111,17 +159,22 @@ class Quadrature:
             halves[side][endless] = other
         flat = halves.ravel()
         flat["half"] = np.arange(flat.size)
+        apart = np.abs(stated[flat["row"]] - flat["anchor"][:, None])
+        flat["finest"] = np.where(flat["way"] < 0, -np.log(np.where(apart > 0, apart, np.inf).min(axis=1)), 0)
         panels = []
         for way, edges in ((-1, _INWARD), (1, _OUTWARD)):
             grid = np.repeat(flat[flat["way"] == way][:, None], len(edges) - 1, axis=1)
             grid["start"], grid["end"], grid["last"][:, -1] = edges[:-1], edges[1:], True
             panels.append(grid.ravel())
-        return np.concatenate(panels), np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
+        return np.concatenate(panels)
 
     def _adapt(
-        self, panels: Any, columns: Columns, size: int, extrapolate: bool
+        self, panels: Any, columns: Columns, height: Array, extrapolate: bool
     ) -> tuple[Any, Array, Array, Array]:
-        value, error, scale, used = np.zeros((4, size))
+        size = height.size
+        value, error, scale = np.zeros((3, size))
+        used = -np.bincount(panels["row"], minlength=size).astype(float)
+        most = _MOST_PANELS - 8 * used
         seen = np.zeros(panels.size, bool)  # for each half, whether the integrand was ever other than 0
         settled = [panels[:0]]
 
@@ -138,18 +191,20 @@ class Quadrature:
             misfit = np.abs(g @ _LAST_COEFFICIENTS).sum(axis=1) * width
             doubt = misfit * np.sqrt(np.fmin(1, 10 * misfit / bulk))
             used += by_row(np.ones(row.size))
-            split = (doubt > allowed) & (misfit > 10 * blur) & (width > 1e-13) & (used[row] < _MOST_PANELS)
+            split = (doubt > allowed) & (misfit > 10 * blur) & (width > 1e-13) & (used < most)[row]
 
             seen[panels["half"][bulk > 0]] = True
             rest, rest_doubt = _remainder(np.where(np.abs(g) > 2 * noise, g, 0), s, panels["end"])
-            if extrapolate:
-                rest_doubt = np.where(panels["end"] < _INWARD[-1], np.abs(rest), rest_doubt)
-            else:
-                rest_doubt = np.abs(rest)
             depth = panels["way"] * np.log(np.abs(panels["reach"])) + panels["end"]
-            unseen = ~seen[panels["half"]] & ((depth < 14) | (allowed <= 1e-305))
-            room = (panels["end"] < _DEEPEST) & (depth + panels["end"] < 700)
-            deeper = panels["last"] & room & ((rest_doubt > allowed) | unseen)
+            felt = depth < panels["finest"] + _MARGIN
+            early = (panels["end"] < _INWARD[-1]) | felt | (not extrapolate)
+            rest_doubt = np.where(early, np.abs(rest), rest_doubt)
+            below = depth - np.maximum(panels["finest"], 0)
+            unseen = ~seen[panels["half"]] & ((below < 14) | (allowed <= 1e-305))
+            hidden = (height[row] > _FAR) & (below < height[row] + _MARGIN)
+            hidden &= (depth < 99) | (not self._varies)
+            room = ((panels["end"] < _DEEPEST) | felt | hidden) & (depth < _LAST_DEPTH - 1)
+            deeper = panels["last"] & room & ((rest_doubt > allowed) | unseen | hidden)
             closing = panels["last"] & ~deeper
             for place in np.flatnonzero(closing & (rest_doubt > 1e3 * allowed) & np.isfinite(rest)):
                 rest[place], rest_doubt[place] = self._beyond(panels[place], columns) or (
@@ -167,13 +222,14 @@ class Quadrature:
             left["end"] = right["start"] = (left["start"] + left["end"]) / 2
             left["last"] = right["last"] = False
             further["start"], further["end"] = further["end"].copy(), 2 * further["end"] + 2
+            further["end"] = np.minimum(further["end"], further["start"] + _LAST_DEPTH - depth[deeper])
             panels = np.concatenate([left, right, further])
             panels = panels[~np.isnan(value[panels["row"]])]
         return np.concatenate(settled), value, error + 4 * EPS * scale, scale
 
     def _beyond(self, panel: Any, columns: Columns) -> tuple[float, float] | None:
         """The integral past the deepest panel, where a tail such as 1/(x log(x)^2) has some mass left."""
-        mark, way = self.marks[panel["mark"]].expression, int(panel["way"])
+        mark, way = self._exact(panel["mark"], panel["anchor"]), int(panel["way"])
         if self.x == inner_symbol(_DEPTH) or self.integrand.is_open or (way < 0 and mark != 0):
             return None
         step = exp(way * _DEPTH)
@@ -200,6 +256,12 @@ class Quadrature:
         lost = ~np.isfinite(g + noise)
         if not self.integrand.is_open:
             sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
+            if lost.any():  # a factor has overflowed, but the product may be of no account
+                low, high = self.integrand.sizes(
+                    take(points, lost.ravel()), int(lost.sum()), self.x
+                ) * np.abs(distance[lost])
+                g[lost], noise[lost], sound[lost] = 0, high, np.nan_to_num(low, posinf=0)
+                lost = ~np.isfinite(noise) | (lost & ~hopeful[:, None] & (noise > 0))
             total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
             blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
             lost |= blurred & hopeful[:, None]
@@ -215,8 +277,9 @@ class Quadrature:
             if row[panel] not in failed:
                 point = _point(columns, row[panel])
                 point[_DISTANCE] = float(distance[panel, node])
-                point[self.x] = Add(self.marks[panels["mark"][panel]].expression, _DISTANCE, evaluate=False)
-                g[panel, node], noise[panel, node] = self.integrand.at(point) * abs(point[_DISTANCE]), 0
+                anchor = self._exact(panels["mark"][panel], panels["anchor"][panel])
+                point[self.x] = Add(anchor, _DISTANCE, evaluate=False)
+                g[panel, node], noise[panel, node] = self.integrand.roughly(point) * abs(point[_DISTANCE]), 0
                 if not np.isfinite(g[panel, node]):
                     if s[panel, node] > _INWARD[-2] and self.integrand.is_open:
                         g[panel, node] = 0  # an inner integral gave out, far from any of the mass
@@ -228,7 +291,7 @@ class Quadrature:
         self, panels: Any, distance: Array, columns: Columns, lost: Any, g: Array, noise: Array
     ) -> None:
         """Mend the `lost` nodes that floats can do once x is measured from its landmark."""
-        for mark in np.unique(panels["mark"][lost.any(axis=1)]):
+        for mark in np.unique(panels["mark"][lost.any(axis=1) & (panels["mark"] < len(self.marks))]):
             nodes = np.nonzero(lost & (panels["mark"] == mark)[:, None])
             formula = self._prepare(
                 shifted(self.integrand.expression, self.x, self.marks[mark].expression, _DISTANCE)
@@ -241,6 +304,10 @@ class Quadrature:
                 0,
                 False,
             )
+
+
+def _places(panels: Any, s: Array) -> Array:
+    return panels["anchor"] + panels["reach"] * np.exp(panels["way"] * s)
 
 
 def _point(columns: Columns, row: int) -> dict[Symbol, Any]:
