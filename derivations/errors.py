@@ -1,4 +1,4 @@
-"""The two ways in which a request ends without a result."""
+"""The ways in which a request ends without a result."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class Unsolved(Exception):
     """The input is sound, but no result that can be trusted was found. The message says why."""
+
+
+class Unreadable(Unsolved):
+    """A formula has no value that can be computed. The message says why."""

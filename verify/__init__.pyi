@@ -10,13 +10,13 @@ from .derivation import derive as derive
 from .functions import agrees as agrees
 from .functions import for_all as for_all
 from .functions import on_examples as on_examples
-from .numerals import printed_number as printed_number
-from .numerals import printed_table as printed_table
 from .random_claims import has_density as has_density
 from .random_claims import has_law as has_law
 from .random_claims import has_mean as has_mean
 from .random_claims import has_probability as has_probability
 from .random_claims import has_variance as has_variance
+from .slips.numerals import printed_number as printed_number
+from .slips.numerals import printed_table as printed_table
 from .statements import chain as chain
 from .statements import claim as claim
 from .statements import equal as equal

@@ -137,7 +137,7 @@ class _Agreement(Question):
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit that makes the formula agree at all the points tried."""
-        from workings.verify.causes import find_edit
+        from workings.verify.slips.causes import find_edit
 
         def fits(formula: Expr) -> bool:
             return all(self._matches(formula, point, result) for point, result in self._results)

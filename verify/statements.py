@@ -24,7 +24,7 @@ from workings.verify.evidence import Counterexample, Evidence
 from workings.verify.methods.deciding import Decision
 from workings.verify.methods.goal import Goal
 from workings.verify.methods.indefinite import differentiated
-from workings.verify.numerals import is_numeral, number_question
+from workings.verify.slips.numerals import is_numeral, number_question
 from workings.verify.verdict import Cause, Finding, Witness
 
 _RELATIONS = ("=", "==", "<", "<=", ">", ">=", "!=")
@@ -66,7 +66,7 @@ class Statement(Question):
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit, or the simplest further assumption, that makes it hold."""
-        from workings.verify.causes import cause_of
+        from workings.verify.slips.causes import cause_of
 
         assert self._decision is not None
         return cause_of(self._decision, witness, left_only=self.printed is not None)

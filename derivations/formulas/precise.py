@@ -9,7 +9,7 @@ from sympy import Basic, S, Sum, Symbol
 
 from workings.derivations.formulas import multiprecision
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable
-from workings.derivations.formulas.functions.record import Form, Function
+from workings.derivations.formulas.functions.record import Form, Record
 from workings.derivations.formulas.multiprecision import Real, mp, order
 from workings.derivations.formulas.relations import RELATIONS
 from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
@@ -24,7 +24,7 @@ class Precise(Walk):
     """Values at the precision of `mp`. Raises `Undefined` or `Unknown`; a pole may also give infinity."""
 
     @classmethod
-    def form(cls, function: Function) -> Form:
+    def form(cls, function: Record) -> Form:
         """Real arguments must give a real value."""
         compute, plain = function.mpmath, function.name in ("Add", "Mul", "Pow")
 

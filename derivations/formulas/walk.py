@@ -11,7 +11,8 @@ from sympy.logic.boolalg import Boolean
 from workings.derivations.formulas.balls import Unreachable
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.formulas.functions import record_of
-from workings.derivations.formulas.functions.record import Form, Function
+from workings.derivations.formulas.functions.record import Form, Record
+from workings.derivations.formulas.terms import built
 
 Rule = Callable[[Any, Any], Any]
 
@@ -23,7 +24,8 @@ _METHODS = {
     "Integral": "integral",
     "Limit": "limit",
     "Derivative": "derivative",
-    "Subs": "substitution",
+    "At": "substitution",
+    "Between": "between",
     "Entry": "entry",
 }
 
@@ -81,7 +83,7 @@ class Walk:
         return getattr(cls, _METHODS.get(kind.__name__, "unknown"), cls.unknown)
 
     @classmethod
-    def form(cls, function: Function) -> Form:
+    def form(cls, function: Record) -> Form:
         """The function in this arithmetic."""
         raise NotImplementedError
 
@@ -137,5 +139,5 @@ def fraction(number: Basic) -> tuple[int, int]:
 @lru_cache(maxsize=1024)
 def outermost(node: Any) -> tuple[Expr, Any]:
     """A repeated sum, product or integral as its outermost range and what stands inside that."""
-    *inner, outer = node.limits
-    return (node.func(node.function, *inner) if inner else node.function), outer
+    body, *inner, outer = node.args
+    return (built(type(node), body, *inner) if inner else body), outer.args

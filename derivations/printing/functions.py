@@ -10,6 +10,7 @@ import sympy
 from sympy import Basic, S
 from sympy.core.function import AppliedUndef
 
+from workings.derivations.formulas.terms import Term
 from workings.derivations.printing.boxes import (
     AFTER_OPERATOR,
     COMMA,
@@ -26,6 +27,7 @@ from workings.derivations.printing.boxes import (
 )
 from workings.derivations.printing.conditions import RELATIONS
 from workings.derivations.printing.names import name_box
+from workings.derivations.printing.terms import term_box
 
 if TYPE_CHECKING:
     from workings.derivations.printing.layout import Layout
@@ -179,6 +181,8 @@ def _limit(lay: Layout, expr: Basic) -> Box:
 
 def operator_box(lay: Layout, expr: Basic) -> Box:
     """The layout of anything that is not arithmetic or logic."""
+    if isinstance(expr, Term):
+        return term_box(lay, expr)
     if isinstance(expr, tuple(_LARGE)):
         return _large(lay, expr)
     if isinstance(expr, sympy.Derivative):

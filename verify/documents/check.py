@@ -9,8 +9,8 @@ import numpy as np
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.latex.tokens import Source
 from workings.verify.documents.findings import finding_of, problem_finding
-from workings.verify.documents.meaning.context import Context
 from workings.verify.documents.meaning.judge import Judge, Outcome
+from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.settings import Settings, settings_for
 from workings.verify.documents.source.files import files_under, is_main, main_of, mains_near
@@ -57,7 +57,7 @@ def _check(
     for preamble in [*filter(None, [main]), *settings.preambles()]:
         reader.read_macros(preamble)
     reader.read(file)
-    judge = Judge(Context(statements_of(reader.passages, reader.problems)), seed)
+    judge = Judge(Knowledge(statements_of(reader.passages, reader.problems)), seed)
     wanted = cache(lambda path: path.resolve() not in done and not settings.excludes(path))
     for problem in dict.fromkeys(reader.problems):
         if wanted(problem.at.source.path):

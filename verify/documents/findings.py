@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Problem, Source
-from workings.verify.documents.evaluation.symbolic import statement
+from workings.derivations.formulas.terms import with_args
 from workings.verify.documents.meaning.alarms import Alarm
 from workings.verify.documents.meaning.judge import Open, Outcome, Step, Taken
 from workings.verify.documents.meaning.trials import Trial
@@ -71,13 +71,14 @@ def _survey(trial: Trial) -> Survey:
 
 
 def _refutation(alarm: Alarm) -> Finding:
-    trial, edit = alarm
-    finding, relation = judge(counterexample(trial)), trial.setting.relation
+    trial, mend = alarm
+    finding, statement = judge(counterexample(trial)), trial.goal.statement
     if finding.verdict != Verdict.REFUTED:
         return finding
-    finding = replace(finding, statement=statement(trial.written, relation))
-    if edit is None:
+    finding = replace(finding, statement=statement)
+    if mend is None:
         return finding
-    mended = None if edit.within else statement(edit.sides, relation)
-    cause = Cause(description(edit, trial), mended, judge(Survey(1, "")).verdict)
+    mended = None if mend.within else with_args(statement, mend.sides)
+    held = trial.compare(trial.result.draws.spread, edited=mend.sides)
+    cause = Cause(description(mend, trial), mended, judge(Survey(int(held.agree.sum()), "")).verdict)
     return replace(finding, cause=cause, message=f"{finding.message}; likely cause: {cause.description}")

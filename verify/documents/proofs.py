@@ -7,11 +7,13 @@ from dataclasses import replace
 import sympy
 
 from workings.derivations.errors import InputError
+from workings.derivations.formulas.latex.conversion import converted
+from workings.derivations.formulas.shorthands import longhand
+from workings.derivations.formulas.sorts import COUNT, INDEX
+from workings.derivations.formulas.terms import Entry, mapped, real
 from workings.derivations.printing import text
 from workings.verify.checking import check_all
 from workings.verify.claims import Claim
-from workings.verify.documents.evaluation.points import COUNT, INDEX
-from workings.verify.documents.evaluation.symbolic import statement, symbolic
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.ranges import inequalities
 from workings.verify.documents.meaning.trials import Trial
@@ -53,20 +55,24 @@ def _claim(trial: Trial) -> Claim | None:
         return None
     if model.guessed or not model.kinds.isdisjoint(_UNPROVABLE) or "±" in model.free:
         return None
-    relation = statement(trial.written, trial.setting.relation)
-    if relation is None or result.rounded or result.status is not Status.HOLDS:
+    if result.rounded or result.status is not Status.HOLDS:
         return None
     context, place = trial.setting.context, trial.setting.statement
     stated = context.conditions(place, prose=False)
-    conditions = [symbolic(test) for test in inequalities(stated, model.free, fewest=1)]
+    conditions = [converted(test) for test in inequalities(stated, model.free, fewest=1)]
     whole = {}
     for name, allowed in trial.ranges(prose=False).items():
         if name in model.free and allowed.whole:
-            symbol = whole[sympy.Symbol(name, real=True)] = sympy.Symbol(name, integer=True)
+            symbol = whole[real(name)] = sympy.Symbol(name, integer=True)
             conditions += [symbol >= 1] * (allowed in (COUNT, INDEX) or allowed.low >= 1)
+
+    def plain(part: sympy.Basic) -> sympy.Basic | None:
+        return (
+            whole.get(symbol := real(part.name), symbol) if isinstance(part, sympy.Symbol | Entry) else None
+        )
+
     try:
-        with sympy.evaluate(False):
-            relation, conditions = relation.xreplace(whole), [test.xreplace(whole) for test in conditions]
-        return claim(relation, conditions, where_defined=True)
+        statement = mapped(longhand(trial.goal.statement), plain)
+        return claim(statement, [mapped(test, plain) for test in conditions], where_defined=True)
     except InputError:
         return None

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Chain, Link, chains_of
 from workings.derivations.formulas.latex.cleaning import Piece, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.tokens import Problem
-from workings.derivations.formulas.latex.tree import Node, Unreadable
+from workings.derivations.formulas.latex.tree import Node
 from workings.verify.documents.source.passages import Kind, Passage
 
 

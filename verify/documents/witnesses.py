@@ -1,39 +1,50 @@
-"""The simplest point at which a step fails, evaluated a second time at high precision."""
+"""The simplest point at which a step fails in floats, evaluated a second time in balls."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from mpmath import mp
-from sympy import Basic, Tuple
+from flint import ctx
+from sympy import Basic, Rational, Tuple, oo
 
-from workings.derivations.formulas.latex.tree import Unreadable, neg, number
-from workings.verify.documents.evaluation.arrays import ORDERS
-from workings.verify.documents.evaluation.points import Spread
-from workings.verify.documents.evaluation.precise import Point
-from workings.verify.documents.evaluation.symbolic import symbolic
+from workings.derivations.errors import Unsolved
+from workings.derivations.formulas.balls import Undefined, Unknown, ball, shown
+from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.relations import RELATIONS
+from workings.derivations.formulas.terms import mapped, negated
+from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.verify.documents.meaning.comparison import DISTINCT, Comparison
-from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.meaning.trials import ORDERS, Trial
 from workings.verify.documents.wording import grounds
-from workings.verify.evidence import Counterexample, Gap
+from workings.verify.evidence import Counterexample, Gap, Survey
 from workings.verify.verdict import Witness
+from workings.verify.witness.draws import Drawn, Spread
+from workings.verify.witness.specimens import IN_OUTCOME
 
 ATTEMPTS = 2  # points tried from each spread, as a round number may be a pole
-DIGITS = 7
-EXPLOSIVE = 1e30  # times the other side: what quadrature makes of an integrand that grows without bound
+_FAR, _EXPLOSIVE = Rational(200), 1e30  # an integral that has grown so much by there is taken to diverge
 
 
-def counterexample(trial: Trial) -> Counterexample | Gap:
-    """Evidence against a step whose trial failed."""
+def counterexample(trial: Trial) -> Counterexample | Survey | Gap:
+    """Evidence against a step whose trial failed. Balls overrule floats, which can miss a narrow peak."""
+    level = []
     try:
         if trial.divergent_side is not None and (found := _divergence(trial, trial.divergent_side)):
             return found
         for result, index in _failures(trial):
-            if (found := _at(trial, result, index)) and found.recheck():
-                return found
-    except Unreadable:
+            point = Drawn(result.draws, index)
+            if None in (values := [_enclosed(core, point) for core in trial.cores]):
+                continue
+            recheck = partial(_confirms, trial, values, [side[index] for side in result.sides])
+            if recheck():
+                return _evidence(trial, point, (shown(values[0]), shown(values[1])), recheck)
+            level.append(bool(abs(values[0] - values[1]) < trial.tolerance * abs(values[0])))
+    except Unsolved:
         pass
+    if level and all(level) and trial.setting.relation == "=":
+        return Survey(len(level), f"a relative error of {trial.tolerance:.0e}", method="numeric test")
     return Gap("it seemed to fail, but a second evaluation at high precision did not confirm that")
 
 
@@ -45,67 +56,66 @@ def _failures(trial: Trial) -> Iterator[tuple[Comparison, int]]:
             result = trial.compare(Spread.WIDE, prose=True)
         cost = 2.0 * (np.real(result.left) <= 0) + np.zeros(result.differ.shape)
         for name in trial.model.free:
-            values = result.points.values(name)
+            values = result.draws.of(name)
             cost += abs(np.log(abs(values) / 1.9)) + 9 * (values < 0)
         yield from islice(((result, int(i)) for i in np.argsort(cost) if result.differ[i]), ATTEMPTS)
 
 
-def _at(trial: Trial, result: Comparison, index: int) -> Counterexample | None:
-    point = Point(result.points, index)
-    try:
-        left, right = (point.evaluate(core) for core in trial.lowered(trial.trees))
-    except Unreadable:
-        return None
-    floats = (
-        complex(np.broadcast_to(side, result.differ.shape)[index]) for side in (result.left, result.right)
-    )
-    size, order = max(abs(left), abs(right)), ORDERS.get(trial.setting.relation)
+def _enclosed(formula: Basic, point: Drawn) -> Any:
+    with ctx.workprec(BITS):
+        try:
+            return ball(Evaluator(point).value(formula))
+        except (Undefined, Unknown):
+            return None
+
+
+def _confirms(trial: Trial, balls: list[Any], floats: list[Any]) -> bool:
+    """Whether the balls are the floats' values, and surely fail too."""
+    left, right = balls
+    size, order = abs(left).max(abs(right)), ORDERS.get(trial.setting.relation)
     same = all(
-        abs(again - first) <= DISTINCT / 10 * size for again, first in zip((left, right), floats, strict=True)
+        abs(again - _plain(first)) <= size * (DISTINCT / 10)
+        for again, first in zip(balls, floats, strict=True)
     )
+    apart = abs(left - right) > size * (DISTINCT / 2)
+    return bool(same and apart and not (order and RELATIONS[order](left.real, right.real)))
 
-    def recheck() -> bool:
-        apart = abs(left - right) > DISTINCT / 2 * size
-        return bool(same and apart and not (order and order(left.real, right.real)))
 
-    return _evidence(trial, point, (_digits(left), _digits(right)), recheck)
+def _plain(number: Any) -> Any:
+    return complex(number) if np.imag(number) else float(np.real(number))
 
 
 def _divergence(trial: Trial, side: int) -> Counterexample | None:
     """Evidence that one side diverges where the other is finite."""
     result = trial.compare(Spread.SIMPLE, prose=True)
-    finite = np.isfinite(result.left if side else result.right) & result.points.positive
-    point = Point(result.points, int(np.argmax(finite)))
-    values = [point.evaluate(core) for core in trial.lowered(trial.trees)]
+    finite = np.isfinite(result.sides[1 - side]) & result.draws.positive
+    point, endless = Drawn(result.draws, int(np.argmax(finite))), trial.cores[side]
+    if (other := _enclosed(trial.cores[1 - side], point)) is None:
+        return None
+    part = _enclosed(mapped(endless, {oo: _FAR, -oo: -_FAR}.get), point)
 
     def recheck() -> bool:
-        return bool(abs(values[side]) > EXPLOSIVE * (1 + abs(values[1 - side])))
+        return part is not None and bool(abs(part) > (1 + abs(other)) * _EXPLOSIVE)
 
-    left, right = ("divergent" if place == side else _digits(value) for place, value in enumerate(values))
-    return _evidence(trial, point, (left, right), recheck) if recheck() else None
+    sides = (shown(other), "divergent") if side else ("divergent", shown(other))
+    return _evidence(trial, point, sides, recheck) if recheck() else None
 
 
 def _evidence(
-    trial: Trial, point: Point, sides: tuple[str, str], recheck: Callable[[], bool]
+    trial: Trial, point: Drawn, sides: tuple[str, str], recheck: Callable[[], bool]
 ) -> Counterexample:
     values: dict[str, Basic] = {}
     for name, value in sorted(point.used.items()):
-        variable, random, _ = name.partition(" in outcome ")
+        variable, random, _ = name.partition(IN_OUTCOME)
         if random:
             name = f"{variable} (equally likely values)"
         values[name] = Tuple(*values.get(name, ()), _number(value)) if random else _number(value)
-    for name, sample in trial.lowering.functions.items():
-        values[f"{name.rstrip(',;|')}({', '.join(sorted(sample.free))})"] = symbolic(sample)
-    witness = Witness(values, *sides)
-    return Counterexample(witness, recheck, "numeric test", "; ".join(grounds(trial)))
+    for name, sample in trial.specimen.functions.items():
+        values[f"{name.rstrip(',;|')}({', '.join(sorted(map(str, sample.free_symbols)))})"] = sample
+    return Counterexample(Witness(values, *sides), recheck, "numeric test", "; ".join(grounds(trial)))
 
 
-def _number(value: complex) -> Basic:
-    size = number(f"{abs(value):.12g}")
-    return symbolic(neg(size) if value.real < 0 else size)
-
-
-def _digits(value: Any) -> str:
-    real, imaginary = (0 if abs(part) <= 1e-20 * abs(value) else part for part in (value.real, value.imag))
-    shown = [str(mp.nstr(mp.mpf(part), DIGITS)).removesuffix(".0") for part in (real, abs(imaginary))]
-    return f"{shown[0]} {'-' if imaginary < 0 else '+'} {shown[1]}i" if imaginary else shown[0]
+def _number(value: float) -> Basic:
+    digits = f"{abs(value):.12g}"
+    size = Rational(digits) if digits.isdecimal() else Decimal(digits)
+    return negated(size) if value < 0 else size

@@ -1,14 +1,12 @@
 """Plain text for what a result rests on, and for an edit."""
 
 from workings.derivations.formulas.latex.tree import Node
-from workings.derivations.printing import text
-from workings.verify.documents.evaluation.symbolic import symbolic
-from workings.verify.documents.meaning.changes import DROP_FACTOR, DROP_TERM
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.context import Fact
-from workings.verify.documents.meaning.edits import Edit
+from workings.verify.documents.meaning.edits import Mend
+from workings.verify.documents.meaning.knowledge import Equation
 from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.statements import Statement
+from workings.verify.slips.edits import Slip
 
 MAX_QUOTED = 70
 _KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}
@@ -31,7 +29,7 @@ def _label(node: Node) -> str:
     return node.text if node.kind == "sym" else _KINDS.get(node.kind, "an expression")
 
 
-def _use(fact: Fact, trial: Trial) -> str:
+def _use(fact: Equation, trial: Trial) -> str:
     value = f" = {fact.value.text}" if fact.value.kind in ("num", "sym") else ""
     return f"{_label(fact.name)}{value} from {_where(fact.statement, trial)}"
 
@@ -50,36 +48,24 @@ def grounds(trial: Trial) -> list[str]:
 
 def reservations(trial: Trial) -> list[str]:
     """How the test of a step that held fell short of all that the step says."""
-    model, functions = trial.model, (name.rstrip(",;|") for name in trial.lowering.functions)
+    model, functions = trial.model, (name.rstrip(",;|") for name in trial.specimen.functions)
     rivals = trial.reading.rivals
     symmetric = f", {' and '.join(trial.symmetric)} symmetric" if trial.symmetric else ""
     clauses = {
         f"in the usual reading, though one could read {''.join(rivals[:1])}": rivals,
         "only for positive values": trial.result.status is Status.HOLDS_IF_POSITIVE,
         "in the range that the text states": trial.in_stated_range,
-        f"with sample functions for {', '.join(functions)}": trial.lowering.functions,
+        f"with sample functions for {', '.join(functions)}": trial.specimen.functions,
         "over small random laws": model.random,
         f"with vectors and matrices of size 3{symmetric}": model.matrices,
     }
     return [clause for clause, applies in clauses.items() if applies]
 
 
-def _quoted(node: Node) -> str:
-    written = text(symbolic(node))
-    return written if len(written) <= MAX_QUOTED else f"{written[: MAX_QUOTED - 1]}…"
-
-
-def description(edit: Edit, trial: Trial) -> str:
+def description(mend: Mend, trial: Trial) -> str:
     """The slip that an edit mends."""
-    parts = {
-        name: _quoted(part)
-        for name, part in (("old", edit.old), ("new", edit.new))
-        if f"{{{name}}}" in edit.wording
-    }
-    place = f"on the {('left', 'right')[edit.side]}"
-    if edit.within:
-        place = f"in the formula for {_use(edit.within, trial)}"
-    around = edit.around if edit.around and edit.old.size == 1 and edit.around.size <= 12 else None
-    within = f", in {_quoted(around)}" if around else ""
-    lost = edit.side == 0 and not edit.within and edit.wording in (DROP_FACTOR, DROP_TERM)
-    return f"{place}, {edit.wording.format(**parts)}{within}{', or it is missing on the right' * lost}"
+    if mend.within:
+        return f"in the formula for {_use(mend.within, trial)}, {mend.edit.described(MAX_QUOTED)}"
+    lost = mend.side == 0 and mend.edit.slip in (Slip.EXTRA_FACTOR, Slip.EXTRA_TERM)
+    words = mend.edit.described(MAX_QUOTED)
+    return f"on the {('left', 'right')[mend.side]}, {words}{', or it is missing on the right' * lost}"

@@ -20,6 +20,7 @@ from workings.derivations.formulas.balls import (
     sign,
     subtract,
 )
+from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.relations import SIGNS
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
@@ -108,6 +109,7 @@ class Goal:
     statement: Basic
     conditions: tuple[Basic, ...] = ()
     where_defined: bool = False
+    context: Context = Context()  # noqa: RUF009
 
     @cached_property
     def symbols(self) -> tuple[Symbol, ...]:

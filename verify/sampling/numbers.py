@@ -15,10 +15,8 @@ from workings.numeric.compiled import number, substitute
 from workings.numeric.runs import generator
 from workings.numeric.sampling import Sampler
 from workings.numeric.worker import checkpoint
-from workings.verify.causes import find_edit
 from workings.verify.claims import Claim, Settings, custom
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
-from workings.verify.numerals import numeral, printed_number
 from workings.verify.sampling import trials as monte_carlo
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial
@@ -27,6 +25,8 @@ from workings.verify.sampling.points import Point, narrowed, spelt
 from workings.verify.sampling.questions import MOST_DRAWS, RandomQuestion, Setup, upward
 from workings.verify.sampling.ranges import value_range
 from workings.verify.sampling.trials import Interval, Plan, Source
+from workings.verify.slips.causes import find_edit
+from workings.verify.slips.numerals import numeral, printed_number
 from workings.verify.statements import equal
 from workings.verify.verdict import Cause, Witness
 

@@ -3,7 +3,7 @@
 from sympy.core.function import UndefinedFunction
 
 from workings.derivations.formulas.functions import counting, elementary, operations, special, stepped
-from workings.derivations.formulas.functions.record import Function
+from workings.derivations.formulas.functions.record import Record
 
 FUNCTIONS = {
     function.name: function
@@ -13,7 +13,7 @@ FUNCTIONS = {
 CONSTANTS = {constant.name: constant for constant in operations.CONSTANTS}
 
 
-def record_of(kind: type) -> Function | None:
+def record_of(kind: type) -> Record | None:
     """The record of one of SymPy's classes. A user's own function has none, whatever it is called."""
     if isinstance(kind, UndefinedFunction):
         return None

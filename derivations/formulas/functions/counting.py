@@ -25,7 +25,7 @@ from workings.derivations.formulas.balls import (
 from workings.derivations.formulas.functions.record import (
     EPS,
     SCIPY_ACCURACY,
-    Function,
+    Record,
     by_arb,
     by_scipy,
     meromorphic,
@@ -39,7 +39,7 @@ from workings.derivations.formulas.relations import above, at_least, is_whole
 
 _MOST_FACTORS = 3000  # beyond this an exact product gives way to a ball
 
-_counting = partial(Function, counts=True, accuracy=SCIPY_ACCURACY)
+_counting = partial(Record, counts=True, accuracy=SCIPY_ACCURACY)
 _partly = partial(_counting, whole_domain=False)
 _reciprocal_gamma = by_arb("rgamma")
 
@@ -110,7 +110,7 @@ def _harmonic_in_mpmath(n: Any, order: Any = 1) -> Any:
 
 def _sequence(
     name: str, exact: Callable[[int], Any], mpmath: Any, domain: Any = _natural, most: int = _MOST_FACTORS
-) -> Function:
+) -> Record:
     """A function of the natural numbers, for which Arb has no form."""
 
     def in_balls(n: Value, *others: Value) -> Value:

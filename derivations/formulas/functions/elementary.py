@@ -10,7 +10,7 @@ from sympy import And, Basic, Expr, cos, sin
 from workings.derivations.formulas.balls import ONE, power
 from workings.derivations.formulas.functions.record import (
     Form,
-    Function,
+    Record,
     Regularity,
     as_argument,
     at_one,
@@ -29,10 +29,10 @@ from workings.derivations.formulas.relations import above, at_least, at_most, be
 _sin, _cos = snapped(mp.sin), snapped(mp.cos)
 
 
-def _quotient(name: str, floats: Form, mpmath: Form, divisor: Callable[[Expr], Expr]) -> Function:
+def _quotient(name: str, floats: Form, mpmath: Form, divisor: Callable[[Expr], Expr]) -> Record:
     """A function whose poles are the zeros of `divisor`."""
     balls = by_arb(name, None if divisor is cos else lambda x: x == 0)
-    return Function(
+    return Record(
         name,
         floats,
         balls,
@@ -43,11 +43,9 @@ def _quotient(name: str, floats: Form, mpmath: Form, divisor: Callable[[Expr], E
     )
 
 
-def _inverse(
-    name: str, undefined: Form, domain: Callable[[Expr], Basic], clear: Form, **more: Any
-) -> Function:
+def _inverse(name: str, undefined: Form, domain: Callable[[Expr], Basic], clear: Form, **more: Any) -> Record:
     """An inverse function whose domain ends at -1 or 1."""
-    return Function(
+    return Record(
         name,
         by_numpy(name),
         by_arb(name, undefined),
@@ -60,9 +58,9 @@ def _inverse(
     )
 
 
-def _odd_inverse(name: str, **more: Any) -> Function:
+def _odd_inverse(name: str, **more: Any) -> Record:
     """An inverse function of the whole line, whose cuts lie on the imaginary axis."""
-    return Function(
+    return Record(
         name,
         by_numpy(name),
         by_arb(name),
@@ -76,9 +74,9 @@ def _odd_inverse(name: str, **more: Any) -> Function:
     )
 
 
-def _of_reciprocal(name: str, other: Function, domain: Callable[[Expr], Basic]) -> Function:
+def _of_reciprocal(name: str, other: Record, domain: Callable[[Expr], Basic]) -> Record:
     """f(1/x), as asec is acos of the reciprocal."""
-    return Function(
+    return Record(
         name,
         lambda x: getattr(np, other.name)(1 / x),
         lambda x: other.balls(power(x, -ONE)),
@@ -109,7 +107,7 @@ _ATAN = _odd_inverse("atan", span=_HALF_TURN)
 
 RECORDS = (
     entire("exp", by_numpy("exp"), mp.exp, sign=positive, rises=True, span=(0, math.inf)),
-    Function(
+    Record(
         "log",
         by_numpy("log"),
         by_arb("log", lambda x: x <= 0),
@@ -142,7 +140,7 @@ RECORDS = (
     _of_reciprocal("asec", _ACOS, lambda x: at_least(x**2, 1)),
     _of_reciprocal("acsc", _ASIN, lambda x: at_least(x**2, 1)),
     _of_reciprocal("acoth", _ATANH, lambda x: above(x**2, 1)),
-    Function(
+    Record(
         "acot",
         lambda x: np.atan(1 / (x + 0.0)),  # 1/-0.0 would be -∞
         lambda x: arb.pi() / 2 if x == 0 else _ATAN.balls(power(x, -ONE)),

@@ -12,7 +12,7 @@ from workings.derivations.formulas.balls import ZERO, Undefined, Value, ball, se
 from workings.derivations.formulas.functions.record import (
     NAN,
     Form,
-    Function,
+    Record,
     Regularity,
     by_numpy,
     folded,
@@ -77,12 +77,12 @@ def _imaginary(z: Value) -> Value:
     return settled(z.imag) if isinstance(z, acb) else ZERO
 
 
-def _constant(name: str, floats: complex, in_balls: Form, mpmath: Any) -> Function:
-    return Function(name, lambda: np.asarray(floats)[()], in_balls, lambda: +mpmath, kinks=nowhere)
+def _constant(name: str, floats: complex, in_balls: Form, mpmath: Any) -> Record:
+    return Record(name, lambda: np.asarray(floats)[()], in_balls, lambda: +mpmath, kinks=nowhere)
 
 
 RECORDS = (
-    Function(
+    Record(
         "Add",
         _add,
         balls.add,
@@ -90,7 +90,7 @@ RECORDS = (
         kinks=nowhere,
         holomorphic=lambda analytic, *terms: _add(*terms),
     ),
-    Function(
+    Record(
         "Mul",
         _multiply,
         balls.multiply,
@@ -98,7 +98,7 @@ RECORDS = (
         kinks=nowhere,
         holomorphic=lambda analytic, *factors: _multiply(*factors),
     ),
-    Function(
+    Record(
         "Pow",
         _power_in_floats,
         balls.power,
@@ -107,7 +107,7 @@ RECORDS = (
         kinks=lambda base, exponent: () if exponent.is_integer and exponent.is_nonnegative else (base,),
         holomorphic=_holomorphic_power,
     ),
-    Function(
+    Record(
         "atan2",
         _angle_in_floats,
         _angle_in_balls,
@@ -118,7 +118,7 @@ RECORDS = (
         span=(-math.pi, math.pi),
         spellings=("arctan2",),
     ),
-    Function(
+    Record(
         "arg",
         lambda z: _angle_in_floats(np.imag(z), np.real(z)),
         lambda z: _angle_in_balls(_imaginary(z), _real(z)),
@@ -127,9 +127,9 @@ RECORDS = (
         regularity=Regularity.JUMPING,
         span=(-math.pi, math.pi),
     ),
-    Function("re", by_numpy("real"), _real, mp.re),
-    Function("im", by_numpy("imag"), _imaginary, mp.im),
-    Function("conjugate", by_numpy("conj"), lambda z: z.conjugate() if isinstance(z, acb) else z, mp.conj),
+    Record("re", by_numpy("real"), _real, mp.re),
+    Record("im", by_numpy("imag"), _imaginary, mp.im),
+    Record("conjugate", by_numpy("conj"), lambda z: z.conjugate() if isinstance(z, acb) else z, mp.conj),
 )
 CONSTANTS = (
     _constant("Pi", math.pi, arb.pi, mp.pi),

@@ -49,7 +49,7 @@ def at_one(x: Expr) -> Iterable[Expr]:
 
 
 @dataclass(frozen=True)
-class Function:
+class Record:
     """All that is known of one function. `name` is that of SymPy's class."""
 
     name: str
@@ -143,10 +143,10 @@ def flagged(name: str) -> Form:
     return lambda analytic, z, *_: method(z, analytic)
 
 
-def entire(name: str, floats: Form, mpmath: Form, **more: Any) -> Function:
+def entire(name: str, floats: Form, mpmath: Form, **more: Any) -> Record:
     """A function that is smooth on the whole plane, under the same name in Arb."""
     method = name.lower()
-    return Function(
+    return Record(
         name, floats, by_arb(method), mpmath, kinks=nowhere, holomorphic=meromorphic(method), **more
     )
 

@@ -20,7 +20,7 @@ from workings.derivations.formulas.functions.elementary import inside_one
 from workings.derivations.formulas.functions.record import (
     EPS,
     SCIPY_ACCURACY,
-    Function,
+    Record,
     as_argument,
     at_one,
     by_arb,
@@ -45,7 +45,7 @@ from workings.derivations.formulas.relations import (
     unequal,
 )
 
-_special = partial(Function, accuracy=SCIPY_ACCURACY)
+_special = partial(Record, accuracy=SCIPY_ACCURACY)
 _partly = partial(_special, whole_domain=False)
 _entire = partial(entire, accuracy=SCIPY_ACCURACY)
 
@@ -98,7 +98,7 @@ def _hypergeometric(above: tuple[Value, ...], below: tuple[Value, ...], x: Value
     return settled(ball(x).hypgeom([kind(ball(a)) for a in above], [kind(ball(b)) for b in below]))
 
 
-def _incomplete_beta(name: str, regularised: bool) -> Function:
+def _incomplete_beta(name: str, regularised: bool) -> Record:
     def in_floats(a: Any, b: Any, x: Any, y: Any) -> Any:
         share = special.betainc(a, b, y) - special.betainc(a, b, x)
         return share if regularised else share * special.beta(a, b)
@@ -119,7 +119,7 @@ def _incomplete_beta(name: str, regularised: bool) -> Function:
     )
 
 
-def _bessel(kind: str) -> Function:
+def _bessel(kind: str) -> Record:
     first_kind, function = kind in "ij", getattr(mp, f"bessel{kind}")
     return _partly(
         f"bessel{kind}",
@@ -132,7 +132,7 @@ def _bessel(kind: str) -> Function:
     )
 
 
-def _from_zero(name: str, floats: Any) -> Function:
+def _from_zero(name: str, floats: Any) -> Record:
     """An integral that has a value for x > 0."""
     balls, mpmath = by_arb(name.lower(), lambda x: x <= 0), getattr(mp, name.lower())
     return _special(name, floats, balls, mpmath, above, holomorphic=off_cut(name.lower()))

@@ -25,7 +25,7 @@ from workings.derivations.formulas.balls import (
     subtract,
 )
 from workings.derivations.formulas.functions.record import (
-    Function,
+    Record,
     Regularity,
     as_argument,
     by_numpy,
@@ -36,8 +36,8 @@ from workings.derivations.formulas.functions.record import (
 from workings.derivations.formulas.multiprecision import mp, snapped
 from workings.derivations.formulas.relations import unequal
 
-_jumping = partial(Function, regularity=Regularity.JUMPING)
-_kinked = partial(Function, regularity=Regularity.KINKED)
+_jumping = partial(Record, regularity=Regularity.JUMPING)
+_kinked = partial(Record, regularity=Regularity.KINKED)
 _floor = snapped(mp.floor)
 
 
@@ -56,7 +56,7 @@ def _larger(side: int, a: Value, b: Value) -> Value:
         return settled(side * (side * ball(a)).max(side * ball(b)))
 
 
-def _extreme(name: str, side: int) -> Function:
+def _extreme(name: str, side: int) -> Record:
     floats, pick = by_numpy(f"{name.lower()}imum"), getattr(acb, f"real_{name.lower()}")
     return _kinked(
         name,

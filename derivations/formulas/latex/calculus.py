@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
 from workings.derivations.formulas.latex.notation import SIGNS, is_letter
 from workings.derivations.formulas.latex.tree import (
@@ -15,7 +16,6 @@ from workings.derivations.formulas.latex.tree import (
     ONE,
     ZERO,
     Node,
-    Unreadable,
     add,
     factors_of,
     mul,

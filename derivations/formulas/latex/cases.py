@@ -5,9 +5,10 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
 from workings.derivations.formulas.latex.cleaning import NOTE
-from workings.derivations.formulas.latex.tree import Node, Unreadable
+from workings.derivations.formulas.latex.tree import Node
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser

@@ -6,10 +6,11 @@ Afterwards `@name` is an upright or styled name, and `"words` is text.
 import re
 from typing import NamedTuple
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
 from workings.derivations.formulas.latex.groups import Group, Item, nested, plain_text
 from workings.derivations.formulas.latex.tokens import Token
-from workings.derivations.formulas.latex.tree import MAX_DEPTH, Unreadable
+from workings.derivations.formulas.latex.tree import MAX_DEPTH
 from workings.derivations.formulas.latex.units import UNITS, powers_of
 
 NOTE = '"'

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.cleaning import Piece
 from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS
 from workings.derivations.formulas.latex.tokens import BROKEN
-from workings.derivations.formulas.latex.tree import Unreadable
 
 MAX_PIECES = 3_000
 

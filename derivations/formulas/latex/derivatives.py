@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.calculus import (
     USUAL_VARIABLES,
     differential_next,
@@ -11,13 +12,7 @@ from workings.derivations.formulas.latex.calculus import (
     variable_of,
 )
 from workings.derivations.formulas.latex.notation import BRACKETS, SIGNS
-from workings.derivations.formulas.latex.tree import (
-    Node,
-    Unreadable,
-    div,
-    factors_of,
-    mul,
-)
+from workings.derivations.formulas.latex.tree import Node, div, factors_of, mul
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser

@@ -4,21 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import calculus, notation
 from workings.derivations.formulas.latex.names import arguments_next
 from workings.derivations.formulas.latex.notation import BRACKETS, is_letter
-from workings.derivations.formulas.latex.tree import (
-    ONE,
-    Node,
-    Unreadable,
-    div,
-    function,
-    mul,
-    neg,
-    number,
-    power,
-    symbol,
-)
+from workings.derivations.formulas.latex.tree import ONE, Node, div, function, mul, neg, number, power, symbol
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser

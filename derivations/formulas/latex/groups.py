@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.tokens import Token
-from workings.derivations.formulas.latex.tree import MAX_DEPTH, Unreadable
+from workings.derivations.formulas.latex.tree import MAX_DEPTH
 
 MAX_TOKENS = 20_000
 

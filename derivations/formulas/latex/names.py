@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import calculus, notation
 from workings.derivations.formulas.latex.notation import BRACKETS, RELATIONS, is_letter
 from workings.derivations.formulas.latex.tree import (
@@ -13,7 +14,6 @@ from workings.derivations.formulas.latex.tree import (
     ONE,
     PI,
     Node,
-    Unreadable,
     base_of,
     factors_of,
     function,
@@ -22,6 +22,7 @@ from workings.derivations.formulas.latex.tree import (
     power,
     symbol,
 )
+from workings.derivations.formulas.terms import INVERSE
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
@@ -50,7 +51,7 @@ def named(parser: Parser) -> Node:
     if parser.peek() == "^" and (text[0] == "@" or base in "fgFGΦ" or base in parser.habits.functions):
         exponent = _exponent_before_argument(parser)
     if exponent == neg(ONE):
-        head, exponent = symbol(base + notation.INVERSE, head.args[1:]), None
+        head, exponent = symbol(base + INVERSE, head.args[1:]), None
     if parser.peek() in BRACKETS and (applied := _applied(parser, head, styled=text[0] == "@")):
         return power(applied, exponent) if exponent else applied
     if base == "double E" and (parser.plain_next() or parser.peek() in calculus.OPERATORS):
@@ -189,9 +190,7 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
         parser.at = start
         if limits or head.text == "e":
             return None
-        sure = base.endswith(notation.INVERSE) or (
-            styled and (base in notation.MEANS or base in notation.VARIANCES)
-        )
+        sure = base.endswith(INVERSE) or (styled and (base in notation.MEANS or base in notation.VARIANCES))
         if sure:
             usual = True
         elif styled and notation.BOLD not in base and len(base) > 1:

@@ -125,7 +125,6 @@ ACCENTS = {
     "\\ddot": DOT * 2,
     "\\check": "\u030c",
 }
-INVERSE = "⁻¹"
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
 _ARCS = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}

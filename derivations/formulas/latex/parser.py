@@ -2,6 +2,7 @@
 
 import re
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import calculus, cases, derivatives, elementary, names, notation
 from workings.derivations.formulas.latex.cursor import Cursor
 from workings.derivations.formulas.latex.notation import CLOSER, OPERATORS, SIGNS, is_letter
@@ -11,7 +12,6 @@ from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
     Node,
-    Unreadable,
     add,
     base_of,
     factors_of,

@@ -1,4 +1,4 @@
-"""The tree of a formula. It is far cheaper to build than a SymPy expression, and keeps the author's order.
+"""The tree of a formula. It keeps the author's order, and is converted before it is evaluated.
 
 The kinds of node, with their arguments:
 
@@ -13,18 +13,16 @@ The kinds of node, with their arguments:
     deriv, antideriv (body, variable)
     mean (a); cov (a, b)             the text names the law
     cases (value, condition, ...); rel (a, b); all (*conditions)
-    entry (*indices)                 a term of the sequence that the text names; made by lowering
 """
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from workings.derivations.errors import Unreadable
+from workings.derivations.formulas.terms import subscripted
+
 MAX_DEPTH = 100
 BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at"})
-
-
-class Unreadable(Exception):
-    """A formula has no value that can be computed. The message says why."""
 
 
 class Node:
@@ -121,11 +119,7 @@ def symbol(base: str, subscripts: Sequence[Node] = ()) -> Node:
     """A symbol, such as x or x_{i,j}."""
     if not subscripts:
         return Node("sym", text=base)
-    items = [_spelled(item) for item in subscripts]
-    name = ("" if all(len(item) == 1 and item.isalpha() for item in items) else ",").join(items)
-    return Node(
-        "sym", (symbol(base), *subscripts), f"{base}_{name}" if len(name) == 1 else f"{base}_{{{name}}}"
-    )
+    return Node("sym", (symbol(base), *subscripts), subscripted(base, list(map(_spelled, subscripts))))
 
 
 def _spelled(node: Node) -> str:

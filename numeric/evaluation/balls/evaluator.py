@@ -15,7 +15,7 @@ from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable,
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.functions import FUNCTIONS
-from workings.derivations.formulas.functions.record import Form, Function
+from workings.derivations.formulas.functions.record import Form, Record
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
 from workings.numeric.evaluation.balls import quadrature, sequences, tails
@@ -51,7 +51,7 @@ class Evaluator(Walk):
         return self.value(condition)
 
     @classmethod
-    def form(cls, function: Function) -> Form:
+    def form(cls, function: Record) -> Form:
         """The function of fractions and balls."""
         return function.balls
 
@@ -155,6 +155,20 @@ class Evaluator(Walk):
         tails.require_moderate(body, x, self)
         return sequences.limit(lambda at: self.at(body, x, at), self.value(end), str(side), x.is_integer)
 
+    def between(self, node: Any) -> Value:
+        """F(b) - F(a), with a limit at an end where F has no value."""
+        body, x, *ends = node.args
+        lower, upper = map(self.value, ends)
+        sides = "-+" if sign(subtract(upper, lower)) >= 0 else "+-"
+        return subtract(self._end(body, x, upper, sides[0]), self._end(body, x, lower, sides[1]))
+
+    def _end(self, body: Expr, x: Symbol, end: Value, side: str) -> Value:
+        if not isinstance(end, float):
+            with suppress(Undefined):
+                return self.at(body, x, end)
+        self._tally.estimated = True
+        return sequences.limit(lambda at: self.at(body, x, at), end, side, False)
+
     def derivative(self, node: Any) -> Value:
         """By the usual rules where they apply, and else as a limit."""
         if not node.derivative_count.is_Integer:
@@ -212,7 +226,7 @@ def _differentiated(node: Any) -> tuple[Expr, tuple[Expr, ...]] | None:
     body = exact(node.expr)
     if body.has(Limit) or any(part.has(oo, -oo) for part in body.atoms(Sum, Integral)):
         return None
-    slope = body.doit(integrals=False, deep=False) if body.is_Derivative else body
+    slope = body.replace(lambda part: part.is_Derivative, lambda part: part.expr.diff(*part.variable_count))
     slope = slope.diff(*node.variable_count)
     if slope.has(node.func):
         return None

@@ -13,6 +13,7 @@ from workings.derivations.formulas.domains import is_smooth
 from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.functions.record import NAN, Regularity
 from workings.derivations.formulas.relations import SIGNS
+from workings.derivations.formulas.terms import At
 from workings.derivations.formulas.walk import Rule, Walk, outermost
 
 # f(z, analytic): with the flag set, it must not be finite unless f is holomorphic on z.
@@ -45,6 +46,10 @@ def _constants(node: Any, xs: frozenset[Symbol], outer: Walk, slopes: dict[Basic
             raise Unreachable
         for part, variables in ((body, xs | {y}), (ends[0], xs), (ends[1], xs)):
             yield from _constants(part, variables, outer, slopes)
+    elif isinstance(node, At):
+        yield from _constants(node.args[0], xs.union(node.args[1]), outer, slopes)
+        for value in node.args[2]:
+            yield from _constants(value, xs, outer, slopes)
     elif node.is_Derivative and is_smooth(node.expr) and not (slope := exact(node).doit()).has(node.func):
         slopes[node] = slope
         yield from _constants(slope, xs, outer, slopes)

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import precise
 from workings.derivations.formulas.balls import Undefined, Unknown
-from workings.derivations.formulas.functions.record import Form, Function, folded
+from workings.derivations.formulas.functions.record import Form, Record, folded
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.relations import RELATIONS
 from workings.derivations.formulas.walk import Rule, Walk, fraction
@@ -46,7 +46,7 @@ class Floats(Walk):
         self.size = size
 
     @classmethod
-    def form(cls, function: Function) -> Form:
+    def form(cls, function: Record) -> Form:
         """The function on arrays."""
         return function.floats or _one_by_one(precise.Precise.form(function))
 

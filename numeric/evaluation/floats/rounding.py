@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.derivations.formulas.functions import FUNCTIONS
-from workings.derivations.formulas.functions.record import EPS, Function
+from workings.derivations.formulas.functions.record import EPS, Record
 from workings.numeric.evaluation.floats.arrays import Floats
 
 TINY = 1e-307
@@ -104,7 +104,7 @@ def _power(base: Estimate, exponent: Estimate) -> Estimate:
     return Estimate(value, abs(power) * base.relative + 3 * EPS, absolute)
 
 
-def _by_nudging(record: Function, operands: list[Estimate]) -> Estimate:
+def _by_nudging(record: Record, operands: list[Estimate]) -> Estimate:
     """Move each operand by its error and see how far the value moves. That also finds a nearby jump."""
     function, values = Floats.form(record), [operand.value for operand in operands]
     value, absolute = function(*values), None

@@ -1,8 +1,9 @@
 import pytest
+import sympy
 
 from workings.derivations.errors import InputError
+from workings.numeric.evaluation.floats import screen
 from workings.verify.documents import check_documents
-from workings.verify.documents.evaluation import arrays
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,8 @@ def test_no_false_alarm(verdicts, text):
     [
         ("(a-b)^2 = a^2 + 2ab + b^2", "on the right, the sign of 2a b is flipped"),
         (r"\int_0^b 3x^2 dx = [x^3]_b^0", "are swapped"),
-        (r"2 \cdot 0.00163 = 3.26 \times 10^{-4}", "a power of ten is missing: multiply by 10"),
-        (r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1", "on the right, 2 should be 1"),
+        (r"2 \cdot 0.00163 = 3.26 \times 10^{-4}", "a power of ten is missing: 3.26·10⁻⁴ should be multiplied by 10"),
+        (r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1", "on the right, an exponent is off by one: in b², 2 should be 1"),
     ],
 )
 def test_the_likely_edit(check, step, edit):
@@ -149,11 +150,16 @@ def test_the_witness_has_both_values(check):
 
 
 def test_an_alarm_needs_the_second_evaluation(check, monkeypatch):
-    exact = arrays.Scope.rules["pow"]
-    monkeypatch.setitem(arrays.Scope.rules, "pow", lambda scope, node: 2 * exact(scope, node))
-    finding = check(r"\[ y = x^2 + x = x \cdot (x + 1) \]")[-1]
+    exact = screen.Screen.rule_for(sympy.Pow)
+    monkeypatch.setitem(screen.Screen._rules, sympy.Pow, lambda walk, node: 2 * exact(walk, node))
+    assert check(r"\[ y = x^2 + x = x \cdot (x + 1) \]")[-1].verdict == "tested"
+    finding = check(r"\[ y = x^2 + x = x \cdot (x - 1) \]")[-1]
     assert finding.verdict == "undecided"
     assert "second evaluation" in finding.message
+
+
+def test_balls_overrule_a_quadrature_that_misses_a_narrow_peak(verdicts):
+    assert verdicts(r"\[ \int_0^{100} e^{-10000 (x - 37)^2} \, dx = \frac{\sqrt{\pi}}{100} \]") == "t"
 
 
 def test_what_a_verdict_rests_on_is_named(check):

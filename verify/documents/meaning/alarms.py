@@ -8,16 +8,17 @@ identity of the step, or that the two neighbours of a side agree with each other
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import combining
 
-from workings.derivations.formulas.latex.notation import INVERSE
+from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import ZERO
-from workings.verify.documents.meaning import changes, doubts, edits
+from workings.derivations.formulas.terms import INVERSE, Entry
+from workings.verify.documents.meaning import doubts, edits
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.context import is_name
-from workings.verify.documents.meaning.edits import Edit
+from workings.verify.documents.meaning.edits import Mend
+from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.rounding import is_numeral
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Trial
@@ -31,6 +32,7 @@ from workings.verify.documents.meaning.weighing import (
     is_deliberate,
     is_evidence,
 )
+from workings.verify.slips.edits import Slip
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
 SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED, SMALLEST_UNMENDED = 6, 10, 24, 10
@@ -43,7 +45,7 @@ class Alarm(NamedTuple):
     """The trial whose failure is reported, and the edit that mends it."""
 
     trial: Trial
-    edit: Edit | None
+    edit: Mend | None
 
 
 class Blame(NamedTuple):
@@ -117,12 +119,22 @@ def _computes(trial: Trial) -> bool:
     return not left.kinds.isdisjoint(_COMPUTING) and not is_name(left) and "apply" not in left.kinds
 
 
-def _substitutes_nothing(trial: Trial) -> Callable[[Edit], bool]:
-    def wanted(edit: Edit) -> bool:
-        before, after = map(trial.model.atoms, (trial.written[edit.side], edit.sides[edit.side]))
-        return before == after and edit.new != ZERO and is_evidence(edit, trial)
+def _substitutes_nothing(trial: Trial) -> Callable[[Mend], bool]:
+    def wanted(edit: Mend) -> bool:
+        before, after = (
+            _unknowns(side, trial) for side in (trial.goal.statement.args[edit.side], edit.sides[edit.side])
+        )
+        return before == after and edit.edit.new != 0 and is_evidence(edit, trial)
 
     return wanted
+
+
+def _unknowns(formula: Any, trial: Trial) -> set[str]:
+    """The names in a formula, with all the terms of a family as one."""
+    families = {
+        entry.name: entry.family for entry in formula.atoms(Entry) if entry.family in trial.model.families
+    }
+    return {families.get(name, name).replace(INVERSE, "") for name in edits.names_in(formula)}
 
 
 def _large_enough(trial: Trial, position: Position) -> bool:
@@ -145,7 +157,7 @@ def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
     sandwiched = blamed is not None and blamed.direct and not trial.uses
     certain = sandwiched or numbers
 
-    def excuses(edit: Edit) -> bool:
+    def excuses(edit: Mend) -> bool:
         equation = position.first and is_arithmetical(edit, trial) and is_deliberate(edit)  # of like sides
         return equation or could_be_a_fact(edit, trial)
 
@@ -155,7 +167,7 @@ def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
         if edits.mending(trial, None, excuses):
             return None
 
-    def wanted(edit: Edit) -> bool:
+    def wanted(edit: Mend) -> bool:
         slip = numbers or not is_deliberate(edit) or is_arithmetical(edit, trial)
         return sandwiched or (slip and is_evidence(edit, trial))
 
@@ -206,7 +218,7 @@ def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
     edit = None
     if blamed := position.blamed():
         edit = edits.mending(
-            trial, blamed.side, lambda e: e.sides[0].free == e.sides[1].free and is_evidence(e, trial)
+            trial, blamed.side, lambda e: len({*map(edits.names_in, e.sides)}) == 1 and is_evidence(e, trial)
         )
     if not edit and odd <= trial.atoms[1] and all(context.is_stranger(name, statement) for name in odd):
         edit = edits.mending_strangers(trial, odd)
@@ -215,7 +227,7 @@ def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
     return Alarm(trial, edit) if edit else None
 
 
-def _lost_factor(trial: Trial) -> Edit | None:
+def _lost_factor(trial: Trial) -> Mend | None:
     """A letter that was a factor, and is gone, though nothing says that it could be 1."""
     (name,) = trial.odd
     word = len(name.partition("_")[0]) > 1  # a unit, perhaps
@@ -223,8 +235,12 @@ def _lost_factor(trial: Trial) -> Edit | None:
         return None
     side = int(name in trial.atoms[1])
 
-    def wanted(edit: Edit) -> bool:
-        return edit.wording == changes.DROP_FACTOR and edit.side == side and edit.old.free == {name}
+    def wanted(edit: Mend) -> bool:
+        return (
+            edit.edit.slip is Slip.EXTRA_FACTOR
+            and edit.side == side
+            and edits.names_in(edit.edit.old) == {name}
+        )
 
     return edits.mending(trial, side, wanted)
 
@@ -261,15 +277,16 @@ def row_alarm(trial: Trial) -> Alarm | None:
 def _misplaced_variable(trial: Trial, position: Position) -> Alarm | None:
     """A free letter stands for the variable of a sum or an integral, or the reverse. No fact does that."""
     binders = trial.model.of_kind("sum", "prod", "int", "bracket")
-    bound = {node.args[1] for node in binders}
+    bound = {converted(node.args[1]) for node in binders}
     if not bound or position.first or trial.setting.relation != "=":
         return None
     if len(trial.odd) > 2 or not trial.odd <= trial.model.free or not dependable(trial):
         return None
 
-    def wanted(edit: Edit) -> bool:
-        letters = edit.wording == changes.WRITE and edit.old.text in trial.odd and edit.new.kind == "sym"
-        return letters and (edit.old in bound or edit.new in bound) and not is_deliberate(edit)
+    def wanted(edit: Mend) -> bool:
+        old, new = edit.edit.old, edit.edit.new
+        letters = edit.edit.slip is Slip.LETTER and old.name in trial.odd and not new.is_number
+        return letters and (old in bound or new in bound) and not is_deliberate(edit)
 
     edit = edits.mending(trial, None, wanted)
     return _upheld(Alarm(trial, edit)) if edit else None

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.verify.documents.evaluation.points import Array, Points
+from workings.numeric.evaluation.floats.rules import Array
+from workings.verify.witness.draws import Draws
 
 FEWEST_POINTS = 3
 EXACT, NUMERIC, DISTINCT = 1e-10, 1e-6, 1e-4  # relative differences: equal, equal after calculus, unequal
@@ -27,12 +28,17 @@ class Comparison(NamedTuple):
     """The two sides at some points. At a point that is in neither mask, nothing can be said."""
 
     status: Status
-    points: Points
+    draws: Draws
     left: Array
     right: Array
     agree: Array
     differ: Array
     rounded: bool = False
+
+    @property
+    def sides(self) -> list[Array]:
+        """The value of each side at each point."""
+        return [np.broadcast_to(side, self.differ.shape) for side in (self.left, self.right)]
 
     @property
     def holds(self) -> bool:

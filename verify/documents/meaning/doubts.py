@@ -9,7 +9,7 @@ from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.notation import TRIGONOMETRIC
 from workings.derivations.formulas.latex.tree import EULER, Node, base_of, mul, neg, nodes_of
 from workings.derivations.formulas.latex.units import DECIBEL
-from workings.verify.documents.meaning.context import Context
+from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.model import CONSTANTS, is_constant_of_integration
 from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.documents.meaning.trials import Trial
@@ -35,7 +35,7 @@ def _mentions(words: tuple[str, ...], stems: tuple[str, ...]) -> bool:
     )
 
 
-def words_near(context: Context, statement: Statement) -> tuple[str, ...]:
+def words_near(context: Knowledge, statement: Statement) -> tuple[str, ...]:
     """The prose that leads up to the nearby statements."""
     return tuple(word for other in (statement, *context.around(statement)) for word in other.passage.lead)
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
-from workings.verify.documents.meaning.context import Context, Fact, is_name
+from workings.verify.documents.meaning.knowledge import Equation, Knowledge, is_name
 from workings.verify.documents.statements import Statement
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
@@ -14,7 +14,7 @@ ROUNDS = 4  # of definitions within definitions
 RANKS = 3  # rival definitions of one name
 MAX_ODD = 3  # letters on one side only
 Pair = tuple[Node, Node]
-Uses = dict[Node, Fact]
+Uses = dict[Node, Equation]
 
 
 class Expansion(NamedTuple):
@@ -55,7 +55,7 @@ def substituted(sides: Pair, uses: Uses) -> tuple[Pair, Uses]:
     return (left, right), taken
 
 
-def expansions(written: Pair, context: Context, at: Statement) -> Iterator[Expansion]:
+def expansions(written: Pair, context: Knowledge, at: Statement) -> Iterator[Expansion]:
     """Each way, the most sparing first. None is a way too."""
     yield Expansion(written, {})
     first = _defined(written, {}, False, context, at)
@@ -79,15 +79,15 @@ def expansions(written: Pair, context: Context, at: Statement) -> Iterator[Expan
 
 
 def _defined(
-    trees: Pair, used: Uses, shared: bool, context: Context, at: Statement
-) -> dict[Node, list[Fact]]:
+    trees: Pair, used: Uses, shared: bool, context: Knowledge, at: Statement
+) -> dict[Node, list[Equation]]:
     """The parts, of one side only or else of both, that the document gives a value."""
 
     numerical = any(
         not tree.free or any(n.kind == "num" and "." in n.text for n in nodes_of(tree)) for tree in trees
     )
 
-    def fits(fact: Fact) -> bool:
+    def fits(fact: Equation) -> bool:
         if fact.value in used or fact.statement is at:
             return False
         if fact.name in trees and fact.value in trees and not is_name(fact.name):

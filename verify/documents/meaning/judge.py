@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Link
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
-from workings.derivations.formulas.latex.tree import Unreadable, nodes_of
-from workings.verify.documents.evaluation.arrays import TooCostly
+from workings.derivations.formulas.latex.tree import nodes_of
+from workings.numeric.evaluation.floats.screen import TooCostly
 from workings.verify.documents.meaning.alarms import (
     Alarm,
     Blame,
@@ -17,9 +18,9 @@ from workings.verify.documents.meaning.alarms import (
     row_alarm,
 )
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.context import Context, is_name
 from workings.verify.documents.meaning.doubts import equates
 from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.knowledge import Knowledge, is_name
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.search import Search
 from workings.verify.documents.meaning.trials import Setting, Trial
@@ -69,7 +70,7 @@ Outcome = Trial | Alarm | Taken | Open  # a trial is one that held
 class Judge:
     """Judges the steps of one document."""
 
-    def __init__(self, context: Context, seed: int) -> None:
+    def __init__(self, context: Knowledge, seed: int) -> None:
         self.context, self.seed = context, seed
         self._follows: set[Statement] = set()  # rows that were shown to follow from the row before
         self._next = {other.previous: other for other in context.statements if other.previous}

@@ -2,16 +2,17 @@
 
 from collections.abc import Container, Sequence
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
 from workings.derivations.formulas.latex.calculus import UNSTATED, USUAL_VARIABLES
 from workings.derivations.formulas.latex.cursor import Reading
+from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
     ZERO,
     Node,
-    Unreadable,
     base_of,
     div,
     function,
@@ -19,8 +20,8 @@ from workings.derivations.formulas.latex.tree import (
     nodes_of,
     symbol,
 )
-from workings.verify.documents.evaluation.points import COUNT, DIMENSION_ONE, INDEX, SIGN, Range
-from workings.verify.documents.meaning.ellipses import without_dots
+from workings.derivations.formulas.sorts import COUNT, INDEX, SIGN, Scalar
+from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.meaning.shapes import (
     DIMENSION_LETTERS,
     MATRIX_OPERATIONS,
@@ -66,17 +67,19 @@ class Model:
         self.reading = reading
         self.kinds = frozenset().union(*(tree.kinds for tree in (*written, *trees)))
         self.free = frozenset().union(*(tree.free for tree in trees))
-        self.ranges: dict[str, Range] = {PLUS_OR_MINUS.text: SIGN}
+        self.ranges: dict[str, Scalar] = {PLUS_OR_MINUS.text: SIGN}
         self.families: set[str] = set()
         self.limits: dict[Node, Node] = {}  # the upper limit of each index
         self.swaps: dict[Node, Node] = {}  # symbols that abbreviate something
         self.depends: dict[str, list[Node]] = {}  # symbols that are functions, with their variables
+        self.identities: set[Node] = set()
+        self.dimensions: list[str] = []  # the letters for the size of a matrix
         self.random: set[str] = set()
         self.independent = False
         self._nodes = [node for tree in trees for node in nodes_of(tree)]
         self.heads = {node.args[0] for node in self.of_kind("apply")}
         self.events = {node.args[1] for node in self.of_kind("apply") if node.text == "="}
-        self._symbols = [node for node in self._nodes if node.kind == "sym"]
+        self.symbols = [node for node in self._nodes if node.kind == "sym"]
         self._constants()
         self.matrices = self._linear_algebra(matrix_topic)
         self._sequences()
@@ -102,18 +105,16 @@ class Model:
         for node in nodes_of(tree):
             if node.kind != "sym" or node.text not in tree.free or self.events == {node}:
                 continue
+            if node in self.identities:
+                continue
             if node == UNSTATED:  # it takes the limits that the other side states
                 names.update(*(limit.free for limit in self.limits.values() or (node,)))
             elif node in self.swaps:
                 names |= self.atoms(self.swaps[node])
             else:
                 name = family(node) if self.in_family(node) else node.text
-                names.add(name.replace(notation.INVERSE, "").replace("'", "") if node in self.heads else name)
+                names.add(name.replace(INVERSE, "").replace("'", "") if node in self.heads else name)
         return names
-
-    def stored_names(self, node: Node) -> set[str]:
-        """The names under which a symbol's values are drawn."""
-        return {node.text, f"{node.text} in outcome ", *[family(node)] * self.in_family(node)}
 
     @property
     def variables(self) -> set[str]:
@@ -143,16 +144,16 @@ class Model:
 
     def _linear_algebra(self, matrix_topic: bool) -> bool:
         """Whether there are vectors or matrices. They are first tried with one row and one column."""
-        symbols = [node for node in self._symbols if node not in self.heads]
+        symbols = [node for node in self.symbols if node not in self.heads]
         capitals = matrix_topic and any(map(is_capital, symbols))
         if not capitals and self.kinds.isdisjoint(MATRIX_OPERATIONS) and not any(map(is_marked, symbols)):
             return False
-        self.swaps |= {node: function("identity") for node in symbols if base_of(node) in ("I", "bold I")}
+        self.identities = {node for node in symbols if base_of(node) in ("I", "bold I")}
         sizes = (
             [] if self.kinds.isdisjoint(("trace", "det", "abs")) else sorted(self.free & DIMENSION_LETTERS)
         )
         if sizes and self.reading.takes(f"{' and '.join(sizes)} as the dimension"):
-            self.ranges |= dict.fromkeys(sizes, DIMENSION_ONE)
+            self.dimensions = sizes
         return True
 
     def _sequences(self) -> None:
@@ -161,23 +162,23 @@ class Model:
         indices |= {name.text for node in self.of_kind("at") if node.text for name in node.variables()}
         if not indices:
             return
-        for node in self._symbols:
+        for node in self.symbols:
             if any(item.mentions(index) for item in node.args[1:] for index in indices):
                 self.families.add(family(node))
-        for node in filter(self.in_family, self._symbols):
+        for node in filter(self.in_family, self.symbols):
             self.ranges |= {name: INDEX for item in node.args[1:] for name in item.free}
         self.limits = {node.args[1]: node.args[3] for node in series if node.args[3] != UNSTATED}
         for end, allowed in ((2, INDEX), (3, COUNT)):
             parts = (part for node in series for part in node.args[end].walk() if part.kind == "sym")
             self.ranges |= {family(part) if self.in_family(part) else part.text: allowed for part in parts}
-        for node in self._symbols:
+        for node in self.symbols:
             if notation.BAR in base_of(node):
                 self._mean_of_sequence(node, series)
 
     def _mean_of_sequence(self, node: Node, series: list[Node]) -> None:
         """Read a bar as the mean over the indices that it leaves out."""
         name = f"{base_of(node).replace(notation.BAR, '')}_"
-        terms = [term for term in self._symbols if term.args and family(term) == name]
+        terms = [term for term in self.symbols if term.args and family(term) == name]
         if not terms or name not in self.families or self.reading.takes(f"{node.text} as no mean", False):
             return
         term = max(terms, key=lambda term: (len(term.args), sum(i in self.limits for i in term.args[1:])))
@@ -201,7 +202,7 @@ class Model:
         if len(variables) != 1:
             return
         (variable,) = variables
-        for node in self._symbols:
+        for node in self.symbols:
             name = node.text.replace("'", "").replace(notation.DOT, "")
             if name != node.text and node not in self.heads and variable.text not in (name, node.text):
                 self.depends.setdefault(name, [variable])
@@ -219,7 +220,9 @@ class Model:
         inside = {
             node for mean in means for node in nodes_of(mean) if node.kind == "sym" and node.text in mean.free
         }
-        fixed = frozenset(self.ranges).union(*map(_outside_means, trees))
+        fixed = frozenset(self.ranges).union(
+            self.dimensions, (node.text for node in self.identities), *map(_outside_means, trees)
+        )
         hidden = {node for node in inside - self.heads if node.text not in fixed}
         likely = {
             n for n in hidden if base_of(n) in declared or n.text[0] in "XYZUVWεϵ" or notation.HAT in n.text

@@ -1,10 +1,12 @@
 """How far apart two sides may be, given the digits that their numbers are printed to."""
 
 import numpy as np
+from sympy import Expr
 
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.latex.tree import Node, nodes_of
-from workings.verify.documents.evaluation.arrays import Scope
-from workings.verify.documents.evaluation.points import Array
+from workings.numeric.evaluation.floats.rules import Array
+from workings.numeric.evaluation.floats.screen import Screen
 
 MAX_DECIMALS = 8
 CARRIED = 20  # half units of a result's last digit, up to which the rounding of its inputs confirms it
@@ -40,7 +42,7 @@ def _transposed(text: str, ratio: Array) -> bool:
 
 
 def slack(
-    trees: tuple[Node, Node], cores: tuple[Node, Node], scope: Scope, relation: str, solved: bool
+    trees: tuple[Node, Node], cores: tuple[Expr, Expr], scope: Screen, relation: str, solved: bool
 ) -> tuple[Array, Array] | None:
     """The gap that rounding explains, and the gap beyond which no slip of a last digit could.
 
@@ -55,8 +57,8 @@ def slack(
     explained = inherited = doubtful = np.zeros(1)
     zeros = 1.0
     for text in sorted(left | right)[:MAX_DECIMALS]:
-        unit, digits = 10.0 ** -len(text.partition(".")[2]), len(text.replace(".", "").lstrip("0"))
-        moved = scope.inner({text: np.asarray(float(text) + unit / 2)})
+        unit, digits = float(Decimal(text).unit), len(text.replace(".", "").lstrip("0"))
+        moved = scope.moved({Decimal(text): float(text) + unit / 2})
         shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
         result = text not in left and (digits > 1 or trees[1].size <= 6)
         if text == _digits(trees[1]) and not trees[0].free and _transposed(text, values[0] / values[1]):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.cursor import Reading
+from workings.derivations.formulas.latex.ellipses import closings
 from workings.derivations.formulas.latex.notation import SPECIAL
-from workings.derivations.formulas.latex.tree import Unreadable
-from workings.verify.documents.evaluation.arrays import TooCostly
+from workings.numeric.evaluation.floats.screen import TooCostly
 from workings.verify.documents.meaning.doubts import words_near
-from workings.verify.documents.meaning.ellipses import closings
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.model import INDEPENDENT
 from workings.verify.documents.meaning.trials import Premise, Setting, Trial

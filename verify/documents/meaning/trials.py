@@ -1,18 +1,23 @@
 """One attempt at a step: a reading, some definitions and perhaps an equation, tried at many points."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from sympy import Expr, S
 
+from workings.derivations.errors import Unreadable
+from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas.context import Condition, Context, Definition
+from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
-from workings.derivations.formulas.latex.tree import ZERO, Node, Unreadable, add, neg
-from workings.verify.documents.evaluation import matrices
-from workings.verify.documents.evaluation.arrays import ORDERS, Budget, Scope, TooCostly
-from workings.verify.documents.evaluation.points import DIMENSION_ONE, Array, Points, Range, Spread
-from workings.verify.documents.evaluation.roots import root
+from workings.derivations.formulas.latex.tree import ZERO, Node
+from workings.derivations.formulas.relations import RELATIONS
+from workings.numeric.evaluation.floats.rules import Array
+from workings.numeric.evaluation.floats.screen import Budget, Screen, TooCostly
 from workings.verify.documents.meaning.comparison import (
     DISTINCT,
     EXACT,
@@ -22,15 +27,23 @@ from workings.verify.documents.meaning.comparison import (
     Status,
     status_of,
 )
-from workings.verify.documents.meaning.context import Context
-from workings.verify.documents.meaning.expansions import Expansion, Pair, substituted
+from workings.verify.documents.meaning.expansions import Expansion, Pair
+from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
-from workings.verify.documents.meaning.model import CONSTANTS, Model
-from workings.verify.documents.meaning.ranges import inequalities, narrowed
+from workings.verify.documents.meaning.model import CONSTANTS, Model, family
+from workings.verify.documents.meaning.ranges import inequalities
 from workings.verify.documents.meaning.rounding import slack
 from workings.verify.documents.meaning.shapes import shapes_of
 from workings.verify.documents.statements import Statement
+from workings.verify.methods.goal import Goal
+from workings.verify.witness.draws import Draws, Spread
+from workings.verify.witness.screening import agree, screened
+from workings.verify.witness.specimens import Specimen
 
+Sides = tuple[Expr, Expr]
+
+ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
+DIMENSION = 3  # of the matrices whose sizes are guessed
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})
 # Without one of these, what holds on part of a range holds on all of it.
@@ -49,7 +62,7 @@ class Premise(NamedTuple):
 class Setting:
     """What all attempts at one step share."""
 
-    context: Context
+    context: Knowledge
     statement: Statement
     relation: str
     seed: int
@@ -77,13 +90,43 @@ class Trial:
         self.lowering = Lowering(self.model)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
-        self._scopes: dict[tuple[Spread, bool], tuple[Scope, Array]] = {}
+        self._screens: dict[tuple[Spread, bool], tuple[Screen, Array]] = {}
 
-    def lowered(self, trees: Pair) -> Pair:
-        """What is evaluated. Antiderivatives are compared by their slopes, which no constant affects."""
-        left, right = map(self.lowering.lower, trees)
-        by = self.model.constant_in
-        return (Node("deriv", (left, by)), Node("deriv", (right, by))) if by else (left, right)
+    @cached_property
+    def goal(self) -> Goal:
+        """The step as written, with matrices of one row and one column."""
+        left, right = map(self.lowering.formula, self.written)
+        return Goal(
+            relation_of(left, self.setting.relation, right), context=self._context(self.ranges(False))
+        )
+
+    def _context(self, values: Mapping[str, sorts.Scalar | sorts.Matrix], dimension: int = 1) -> Context:
+        formula = self.lowering.formula
+        stated = [Definition(formula(name), formula(used.value)) for name, used in self.uses.items()]
+        sizes = [Definition(terms.real(name), S(dimension)) for name in self.model.dimensions]
+        return Context(self.lowering.sorts(values), (*stated, *sizes, *self.lowering.definitions(dimension)))
+
+    def redefined(self, name: Node, value: Expr) -> Context:
+        """The step's context, with another value for one of the names that it uses."""
+        context = self.goal.context
+        return Context(context.sorts, (Definition(self.lowering.formula(name), value), *context.facts))
+
+    @cached_property
+    def specimen(self) -> Specimen:
+        """The stand-ins for its functions, families and random variables."""
+        return Specimen(self.goal.context)
+
+    @cached_property
+    def cores(self) -> Sides:
+        """What is evaluated."""
+        return self._cores(self.goal.statement.args, self.specimen)
+
+    def _cores(self, sides: Sides, specimen: Specimen) -> Sides:
+        """Antiderivatives are compared by their slopes, which no constant affects."""
+        left, right = sides
+        if by := self.model.constant_in:
+            left, right = (terms.slope(side, converted(by)) for side in sides)
+        return specimen.of(left), specimen.of(right)
 
     @cached_property
     def atoms(self) -> list[set[str]]:
@@ -108,32 +151,32 @@ class Trial:
             return True
         return any(node.args[1].kind == "div" for node in self.model.of_kind("pow"))
 
-    def ranges(self, prose: bool) -> dict[str, Range]:
+    def ranges(self, prose: bool) -> dict[str, sorts.Scalar]:
         """The range of each name that has one."""
         found = dict(self.model.ranges)
         for name in self.model.free:
             if bounds := self.setting.context.bounds(name, self.setting.statement, prose):
-                stated = reduce(narrowed, (bound.allowed for bound in bounds))
-                found[name] = stated._replace(whole=True) if name in found and found[name].whole else stated
+                stated = reduce(sorts.Scalar.narrowed, (bound.allowed for bound in bounds))
+                found[name] = replace(stated, whole=True) if name in found and found[name].whole else stated
         return found
 
     def conditions(self, prose: bool) -> list[Node]:
         """Stated inequalities among this step's names, such as a < b."""
         return inequalities(self.setting.context.conditions(self.setting.statement, prose), self.model.free)
 
-    def _scope(self, spread: Spread, prose: bool) -> tuple[Scope, Array]:
+    def _screen(self, spread: Spread, prose: bool) -> tuple[Screen, Array]:
         """The points of a spread, and which of them meet the conditions."""
-        if (spread, prose) not in self._scopes:
-            points, budget = Points(spread, self.setting.seed, self.ranges(prose)), self.setting.budget
+        if (spread, prose) not in self._screens:
+            conditions = [Condition(converted(test)) for test in self.conditions(prose)]
             if self.premise:
-                (left, right), unknown, _ = self.premise
-                solved = root(self.lowering.lower(add(left, neg(right))), unknown, Scope(points, budget))
-                points = Points(spread, points.seed, points.ranges, {unknown: solved})
-            scope, met = Scope(points, budget), np.ones(spread.value, bool)
-            for test in self.conditions(prose):
-                met &= scope.value(test)
-            self._scopes[spread, prose] = scope, met
-        return self._scopes[spread, prose]
+                left, right = map(self.lowering.formula, self.premise.sides)
+                conditions.append(
+                    Condition(relation_of(left, "=", right), unknown=terms.real(self.premise.unknown))
+                )
+            known = self.lowering.sorts(self.ranges(True)) if prose else self.goal.context.sorts
+            draws = Draws(spread, self.setting.seed, known)
+            self._screens[spread, prose] = screened(self.specimen, conditions, draws, self.setting.budget)
+        return self._screens[spread, prose]
 
     @cached_property
     def result(self) -> Comparison:
@@ -186,74 +229,77 @@ class Trial:
         if self.premise or self.setting.relation != "=":
             return False
         vectors, square, plain = (
-            frozenset(name for node in nodes for name in self.model.stored_names(node))
+            {family(node) if self.model.in_family(node) else node.text for node in nodes}
             for nodes in shapes_of(self.trees, self._vectors or set())
         )
-        size = Range(matrices.DIMENSION, matrices.DIMENSION, whole=True)
-        ranges = {name: size if old == DIMENSION_ONE else old for name, old in self.ranges(False).items()}
-        points = Points(Spread.USUAL, self.setting.seed, ranges)
-        for symmetric in dict.fromkeys((frozenset[str](), plain)):
-            scope = matrices.MatrixScope(
-                points, self.setting.budget, matrices.Shapes(vectors, square, symmetric)
-            )
+        size = S(DIMENSION)
+        for symmetric in (set(), plain) if plain else (plain,):
+            values: dict[str, sorts.Scalar | sorts.Matrix] = {
+                **self.ranges(False),
+                **dict.fromkeys(vectors, sorts.Matrix(size)),
+                **dict.fromkeys(square, sorts.Matrix(size, size)),
+                **dict.fromkeys(symmetric, sorts.Matrix(size, size, frozenset({sorts.Property.DEFINITE}))),
+            }
+            specimen = Specimen(self._context(values, DIMENSION))
+            draws = Draws(Spread.USUAL, self.setting.seed, specimen.context.sorts)
+            screen, _ = screened(specimen, (), draws, self.setting.budget)
             try:
-                if matrices.same(scope, *self.lowered(self.trees), NUMERIC):
+                if agree(screen, *self._cores(self.goal.statement.args, specimen), NUMERIC):
                     self.symmetric = sorted(symmetric & self.model.free)
                     return True
             except Unreadable:
                 break
         return False
 
-    def compare(self, spread: Spread, prose: bool = False, edited: Pair | None = None) -> Comparison:
+    def compare(self, spread: Spread, prose: bool = False, edited: Sides | None = None) -> Comparison:
         """Evaluate both sides, as they stand or after an edit."""
-        trees = substituted(edited, self.uses)[0] if edited else self.trees
-        cores = self.lowered(trees)
-        scope, met = self._scope(spread, prose)
-        left, right = scope.value(cores[0]), scope.value(cores[1])
+        cores = self._cores(edited, self.specimen) if edited else self.cores
+        screen, met = self._screen(spread, prose)
+        left, right = map(screen.value, cores)
         gap, size = abs(left - right), np.maximum(abs(left), abs(right))
         valid, allowed = met & np.isfinite(gap), self.tolerance * size
-        positive = scope.points.positive
+        draws: Any = screen.point
         signed = self.setting.relation in INEQUALITIES or not self.model.kinds.isdisjoint(_SIGNED)
-        telling = (positive | signed) & self.branches
+        telling = (draws.positive | signed) & self.branches
 
         def summary(agree: Array, differ: Array) -> Comparison:
             agree, differ = valid & agree, valid & differ
             return Comparison(
-                status_of(agree, differ, positive, telling), scope.points, left, right, agree, differ
+                status_of(agree, differ, draws.positive, telling), draws, left, right, agree, differ
             )
 
-        if order := ORDERS.get(self.setting.relation):
-            agree = np.where(gap > allowed, order(np.real(left), np.real(right)), order(0, 0))
-            return summary(agree, ~agree & (gap > DISTINCT * size))
-        if ZERO not in self.written and all(side.free for side in self.written):
-            # Both sides underflow, or a value of 0 wipes out the step.
-            valid = valid & (
-                (size > 1e-280) | (not (self.uses or self.model.constant_in or np.any(size > 0)))
-            )
-        if self.model.free and self.tolerance == NUMERIC and np.any(size > NUMERIC):
-            valid = valid & ((size > NUMERIC) | ((left == 0) == (right == 0)))  # noise that was taken for 0
+        if self.setting.relation in ORDERS:
+            order = RELATIONS[ORDERS[self.setting.relation]]
+            holds = np.where(gap > allowed, order(np.real(left), np.real(right)), order(0, 0))
+            return summary(holds, ~holds & (gap > DISTINCT * size))
+        valid = valid & self._telling(left, right, size)
         if self.premise:  # the error in the solved symbol moves the sides apart too
-            unknown = self.premise.unknown
-            moved, off = (
-                scope.inner({unknown: scope.points.values(unknown) * (1 + h)}) for h in (1e-8, 1e-2)
-            )
+            unknown = terms.real(self.premise.unknown)
+            moved, off = (screen.moved({unknown: draws[unknown] * (1 + h)}) for h in (1e-8, 1e-2))
             if ZERO not in self.written:  # an equation that makes both sides 0 would hide any slip
                 valid = valid & ~(size < NUMERIC * abs(off.value(cores[0])))
             allowed = allowed + abs(moved.value(cores[0]) - moved.value(cores[1]) - (left - right))
         found = summary(gap <= allowed, gap > allowed + DISTINCT * size)
-        margins = (
-            None if found.holds else slack(trees, cores, scope, self.setting.relation, bool(self.premise))
-        )
-        if margins is None:
+        relation, solved = self.setting.relation, bool(self.premise)
+        if found.holds or (margins := slack(self.trees, cores, screen, relation, solved)) is None:
             return found
         found = summary(gap <= allowed + margins[0], gap > allowed + margins[1])._replace(rounded=True)
         close = found.status is Status.NO_VALUE and np.count_nonzero(valid) >= FEWEST_POINTS
         return found._replace(status=Status.NEARLY_HOLDS) if close else found
 
-    def passes(self, edited: Pair) -> bool:
+    def _telling(self, left: Array, right: Array, size: Array) -> Any:
+        """The points at which neither an underflow nor noise has wiped out the step."""
+        telling: Any = True
+        if ZERO not in self.written and all(side.free for side in self.written):
+            telling = (size > 1e-280) | (not (self.uses or self.model.constant_in or np.any(size > 0)))
+        if self.model.free and self.tolerance == NUMERIC and np.any(size > NUMERIC):
+            telling = telling & ((size > NUMERIC) | ((left == 0) == (right == 0)))
+        return telling
+
+    def passes(self, edited: Sides) -> bool:
         """Whether the step holds after an edit."""
         try:
-            return self.compare(self.result.points.spread, edited=edited).holds
+            return self.compare(self.result.draws.spread, edited=edited).holds
         except TooCostly:
             raise
         except Unreadable:

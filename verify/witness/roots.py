@@ -1,21 +1,23 @@
 """Solve an equation for one symbol, at every point at once."""
 
-import numpy as np
+from typing import Any
 
-from workings.derivations.formulas.latex.tree import Node, Unreadable
-from workings.verify.documents.evaluation.arrays import Scope
-from workings.verify.documents.evaluation.points import Array
+import numpy as np
+from sympy import Basic
+
+from workings.derivations.errors import Unreadable
+from workings.numeric.evaluation.floats.screen import Screen
 
 STEPS = 16
 
 
-def root(residual: Node, unknown: str, scope: Scope) -> Array:
+def root(residual: Basic, unknown: Basic, screen: Screen) -> Any:
     """A value at which `residual` is 0, by the secant method; NaN where none is found."""
 
-    def at(x: Array) -> Array:
-        return scope.inner({unknown: x}).value(residual) + 0 * x
+    def at(x: Any) -> Any:
+        return screen.at(residual, unknown, x) + 0 * x
 
-    old = scope.points.values(unknown)
+    old = screen.value(unknown)
     new = old * 1.05
     before, now = at(old), at(new)
     start = abs(before)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.tree import (
     DOTS,
@@ -9,7 +10,6 @@ from workings.derivations.formulas.latex.tree import (
     ONE,
     ZERO,
     Node,
-    Unreadable,
     add,
     div,
     function,

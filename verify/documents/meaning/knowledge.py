@@ -9,12 +9,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.chains import Link
 from workings.derivations.formulas.latex.derivatives import MAX_ORDER
-from workings.derivations.formulas.latex.notation import INVERSE
 from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
-from workings.derivations.formulas.latex.tree import TWO, Node, Unreadable, base_of, function, symbol
+from workings.derivations.formulas.latex.tree import TWO, Node, base_of, function, symbol
+from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.meaning.ranges import Bound, bounds_of
 from workings.verify.documents.meaning.shapes import vectors_in
 from workings.verify.documents.source.passages import Kind, Passage
@@ -40,7 +41,7 @@ _STANDARD = r"""
 """
 
 
-class Fact(NamedTuple):
+class Equation(NamedTuple):
     """An equation that gives `name` a value."""
 
     name: Node
@@ -73,7 +74,7 @@ def _parameters(name: Node, value: Node) -> tuple[Node, ...]:
     return given if general and len(set(given)) == len(given) else ()
 
 
-def _facts(statement: Statement) -> Iterator[Fact]:
+def _facts(statement: Statement) -> Iterator[Equation]:
     trees = [side.tree for side in statement.sides]
     start = 0
     for equal, run in groupby(statement.relations, key=lambda relation: relation in "=≔≈"):
@@ -89,30 +90,30 @@ def _facts(statement: Statement) -> Iterator[Fact]:
                     yield from (fact._replace(partial=partial) for fact in _solved(name, case, statement))
 
 
-def _solved(name: Node, value: Node, statement: Statement) -> Iterator[Fact]:
+def _solved(name: Node, value: Node, statement: Statement) -> Iterator[Equation]:
     if name.kind == "sym" and (name.text in value.free or is_mark(name)):
         return
-    yield Fact(name, value, statement)
+    yield Equation(name, value, statement)
     if name.kind == "pow" and name.args[1] == TWO and name.args[0].kind == "sym":
         yield from _solved(name.args[0], function("sqrt", value), statement)
 
 
 @cache
-def _standard() -> dict[object, list[Fact]]:
+def _standard() -> dict[object, list[Equation]]:
     source = Source(Path(), _STANDARD)
     passage = Passage(Kind.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
     facts = (fact for statement in statements_of([passage], []) for fact in _facts(statement))
     return {_pattern(fact.name): [fact] for fact in facts}
 
 
-class Context:
+class Knowledge:
     """All that a document states, indexed by name."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         self.statements = list(statements)
         self._order = {statement: order for order, statement in enumerate(self.statements)}
-        self._facts: dict[object, list[Fact]] = defaultdict(list)
-        self._directed: dict[object, list[Fact]] = defaultdict(list)
+        self._facts: dict[object, list[Equation]] = defaultdict(list)
+        self._directed: dict[object, list[Equation]] = defaultdict(list)
         self._bounds: dict[str, list[Bound]] = defaultdict(list)
         self._directed_bounds: dict[str, list[Bound]] = defaultdict(list)
         self._first_seen: dict[str, int] = {}
@@ -160,7 +161,7 @@ class Context:
         """Whether the document defines a name, or sets something that holds it to a number."""
         return name in self._constrained
 
-    def definitions(self, node: Node, at: Statement) -> list[Fact]:
+    def definitions(self, node: Node, at: Statement) -> list[Equation]:
         """The values that `node` may have at a statement, the likeliest first."""
         found = self._near(self._facts.get(node), at) if node in self._facts else []
         if node in self._directed:
@@ -180,7 +181,7 @@ class Context:
             ]
         return found
 
-    def _derivatives(self, node: Node, at: Statement) -> list[Fact]:
+    def _derivatives(self, node: Node, at: Statement) -> list[Equation]:
         head, variable = node.args[0], symbol("the argument")
         lower = symbol(base_of(head).replace("'", "", 1), head.args[1:])
         found = []
@@ -190,15 +191,15 @@ class Context:
                 found.append(fact._replace(name=node, value=slope))
         return found
 
-    def _split(self, items: list[Fact] | list[Bound], at: Statement) -> int:
+    def _split(self, items: list[Equation] | list[Bound], at: Statement) -> int:
         return bisect_left(items, self._order[at], key=lambda item: self._order[item.statement])
 
-    def _before(self, facts: list[Fact], at: Statement) -> list[Fact]:
+    def _before(self, facts: list[Equation], at: Statement) -> list[Equation]:
         split = self._split(facts, at)
         earlier = facts[max(0, split - RECENT * RECENT) : split]
         return sorted(earlier, key=lambda fact: -self._order[fact.statement])
 
-    def _near(self, facts: list[Fact] | None, at: Statement) -> list[Fact]:
+    def _near(self, facts: list[Equation] | None, at: Statement) -> list[Equation]:
         if not facts:
             return []
         split = self._split(facts, at)
@@ -254,7 +255,7 @@ class Context:
         return found
 
 
-def _instance(fact: Fact, node: Node) -> Fact:
+def _instance(fact: Equation, node: Node) -> Equation:
     """A general definition, at the arguments of `node`."""
     pairs = [(old, new) for old, new in zip(fact.name.args[1:], node.args[1:], strict=True) if old != new]
     bindings = [part for pair in pairs for part in pair]

@@ -14,15 +14,17 @@ from sympy import Basic, Expr, Implies, Symbol, pi
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal, exact
+from workings.derivations.formulas.terms import with_args
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
-from workings.verify.edits import Edit, edits, unevaluated
 from workings.verify.evidence import Proof, Survey, judge
-from workings.verify.fitting import Target, fitted
-from workings.verify.hypotheses import hypotheses
 from workings.verify.methods.deciding import Decision
 from workings.verify.methods.goal import Goal, Outcome, Point
 from workings.verify.methods.points import Domain
+from workings.verify.slips.changes import EVERY_SLIP
+from workings.verify.slips.edits import Edit, Slip, edits
+from workings.verify.slips.fitting import Target, fitted
+from workings.verify.slips.hypotheses import hypotheses
 from workings.verify.verdict import Cause, Verdict, Witness
 
 _SECONDS = 5.0
@@ -39,7 +41,7 @@ def find_edit(printed: Expr, fits: Callable[[Expr], bool], targets: Sequence[Tar
 
 
 def _candidates(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> Iterator[Edit]:
-    yield from edits(formula, symbols)
+    yield from edits(formula, symbols, EVERY_SLIP)
     yield from fitted(formula, symbols, targets)
 
 
@@ -135,12 +137,12 @@ class _Inquiry:
         """Edited statements, each with a form of it that is quick to evaluate."""
         statement, symbols = self.goal.statement, list(self.goal.symbols)
         if not statement.is_Relational:
-            yield from ((edit, edit.formula) for edit in edits(statement, symbols))
+            yield from ((edit, edit.formula) for edit in edits(statement, symbols, EVERY_SLIP))
             return
         if not self.left_only and statement.rel_op not in ("==", "!="):
             turned = statement.reversed.func(*statement.args, evaluate=False)
             words = f"the inequality is reversed: {statement.rel_op} should be {turned.rel_op}"
-            yield Edit(turned, lambda: words), unevaluated(turned, *self.quick.args)
+            yield Edit(turned, Slip.OTHER, words), with_args(turned, self.quick.args)
         order = (0,) if self.left_only else sorted((1, 0), key=lambda i: Goal(statement.args[i]).is_costly)
         costly = [i for i in order if Goal(statement.args[i]).is_costly]
         for group in ([i for i in order if i not in costly], costly):
@@ -150,9 +152,11 @@ class _Inquiry:
                     if fitting and not statement.is_Equality:
                         continue
                     targets = [(p, approximation(other, p)) for p in self.ordinary] if fitting else []
-                    for edit in fitted(side, symbols, targets) if fitting else edits(side, symbols):
+                    for edit in (
+                        fitted(side, symbols, targets) if fitting else edits(side, symbols, EVERY_SLIP)
+                    ):
                         whole, quick = (
-                            unevaluated(statement, *(edit.formula, rest)[:: -1 if i else 1])
+                            with_args(statement, (edit.formula, rest)[:: -1 if i else 1])
                             for rest in (statement.args[1 - i], other)
                         )
                         yield replace(edit, formula=whole), quick
@@ -263,7 +267,7 @@ def _weakened(statement: Any) -> tuple[Edit, Basic] | None:
     if not statement.is_Relational or "=" in statement.rel_op:
         return None
     weak = sympy.Rel(*statement.args, statement.rel_op + "=", evaluate=False)
-    return Edit(weak, lambda: f"the sides can be equal: {statement.rel_op} should be {weak.rel_op}"), weak
+    return Edit(weak, Slip.OTHER, f"the sides can be equal: {statement.rel_op} should be {weak.rel_op}"), weak
 
 
 def _rounding(statement: Any, point: Point) -> Cause | None:

@@ -5,15 +5,17 @@ from fractions import Fraction
 from math import isclose, log10
 from typing import Any
 
-from sympy import Add, Expr, Mul, Rational, S, Symbol, pi, sqrt
+from sympy import Expr, Rational, S, Symbol, pi, sqrt
 
-from workings.derivations.printing import text
+from workings.derivations.formulas import terms
 from workings.numeric.evaluation.balls.evaluator import approximation
-from workings.verify.edits import Edit, jacobians
+from workings.verify.slips.changes import jacobians
+from workings.verify.slips.edits import Edit, Slip
 
 # A point, and the value that a formula should have there.
 Target = tuple[Mapping[Symbol, Any], Any]
 
+_TENS = "a power of ten is missing"
 _CONSTANTS = (
     S.One,
     pi,
@@ -42,12 +44,6 @@ def fitted(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> I
         (point, wanted / got) for point, got, wanted in known if got and wanted and 1e-200 < abs(got) < 1e200
     ]
 
-    def times(factor: Expr, slip: str) -> Edit:
-        return Edit(
-            Mul(factor, formula, evaluate=False),
-            lambda: f"{slip}: {text(formula)} should be multiplied by {text(factor)}",
-        )
-
     if usable:
         slopes = [(slope, "a Jacobian is missing") for x in symbols for slope in jacobians(formula, x)]
         powers = [(s**n, "a factor is missing") for n in (1, -1, 2, -2, S.Half, -S.Half) for s in symbols]
@@ -60,12 +56,38 @@ def fitted(formula: Expr, symbols: list[Symbol], targets: Sequence[Target]) -> I
                 if "Jacobian" in slip and constant != 1:
                     continue
                 tens = shape == 1 and constant.is_Rational and constant > 0 and log10(constant).is_integer()
-                yield times(constant * shape, "a power of ten is missing" if tens else slip)
+                yield _times(constant * shape, formula, _TENS if tens else slip)
     if known and (term := _constant([wanted - got for _, got, wanted in known])):
-        yield Edit(
-            Add(formula, term, evaluate=False),
-            lambda: f"a constant term is missing: add {text(term)} to {text(formula)}",
-        )
+        words = "a constant term is missing: add {new} to {part}"
+        yield Edit(terms.plus(formula, term), Slip.OTHER, words, formula, term)
+
+
+def _times(factor: Expr, formula: Expr, slip: str) -> Edit:
+    kind = Slip.POWER_OF_TEN if slip == _TENS else Slip.LOST_FACTOR
+    return Edit(
+        terms.times(factor, formula),
+        kind,
+        f"{slip}: {{part}} should be multiplied by {{new}}",
+        formula,
+        factor,
+    )
+
+
+def powers_of_ten(formula: Expr, ratio: float) -> Iterator[Edit]:
+    """The power of ten that is nearest to a ratio, which rounded digits may have blurred."""
+    if ratio and (exponent := round(log10(abs(ratio)))):
+        factor = S(10) if exponent == 1 else terms.raised(S(10), exponent)
+        yield _times(terms.negated(factor) if ratio < 0 else factor, formula, _TENS)
+
+
+def simple_factors(formula: Expr, letters: Sequence[Expr], ratio: float) -> Iterator[Edit]:
+    """A letter or its reciprocal, or the ratio if that is a small fraction times a common constant."""
+    for letter in letters:
+        yield from (_times(f, formula, "a factor is missing") for f in (letter, terms.raised(letter, -1)))
+    for constant in _CONSTANTS[:4]:
+        share = Fraction(ratio / float(constant)).limit_denominator(12)
+        if 0 < abs(share.numerator) <= 12 and (factor := Rational(share) * constant) != 1:
+            yield _times(factor, formula, "a constant factor is missing")
 
 
 def _constant(samples: list[float]) -> Expr | None:

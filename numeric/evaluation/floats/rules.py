@@ -1,4 +1,4 @@
-"""Integrals, series, limits and derivatives of a function on arrays, at all points at once.
+"""The screen's rules for integrals, series, limits and derivatives, which have fixed nodes and are quick.
 
 The function takes an array with one more axis in front, and keeps it. Where a method cannot vouch for
 its result, the result is NaN.
@@ -6,11 +6,12 @@ its result, the result is NaN.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workings.verify.documents.evaluation.points import Array
-
+Array = NDArray[Any]
 Body = Callable[[Array], Array]
 NOISE = 1e-12  # a sum this much smaller than its terms is 0
 SERIES_TERMS = 128

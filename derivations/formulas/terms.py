@@ -1,0 +1,286 @@
+"""The parts of a written formula that SymPy has no inert class for, and nodes built with no evaluation."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
+from sympy.core.operations import LatticeOp
+from sympy.core.symbol import Str
+
+INVERSE = "⁻¹"  # ends the name of an inverse function
+
+
+def built(kind: Any, *args: Basic) -> Any:
+    """A node of exactly these arguments. SymPy's constructors rewrite some even when told not to."""
+    if issubclass(kind, LatticeOp):
+        return kind(*args, evaluate=False)
+    node = Basic.__new__(kind, *args)
+    if _stores_commutativity(kind):
+        node.is_commutative = True
+    return node
+
+
+@cache
+def _stores_commutativity(kind: Any) -> bool:
+    return type(getattr(kind, "is_commutative", None)).__name__ == "member_descriptor"
+
+
+def with_args(node: Basic, args: Sequence[Basic]) -> Any:
+    """A node like this one on other arguments, as written. A sum or product of one part is that part."""
+    if len(args) == len(node.args) and all(new is old for new, old in zip(args, node.args, strict=True)):
+        return node
+    return args[0] if len(args) == 1 and (node.is_Add or node.is_Mul) else built(type(node), *args)
+
+
+def mapped(node: Basic, change: Callable[[Any], Basic | None], done: dict[Basic, Basic] | None = None) -> Any:
+    """The formula with `change(part)` for each outermost part for which that is not None."""
+    done = {} if done is None else done
+    if (new := done.get(node)) is None:
+        if (new := change(node)) is None:
+            new = with_args(node, [mapped(part, change, done) for part in node.args])
+        done[node] = new
+    return new
+
+
+def plus(*terms: Expr) -> Expr:
+    """A sum, as written."""
+    return built(Add, *terms) if len(terms) > 1 else terms[0] if terms else S.Zero
+
+
+def times(*factors: Expr) -> Expr:
+    """A product, as written."""
+    return built(Mul, *factors) if len(factors) > 1 else factors[0] if factors else S.One
+
+
+def raised(base: Expr, exponent: Any) -> Expr:
+    """A power, as written."""
+    return built(Pow, base, S(exponent))
+
+
+def over(top: Expr, bottom: Expr) -> Expr:
+    """A quotient, as written."""
+    return times(top, raised(bottom, S.NegativeOne))
+
+
+def negated(term: Expr) -> Expr:
+    """Minus the term, as it would be written."""
+    if term.is_Number:
+        return -term
+    first, *rest = Mul.make_args(term)
+    if first.is_Number and rest:
+        return times(*([-first] if first is not S.NegativeOne else []), *rest)
+    return times(S.NegativeOne, first, *rest)
+
+
+def slope(body: Expr, variable: Expr) -> Expr:
+    """A first derivative, as written."""
+    return built(sympy.Derivative, body, Tuple(variable, S.One))
+
+
+def real(name: str) -> Symbol:
+    """The symbol of a name. What it stands for is its sort's to say."""
+    return Symbol(name, real=True)
+
+
+@lru_cache(maxsize=2**15)
+def leaves(node: Basic) -> frozenset[Basic]:
+    """The symbols in a formula, bound ones too. It is far quicker than SymPy's own walks."""
+    return frozenset((node,)) if node.is_Symbol else frozenset().union(*map(leaves, node.args))
+
+
+@lru_cache(maxsize=2**15)
+def kinds(node: Basic) -> frozenset[type]:
+    """The classes of a formula and of all its parts."""
+    return frozenset((type(node),)).union(*map(kinds, node.args))
+
+
+@lru_cache(maxsize=2**15)
+def size(node: Basic) -> int:
+    """How many nodes a formula has. An entry is one, as its subscripts are part of its name."""
+    return 1 if isinstance(node, Entry) else 1 + sum(map(size, node.args))
+
+
+def bound_by(node: Basic) -> tuple[Basic, ...]:
+    """The variables that a node binds in its first argument."""
+    if isinstance(node, sympy.Sum | sympy.Product | sympy.Integral):
+        return tuple(limit.args[0] for limit in node.args[1:] if len(limit.args) > 1)
+    if isinstance(node, At):
+        return node.args[1].args
+    return node.args[1:2] if isinstance(node, sympy.Limit | Between) else ()
+
+
+class Term(Expr):
+    """A node that is never evaluated. A specimen, or a rule of the kernel, gives it its meaning."""
+
+    __slots__ = ()
+    is_commutative = True
+
+    def __new__(cls, *args: Any) -> "Term":
+        term: Term = Expr.__new__(cls, *map(S, args))
+        return term
+
+    @property
+    def is_number(self) -> bool:
+        """SymPy has no value for it."""
+        return False
+
+
+class Unit(Symbol):
+    """A unit of measure, which is no letter of the formula."""
+
+    __slots__ = ()
+
+
+class Table(Symbol):
+    """A specimen of an indexed family. Its value is a function of the indices."""
+
+    __slots__ = ()
+
+
+class Entry(Term):
+    """`Entry(x, i, j)` is x with subscripts: a term of a family or of a matrix, or else a name in itself."""
+
+    __slots__ = ()
+
+    def _eval_derivative(self, variable: Symbol) -> Expr | None:
+        return None if variable in leaves(self) else S.Zero
+
+    @property
+    def indices(self) -> list[Expr]:
+        """The subscripts that are no words."""
+        return [item for item in self.args[1:] if not _is_label(item)]
+
+    @property
+    def family(self) -> str:
+        """The name of the family that it may be a term of."""
+        labels = "".join(item.name for item in self.args[1:] if _is_label(item))
+        return f"{self.args[0].name}{labels and f'_{labels}'}_"
+
+    @property
+    def name(self) -> str:
+        """Its name as a symbol, such as x_1 or w_{ij}."""
+        return subscripted(self.args[0].name, [_spelled(item) for item in self.args[1:]])
+
+
+def subscripted(base: str, items: Sequence[str]) -> str:
+    """The name of a symbol with subscripts."""
+    name = ("" if all(len(item) == 1 and item.isalpha() for item in items) else ",").join(items)
+    return f"{base}_{name}" if len(name) == 1 else f"{base}_{{{name}}}"
+
+
+def _is_label(item: Expr) -> bool:
+    return bool(item.is_Symbol and len(item.name) > 1 and not item.name.startswith("the "))
+
+
+def _spelled(item: Expr) -> str:
+    if item.is_Add:
+        return "+".join(map(_spelled, item.args)).replace("+-", "-")
+    if item.is_Mul:
+        return " ".join(map(_spelled, item.args)).replace("-1 ", "-", item.args[0] is S.NegativeOne)
+    return item.name if isinstance(item, Symbol | Entry) else str(item)
+
+
+class Call(Term):
+    """`Call(f, separators, x, y)` is an unknown function's value. The separators tell p(x|y) from p(x, y)."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, head: Expr, *arguments: Expr, separators: str | None = None) -> "Call":
+        """The call, with commas between its arguments unless told otherwise."""
+        return built(
+            cls, head, Str("," * (len(arguments) - 1) if separators is None else separators), *arguments
+        )
+
+    @property
+    def head(self) -> Any:
+        """The function's name: a symbol or an entry."""
+        return self.args[0]
+
+    @property
+    def separators(self) -> str:
+        """One sign for each gap between arguments."""
+        return self.args[1].name
+
+    @property
+    def arguments(self) -> tuple[Expr, ...]:
+        """What the function is applied to."""
+        return self.args[2:]
+
+
+class At(Term):
+    """`At(body, variables, values)` is the body with its variables set."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, body: Expr, values: dict[Expr, Expr]) -> "At":
+        """The body at some values."""
+        return built(cls, body, built(Tuple, *values), built(Tuple, *values.values()))
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        """Its variables are bound."""
+        return (self.args[0].free_symbols - set(self.args[1])) | self.args[2].free_symbols
+
+
+class Between(Term):
+    """`Between(F, x, a, b)` is F(b) - F(a), with a limit at an end where F has no value."""
+
+    __slots__ = ()
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        """Its variable is bound."""
+        body, x, lower, upper = self.args
+        return (body.free_symbols - {x}) | lower.free_symbols | upper.free_symbols
+
+
+class Mean(Term):
+    """An expected value."""
+
+    __slots__ = ()
+
+
+class Variance(Term):
+    """A variance, or the covariance matrix of a vector."""
+
+    __slots__ = ()
+
+
+class Covariance(Term):
+    """The covariance of two variables."""
+
+    __slots__ = ()
+
+
+class Transpose(Term):
+    """A transpose."""
+
+    __slots__ = ()
+
+
+class Trace(Term):
+    """A trace."""
+
+    __slots__ = ()
+
+
+class Determinant(Term):
+    """A determinant."""
+
+    __slots__ = ()
+
+
+class Norm(Term):
+    """The Euclidean norm of a vector, or the Frobenius norm of a matrix."""
+
+    __slots__ = ()
+
+
+class Identity(Term):
+    """`Identity(n)` is the identity matrix of that size."""
+
+    __slots__ = ()

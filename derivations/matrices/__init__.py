@@ -1,0 +1,1 @@
+"""Matrices, written out entry by entry."""

@@ -1,1 +1,0 @@
-"""Values of a tree: fast in floats, again at high precision, and as SymPy for display."""

@@ -1,0 +1,1 @@
+"""Slips: the edits that mend a formula, their causes, and printed digits."""
