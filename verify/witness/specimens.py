@@ -247,9 +247,7 @@ _RULES: dict[type, Callable[[Specimen, Any], Written]] = {
     terms.Trace: partial(Specimen._of_matrix, operation=grids.trace),
     terms.Determinant: partial(Specimen._of_matrix, operation=grids.determinant),
     terms.Identity: Specimen._identity,
-    **dict.fromkeys(
-        (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, terms.Between), Specimen._linear
-    ),
+    **dict.fromkeys((sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, terms.Between), Specimen._linear),
     At: Specimen._at,
     sympy.Derivative: Specimen._derivative,
 }

@@ -17,6 +17,7 @@ The kinds of node, with their arguments:
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.terms import subscripted
@@ -26,18 +27,34 @@ BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at"})
 
 
 class Node:
-    """An immutable node, which knows its free names and the kinds of node below it."""
+    """An immutable node, which knows its free names and the kinds of node below it.
 
-    __slots__ = ("_hash", "args", "depth", "free", "kind", "kinds", "size", "text")
-    _hash: int
+    Equal nodes are one object, so that comparing and hashing them costs nothing.
+    """
+
+    __slots__ = ("__weakref__", "args", "depth", "free", "kind", "kinds", "size", "text")
+    kind: str
+    text: str
+    args: tuple["Node", ...]
     free: frozenset[str]
     kinds: frozenset[str]
     size: int
     depth: int
 
-    def __init__(self, kind: str, args: Sequence["Node"] = (), text: str = "") -> None:
-        self.kind, self.text, self.args = kind, text, tuple(args)
-        self._hash = hash((kind, text, *[arg._hash for arg in args]))
+    def __new__(cls, kind: str, args: Sequence["Node"] = (), text: str = "") -> "Node":
+        key = kind, tuple(args), text
+        if (node := _NODES.get(key)) is None:
+            node = super().__new__(cls)
+            node.kind, node.args, node.text = key
+            node._measure()
+            _NODES[key] = node
+        return node
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Node, (self.kind, self.args, self.text)
+
+    def _measure(self) -> None:
+        kind, args, text = self.kind, self.args, self.text
         if kind == "sym":
             self.free, self.size, self.depth = frozenset((text,)), 1, 1
             self.kinds = _SUBSCRIPTED if args else _PLAIN
@@ -54,16 +71,6 @@ class Node:
         if depth >= MAX_DEPTH:
             raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         self.free, self.kinds, self.size, self.depth = free, frozenset(kinds), size, depth + 1
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Node)
-            and self._hash == other._hash
-            and (self.kind, self.text, self.args) == (other.kind, other.text, other.args)
-        )
 
     def __repr__(self) -> str:
         if self.kind in ("sym", "num"):
@@ -105,6 +112,7 @@ class Node:
         return any(arg.mentions(name) for arg in self.args[2 if shadowed else self.kind == "sym" :])
 
 
+_NODES: WeakValueDictionary[object, Node] = WeakValueDictionary()
 _NONE: frozenset[str] = frozenset()
 _PLAIN, _SUBSCRIPTED = frozenset({"sym"}), frozenset({"sym", "subscript"})
 

@@ -132,8 +132,14 @@ def test_no_false_alarm(verdicts, text):
     [
         ("(a-b)^2 = a^2 + 2ab + b^2", "on the right, the sign of 2a b is flipped"),
         (r"\int_0^b 3x^2 dx = [x^3]_b^0", "are swapped"),
-        (r"2 \cdot 0.00163 = 3.26 \times 10^{-4}", "a power of ten is missing: 3.26·10⁻⁴ should be multiplied by 10"),
-        (r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1", "on the right, an exponent is off by one: in b², 2 should be 1"),
+        (
+            r"2 \cdot 0.00163 = 3.26 \times 10^{-4}",
+            "a power of ten is missing: 3.26·10⁻⁴ should be multiplied by 10",
+        ),
+        (
+            r"\frac{b^{a+2}}{b} = b^a \cdot b^2 \cdot 1",
+            "on the right, an exponent is off by one: in b², 2 should be 1",
+        ),
     ],
 )
 def test_the_likely_edit(check, step, edit):
