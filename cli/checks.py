@@ -1,7 +1,9 @@
 """`workings check` and `workings prove`."""
 
+import os
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,8 +16,13 @@ from workings.cli.options import (
     SeedOption,
     StepsOption,
 )
-from workings.cli.output import counter, print_json, print_text
+from workings.cli.output import counter, note, print_json, print_text
+from workings.derivations.errors import InputError
 from workings.derivations.studies import STUDIES
+
+if TYPE_CHECKING:
+    from workings.verify import Finding
+    from workings.verify.documents.review import Review
 
 
 class CheckFormat(StrEnum):
@@ -29,7 +36,9 @@ class CheckFormat(StrEnum):
 def check(
     targets: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TARGET]...", help="A study or claim, a .py, .tex or .md file, or a folder."),
+        typer.Argument(
+            metavar="[TARGET]...", help="A study or claim, a .py file, a document, an archive or a folder."
+        ),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a known erratum too.")] = False,
     everything: Annotated[
@@ -41,6 +50,12 @@ def check(
     format: Annotated[
         CheckFormat, typer.Option("--format", case_sensitive=False, help="How to print the findings.")
     ] = CheckFormat.TEXT,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Check documents again whenever one is saved.")
+    ] = False,
+    allow_empty: Annotated[
+        bool, typer.Option("--allow-empty", help="Do not fail on documents that hold no mathematics.")
+    ] = False,
     seed: SeedOption = 0,
     seconds: SecondsOption = SECONDS,
 ) -> None:
@@ -48,29 +63,70 @@ def check(
 
     With no target, it checks every study.
     """
-    from workings.typeset import facts, verdicts
-    from workings.verify import Finding, Verdict, check_targets
+    from workings.typeset import verdicts
+    from workings.verify import Verdict
+    from workings.verify.checking import check_all
+    from workings.verify.targets import sort_targets
 
-    def fails(finding: Finding) -> bool:
+    def fails(finding: "Finding") -> bool:
         return not finding.ok or (strict and finding.verdict == Verdict.REFUTED)
 
-    findings = []
+    claims, documents = sort_targets(targets or ())
+    if watch:
+        from workings.cli.watching import watch_documents
+
+        if next(claims, None) or format != CheckFormat.TEXT:
+            raise InputError("--watch takes only documents, and prints only text")
+        watch_documents(documents, everything=everything, seed=seed, prove=try_proofs)
+        return
+    findings, review = [], None
     with counter("checking") as tick:
-        for finding in check_targets(targets or (), seed=seed, seconds=seconds, prove=try_proofs):
+        for finding in check_all(claims, seed=seed, seconds=seconds):
             findings.append(finding)
             tick()
+        if documents:
+            from workings.verify.documents.check import review_documents
+
+            review = review_documents(documents, seed=seed, prove=try_proofs, tick=tick)
+            findings += review.findings
     if format == CheckFormat.JSON:
-        print_json(
-            {"findings": list(map(verdicts.finding_reply, findings)), "summary": facts.tally(findings)}
-        )
+        _print_reply(findings, review)
     elif format == CheckFormat.GITHUB:
-        notes = [verdicts.annotation(f, fails(f)) for f in findings if facts.needs_attention(f)]
-        print(*notes, facts.summary(findings), sep="\n")
+        _annotate(findings, review, fails)
     elif not everything and set(targets or ()) <= set(STUDIES):
         print_text(*verdicts.digest(findings))
     else:
-        print_text(*verdicts.listing(findings, everything))
-    raise typer.Exit(int(any(map(fails, findings))))
+        print_text(*verdicts.listing(findings, everything, review))
+    is_empty = review is not None and review.is_empty and not allow_empty
+    if is_empty:
+        note("error: no mathematics was read; if that is as it should be, add --allow-empty")
+    raise typer.Exit(int(is_empty or any(map(fails, findings))))
+
+
+def _print_reply(findings: "list[Finding]", review: "Review | None") -> None:
+    from workings.typeset import facts, verdicts
+
+    steps = [finding for finding in findings if not facts.is_source_fault(finding)]
+    reply: dict[str, object] = {"findings": list(map(verdicts.finding_reply, steps))}
+    if review:
+        keys = ("message", "file", "line", "ok")
+        reply["faults"] = [{key: getattr(fault, key) for key in keys} for fault in review.faults]
+        reply["displays"] = review.coverage()._asdict()
+    print_json(reply | {"summary": facts.tally(steps)})
+
+
+def _annotate(findings: "list[Finding]", review: "Review | None", fails: "Callable[[Finding], bool]") -> None:
+    from workings.typeset import facts, verdicts
+
+    annotations, rest = verdicts.for_github(findings, fails)
+    closing = [*([verdicts.coverage(review)] if review else []), facts.summary(findings)]
+    print(*annotations, *rest, *closing, sep="\n")
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with open(path, "a", encoding="utf-8") as file:
+                file.write(verdicts.job_summary(closing, rest))
+        except OSError as error:
+            note(f"the job's summary was not written: {path}: {error.strerror}")
 
 
 def prove(

@@ -211,6 +211,7 @@ def tally(findings: Sequence[Finding]) -> dict[Verdict, int]:
 
 def summary(findings: Sequence[Finding]) -> str:
     """One sentence that counts each verdict, so that silence is never taken for approval."""
+    findings = [finding for finding in findings if not is_source_fault(finding)]
     steps = sum(map(is_from_document, findings))
     kinds = [counted(n, noun) for n, noun in ((len(findings) - steps, "claim"), (steps, "step")) if n]
     counts = {verdict: f"{number:,} {verdict}" for verdict, number in tally(findings).items()}

@@ -1,9 +1,12 @@
 """Findings for a terminal, as JSON, and as GitHub's annotations."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from sympy import Basic
@@ -11,6 +14,7 @@ from sympy import Basic
 from workings.derivations.printing import source
 from workings.typeset.facts import (
     HEADINGS,
+    counted,
     facts,
     heaviest_first,
     is_from_document,
@@ -24,6 +28,9 @@ from workings.typeset.statements import Statement
 from workings.typeset.terminal import Terminal
 from workings.verify.verdict import Finding, Verdict, Weight
 
+if TYPE_CHECKING:
+    from workings.verify.documents.review import Review
+
 _COLOURS = {
     Verdict.PROVED: "green",
     Verdict.TESTED: "cyan",
@@ -32,12 +39,16 @@ _COLOURS = {
     Verdict.ASSUMED: "dim",
 }
 _LONGEST_EXCERPT = 12  # lines
+MAX_ANNOTATIONS = 10  # of one level, which is all that GitHub shows for one step of a job
+_LONGEST_SUMMARY = 900_000  # bytes; GitHub drops a step's summary that passes 1 MiB
 
 
-def _nearby(file: str) -> str:
-    """The path from the working folder, if the file lies under it."""
-    path = Path(os.path.abspath(file))
-    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else file
+def _nearby(file: str, folder: str = ".") -> str:
+    """The path from a folder, if the file lies under it."""
+    for form in (os.path.abspath, os.path.realpath):
+        if Path(form(file)).is_relative_to(form(folder)):
+            return Path(form(file)).relative_to(form(folder)).as_posix()
+    return file
 
 
 def place_of(finding: Finding) -> str:
@@ -70,8 +81,11 @@ def verdict_line(terminal: Terminal, verdict: Verdict, message: str) -> Iterator
 def brief(finding: Finding) -> Text:
     """A finding on one line."""
     verdict = (str(finding.verdict), _COLOURS[finding.verdict])
+    if is_source_fault(finding):
+        verdict = ("fault", "yellow" if finding.ok else "bold red")
     if is_from_document(finding):
-        return Text.assemble((f"{place_of(finding)}: ", "bold"), verdict, f": {finding.message}")
+        label = (f" [{finding.label}]" * bool(finding.label), "dim")
+        return Text.assemble((f"{place_of(finding)}: ", "bold"), verdict, f": {finding.message}", label)
     return Text.assemble(
         verdict, " " * (11 - len(finding.verdict)), finding.name, (f"  {finding.message}", "dim")
     )
@@ -92,8 +106,17 @@ def in_full(terminal: Terminal, finding: Finding) -> Iterator[Text]:
             yield from (Text(f"{'':13}{line}") for line in finding.witness.drawing)
 
 
-def listing(findings: Sequence[Finding], everything: bool = False) -> Iterator[Text]:
-    """Claims that pass on a line each, then the others in full, then the count of each verdict."""
+def coverage(review: "Review") -> str:
+    """A sentence on how much of the documents was seen."""
+    found, read, checked = review.coverage()
+    faults = f"; {counted(len(review.faults), 'fault')} in the source" * bool(review.faults)
+    return f"{counted(found, 'display')} found, {read:,} read, {checked:,} checked{faults}."
+
+
+def listing(
+    findings: Sequence[Finding], everything: bool = False, review: "Review | None" = None
+) -> Iterator[Text]:
+    """Claims that pass on a line each, then faults and failures in full, then the count of each verdict."""
     terminal = Terminal()
     passing = [f for f in findings if not needs_attention(f) and (everything or not is_from_document(f))]
     for finding in passing:
@@ -102,9 +125,13 @@ def listing(findings: Sequence[Finding], everything: bool = False) -> Iterator[T
             line.truncate(max(terminal.width, len(finding.name) + 40), overflow="ellipsis")
         yield line
     # What fails the run comes last, where it is seen.
-    ordered = sorted(heaviest_first(filter(needs_attention, findings)), key=lambda f: not f.ok)
-    blocks = [[*in_full(terminal, f)] for f in ordered]
-    last = [Text(summary(findings), "bold")]
+    shown = sorted(
+        heaviest_first(filter(needs_attention, findings)), key=lambda f: (not f.ok, not is_source_fault(f))
+    )
+    blocks = [[*in_full(terminal, finding)] for finding in shown]
+    last = [Text(coverage(review))] if review else []
+    last.append(Text(summary(findings), "bold"))
+    findings = [finding for finding in findings if not is_source_fault(finding)]
     if not everything and any(f.verdict == Verdict.UNDECIDED and is_from_document(f) for f in findings):
         last.append(Text("Add --all to see why each undecided step could not be checked.", "dim"))
     yield from [line for block in (*blocks, last) for line in (Text(), *block)][not passing :]
@@ -149,7 +176,10 @@ def finding_reply(finding: Finding) -> dict[str, object]:
         key: getattr(finding, key) for key in ("name", "verdict", "message", "file", "line", "end_line", "ok")
     }
     more = {
-        **{key: getattr(finding, key) for key in ("title", "source", "kind", "note", "method", "weight")},
+        **{
+            key: getattr(finding, key)
+            for key in ("label", "title", "source", "kind", "note", "method", "weight")
+        },
         **{key: written(getattr(finding, key)) for key in ("statement", "printed", "derived")},
         "conditions": [source(condition) for condition in finding.conditions],
         "steps": steps_reply(finding.steps),
@@ -171,18 +201,18 @@ def finding_reply(finding: Finding) -> dict[str, object]:
     return fixed | {key: value for key, value in more.items() if value is not None and value not in ("", [])}
 
 
-def annotation(finding: Finding, fails: bool) -> str:
+def _annotation(finding: Finding, level: str) -> str:
     """A finding as a workflow command, which GitHub shows beside the line in a pull request."""
 
     def escaped(text: object, characters: str) -> str:
         return "".join(f"%{ord(c):02X}" if c in characters else c for c in str(text))
 
-    level = "error" if fails else "warning" if is_source_fault(finding) else "notice"
     title = standing(finding) if is_from_document(finding) else f"{finding.name}: {standing(finding)}"
-    properties: dict[str, object] = {"title": title}
+    title = "fault in the source" if is_source_fault(finding) else title
+    properties: dict[str, object] = {"title": title + f" in {finding.label}" * bool(finding.label)}
     if finding.file and place_of(finding):
         properties = {
-            "file": _nearby(finding.file),
+            "file": _in_workspace(finding.file),
             "line": finding.line,
             "endLine": finding.end_line,
         } | properties
@@ -192,3 +222,33 @@ def annotation(finding: Finding, fails: bool) -> str:
     ends = "%\r\n"
     listed = ",".join(f"{key}={escaped(value, ends + ':,')}" for key, value in properties.items() if value)
     return f"::{level} {listed}::{escaped(message, ends)}"
+
+
+def _in_workspace(file: str) -> str:
+    return _nearby(file, os.environ.get("GITHUB_WORKSPACE") or ".")
+
+
+def for_github(findings: Sequence[Finding], fails: Callable[[Finding], bool]) -> tuple[list[str], list[str]]:
+    """The annotations that GitHub will show, and a line for each finding that it would hide."""
+    annotations, rest = [], []
+    counts = Counter[str]()
+    for finding in filter(needs_attention, findings):
+        level = "error" if fails(finding) else "warning" if is_source_fault(finding) else "notice"
+        counts[level] += 1
+        if counts[level] <= MAX_ANNOTATIONS:
+            annotations.append(_annotation(finding, level))
+        else:
+            place = f"{_in_workspace(finding.file)}:{finding.line}" if finding.file else finding.name
+            label = f" [{finding.label}]" * bool(finding.label)
+            rest.append(" ".join(f"{place}: {level}: {finding.message}{label}".split()))
+    return annotations, rest
+
+
+def job_summary(closing: Sequence[str], rest: Sequence[str]) -> str:
+    """Markdown for the summary of a job: the counts, and the findings that got no annotation."""
+    sizes = accumulate(len(line.encode()) + 5 for line in rest)
+    listed = [f"    {line}" for line, size in zip(rest, sizes, strict=True) if size < _LONGEST_SUMMARY]
+    lead = f"{len(rest):,} more than the annotations show" + "; the log has them all" * (
+        len(listed) < len(rest)
+    )
+    return "\n".join(["### workings", "", *closing, "", *([f"{lead}:", "", *listed, ""] if rest else []), ""])

@@ -23,6 +23,16 @@ def check_targets(
 
     A folder stands for the documents in it. A Python file is run, so it has to be named.
     """
+    claims, documents = sort_targets(targets)
+    yield from check_all(claims, seed=seed, seconds=seconds)
+    if documents:
+        yield from import_module("workings.verify.documents").check_documents(
+            documents, seed=seed, prove=prove
+        )
+
+
+def sort_targets(targets: Sequence[str | Path]) -> tuple[Iterator[tuple[str, Claim]], list[Path]]:
+    """The claims that targets name, each built when it is asked for, and the documents."""
     claims: dict[tuple[str, str], Mapping[str, Claim]] = {}
     documents: list[Path] = []
     for target in targets or STUDIES:
@@ -37,11 +47,7 @@ def check_targets(
             documents.append(path)
         else:
             raise not_found(str(target), "study, claim or file", ("verify", "CLAIMS"))
-    yield from check_all(((name, c[name]) for (_, name), c in claims.items()), seed=seed, seconds=seconds)
-    if documents:
-        yield from import_module("workings.verify.documents").check_documents(
-            documents, seed=seed, prove=prove
-        )
+    return ((name, catalog[name]) for (_, name), catalog in claims.items()), documents
 
 
 def run_file(path: Path) -> dict[str, Any]:

@@ -97,6 +97,7 @@ class Finding:
     file: str | None = None
     line: int | None = None
     end_line: int | None = None
+    label: str = ""  # of a document's equation: its \label, or its \tag in brackets
     excerpt: tuple[str, ...] = field(default=())  # a document's own lines
     claim: Any = field(default=None, repr=False, compare=False)  # set by `check` and `prove`
 

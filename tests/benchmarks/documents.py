@@ -19,7 +19,7 @@ from sympy.parsing.latex import parse_latex
 
 from workings.derivations.formulas.latex.notation import SPELLING
 from workings.verify.documents import check_documents
-from workings.verify.documents.source.passages import Reader
+from workings.verify.documents.source.reader import Reader
 from workings.verify.documents.statements import statements_of
 
 COMMANDS = {

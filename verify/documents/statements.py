@@ -8,6 +8,7 @@ from workings.derivations.formulas.latex.chains import Chain, Link, chains_of
 from workings.derivations.formulas.latex.cleaning import Piece, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.parser import Parser
+from workings.derivations.formulas.latex.strangers import as_symbols, standing_alone
 from workings.derivations.formulas.latex.tokens import Problem
 from workings.derivations.formulas.latex.tree import Node
 from workings.verify.documents.source.passages import Kind, Passage
@@ -43,6 +44,8 @@ class Side:
             self.habits_after = self.habits_after if taken else parser.habits
         except Unreadable as error:
             self.fault = self.fault if taken else str(error)
+        except Exception as error:  # a fault of the grammar must cost no other formula
+            self.fault = self.fault if taken else f"reading stopped with {type(error).__name__}: {error}"
         self._alternatives.update(reading.offered)
         self._parsed[taken] = tree, reading.offered
         return tree, reading.offered
@@ -67,6 +70,11 @@ class Statement:
         """The signs between its sides."""
         return [piece.text for piece in self.chain.relations]
 
+    def label(self, index: int) -> str:
+        """What the author calls the equation that holds the relation at `index`, if anything."""
+        lines = [piece.line for part in (*self.chain.sides, self.chain.relations) for piece in part]
+        return self.passage.label_at(self.chain.relations[index].line, min(lines), max(lines))
+
     @property
     def checked(self) -> bool:
         """Whether its steps are judged, and not only used as context."""
@@ -78,15 +86,11 @@ def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
     """Every chain of a document, displayed or not."""
     habits, topic, display = Habits(), 0, 0
     last: Statement | None = None
-    for place, passage in enumerate(passages):
-        displayed = passage.kind is Kind.DISPLAY
-        display += displayed
+    for place, (passage, pieces) in enumerate(zip(passages, _cleaned(passages, problems), strict=True)):
+        display += passage.kind is Kind.DISPLAY
         if passage.topic != topic:
             habits, topic = Habits(), passage.topic
-        try:
-            pieces = clean(passage.tokens, passage.opener.text)
-        except Unreadable as error:
-            problems.append(Problem(f"this formula is not checked: {error}", passage.opener))
+        if pieces is None:
             continue
         chains = chains_of(pieces, "multline" in passage.opener.text)
         stop = any(piece.text == "." for piece in pieces[-1:])
@@ -109,6 +113,20 @@ def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
                 made[id(chain)] for chain in statement.chain.conditions if id(chain) in made
             ]
             yield statement
+
+
+def _cleaned(passages: list[Passage], problems: list[Problem]) -> list[list[Piece] | None]:
+    """The pieces of each passage. A command that stands as a symbol in one of them is one in all."""
+    formulas: list[list[Piece] | None] = []
+    for passage in passages:
+        try:
+            formulas.append(clean(passage.tokens, passage.opener.text))
+        except Exception as error:  # whatever it is, it costs only this formula
+            cause = error if isinstance(error, Unreadable) else f"reading stopped with {error!r}"
+            problems.append(Problem(f"this formula is not checked: {cause}", passage.opener))
+            formulas.append(None)
+    symbols = {command for pieces in formulas for command in standing_alone(pieces or [])}
+    return [pieces and as_symbols(pieces, symbols) for pieces in formulas] if symbols else formulas
 
 
 def _learnt(side: Side) -> Habits:

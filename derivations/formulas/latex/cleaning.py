@@ -4,6 +4,8 @@ Afterwards `@name` is an upright or styled name, and `"words` is text.
 """
 
 import re
+import unicodedata
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from workings.derivations.errors import Unreadable
@@ -21,7 +23,10 @@ _TAKES_COLUMNS = re.compile(r"\\begin\{(array|subarray|align(ed)?at|xalignat|IEE
 _SIDED = {"\\left": {"|": "\\lvert", "<": "⟨"}, "\\right": {"|": "\\rvert", ">": "⟩"}}
 _LENGTH = re.compile(r"[-+ \d.]*(pt|in|cm|mm|em|ex|mu)\b")
 _PERIODS = 18  # of a recurring decimal, which are more than a float holds
-_SUPERSCRIPTS = {"²": "2", "³": "3"}
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_UNICODE_FONTS = {"BOLD": notation.BOLD, "SCRIPT": "script ", "FRAKTUR": "script ", "DOUBLE": "double "}
+_WEDGES = {NOTE + "and": "wedge", NOTE + "or": "vee"}
+_UNCERTAINTY = re.compile(r"\([\d.]+\)|(\+-|\\pm|±)[\d.]+")
 
 
 class Piece(NamedTuple):
@@ -36,6 +41,7 @@ def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
     """The pieces of a formula whose braces balance. `opener` is what began its display."""
     cleaner = _Cleaner(nested(tokens), 0)
     if _TAKES_COLUMNS.match(opener):
+        cleaner.optional()
         cleaner.argument()
     return cleaner.run()
 
@@ -58,7 +64,7 @@ class _Cleaner:
                 self.group(item.items)
             elif item.text in ("if", "for", "otherwise", "else"):  # as plain TeX's \cases has them
                 self.emit(NOTE + item.text)
-            elif item.text.isalpha():
+            elif item.text.isalpha() and item.text.isascii():
                 self.emit(*item.text)
             elif item.text not in notation.IGNORED:
                 self.token(notation.SPELLING.get(item.text, item.text))
@@ -110,8 +116,13 @@ class _Cleaner:
 
     def group(self, items: list[Item]) -> None:
         pieces = self.cleaned(items)
+        last = self.out[-1].text if self.out else ""
         if len(pieces) == 1 and (pieces[0].text[0] == "@" or pieces[0].text in notation.RELATIONS):
             self.emit(pieces[0].text)
+        elif len(pieces) == 1 and pieces[0].text in _WEDGES and last == "^":
+            self.token(pieces[0].text)
+        elif self.peek() in ("_", "^", "'", "(") and _is_name(pieces) and not self.awaits_argument():
+            self.emit(*(piece.text for piece in pieces))  # {x}_t, as macros leave it, is x_t
         elif len(pieces) == 1 and pieces[0].text == "," and self.out and self.out[-1].text.isdigit():
             self.emit("\\<comma>")
         elif any(item.text == "\\over" for item in items) and not (self.out and self.out[-1].text in "^_"):
@@ -119,79 +130,111 @@ class _Cleaner:
         elif pieces or (self.out and self.out[-1].text in ("\\frac", "}", "^", "_")):
             self.braced(pieces)
 
+    def awaits_argument(self) -> bool:
+        """Whether what comes next may be the argument of a command, of ^ or of _."""
+        texts = [piece.text for piece in self.out[-200:]]
+        if texts[-1:] == ["}"]:  # of a numerator, perhaps
+            depth = 0
+            while texts and (depth := depth + (texts[-1] == "}") - (texts[-1] == "{")):
+                texts.pop()
+            return texts[-2:-1] in (["\\frac"], ["\\binom"])
+        takers = ("^", "_", "\\frac", "\\binom", "\\sqrt", "]", *notation.ACCENTS)
+        return bool(texts) and (texts[-1] in takers or texts[-2:-1] in (["\\frac"], ["\\binom"]))
+
     def token(self, text: str) -> None:
+        before = [piece.text for piece in self.out[-2:]]
         if text in notation.THIN_SPACES or (text == "\\quad" and self.depth):
             self.spaced = True
-        elif text == "\\\\":
-            self.optional()
-            self.emit(text)
         elif text[0] == "\\":
             self.command(text)
-        elif text == "=" and self.out and self.out[-1].text in (":", "<", ">"):
+        elif text == "=" and before[-1:] in ([":"], ["<"], [">"]):
             self.emit({":": "≔", "<": "≤", ">": "≥"}[self.out.pop().text])
-        elif text == "." and [piece.text for piece in self.out[-2:]] == [".", "."]:
+        elif text == "." and before == [".", "."]:
             del self.out[-2:]
             self.emit("…")
-        elif text in _SUPERSCRIPTS:
-            self.emit("^", _SUPERSCRIPTS[text])
+        elif text in _WEDGES and before[-1:] == ["^"]:  # a part of a name, and no conjunction
+            self.emit(("@" if notation.is_letter(before[0]) else "\\") + _WEDGES[text])
+        elif len(text) == 1 and not text.isascii():
+            self.character(text)
         elif text != "$":
             self.emit(text)
 
+    def character(self, text: str) -> None:
+        """A character that Unicode derives from a plain one, such as ², ₁, ℝ or a bold x."""
+        form, plain = unicodedata.decomposition(text).partition(" ")[0], unicodedata.normalize("NFKC", text)
+        if form in _SCRIPTS:
+            while self.items and unicodedata.decomposition(self.items[-1].text[0]).startswith(form):
+                plain += unicodedata.normalize("NFKC", self.items.pop().text)
+            self.emit(_SCRIPTS[form], "{", *plain.replace("−", "-"), "}")
+        elif form == "<font>" and text not in "ℓℏ":
+            fonts = (font for word, font in _UNICODE_FONTS.items() if word in unicodedata.name(text))
+            self.emit(f"@{font}{plain}" if (font := next(fonts, "")) else plain)
+        else:
+            self.emit(text)
+
     def command(self, text: str) -> None:
-        if text in _SIDED:
-            self.delimiter(text)
-        elif text in notation.UPRIGHT or text in notation.FONTS:
-            self.styled(text, self.argument())
-        elif text in notation.FONT_SWITCHES:
-            self.styled(notation.FONT_SWITCHES[text], self.rest())
-        elif text in notation.TEXT:
-            self.text(self.argument())
-        elif text in notation.INTERTEXT:
-            self.emit("\\\\", NOTE + "where")
-            self.text(self.argument(), prose=True)
-            self.emit("\\\\")
-        elif text in notation.DROPPED_WITH_ARGUMENT:
-            self.optional()
-            self.argument()
-        elif text in ("\\hskip", "\\kern", "\\mkern", "\\mskip"):
-            self.length()
-        elif text in ("\\overline", "\\bar", "\\dot") and self.in_decimals():
-            self.recurring(text)
-        elif text == "\\substack":
-            rows = self.cleaned(self.argument())
-            self.out += [piece._replace(text=";") if piece.text == "\\\\" else piece for piece in rows]
-        elif text in ("\\hspace", "\\eqref"):
-            self.argument()
-            self.token("\\quad" if text == "\\hspace" else NOTE + "by")
-        elif text in ("\\displaybreak", "\\pagebreak"):
-            self.optional()
-        elif text in notation.TRANSPARENT:
-            self.items += self.argument()[::-1]
-        elif text in ("\\over", "\\choose"):
-            self.infix("\\frac" if text == "\\over" else "\\binom")
-        elif text in ("\\overset", "\\underset", "\\stackrel"):
-            self.stacked(plain_text(self.argument()), self.cleaned(self.argument()))
-        elif text in ("\\underbrace", "\\overbrace"):
-            self.braced(self.cleaned(self.argument()))
-            if self.peek() in ("_", "^"):
-                self.items.pop()
-                self.argument()
-        elif text == "\\leibniz":
-            self.leibniz()
-        elif text == "\\qty":  # a quantity in one package, and a bracket in another
-            if self.peek() == "{":
-                self.numeral()
-                self.unit()
-        elif text == "\\numeral":
-            self.numeral()
-        elif text == "\\unitname":
-            self.unit()
+        if text in _COMMANDS:
+            _COMMANDS[text](self, text)
         elif text.startswith(("\\begin{", "\\end{")):
             self.environment(text)
-        elif text in ("\\iint", "\\iiint"):
-            self.emit(*["\\int"] * text.count("i"))
         else:
             self.emit(f"@{text[1:]}" if text[1:] in notation.FUNCTIONS or text == "\\Pr" else text)
+
+    def new_row(self, command: str) -> None:
+        if self.items and self.items[-1].text == "*":
+            self.items.pop()
+        self.optional()
+        self.emit(command)
+
+    def overlay(self) -> str:
+        """The <2-> after a command of beamer."""
+        if self.peek() != "<" or not any(item.text == ">" for item in self.items[-12:]):
+            return ""
+        slides = plain_text(self.rest(">"))
+        self.items.pop()
+        return slides
+
+    def only(self, command: str) -> None:
+        """What stays once it has appeared is part of the formula. What comes and goes has rivals."""
+        if self.overlay().endswith("-"):
+            self.transparent(command)
+        else:
+            self.emit(command)
+
+    def drop(self, command: str) -> None:
+        self.overlay()
+        self.optional()
+        self.argument()
+
+    def transparent(self, command: str) -> None:
+        if command in ("\\smash", "\\bbox"):
+            self.optional()
+        self.items += self.argument()[::-1]
+
+    def stand_in(self, command: str) -> None:
+        self.argument()
+        self.token(NOTE + "by" if command == "\\eqref" else "\\quad")
+
+    def intertext(self, command: str) -> None:
+        self.emit("\\\\", NOTE + "where")
+        self.text(self.argument(), prose=True)
+        self.emit("\\\\")
+
+    def substack(self, command: str) -> None:
+        rows = self.cleaned(self.argument())
+        self.out += [piece._replace(text=";") if piece.text == "\\\\" else piece for piece in rows]
+
+    def annotated(self, command: str) -> None:
+        self.optional()
+        self.braced(self.cleaned(self.argument()))
+        if self.peek() in ("_", "^"):
+            self.items.pop()
+            self.argument()
+
+    def quantity(self, command: str) -> None:
+        if self.peek() == "{":  # a quantity in one package, and a bracket in another
+            self.numeral()
+            self.unit()
 
     def delimiter(self, side: str) -> None:
         mark = plain_text(self.argument())
@@ -238,7 +281,7 @@ class _Cleaner:
         if "$" in plain or "=" in plain or re.match(r"\s*\d", plain):
             self.mixed(items, bare=not prose and "$" not in plain)
         elif not words or prose:
-            self.emit(*(mark for mark in plain if mark in ",;" and not prose))
+            self.emit(*(mark for mark in plain.replace("--", "-") if mark in ",;+-" and not prose))
         elif plain.strip() in UNITS or (
             re.fullmatch(r"[\w-]+", plain) and plain.lower() not in notation.CONNECTIVES - {"i"}
         ):
@@ -286,7 +329,8 @@ class _Cleaner:
         self.braced([piece for variable in variables for piece in mark + variable + raised])
 
     def numeral(self) -> None:
-        digits, _, exponent = plain_text(self.argument()).replace(" ", "").lower().partition("e")
+        written = _UNCERTAINTY.sub("", plain_text(self.argument()).replace(" ", ""))
+        digits, _, exponent = written.lower().partition("e")
         self.emit(
             *("\\<comma>" if mark == "," else notation.SPELLING.get(mark, mark) for mark in digits or "1")
         )
@@ -310,6 +354,9 @@ class _Cleaner:
         return bool(re.search(r"\d\.\d*$", "".join(piece.text for piece in self.out[-12:])))
 
     def recurring(self, accent: str) -> None:
+        if not self.in_decimals():
+            self.emit(accent)
+            return
         marked = self.argument()
         if plain_text(marked).isdecimal() and not (accent == "\\dot" and self.peek().isdecimal()):
             self.emit(*plain_text(marked) * _PERIODS)
@@ -317,10 +364,17 @@ class _Cleaner:
             self.emit(accent)
             self.braced(self.cleaned(marked))
 
+    def optional_letters(self) -> None:
+        """The [t] or [r] that places an environment. Any other bracket is a part of the formula."""
+        if re.fullmatch(r"\[[tbclr]\]", plain_text(self.items[:-4:-1])):
+            del self.items[-3:]
+
     def environment(self, text: str) -> None:
         if text.startswith("\\end"):
             self.emit(*(self.closers.pop() if self.closers else ""))
             return
+        if _TAKES_COLUMNS.match(text) or re.search(r"(matrix\*|aligned|gathered)\}", text):
+            self.optional_letters()
         if _TAKES_COLUMNS.match(text):
             self.argument()
         name = text[7:-1].rstrip("*")
@@ -335,3 +389,39 @@ class _Cleaner:
         else:
             self.emit("\\matrix", "{")
             self.closers.append("}")
+
+
+def _is_name(pieces: list[Piece]) -> bool:
+    letters = [piece.text for piece in pieces if piece.text not in ("{", "}", *notation.ACCENTS)]
+    return len(letters) == 1 and notation.is_letter(letters[0])
+
+
+_Command = Callable[[_Cleaner, str], object]
+_KINDS: list[tuple[Iterable[str], _Command]] = [
+    (_SIDED, _Cleaner.delimiter),
+    (notation.UPRIGHT | set(notation.FONTS), lambda it, font: it.styled(font, it.argument())),
+    (notation.FONT_SWITCHES, lambda it, switch: it.styled(notation.FONT_SWITCHES[switch], it.rest())),
+    (notation.TEXT, lambda it, _: it.text(it.argument())),
+    (notation.INTERTEXT, _Cleaner.intertext),
+    (notation.DROPPED_WITH_ARGUMENT, _Cleaner.drop),
+    (notation.TRANSPARENT, _Cleaner.transparent),
+    (["\\\\"], _Cleaner.new_row),
+    (["\\only"], _Cleaner.only),
+    (["\\hskip", "\\kern", "\\mkern", "\\mskip"], lambda it, _: it.length()),
+    (["\\overline", "\\bar", "\\dot"], _Cleaner.recurring),
+    (["\\substack"], _Cleaner.substack),
+    (["\\hspace", "\\mspace", "\\eqref"], _Cleaner.stand_in),
+    (["\\displaybreak", "\\pagebreak", "\\footnotemark"], lambda it, _: it.optional()),
+    (["\\over", "\\choose"], lambda it, word: it.infix("\\frac" if word == "\\over" else "\\binom")),
+    (
+        ["\\overset", "\\underset", "\\stackrel"],
+        lambda it, _: it.stacked(plain_text(it.argument()), it.cleaned(it.argument())),
+    ),
+    (["\\underbrace", "\\overbrace", "\\underbracket", "\\overbracket"], _Cleaner.annotated),
+    (["\\leibniz"], lambda it, _: it.leibniz()),
+    (["\\qty"], _Cleaner.quantity),
+    (["\\numeral"], lambda it, _: it.numeral()),
+    (["\\unitname"], lambda it, _: it.unit()),
+    (["\\iint", "\\iiint"], lambda it, word: it.emit(*["\\int"] * word.count("i"))),
+]
+_COMMANDS = {name: command for names, command in _KINDS for name in names}

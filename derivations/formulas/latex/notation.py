@@ -13,36 +13,51 @@ def _greek() -> dict[str, str]:
         name = unicodedata.name(chr(code)).split()[-1].replace("LAMDA", "LAMBDA").lower()
         name = name.capitalize() if chr(code).isupper() else name
         letters |= {f"\\{prefix}{name}": chr(code) for prefix in ("", "up", "var")}
+        letters[f"\\Up{name.lower()}"] = chr(code).upper()
+    letters |= {f"\\upvar{name}": letters[f"\\{name}"] for name in ("epsilon", "phi")}
     return letters | {"\\epsilon": "ϵ", "\\phi": "ϕ", "\\vartheta": "ϑ", "\\varpi": "ϖ", "\\varrho": "ϱ"}
 
 
 _SPELLINGS = {
-    "≤": r"\le \leq \leqslant \leqq",
-    "≥": r"\ge \geq \geqslant \geqq",
+    "≤": r"\le \leq \leqslant \leqq ⩽ ≦",
+    "≥": r"\ge \geq \geqslant \geqq ⩾ ≧",
     "<": r"\lt",
     ">": r"\gt",
     "≠": r"\ne \neq",
-    "≈": r"\approx \simeq \cong \approxeq \doteq",
-    "≔": r"\coloneqq \coloneq \triangleq \eqqcolon \defeq \equiv ≡",
-    "∼": r"\sim",
+    "≈": r"\approx \simeq \cong \approxeq \doteq \thickapprox ≃ ≅",
+    "≔": r"\coloneqq \coloneq \triangleq \eqqcolon \eqcolon \Coloneqq \defeq \eqdef \equiv ≡ ≜ ≕",
+    "∼": r"\sim \thicksim",
     "∝": r"\propto",
     "∈": r"\in",
     "→": r"\to \rightarrow \longrightarrow \mapsto \uparrow \downarrow \searrow \nearrow",
     "≺": r"\ll \gg \lesssim \gtrsim \notin \subset \subseteq \supset \supseteq \prec \preceq \succ \succeq"
-    r" \perp \leftarrow \gets \asymp",
+    r" \perp \leftarrow \gets \asymp \ni",
     "⇒": r"\Rightarrow \Longrightarrow \implies \therefore \leadsto ⟹",
     "⇔": r"\Leftrightarrow \Longleftrightarrow \iff \leftrightarrow ⟺",
-    "·": r"\cdot \times \cdotp × ⋅",
-    "*": r"\ast \star",
+    "·": r"\cdot \times \cdotp \centerdot × ⋅ ∙",
+    "*": r"\ast \star ∗",
     "/": r"\div \slash",
     "-": "− –",
     "±": r"\pm",
     "∓": r"\mp",
-    "…": r"\ldots \cdots \dots \dotsb \dotsc \dotsm",
+    "…": r"\ldots \cdots \dots \dotsb \dotsc \dotsm \dotsi \dotso \hdots \mathellipsis ⋯",
     "∞": r"\infty",
     "∂": r"\partial",
     "ℓ": r"\ell",
-    "ℏ": r"\hbar",
+    "ℏ": r"\hbar \hslash ħ",
+    "Δ": r"\increment ∆",
+    "μ": "µ",
+    "ϰ": r"\varkappa",
+    "ı": r"\imath",
+    "ȷ": r"\jmath",
+    "\\nabla": "∇",
+    "\\prod": "∏",
+    "\\top": "⊤",
+    "\\dagger": r"\dag †",
+    "\\overline": r"\widebar",
+    "\\check": r"\widecheck",
+    "\\vec": r"\vv",
+    "°": r"\degree \textdegree",
     "'": r"\prime ′ ’",
     "|": r"\vert \mid",
     "‖": r"\| \Vert \lVert \rVert \parallel",
@@ -52,15 +67,15 @@ _SPELLINGS = {
     "\\}": r"\rbrace",
     "⟨": r"\langle",
     "⟩": r"\rangle",
-    ":": r"\colon",
+    ":": r"\colon \vcentcolon \ordinarycolon",
     "″": '"',  # these two characters mark text and names in a cleaned formula
     "\\at": "@",
-    "\\\\": r"\cr \newline",
+    "\\\\": r"\cr \newline \tabularnewline",
     "\\quad": r"\qquad \hfill",
     "\\frac": r"\dfrac \tfrac \cfrac",
     "\\binom": r"\dbinom \tbinom",
     "\\sum": "∑",
-    "\\int": "∫",
+    "\\int": r"∫ \intop \smallint",
     '"for all': r"\forall",
     '"and': r"\wedge \land",
     '"or': r"\vee \lor",
@@ -85,7 +100,14 @@ CLOSER = {
 CLOSERS = frozenset(CLOSER.values())
 BRACKETS = ("(", "[", "\\{")
 
-THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ ", "~", "\\"}
+THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {
+    "\\ ",
+    "~",
+    "\\",
+    "\xa0",
+    "\u2009",
+    "\u202f",
+}
 SIZES = frozenset(f"\\{size}{end}" for size in ("big", "Big", "bigg", "Bigg") for end in ("", "l", "r", "m"))
 IGNORED = (
     SIZES
@@ -93,27 +115,38 @@ IGNORED = (
     | _commands(
         "! displaystyle textstyle scriptstyle limits nolimits nonumber notag middle hidewidth strut mathstrut"
         " allowbreak qedhere qed relax protect par small footnotesize scriptsize normalsize it"
-        " hline"
+        " hline scriptscriptstyle displaylimits tiny large Large LARGE huge unboldmath normalfont xspace"
+        " delimsize negmedspace negthickspace nobreak noindent smallskip medskip bigskip hfil null / -"
+        " begingroup endgroup IEEEyessubnumber allowdisplaybreaks toprule midrule bottomrule hdashline"
         " centering boldmath $ pounds euro negthinspace IEEEnonumber IEEEyesnumber square blacksquare Box"
     )
 )
 DROPPED_WITH_ARGUMENT = _commands(
     "label tag phantom hphantom vphantom vspace color textcolor noalign index footnote raisebox ref cite"
-    " includegraphics"
+    " includegraphics citep citet pagecolor marginpar cline footnotetext tikzmark todo"
 )
 TRANSPARENT = _commands(
     "boxed mathop mathrel mathbin mathord smash lefteqn shoveleft shoveright mathclap mathllap mathrlap"
-    " cancel bcancel xcancel Aboxed eqalign mathnormal"
+    " cancel bcancel xcancel Aboxed eqalign mathnormal symnormal symit mathpunct mathopen mathclose"
+    " mathinner ensuremath unboxed vcenter lowercase textsmaller medmath mathsmaller mathlarger bbox"
 )
-TEXT = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox emph")
+TEXT = _commands(
+    "text textrm textit textbf textsf texttt textnormal textup textsc textsl textmd mbox hbox emph"
+)
 INTERTEXT = _commands("intertext shortintertext")
-UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
+UPRIGHT = _commands(
+    "mathrm operatorname mathsf mathit mathtt mathup symup symrm symsf symsfup symtt operatornamewithlimits"
+)
 FONT_SWITCHES = {"\\rm": "\\mathrm", "\\bf": "\\mathbf", "\\cal": "\\mathcal", "\\sf": "\\mathrm"}
 BOLD = "bold "
 FONTS = {
-    **dict.fromkeys(_commands("mathbf boldsymbol bm pmb"), BOLD),
-    **dict.fromkeys(_commands("mathcal mathscr mathfrak"), "script "),
-    **dict.fromkeys(_commands("mathbb mathds mathbbm"), "double "),
+    **dict.fromkeys(
+        _commands("mathbf boldsymbol bm pmb bold mathbold mathbfit mathbfup symbf symbfit symbfup"),
+        BOLD,
+    ),
+    **dict.fromkeys(_commands("mathcal mathscr mathfrak symcal symscr symfrak EuScript mathpzc"), "script "),
+    **dict.fromkeys(_commands("mathbfcal symbfcal symbfscr"), BOLD + "script "),
+    **dict.fromkeys(_commands("mathbb mathds mathbbm symbb Bbb mathbbold"), "double "),
 }
 HAT, BAR, DOT, ARROW = "\u0302", "\u0304", "\u0307", "\u20d7"
 ACCENTS = {
