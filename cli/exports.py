@@ -77,4 +77,7 @@ def report(
     failures = [finding for target in contents for finding in target.failures]
     for finding in failures:
         note(f"{finding.name}: {finding.verdict}")
-    raise typer.Exit(int(bool(failures)))
+    empty = [target.name for target in contents if target.review and target.review.is_empty]
+    for name in empty:
+        note(f"error: no mathematics was read in {name}")
+    raise typer.Exit(int(bool(failures or empty)))

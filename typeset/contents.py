@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import And, Basic, Eq, Symbol
 
@@ -26,8 +26,11 @@ from workings.typeset.values import described, point_of
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
 from workings.verify.results import check_results, results_in
-from workings.verify.targets import check_targets, claims_in, run_file
+from workings.verify.targets import claims_in, run_file
 from workings.verify.verdict import Finding, Verdict
+
+if TYPE_CHECKING:
+    from workings.verify.documents.review import Review
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Contents:
     findings: list[Finding] = field(default_factory=list)
     checks: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
+    review: "Review | None" = None  # if it is a document
 
     @cached_property
     def symbols(self) -> set[Symbol]:
@@ -151,7 +155,10 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
     elif path.exists() and not documents:
         raise InputError(f"{path} holds nothing to export: name a study, or a .py file of results and claims")
     elif path.exists():
-        found, name = check_targets([path], seed=seed, seconds=seconds), path.resolve().name
+        from workings.verify.documents.check import review_documents
+
+        review = review_documents([path], seed=seed, tick=tick)
+        return Contents(path.resolve().name, findings=review.findings, review=review)
     else:
         raise not_found(
             target, "study, result, claim or file", ("derivations", "RESULTS"), ("verify", "CLAIMS")

@@ -54,6 +54,11 @@ def _converted(latex: str, fallback: str) -> str:
     return ElementTree.tostring(math, encoding="unicode", short_empty_elements=False)
 
 
+def latex_mathml(latex: str) -> Markup:
+    """An author's own LaTeX as MathML, or as it stands if the converter cannot take it."""
+    return Markup(_converted(latex, latex))
+
+
 def _loosened(box: Box) -> list[Box]:
     """The parts of every row and bracket that a phone could not show on one line."""
     is_bracket = isinstance(box.base if isinstance(box, Script) else box, Fence) and not has_cases(box)

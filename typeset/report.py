@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -56,12 +57,15 @@ def _derivation(contents: Contents, name: str, shown: dict[str, Sequence[Step]])
 
 
 def report_page(targets: Sequence[Contents]) -> bytes:
-    """The page: the discrepancies, then the derivations, the figures and every other finding."""
+    """The discrepancies, then each document's reading view, the derivations, the figures and the rest."""
     findings = [finding for contents in targets for finding in contents.findings]
     failed = [finding for contents in targets for finding in contents.checks if not finding.ok]
     entries = {name: c for c in targets for name, entry in c.sections.items() if not entry.is_claim}
     figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
     discrepancies = [finding for finding in (*failed, *findings) if facts.needs_attention(finding)]
+    reviews = [contents.review for contents in targets if contents.review]
+    steps = [finding for review in reviews for formula in review.formulas for _, finding in formula.steps]
+    anchors = {id(finding): number for number, finding in enumerate(steps, 1)}
     shown: dict[str, Sequence[Step]] = {}
 
     pages = Environment(
@@ -77,9 +81,19 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         summary=facts.summary(findings) if findings or not entries else "",
         verdicts=list(Verdict),
         tally=facts.tally([*findings, *failed, *(c.entries[name].finding for name, c in entries.items())]),
-        discrepancies=facts.heaviest_first(discrepancies),
+        discrepancies=facts.heaviest_first(f for f in discrepancies if not facts.is_source_fault(f)),
         derivations=[_derivation(contents, name, shown) for name, contents in entries.items()],
-        others=[finding for finding in findings if not facts.needs_attention(finding)],
+        others=[
+            finding
+            for finding in findings
+            if not facts.needs_attention(finding) and id(finding) not in anchors
+        ],
+        reviews=reviews,
+        reading=import_module("workings.typeset.reading") if reviews else None,  # loads the document checker
+        anchors=anchors,
+        id=id,
+        coverage=verdicts.coverage,
+        nearby=verdicts.nearby,
         figures=figures,
         images={name: base64.b64encode(svg).decode() for name, svg in rendered(figures, "svg").items()},
         derived=entries,

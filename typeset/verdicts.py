@@ -43,7 +43,7 @@ MAX_ANNOTATIONS = 10  # of one level, which is all that GitHub shows for one ste
 _LONGEST_SUMMARY = 900_000  # bytes; GitHub drops a step's summary that passes 1 MiB
 
 
-def _nearby(file: str, folder: str = ".") -> str:
+def nearby(file: str, folder: str = ".") -> str:
     """The path from a folder, if the file lies under it."""
     for form in (os.path.abspath, os.path.realpath):
         if Path(form(file)).is_relative_to(form(folder)):
@@ -56,7 +56,7 @@ def place_of(finding: Finding) -> str:
     is_own = finding.file and not Path(finding.file).resolve().is_relative_to(
         Path(__file__).parents[1] / "verify"
     )
-    return f"{_nearby(finding.file)}:{finding.line}" if finding.file and is_own else ""
+    return f"{nearby(finding.file)}:{finding.line}" if finding.file and is_own else ""
 
 
 def excerpt(finding: Finding) -> list[str]:
@@ -225,7 +225,7 @@ def _annotation(finding: Finding, level: str) -> str:
 
 
 def _in_workspace(file: str) -> str:
-    return _nearby(file, os.environ.get("GITHUB_WORKSPACE") or ".")
+    return nearby(file, os.environ.get("GITHUB_WORKSPACE") or ".")
 
 
 def for_github(findings: Sequence[Finding], fails: Callable[[Finding], bool]) -> tuple[list[str], list[str]]:

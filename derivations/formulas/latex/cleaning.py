@@ -262,12 +262,15 @@ class _Cleaner:
 
     def styled(self, font: str, items: list[Item]) -> None:
         pieces = self.cleaned(items)
-        word = "".join(piece.text.removeprefix("@") for piece in pieces)
-        apart = "".join(" " * piece.spaced + piece.text.removeprefix("@") for piece in pieces).strip()
+        word = "".join(piece.text.lstrip("@" + NOTE) for piece in pieces)
+        apart = "".join(" " * piece.spaced + piece.text.lstrip("@" + NOTE) for piece in pieces).strip()
         if font in notation.UPRIGHT and " " in apart and powers_of(apart):  # N\,m is no word
             word = apart
+        first = apart.lower().partition(" ")[0]
         if word.lower().rstrip(".") in notation.CONNECTIVES and len(word) > 1:
             self.emit(NOTE + word.lower())
+        elif first in notation.CONNECTIVES and len(first) > 1 and apart.replace(" ", "").isalpha():
+            self.emit(NOTE + apart.lower())  # \mathrm{for~all}
         elif word.replace(".", "").isalnum() and (font in notation.FONTS or word[0].isalpha()):
             self.emit(f"@{notation.FONTS.get(font, '')}{word}")
         elif font in notation.FONTS or not re.fullmatch(r"[^\W\d][\w/·^{} -]*", word):
@@ -350,6 +353,16 @@ class _Cleaner:
                 self.spaced = True
                 return
 
+    def assignment(self, register: str) -> None:
+        """The =2pt of \\arraycolsep=2pt, which is no equation."""
+        if self.peek() == "=":
+            self.items.pop()
+        if "penalty" not in register:
+            self.length()
+        elif self.peek():
+            while self.items and self.items[-1].text in "-0123456789":
+                self.items.pop()
+
     def in_decimals(self) -> bool:
         return bool(re.search(r"\d\.\d*$", "".join(piece.text for piece in self.out[-12:])))
 
@@ -406,6 +419,7 @@ _KINDS: list[tuple[Iterable[str], _Command]] = [
     (notation.DROPPED_WITH_ARGUMENT, _Cleaner.drop),
     (notation.TRANSPARENT, _Cleaner.transparent),
     (["\\\\"], _Cleaner.new_row),
+    (notation.REGISTERS, _Cleaner.assignment),
     (["\\only"], _Cleaner.only),
     (["\\hskip", "\\kern", "\\mkern", "\\mskip"], lambda it, _: it.length()),
     (["\\overline", "\\bar", "\\dot"], _Cleaner.recurring),

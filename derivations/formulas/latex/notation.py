@@ -133,6 +133,10 @@ TRANSPARENT = _commands(
 TEXT = _commands(
     "text textrm textit textbf textsf texttt textnormal textup textsc textsl textmd mbox hbox emph"
 )
+REGISTERS = _commands(
+    "penalty postdisplaypenalty predisplaypenalty interdisplaylinepenalty arraycolsep jot thinmuskip"
+    " medmuskip thickmuskip abovedisplayskip belowdisplayskip delimitershortfall nulldelimiterspace"
+)
 INTERTEXT = _commands("intertext shortintertext")
 UPRIGHT = _commands(
     "mathrm operatorname mathsf mathit mathtt mathup symup symrm symsf symsfup symtt operatornamewithlimits"
@@ -157,6 +161,10 @@ ACCENTS = {
     "\\dot": DOT,
     "\\ddot": DOT * 2,
     "\\check": "\u030c",
+    "\\breve": "\u0306",
+    "\\mathring": "\u030a",
+    "\\acute": "\u0301",
+    "\\grave": "\u0300",
 }
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")

@@ -9,7 +9,6 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token as Block
-from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.deflist import deflist_plugin
@@ -81,7 +80,7 @@ _HEADINGS = {"1": "\\chapter", "2": "\\section"}
 def _parser() -> MarkdownIt:
     # Without HTML blocks, a fence inside <details> is still seen as one.
     parser = MarkdownIt("commonmark", {"html": False}).disable("inline")
-    for plugin in (front_matter_plugin, colon_fence_plugin, admon_plugin, deflist_plugin, amsmath_plugin):
+    for plugin in (front_matter_plugin, colon_fence_plugin, deflist_plugin, amsmath_plugin):
         parser.use(plugin)
     return parser.use(dollarmath_plugin, allow_blank_lines=False)
 
@@ -113,7 +112,9 @@ class _Scanner:
                 kept = self._fenced(block, inside, first + start + 1, depth)
             elif block.type == "heading_open" and block.markup[0] == "#":
                 kept = [f"\x01{block.tag[1]}{following.content}"]
-            elif block.type == "front_matter" or (block.type == "code_block" and not _in_html(lines, start)):
+            elif block.type == "code_block" and _is_content(lines, start) and depth < MAX_NESTING:
+                kept = self.without_code(block.content.split("\n"), first + start, depth + 1)
+            elif block.type in ("front_matter", "code_block"):
                 kept = []
             else:
                 continue
@@ -201,12 +202,12 @@ class _Scanner:
             self.problems.append(Problem(f"the {part[0]} on this line is never closed", at))
 
 
-def _in_html(lines: list[str], start: int) -> bool:
-    """Whether an indented block is the content of an HTML element or of a tab, and so no code."""
+def _is_content(lines: list[str], start: int) -> bool:
+    """Whether an indented block is the content of an HTML element, an admonition or a tab, and so no code."""
     before = (
         text for text in reversed(lines[max(0, start - 200) : start]) if text[:1] not in ("", " ", "\t")
     )
-    return bool(re.match(r"<[a-z]|===|\?\?\?|\[\^", next(before, "")))
+    return bool(re.match(r"<[a-z]|===|!!!|\?\?\?|\[\^", next(before, "")))
 
 
 def _formula_lines(lines: list[str]) -> list[str]:
