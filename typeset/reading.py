@@ -139,7 +139,7 @@ def _rows(formula: Formula) -> Iterator[Line]:
 
 def _flat(items: list[Item], in_text: bool = False) -> str:
     """LaTeX in which text holds only words, as the converter needs it."""
-    parts, inside = [], False
+    parts, inside = list[str](), False
     for before, item in zip([None, *items], items, strict=False):
         is_text = in_text and not inside
         if isinstance(item, Group):

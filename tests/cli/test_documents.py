@@ -60,7 +60,7 @@ def test_the_findings_do_not_depend_on_the_cores(tmp_path, monkeypatch):
     monkeypatch.setattr(portions, "USUAL", 1)
     monkeypatch.setattr(check, "cores", lambda: 2)
     assert check_documents([tmp_path]) == whole
-    assert len({finding.verdict for finding in whole}) == 2
+    assert [finding.verdict for finding in whole[:2]] == ["refuted", "tested"]
 
 
 def test_an_exception_costs_one_step(tmp_path, monkeypatch):
