@@ -67,6 +67,8 @@ class Quantiles:
         # With no change of sign, the root is within rounding of an end or beyond the search.
         nearer = np.where(np.abs(found.f_bracket[0]) < np.abs(found.f_bracket[1]), *ends)
         x = np.where(found.status == -1, nearer, np.clip(_from_scale(found.x), *ends))
+        missed = (found.status == -1) & (np.abs(found.f_bracket).min(axis=0) > 1e-11)
+        x[missed & np.isinf(ends).any(axis=0)] = np.nan
         # A law that is narrow for its distance from 0 needs the last bits, which the scale cannot give.
         if (rows := np.flatnonzero((found.status == 0) & (np.abs(found.f_x) > 1e-11))).size:
             last = find_root(gap, [_from_scale(end[rows]) for end in found.bracket], args=(p[rows],))

@@ -61,7 +61,7 @@ def _levels(expression: Basic, x: Symbol) -> Iterator[Any]:
     for node in sympy.preorder_traversal(expression):
         if not node.args or not node.has(x):
             continue
-        if node.is_Relational or isinstance(node, sympy.Min | sympy.Max):
+        if node.is_Relational or isinstance(node, sympy.Min | sympy.Max | sympy.KroneckerDelta):
             yield from (a - b for a, b in combinations(node.args, 2))
         elif isinstance(node, _STAIRS):
             yield from (node.args[0] - step for step in _STEPS)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.polynomial import legendre
-from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, exp
+from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Rational, S, Symbol, exp
 
 from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
@@ -100,6 +100,12 @@ class Quadrature:
                     error += np.bincount(panels["row"], blind * np.abs(panels["mass"]), count)
                 value = value * np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
             yield panels, value, error, scale
+
+    @functools.cached_property
+    def _weighted(self) -> Formula:
+        """The integrand times the distance. In a heavy tail that is a float when the integrand is not."""
+        factors = Mul.make_args(self.integrand.expression)
+        return self._prepare(Mul(*factors, Abs(_DISTANCE), evaluate=False))
 
     def _height(self, columns: Columns, size: int) -> Array:
         """For each row, the logarithm of the most extreme number in the integrand."""
@@ -257,9 +263,8 @@ class Quadrature:
         if not self.integrand.is_open:
             sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
             if lost.any():  # a factor has overflowed, but the product may be of no account
-                low, high = self.integrand.sizes(
-                    take(points, lost.ravel()), int(lost.sum()), self.x
-                ) * np.abs(distance[lost])
+                where = take(points, lost.ravel()) | {_DISTANCE: distance[lost]}
+                low, high = self._weighted.sizes(where, int(lost.sum()), self.x)
                 g[lost], noise[lost], sound[lost] = 0, high, np.nan_to_num(low, posinf=0)
                 lost = ~np.isfinite(noise) | (lost & ~hopeful[:, None] & (noise > 0))
             total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
@@ -279,7 +284,7 @@ class Quadrature:
                 point[_DISTANCE] = float(distance[panel, node])
                 anchor = self._exact(panels["mark"][panel], panels["anchor"][panel])
                 point[self.x] = Add(anchor, _DISTANCE, evaluate=False)
-                g[panel, node], noise[panel, node] = self.integrand.roughly(point) * abs(point[_DISTANCE]), 0
+                g[panel, node], noise[panel, node] = self._weighted.roughly(point), 0
                 if not np.isfinite(g[panel, node]):
                     if s[panel, node] > _INWARD[-2] and self.integrand.is_open:
                         g[panel, node] = 0  # an inner integral gave out, far from any of the mass
@@ -294,16 +299,12 @@ class Quadrature:
         for mark in np.unique(panels["mark"][lost.any(axis=1) & (panels["mark"] < len(self.marks))]):
             nodes = np.nonzero(lost & (panels["mark"] == mark)[:, None])
             formula = self._prepare(
-                shifted(self.integrand.expression, self.x, self.marks[mark].expression, _DISTANCE)
+                shifted(self._weighted.expression, self.x, self.marks[mark].expression, _DISTANCE)
             )
             points = take(columns, panels["row"][nodes[0]]) | {_DISTANCE: distance[nodes]}
             values, doubtful = formula.quick(points, nodes[0].size)
             mended = tuple(np.delete(index, doubtful) for index in nodes)
-            g[mended], noise[mended], lost[mended] = (
-                np.delete(values * np.abs(distance[nodes]), doubtful),
-                0,
-                False,
-            )
+            g[mended], noise[mended], lost[mended] = np.delete(values, doubtful), 0, False
 
 
 def _places(panels: Any, s: Array) -> Array:

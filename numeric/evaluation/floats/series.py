@@ -40,6 +40,10 @@ class Series:
         self._k, self._prepare = inner_symbol(k), prepare
         self._term = prepare(body.xreplace({k: self._k}))
         self._marks = [prepare(mark) for mark in landmarks(self._term.expression, self._k)]
+        self._rough = any(node.has(self._k) for node in self._term.expression.atoms(*_ROUGH))
+        # A term that is switched on and off, as by Mod(k, 1000), may come back after a long blank.
+        switched = self._rough and not self._term.is_smooth
+        self._least = 16 * math.exp(min(self._term.height, math.log(_MOST / 64))) if switched else 0
         self._limits = prepare(lower), prepare(upper)
 
     def __call__(self, columns: Columns, size: int) -> tuple[Array, Array, Array]:
@@ -84,12 +88,12 @@ class Series:
             bulk = np.abs(terms).sum(axis=1)
             value[rows] += terms.sum(axis=1)
             scale[rows] += bulk
-            long = np.isinf(count[rows]) | (done >= _ENOUGH)
+            long = (np.isinf(count[rows]) | (done >= _ENOUGH)) & (done >= self._least)
             over = (done >= count[rows]) | ~np.isfinite(bulk) | (long & (bulk * 8 / EPS < scale[rows]))
             spent = done * rows.size >= _MOST
-            if done == _BLANK and (blank := np.flatnonzero(~over & (scale[rows] == 0))).size:
+            if done == _BLANK >= self._least and (blank := np.flatnonzero(~over & (scale[rows] == 0))).size:
                 over[blank] = self._all_zero(columns, rows[blank], start, count, way)
-            if done >= _ENOUGH:
+            if done >= _ENOUGH and (spent or not self._least):
                 calm = (bulk < 64 * previous[rows]) | (spent & (bulk > 0))
                 for place in np.flatnonzero(~over & calm & (spent | (count[rows] > _MOST))):
                     row = rows[place]
@@ -124,7 +128,7 @@ class Series:
             if np.isfinite(edges[1]) or not (far <= 0.7 * abs(last[-1]) and farther <= 0.7 * far):
                 return math.nan, math.nan
             return float(_AVERAGE @ (np.cumsum(last) - last.sum())), 0.0  # Euler's averaging of partial sums
-        if any(node.has(self._k) for node in self._term.expression.atoms(*_ROUGH)):
+        if self._rough:
             return 0.0, float(np.abs(block).sum())
         lower, upper = (sympy.Float(edge) for edge in edges)
         value, error, _ = Quadrature(self._term.expression, self._k, lower, upper, self._prepare)(row, 1)

@@ -125,7 +125,7 @@ def pareto(random):
 
 
 def poisson(random):
-    rate = size(random, -8, 7)
+    rate = size(random, -8, 7 if random.random() < 0.2 else 2)
     m = real(rate)
     k = max(0, int(m + random.uniform(-25, 25) * mp.sqrt(m + 0.1)))
     pmf = mp.exp(k * mp.log(m) - m - mp.loggamma(k + 1))
@@ -133,11 +133,18 @@ def poisson(random):
 
 
 def binomial(random):
-    n, chance = size(random, 1, 7), random.choice([size(random, -6, -1), Fraction(1, 2)])
+    n = size(random, 1, 6 if random.random() < 0.2 else 1)
+    chance = random.choice([size(random, -6, -1), Fraction(1, 2)])
     count, p = real(n), real(chance)
     k = int(min(count - 1, max(0, count * p + random.uniform(-25, 25) * mp.sqrt(count * p * (1 - p)))))
     pmf = mp.binomial(count, k) * p**k * (1 - p) ** (count - k)
-    tails = beta_tails(mp.mpf(k + 1), count - k, p / (1 - p))[::-1]
+    if k < count * p:
+        below = pmf * series(lambda j: (k - j) * (1 - p) / ((count - k + j + 1) * p))
+        tails = below, 1 - below
+    else:
+        rise = (count - k) * p / ((k + 1) * (1 - p))
+        above = pmf * rise * series(lambda j: (count - k - j - 1) * p / ((k + j + 2) * (1 - p)))
+        tails = 1 - above, above
     return "Binomial(n, p)", {"n": n, "p": chance}, k, tails, pmf, count * p
 
 

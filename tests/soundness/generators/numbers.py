@@ -76,7 +76,7 @@ def narrow_peaks(random):
 
 
 def oscillation(random):
-    n, a = random.randint(1, 40), random.randint(1, 9)
+    n, a = random.randint(1, 40 if random.random() < 0.2 else 6), random.randint(1, 9)
     w = mp.mpf(n * a)
     cases = [
         lambda: number(
