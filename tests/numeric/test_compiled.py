@@ -165,6 +165,12 @@ def test_cancelling_terms_and_narrow_features_keep_their_digits(text, value):
     assert number(text) == pytest.approx(value, rel=1e-10, abs=0)
 
 
+def test_a_jump_that_rounding_would_move():
+    f = compile_formula("Integral(Piecewise((1, cos(t) < -x), (0, True)), (t, 0, 2*pi))", "x")
+    assert f(0.99) == pytest.approx(2 * math.acos(0.99), rel=1e-10, abs=0)
+    assert not abs(f(0.99999999) / (2 * math.acos(0.99999999)) - 1) > 1e-10  # right, or refused
+
+
 def test_what_is_too_small_to_enclose_is_not_called_zero():
     assert number("Integral(t*exp(-t^2), (t, -20, oo))") != 0
 

@@ -94,10 +94,7 @@ class Quadrature:
                 found = self._scan(part, ends, height[0] > _SHARP)
                 panels = self._first_panels(part, ends, found.places)
                 panels, value, error, scale = self._adapt(panels, part, height, extrapolate)
-                if found.crowded.any() and (height[0] > _SHARP or not self.integrand.is_smooth):
-                    blind = np.interp(_places(panels, panels["start"]), found.grid, found.crowded) > 0
-                    blind |= np.interp(_places(panels, panels["end"]), found.grid, found.crowded) > 0
-                    error += np.bincount(panels["row"], blind * np.abs(panels["mass"]), count)
+                error += self._unscanned(found, panels, part, height)
                 value = value * np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
             yield panels, value, error, scale
 
@@ -113,17 +110,30 @@ class Quadrature:
         sizes = [np.where(np.isfinite(part), part, 0) for part in sizes]
         return np.max([np.full(size, self.integrand.height), *sizes], axis=0)
 
-    def _scan(self, columns: Columns, ends: Array, sharp: bool) -> Scan:
-        def along(formula: Formula) -> Level:
-            return lambda x: formula.estimate(
-                {**take(columns, np.zeros(x.size, int)), self.x: x}, x.size, self.x
+    def _unscanned(self, found: Scan, panels: Any, columns: Columns, height: Array) -> Array:
+        """The error from features that the scan could not tell apart, and from jumps that rounding moves."""
+        error, jumps = np.zeros(height.size), not self.integrand.is_smooth
+        if found.crowded.any() and (jumps or height[0] > _SHARP):
+            ends = (_places(panels, panels[end]) for end in ("start", "end"))
+            blind = sum(np.interp(end, found.grid, found.crowded) for end in ends) > 0
+            error += np.bincount(panels["row"], blind * np.abs(panels["mass"]), height.size)
+        if found.blur and jumps:
+            beside = np.concatenate([found.places - found.blur, found.places + found.blur])
+            error += (
+                found.blur * np.nan_to_num(np.abs(self._along(self.integrand, columns)(beside).value)).max()
             )
+        return error
 
+    def _along(self, formula: Formula, columns: Columns) -> Level:
+        return lambda x: formula.estimate({**take(columns, np.zeros(x.size, int)), self.x: x}, x.size, self.x)
+
+    def _scan(self, columns: Columns, ends: Array, sharp: bool) -> Scan:
+        levels = [self._along(level, columns) for level in self._levels]
         span = np.fmin.reduce(ends, axis=None), np.fmax.reduce(ends, axis=None)
-        nothing = Scan(*np.empty((3, 0)))
-        found = scan(list(map(along, self._levels)), *span, turns=sharp) if self._levels else nothing
+        nothing = Scan(np.empty(0), np.empty(0), np.empty(0))
+        found = scan(levels, *span, turns=sharp) if levels else nothing
         if sharp and not self._varies and self.integrand.has_large_factors:
-            peaks = scan([along(self.integrand.logarithm)], *span, roots=False)
+            peaks = scan([self._along(self.integrand.logarithm, columns)], *span, roots=False)
             return found if peaks.crowded.any() else found._replace(places=np.r_[found.places, peaks.places])
         return found
 

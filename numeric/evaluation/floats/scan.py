@@ -26,6 +26,7 @@ class Scan(NamedTuple):
     places: Array
     grid: Array
     crowded: Array
+    blur: float = 0.0  # how far rounding may have moved the roots, in all
 
 
 def scan(levels: list[Level], lower: float, upper: float, *, roots: bool = True, turns: bool = True) -> Scan:
@@ -35,7 +36,7 @@ def scan(levels: list[Level], lower: float, upper: float, *, roots: bool = True,
     offsets = [end + way * _OFFSETS for end in {start, stop, 0} for way in (1, -1)]
     grid = np.unique(np.concatenate([start + (stop - start) * _EVEN, *offsets]))
     grid = grid[(grid >= lower) & (grid <= upper)]
-    found, crowded = [np.empty(0)], np.zeros(grid.size)
+    found, crowded, blur = [np.empty(0)], np.zeros(grid.size), 0.0
     for level in levels if grid.size > _NEARBY.size else ():
         value, error = _with_error(level(grid))
         known = np.flatnonzero(np.isfinite(value))
@@ -55,12 +56,18 @@ def scan(levels: list[Level], lower: float, upper: float, *, roots: bool = True,
             left, right = (x[side] for side in _changes(*_with_error(level(x))))
             clear = np.interp(left, grid, crowded) == 0
             found.append(_roots(level, left[clear], right[clear]))
-    return Scan(np.unique(np.concatenate(found)), grid, crowded)
+            blur += _blur(level, found[-1], (right - left)[clear] / 1e4)
+    return Scan(np.unique(np.concatenate(found)), grid, crowded, blur)
 
 
 def _with_error(found: Estimate) -> tuple[Array, Array]:
     error = found.error()
     return found.value, np.broadcast_to(0.0 if error is None else error, found.value.shape)
+
+
+def _blur(level: Level, roots: Array, step: Array) -> float:
+    (before, error), (after, _) = (_with_error(level(roots + way * step)) for way in (-1, 1))
+    return float(np.nansum(np.minimum(2 * error / np.abs(after - before), 1e4) * step))
 
 
 def _changes(value: Array, error: Array) -> tuple[Any, Any]:
