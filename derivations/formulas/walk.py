@@ -25,6 +25,7 @@ _METHODS = {
     "Limit": "limit",
     "Derivative": "derivative",
     "At": "substitution",
+    "Subs": "substitution",
     "Between": "between",
     "Entry": "entry",
 }
