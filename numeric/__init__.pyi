@@ -4,7 +4,7 @@ from .form import NumericForm as NumericForm
 from .form import numeric_form as numeric_form
 from .runs import cluster as cluster
 from .runs import simulate as simulate
-from .sampling import Sampler as Sampler
+from .sampling.sampler import Sampler as Sampler
 from .sums.tail import Bounds as Bounds
 from .sums.total import Total as Total
 from .sums.total import sum_of_copies as sum_of_copies

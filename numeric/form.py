@@ -19,11 +19,11 @@ from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.evaluation.floats.interpolation import Interpolant
 from workings.numeric.evaluation.floats.quadrature import Quadrature
-from workings.numeric.inversion import Inversion
 from workings.numeric.masses import Masses
 from workings.numeric.named import closed_forms
 from workings.numeric.quantiles import Quantiles
 from workings.numeric.runs import Seed, generator
+from workings.numeric.sampling.panels import Inversion
 
 _POINT = Dummy("x")
 _PROMISED = 1e-10

@@ -14,7 +14,7 @@ from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.quadrature import Quadrature
-from workings.numeric.inversion import Inversion
+from workings.numeric.sampling.panels import Inversion
 
 _TABLE = 2**17  # this far from the peak, the Euler-Maclaurin formula gives a tail's sum to 1e-10
 _MOST = 2**23
@@ -116,13 +116,14 @@ class Masses:
                 raise Unsolved("the point masses lie too far out for floats to tell them apart")
             found += self._run(atom, middle, upper, 1) + self._run(atom, middle - 1, lower, -1)
         places, masses = np.concatenate(found, axis=1)
-        order = np.argsort(places := places[masses != 0])
+        # A place beyond the range of a float stands at the last one.
+        order = np.argsort(places := np.nan_to_num(places, nan=np.nan)[masses != 0])
+        if np.isnan(places).any():
+            raise Unsolved("a point mass has no finite place")
         places, masses = places[order], masses[masses != 0][order]
         new = np.diff(places, prepend=-np.inf) > _SAME * np.abs(places)
         self.places: Array = places[new]
         self.masses: Array = np.bincount(np.cumsum(new) - 1, masses).astype(float)
-        if not np.isfinite(places).all():
-            raise Unsolved("a point mass has no finite place")
         self._below = np.concatenate([[0], np.cumsum(self.masses)])
         self._above = np.concatenate([np.cumsum(self.masses[::-1])[::-1], [0]])
         self.total = float(self._below[-1]) + sum(tail.total for tail in self.tails)

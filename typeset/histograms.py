@@ -13,7 +13,7 @@ from workings.derivations.printing import latex, text
 from workings.numeric.compiled import Values
 from workings.numeric.form import numeric_form
 from workings.numeric.runs import generator
-from workings.numeric.sampling import Sampler
+from workings.numeric.sampling.sampler import Sampler
 from workings.typeset.figures import BLUE, GREY, RED, Figure
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,13 +11,15 @@ from sympy import Eq, Expr, Function, S, Symbol
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws import Distribution, Law, law_of, problem_of
+from workings.derivations.laws.moments import written_moment
+from workings.derivations.laws.naming import named
 from workings.derivations.printing import latex, text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import Values
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
-from workings.numeric.sampling import Sampler, parameters
+from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.numeric.worker import Stopped, TimedOut, run
 from workings.verify.claims import SECONDS
 from workings.verify.evidence import judge
@@ -26,8 +27,6 @@ from workings.verify.sampling.law_checks import Failed, Trial, check_law, survey
 from workings.verify.sampling.moments import checked_cdf, checked_moment
 from workings.verify.sampling.points import require_allowed
 from workings.verify.verdict import Verdict
-
-_EXTRA_SECONDS = 8.0  # the most that is spent on improving a result that is already right
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +64,8 @@ class Derivation:
         exponent = read_values({"order": order})["order"]
         if not exponent.is_Integer and NumericForm(self.law, self.trials[0].point).support()[0] < 0:
             raise InputError(f"a variable that can be negative has no moment of order {order}")
-        return checked_moment(self.law, self.trials, exponent, False, seconds).formula
+        found = checked_moment(self.law, self.trials, exponent, False, seconds)
+        return found.formula if found.cases else written_moment(self.law, exponent, False)
 
     def cdf(self, *, seconds: float = SECONDS) -> Expr:
         """P(X <= x) as a formula in `law.variable`, confirmed by quadrature."""
@@ -128,27 +128,20 @@ def derive(
     """The law of `expression`, where `given` lists variables such as "X ~ Normal(0, s)", as text or SymPy.
 
     `assume` holds conditions on the parameters, `event` is conditioned on, and `values` set parameters
-    for the numbers. Raises `InputError` for bad input, and `Unsolved` if no law passes its checks in time.
+    for the numbers. Raises `InputError` for bad input, and `Unsolved` if no law passes its checks.
+    `seconds` only stops a stage that hangs: the law, a moment or the naming.
     """
-    deadline, exact = time.monotonic() + seconds, read_values(values or ())
+    exact = read_values(values or ())
     generator(seed)
-
-    def spare(share: float) -> float:
-        return min(_EXTRA_SECONDS, max(1.0, share * (deadline - time.monotonic())))
-
-    question = (expression, given, assume, event, exact, seed)
     try:
-        law, trials = run(checked_law, *question, seconds=seconds)
+        law, trials = run(checked_law, expression, given, assume, event, exact, seed, seconds=seconds)
     except TimedOut as stop:
         raise Unsolved(f"no law was found and checked before {stop}") from None
-    if law.is_open:
-        with contextlib.suppress(Unsolved):
-            law, trials = run(checked_law, *question, True, seconds=spare(1 / 2))
-    mean = checked_moment(law, trials, 1, False, spare(1 / 2))
-    variance = checked_moment(law, trials, 2, True, spare(1))
-    named = None
+    mean = checked_moment(law, trials, S.One, False, seconds)
+    variance = checked_moment(law, trials, S(2), True, seconds)
+    name = None
     with contextlib.suppress(Stopped):
-        named = run(Law.named, law, seconds=spare(1))
+        name = run(named, law, seconds=seconds)
 
     assert law.problem is not None
     symbols = sorted(parameters(law.problem), key=str)
@@ -163,7 +156,7 @@ def derive(
         "; ".join([finding.message, *remarks]),
         mean.formula,
         variance.formula,
-        named,
+        name,
         {symbol: exact[symbol.name] for symbol in symbols if symbol.name in exact},
         missing,
         numbers[0],
@@ -173,18 +166,12 @@ def derive(
 
 
 def checked_law(
-    expression: Any,
-    given: Any,
-    assume: Any,
-    event: Any,
-    values: dict[str, Expr],
-    seed: Seed,
-    thorough: bool = False,
+    expression: Any, given: Any, assume: Any, event: Any, values: dict[str, Expr], seed: Seed
 ) -> tuple[Law, list[Trial]]:
     """Derive a law and check it, in this process and with no time limit."""
     problem = problem_of(expression, given, assume, event)
     require_allowed(values, parameters(problem), problem.assumptions)
-    law = law_of(problem, values=values, thorough=thorough)
+    law = law_of(problem, values=values)
     try:
         return law, check_law(law, values, seed)
     except Failed as why:

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions, assume, read_values
-from workings.derivations.formulas.reading import as_expression
+from workings.derivations.formulas.reading import read
 from workings.derivations.laws import Law, Problem, problem_of
 from workings.numeric.compiled import Values
 from workings.verify.claims import About, Claim, claim_of
@@ -54,14 +54,11 @@ def has_probability(condition: Any, probability: Any, given: Any = (), **options
     if isinstance(condition, Problem):
         raise InputError("has_probability takes a condition and the variables given, or a simulator")
     if not _is_simulator(condition):
-        condition = (
-            as_expression(condition, assume(options.get("assume", ())).symbols)
-            if isinstance(condition, str)
-            else condition
-        )
+        if isinstance(condition, str):
+            condition = read(condition, assume(options.get("assume", ())).symbols, evaluate=False)
         if not isinstance(condition, Boolean) or condition.is_Symbol:
             raise InputError(f"{condition} is not a condition such as X > 0")
-        condition = Piecewise((1, condition), (0, True))
+        condition = Piecewise((1, condition), (0, True), evaluate=False)
     return _claim(lambda setup: NumberQuestion(setup, probability, "probability"), condition, given, options)
 
 
@@ -80,13 +77,13 @@ def has_density(
     """
 
     def question(setup: Setup) -> RandomQuestion:
-        read = setup.assumptions.read
-        formula, (lower, upper) = read(density, evaluate=False), map(read, on)
+        known = setup.assumptions
+        formula, (lower, upper) = known.read(density, evaluate=False), map(known.read, on)
         taken = {s.name for s in setup.symbols | lower.free_symbols | upper.free_symbols} | set(setup.values)
         spare = sorted((symbol for symbol in formula.free_symbols if symbol.name not in taken), key=str)
         if variable is None and len(spare) > 1:
             raise InputError(f"name the density's variable, as in variable={spare[0].name!r}")
-        x = read(variable) if variable is not None else spare[0] if spare else Symbol("y", real=True)
+        x = known.read(variable) if variable is not None else spare[0] if spare else Symbol("y", real=True)
         return DensityQuestion(setup, formula, x, (lower, upper))
 
     return _claim(question, subject, given, options)
@@ -113,6 +110,7 @@ def _claim(question: Callable[[Setup], RandomQuestion], subject: Any, given: Any
         assumptions: Assumptions = assume(conditions)
     else:
         if isinstance(subject, Problem):
+            subject = subject.as_written
             parts = [part for part in (subject.event, event) if part is not None]
             subject = problem_of(
                 subject.expression, subject.variables, (subject.assumptions, conditions), parts

@@ -1,45 +1,226 @@
-"""Results that depend on where the parameters lie, with the conditions for each."""
+"""Results that depend on where the parameters lie, with the conditions for each.
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+A result is worked out at one place, and holds while the signs that it asked for stay the same. The other
+side of each such sign, and the border between the two, is then worked out in turn, or shown to be empty.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from random import Random
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from sympy import Add, Basic, Expr, Gt, Lt, Mul, Pow, S, Symbol, default_sort_key
+from sympy import Add, Basic, Expr, Ge, Mul, Pow, Rel, S, Symbol, default_sort_key
 
 from workings.derivations.calculus.algebra import is_open, size
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
+from workings.derivations.calculus.roots import TURN, degeneracies, roots
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.multiprecision import Real, mp
-from workings.derivations.formulas.precise import Point, holds, value
+from workings.derivations.formulas.precise import holds, value
 
 T = TypeVar("T")
+Change: TypeAlias = Mapping[Symbol, Expr]  # the parameters that equations remove, in terms of the others
 
-_POINTS = 80
-_MAX_CASES = 24
+_MAX_RUNS = 48
+_SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}, "<=": {-1, 0}, "<": {-1}}
+_RELATIONS = {frozenset(signs): relation for relation, signs in _SIGNS.items()}
+_NEVER_ZERO = ("erfc", "gamma", "lowergamma", "uppergamma", "besselk", "binomial", "factorial")
+
+
+class Sign(NamedTuple):
+    """That `gap` stands in a `relation`, such as ">=", to 0."""
+
+    gap: Expr
+    relation: str
+
+    @property
+    def opposite(self) -> "Sign":
+        """What holds where this does not."""
+        return Sign(self.gap, _RELATIONS[frozenset({-1, 0, 1} - _SIGNS[self.relation])])
+
+    @property
+    def condition(self) -> Basic:
+        """As an author writes it, with the negative terms moved across."""
+        gap = -self.gap if "<" in self.relation else self.gap
+        smaller = -Add(*(term for term in Add.make_args(gap) if term.could_extract_minus_sign()))
+        condition = Rel(gap + smaller, smaller, self.relation.replace("<", ">"), evaluate=False)
+        return condition.reversed if condition.lhs.is_number else condition
 
 
 @dataclass(frozen=True)
 class Case(Generic[T]):
-    """A result, and what it needs beyond the assumptions: that each of the `gaps` is positive."""
+    """A result that holds where the `signs` do. It is None where nothing could be worked out.
 
-    gaps: tuple[Expr, ...]
-    result: T
+    `known` is what is then left to assume once `change` is made, and `example` is a point of the case.
+    """
+
+    signs: tuple[Sign, ...]
+    result: T | None
+    known: Assumptions
+    change: Change
     example: Mapping[Symbol, Expr]
 
     @property
     def conditions(self) -> tuple[Basic, ...]:
-        """The gaps as inequalities."""
-        return tuple(map(inequality, self.gaps))
+        """What the case needs beyond the assumptions."""
+        return tuple(sign.condition for sign in self.signs)
+
+    def admits(self, values: Mapping[str, Expr]) -> bool:
+        """Whether the values break no condition. They need not set every parameter."""
+        point = {s: values[s.name] for c in self.conditions for s in c.free_symbols if s.name in values}
+        return all(holds(c, point) for c in self.conditions if c.free_symbols <= set(point))
+
+    def undecided(self, values: Mapping[str, Expr]) -> tuple[Basic, ...]:
+        """The conditions on parameters that the values do not set."""
+        return tuple(c for c in self.conditions if any(s.name not in values for s in c.free_symbols))
 
 
-def inequality(gap: Expr) -> Basic:
-    """gap > 0, with the negative terms moved across."""
-    smaller = -Add(*(term for term in Add.make_args(gap) if term.could_extract_minus_sign()))
-    larger = gap + smaller
-    return Lt(smaller, larger, evaluate=False) if larger.is_number else Gt(larger, smaller, evaluate=False)
+def cases(
+    compute: Callable[[Place, Change], T],
+    assumptions: Assumptions,
+    symbols: Iterable[Symbol],
+    *,
+    same: Callable[[T, Case[T]], bool],
+    formula: Callable[[T], Basic] = lambda result: result,
+    borders: bool = True,
+) -> list[Case[T]]:
+    """Cases that together cover the assumptions. They overlap only where they agree.
+
+    `same` says whether a result serves in another case too. Where a result's `formula` divides by zero
+    there is a case of its own. Without `borders` that is not worked out, and no case takes in its edge.
+    """
+    search = _Search(compute, formula, assumptions, frozenset(symbols), borders)
+    found = sorted(search.explore(()), key=lambda case: len(case.change))
+    kept: list[tuple[Case[T], list[Case[T]]]] = []
+    for case in found:
+        if case.result is None:
+            kept.append((case, []))
+        elif not any(case in alike and search.implies(case, wide.signs) for wide, alike in kept):
+            alike = [other for other in found if other is case or search.serves(case, other, same)]
+            kept.append((search.widened(case, [other for other in found if other not in alike]), alike))
+    return [case for case, _ in kept]
+
+
+class _Search(Generic[T]):
+    """The regions that signs cut out of the assumptions, and the result in each."""
+
+    def __init__(
+        self,
+        compute: Callable[[Place, Change], T],
+        formula: Callable[[T], Basic],
+        assumptions: Assumptions,
+        symbols: frozenset[Symbol],
+        borders: bool,
+    ) -> None:
+        self.compute, self.formula, self.symbols, self.borders = compute, formula, symbols, borders
+        self.whole: Case[T] = _eliminated(Case((), None, assumptions, {}, {}), symbols)
+        self.runs = 0
+        self._regions: dict[tuple[Sign, ...], Case[T] | None] = {(): self.whole}
+
+    def explore(self, signs: tuple[Sign, ...]) -> list[Case[T]]:
+        """Disjoint cases that cover a region."""
+        if (region := self.region(signs)) is None:
+            return []
+        try:
+            result, needs = self._run(region)
+        except (InputError, Unsolved):
+            if not signs:
+                raise
+            return [region]
+        signs, others = self._split(signs, needs)
+        rest = [case for other in others for case in self.explore(other.signs)]
+        if (own := self.region(signs)) is None:  # the place lay just off a whole number
+            return rest
+        divisors = _vanishing_divisors(self.formula(result), own.known, self.symbols)
+        signs, poles = self._split(signs, [Sign(divisor, "!=") for divisor in divisors])
+        rest += [case for pole in poles for case in self.explore(pole.signs)] if self.borders else poles
+        own = self.region(signs) or own
+        example = self._example(own)
+        return [own if example is None else replace(own, result=result, example=example), *rest]
+
+    def _split(self, signs: tuple[Sign, ...], needs: list[Sign]) -> tuple[tuple[Sign, ...], list[Case[T]]]:
+        """The signs with those needs that do not follow from them, and the regions that these leave out."""
+        rest: list[Case[T]] = []
+        for need in needs:
+            sides = (op for op in (">", "<", "==") if not _SIGNS[op] <= _SIGNS[need.relation])
+            others = [other for op in sides if (other := self.region((*signs, Sign(need.gap, op))))]
+            signs, rest = (*signs, need) if others else signs, rest + others
+        return signs, rest
+
+    def _run(self, region: Case[T]) -> tuple[T, list[Sign]]:
+        """The result at one place of the region, and the signs that it needs."""
+        known, self.runs = region.known, self.runs + 1
+        if self.runs > _MAX_RUNS or len(_equations(known)) > len(_equations(self.whole.known)):
+            raise Unsolved("there are too many cases, or a border has no formula")
+        if (point := self._example(region)) is None:
+            raise InputError(f"no values were found that meet all of {', '.join(map(str, known.conditions))}")
+        place = Place(general_position(point, known), parameters=frozenset(point))
+        try:
+            result = self.compute(place, region.change)
+        except (InputError, Unsolved):
+            raise
+        except Exception as error:  # SymPy gives up on an odd formula by raising almost anything
+            raise Unsolved(f"the algebra broke down ({type(error).__name__}: {error})") from error
+        gaps = _open_factors((guard.xreplace({EPSILON: S.Zero}) for guard in place.watched), known)
+        gaps.sort(key=lambda gap: len(_possible_signs(gap, known)))
+        return result, [Sign(gap, ">" if side > 0 else "<") for gap in gaps if (side := place.peek(gap))]
+
+    def _example(self, region: Case[T]) -> dict[Symbol, Expr] | None:
+        for point in region.known.points(self.symbols.difference(region.change), 1):
+            if all(holds(c, point) for c in region.known.conditions if c.free_symbols <= set(point)):
+                return point
+        return None
+
+    def region(self, signs: tuple[Sign, ...]) -> Case[T] | None:
+        """The case, as yet with no result, in which the signs hold. It is None if that is proved empty."""
+        if signs not in self._regions:
+            outer = self.region(signs[:-1])
+            self._regions[signs] = outer and self._narrowed(outer, signs[-1])
+        return self._regions[signs]
+
+    def _narrowed(self, outer: Case[T], sign: Sign) -> Case[T] | None:
+        gap, region = sign.gap.xreplace(outer.change), replace(outer, signs=(*outer.signs, sign))
+        possible = _possible_signs(gap, outer.known)
+        if not possible & _SIGNS[sign.relation]:
+            return None
+        if not gap.free_symbols or (possible <= _SIGNS[sign.relation] and sign.relation != "=="):
+            return region
+        region = replace(region, known=outer.known.also(Sign(gap, sign.relation).condition))
+        try:
+            return _eliminated(region, self.symbols)
+        except InputError:  # the border breaks an assumption
+            return None
+
+    def implies(self, case: Case[T], signs: Iterable[Sign]) -> bool:
+        """Whether the signs are proved to hold throughout a case."""
+        return all(self.region((*case.signs, sign.opposite)) is None for sign in signs)
+
+    def serves(self, case: Case[T], other: Case[T], same: Callable[[T, Case[T]], bool]) -> bool:
+        """Whether one case's result is right in another."""
+        borders = (sign for sign in case.signs if sign.relation == "==")
+        if case.result is None or other.result is None:
+            return False
+        return self.implies(other, borders) and same(case.result, other)
+
+    def widened(self, case: Case[T], unlike: list[Case[T]]) -> Case[T]:
+        """The case with each condition dropped or weakened, as far as it stays clear of those `unlike` it."""
+        signs = case.signs
+        for i, (gap, relation) in reversed(list(enumerate(signs))):
+            weaker: list[tuple[Sign, ...]] = [] if relation == "==" else [()]
+            if relation in ("<", ">"):
+                weaker += [(Sign(gap, relation + "="),)] * self.borders
+                beyond = self.region((*signs[:i], Sign(-gap, relation)))
+                weaker += [(Sign(gap, "!="),)] * (beyond is not None)
+            for wider in ((*signs[:i], *sign, *signs[i + 1 :]) for sign in weaker):
+                if all(self.region((*other.signs, *wider)) is None for other in unlike):
+                    signs = wider
+                    break
+        wide = self.region(signs)
+        if wide is None or wide.change != case.change:
+            return case
+        return replace(wide, result=case.result, example=case.example)
 
 
 def general_position(
@@ -59,119 +240,71 @@ def general_position(
     return moved
 
 
-def cases(
-    compute: Callable[[Place], T],
-    assumptions: Assumptions,
-    symbols: Iterable[Symbol],
-    *,
-    key: Callable[[T], Hashable],
-    first: Mapping[Symbol, Expr] | None = None,
-    thorough: bool = False,
-    only_first: bool = False,
-) -> list[Case[T]]:
-    """`compute` wherever the assumptions hold. Results with one `key` count as the same.
-
-    Each result is right under its conditions. Cases are found by sampling, so a narrow one may be missed,
-    and those with one result are joined across their border. `only_first` gives one case, joined to none.
-    """
-    symbols = tuple(symbols)
-    start = assumptions.points(symbols, 1)
-    if not start:
-        raise InputError(
-            f"no values were found that meet all of {', '.join(map(str, assumptions.conditions))}"
-        )
-
-    def run(point: Mapping[Symbol, Expr]) -> Case[T]:
-        place = Place(general_position(point, assumptions), thorough, frozenset(point))
-        try:
-            result = compute(place)
-        except (InputError, Unsolved):
-            raise
-        except Exception as error:  # SymPy gives up on an odd formula by raising almost anything
-            raise Unsolved(f"the algebra broke down ({type(error).__name__}: {error})") from error
-        return Case(_unproved(place, assumptions), result, point)
-
-    found = [run(start[0])]
-    if only_first or not found[0].gaps:
-        return found
-    points = [*start, *([{**start[0], **first}] if first else []), *assumptions.points(symbols, _POINTS)[1:]]
-    results: list[tuple[Point, Hashable]] = []
-    for point in points:
-        moved = general_position(point, assumptions)
-        case = next((case for case in found if _meets(moved, case.gaps)), None)
-        if case is None and len(found) < _MAX_CASES:
-            try:
-                found.append(case := run(point))
-            except Unsolved:
-                case = None
-        results.append((moved, case and key(case.result)))
-    shortened = [_shortened(case, key(case.result), results, assumptions) for case in found]
-    return list({frozenset(case.gaps): case for case in reversed(shortened)}.values())[::-1]
+def _possible_signs(gap: Expr, known: Assumptions) -> set[int]:
+    """The signs that are not ruled out. Between whole numbers, a > b means a >= b + 1."""
+    strict = (c.gts - c.lts for c in known.conditions if c.is_Relational and c.rel_op in ("<", ">"))
+    if steps := [Ge(step - 1, 0, evaluate=False) for step in strict if step.is_integer]:
+        known = known.also(*steps)
+    if (sign := known.sign(gap)) is not None:
+        return {sign}
+    return {0, *(side for side in (1, -1) if not known.is_nonnegative(-side * gap))}
 
 
-def _meets(point: Point, gaps: Iterable[Expr]) -> bool:
-    return all((value(gap, point) or 0) > 0 for gap in gaps)
+def _open_factors(expressions: Iterable[Expr], known: Assumptions) -> list[Expr]:
+    """The factors that may be zero. The shortest come first, so a root's argument precedes the root."""
+    found = set()
+    for expression in expressions:
+        if expression.free_symbols and not known.sign(expression):
+            bases = (part.as_base_exp()[0] for part in Mul.make_args(factored(expression)))
+            found |= {known.reduced(base) for base in bases if base.free_symbols and not known.sign(base)}
+    gaps = {-gap if gap.could_extract_minus_sign() else gap for gap in found}
+    return sorted(gaps, key=lambda gap: (size(gap), default_sort_key(gap)))
 
 
-def open_factors(expression: Expr, assumptions: Assumptions) -> list[Expr]:
-    """The factors of an expression whose signs the assumptions leave open."""
-    if not expression.free_symbols or assumptions.sign(expression) is not None:
-        return []
-    bases = [part.as_base_exp()[0] for part in Mul.make_args(factored(expression))]
-    return [
-        assumptions.reduced(base) for base in bases if base.free_symbols and assumptions.sign(base) is None
-    ]
-
-
-def _unproved(place: Place, assumptions: Assumptions) -> tuple[Expr, ...]:
-    gaps = []
-    for guard in place.watched:
-        for part in open_factors(guard.xreplace({EPSILON: S.Zero}), assumptions):
-            gap = part * (place.peek(part) or 0)
-            if gap != 0 and not assumptions.is_nonnegative(gap):
-                gaps.append(gap)
-    return tuple(sorted(set(gaps), key=lambda gap: (size(gap), default_sort_key(gap))))
-
-
-def _shortened(
-    case: Case[T], name: Hashable, results: list[tuple[Point, Hashable]], assumptions: Assumptions
-) -> Case[T]:
-    """Drop each condition that follows from the others, or on whose other side the result is the same."""
-    kept = list(case.gaps)
-    for gap in reversed(case.gaps):
-        others = [other for other in kept if other != gap]
-        beyond = {found for point, found in results if _meets(point, others) and not _meets(point, [gap])}
-        if beyond == {name} or (
-            not beyond and assumptions.also(*map(inequality, others)).is_nonnegative(gap)
-        ):
-            kept = others
-    return Case(tuple(kept), case.result, case.example)
-
-
-def vanishing_divisors(formula: Basic, assumptions: Assumptions, parameters: set[Symbol]) -> list[Expr]:
-    """The factors of the formula's denominators that some values of the parameters may make zero."""
+def _vanishing_divisors(formula: Basic, known: Assumptions, parameters: frozenset[Symbol]) -> list[Expr]:
+    """The factors of the formula's denominators that reach zero or pass through it."""
     divisors = {power.base for power in formula.atoms(Pow) if power.exp.is_negative and not is_open(power)}
-    parts = {part for d in divisors if d.free_symbols & parameters for part in open_factors(d, assumptions)}
     return [
         part
-        for part in sorted(parts, key=default_sort_key)
+        for part in _open_factors((d for d in divisors if d.free_symbols & parameters), known)
         if part.free_symbols <= parameters
+        and type(part).__name__ not in _NEVER_ZERO
         and (
-            assumptions.is_nonnegative(part)
-            or assumptions.is_nonnegative(-part)
-            or len({_meets(point, [part]) for point in assumptions.points(part.free_symbols, 20)}) > 1
+            len(_possible_signs(part, known)) < 3
+            or all(known.also(Sign(part, op).condition).points(part.free_symbols, 1) for op in "<>")
         )
-        and not _is_positive_function(part)
     ]
 
 
-def _is_positive_function(expression: Expr) -> bool:
-    return type(expression).__name__ in (
-        "erfc",
-        "gamma",
-        "lowergamma",
-        "uppergamma",
-        "besselk",
-        "binomial",
-        "factorial",
-    )
+def _equations(known: Assumptions) -> list[Basic]:
+    return [condition for condition in known.conditions if condition.is_Equality]
+
+
+def _eliminated(region: Case[T], symbols: frozenset[Symbol]) -> Case[T]:
+    """Use each equation to remove one parameter. Raises InputError if that breaks an assumption."""
+    for equation in _equations(region.known):
+        candidates = sorted(equation.free_symbols & symbols, key=str, reverse=True)
+        for symbol in sorted(candidates, key=lambda s: bool(s.is_integer)):
+            root = _only_root(equation.lhs - equation.rhs, symbol, region.known)
+            if root is None or not root.free_symbols <= symbols:
+                continue
+            if any(f for f, on in symbol.assumptions0.items() if on and getattr(root, f"is_{f}") is False):
+                raise InputError(f"{symbol} = {root} breaks what is assumed of {symbol}")
+            others = tuple(condition for condition in region.known.conditions if condition != equation)
+            known = replace(region.known, conditions=others).subs({symbol: root})
+            change = {old: new.xreplace({symbol: root}) for old, new in region.change.items()}
+            return _eliminated(replace(region, known=known, change={**change, symbol: root}), symbols)
+    return region
+
+
+def _only_root(gap: Expr, symbol: Symbol, known: Assumptions) -> Expr | None:
+    """The value that the symbol must have wherever the gap is zero, if there is one formula for it."""
+    try:
+        found = [root.value for root in roots(gap, symbol)]
+    except Unsolved:
+        return None
+    found = found if len(found) == 1 else [root for root in found if not (root * symbol).is_negative]
+    if len(found) != 1 or found[0].has(TURN):
+        return None
+    risks = (found[0].as_numer_denom()[1], *degeneracies(gap, symbol))
+    return found[0] if all(map(known.sign, risks)) else None

@@ -24,7 +24,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.calculus.real_forms import real_form
-from workings.derivations.calculus.roots import TURN, Root, roots
+from workings.derivations.calculus.roots import TURN, Root, degeneracies, roots
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import collected, tidy
 from workings.derivations.errors import Unsolved
@@ -187,6 +187,8 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
             raise
         return []
     place.watch(Mul(*(part for part in Mul.make_args(factored(guard)) if not part.has(x))))
+    for part in degeneracies(guard, x):
+        place.watch(part)
     cuts = []
     for root in (turn for periodic in found for turn in _turns(periodic, lower, upper, place)):
         if not all(place.peek(c) == 0 or place.is_positive(c) for c in root.conditions):

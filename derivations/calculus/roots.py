@@ -66,7 +66,17 @@ def roots(expression: Expr, x: Symbol) -> tuple[Root, ...]:
     found = _roots(expression, x)
     if found is None:
         raise Unsolved(f"{expression} = 0 could not be solved for {x}")
-    return found
+    return tuple(root for root in found if not root.value.has(NOWHERE))
+
+
+def degeneracies(expression: Expr, x: Symbol) -> list[Expr]:
+    """What may make the expression zero for every x, and turn its sign with no root moving: a in x**a - 1."""
+    marks = (root for root in _roots(expression, x) or () if root.value.has(NOWHERE))
+    return [part for mark in marks for part in mark.conditions if not part.has(NOWHERE, TURN)]
+
+
+def _degenerate(part: Expr) -> list[Root]:
+    return [Root(NOWHERE, (part,))] if part.free_symbols else []
 
 
 @lru_cache(maxsize=8192)
@@ -89,14 +99,15 @@ def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
     if side.is_Add or side.is_Mul:
         constant, rest = side.as_independent(x, as_Add=side.is_Add)
         if side.is_Mul and target == 0:
-            return [root for part in Mul.make_args(rest) for root in _solve(part, target, x, depth)]
+            found = [root for part in Mul.make_args(rest) for root in _solve(part, target, x, depth)]
+            return found + _degenerate(constant)
         if rest != side:
             return _solve(rest, target - constant if side.is_Add else target / constant, x, depth)
     elif side.is_Pow and not side.exp.has(x):
-        return _power(side.base, side.exp, target, x, depth)
+        return _power(side.base, side.exp, target, x, depth) + _degenerate(side.exp)
     elif side.is_Pow and not side.base.has(x):
         found = _through(side.exp, [log(target) / log(side.base)], [target], x, depth)
-        return found + ([Root(NOWHERE, (side.base - 1,))] if side.base.free_symbols else [])
+        return found + _degenerate(side.base - 1)
     elif side.func in _RECIPROCALS:
         return _solve(1 / _RECIPROCALS[side.func](side.args[0], evaluate=False), target, x, depth)
     elif inverse := _INVERSES.get(type(side).__name__):
@@ -105,7 +116,8 @@ def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
         return _through(side.args[0], *inverse(target), x, depth)
     if depth > 5:
         raise Unsolved("too deep")
-    return _gathered(side - target, x, depth + 1)
+    top = (side - target).as_numer_denom()[0]
+    return _gathered(top, x, depth + 1) + _degenerate(factored(top).as_independent(x, as_Add=False)[0])
 
 
 def _through(inner: Expr, targets: list[Expr], conditions: list[Expr], x: Symbol, depth: int) -> list[Root]:
@@ -132,9 +144,8 @@ def _power(base: Expr, power: Expr, target: Expr, x: Symbol, depth: int) -> list
     return found
 
 
-def _gathered(expression: Expr, x: Symbol, depth: int) -> list[Root]:
-    """Solve an equation in which x stands more than once."""
-    top = expression.as_numer_denom()[0]
+def _gathered(top: Expr, x: Symbol, depth: int) -> list[Root]:
+    """Solve an equation, cleared of denominators, in which x stands more than once."""
     if linear := line(top, x):
         return [Root(factored(-linear[1] / linear[0]))]
     parts = [base for part in Mul.make_args(factored(top)) if (base := _base(part)).has(x)]
@@ -361,4 +372,4 @@ def _two_powers(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
         return None
     ratio = Mul(*(base ** Rational(power / unit) for base, power in kernels))
     target = -b / a * _without(second / first, x)
-    return _through(ratio, [target ** (1 / unit)], [target], x, depth)
+    return _through(ratio, [target ** (1 / unit)], [target], x, depth) + _degenerate(unit)

@@ -104,4 +104,8 @@ MENDED: dict[Any, Any] = {f.__bases__[-1]: f for f in (Mod, binomial, acot, asin
 
 def rebuilt(node: Basic, parts: Any) -> Basic:
     """The node's function of other arguments, evaluated."""
+    if node.is_Piecewise:  # SymPy's fails on a comparison of two numbers, such as 0 >= 0
+        settled = (r for part in parts for r in part.atoms(sympy.Rel) if r.lhs.is_Number and r.rhs.is_Number)
+        truths = {relation: relation.func(*relation.args) for relation in settled}
+        parts = [part.xreplace(truths) for part in parts]
     return MENDED.get(node.func, node.func)(*parts)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from sympy import Add, Dummy, Expr, Piecewise, S, Sum, Symbol, floor, oo
 
 from workings.derivations.calculus.algebra import is_infinite, line
+from workings.derivations.calculus.by_cases import by_cases
 from workings.derivations.calculus.cells import Segment, overlay, sweep, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.laws.direct import finished
 from workings.derivations.laws.law import Atom, Law, Piece
+from workings.derivations.laws.moments import over_cases, written_mean
 
 
 def running_totals(
@@ -37,8 +39,17 @@ def running_totals(
     return found if reached == oo else [*found, Segment(reached, oo, (S.Zero, below))]
 
 
-def cumulative(law: Law, place: Place) -> Expr:
-    """P(Y <= y)."""
+def cdf(law: Law) -> Expr:
+    """The probability of a value at or below the law's variable."""
+    return by_cases(over_cases(law, lambda here, place, _: _cumulative(here, place)), _written_out(law))
+
+
+def _written_out(law: Law) -> Expr:
+    t = Dummy("t", real=True)
+    return written_mean(law, Piecewise((1, t <= law.variable), (0, True)), t)
+
+
+def _cumulative(law: Law, place: Place) -> Expr:
     y = law.variable
     segments = [segment for atom in law.atoms for segment in _steps(atom, y, place)]
     ends = [segment.result for segment in segments if segment.upper == oo]

@@ -131,6 +131,9 @@ FAMILIES = {
     "Rademacher": _discrete("", "", "-1; -1; 1/2", "1; 1; 1/2"),
 }
 
+# The one value that is left when p is 0 or 1, where the formula for the masses would hold 0^0.
+_CERTAIN = {("Binomial", 0): "0", ("Binomial", 1): "n", ("Geometric", 1): "1", ("NegativeBinomial", 1): "0"}
+
 # The parameters that count something.
 WHOLE = {"Binomial": (0,), "Die": (0,), "Hypergeometric": (0, 1, 2)}
 
@@ -151,6 +154,8 @@ def support(distribution: Distribution, x: Symbol) -> tuple[Piece | Atom, ...]:
     if distribution.name == "DiscreteUniform":
         return tuple(Atom(item, S.One / len(distribution.parameters)) for item in distribution.parameters)
     family, symbols = FAMILIES[distribution.name], {**_named(distribution), "x": x}
+    if certain := _CERTAIN.get((distribution.name, symbols.get("p", -1))):
+        return (Atom(read(certain, symbols), S.One),)
     found: list[Piece | Atom] = []
     for text in family.ranges:
         try:

@@ -1,20 +1,20 @@
 """The law of a problem, for all values of its parameters that the assumptions allow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sympy import Eq, Expr, Ne, Symbol, true
+from sympy import Eq, Expr, Symbol, true
 
-from workings.derivations.calculus.cases import Case, cases, inequality, vanishing_divisors
+from workings.derivations.calculus.cases import Case, Change, cases
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.roots import roots
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.formulas.assumptions import Assumptions, read_values
-from workings.derivations.formulas.precise import holds
+from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.precise import value
 from workings.derivations.laws.distributions import support
-from workings.derivations.laws.law import Law, Piece
+from workings.derivations.laws.law import Atom, Law, Piece
+from workings.derivations.laws.naming import agree
 from workings.derivations.laws.notation import Names, chance_of, density_of, given, within
 from workings.derivations.laws.planning import Planner
 from workings.derivations.laws.problem import Distribution, Problem
@@ -31,14 +31,12 @@ def law_of(
     *,
     values: Any = None,
     name: str | None = None,
-    thorough: bool = False,
 ) -> Law:
     """The law of a `Problem`, or of an expression as `problem_of` reads it. Only `derive` checks it.
 
     Where the law has cases, `values` of the parameters choose one, and without them the error names the
     missing assumption. The law stays symbolic, and its `assumptions` hold every condition that it needs.
-    The steps call the result `name`, and its value the same in lower case. `thorough` also tries SymPy's
-    integrator, which can take minutes.
+    The steps call the result `name`, and its value the same in lower case.
     """
     problem = expression if isinstance(expression, Problem) else problem_of(expression, given, assume, event)
     settings = read_values(values or {})
@@ -46,104 +44,69 @@ def law_of(
         symbol: settings[name] for name, symbol in problem.assumptions.symbols.items() if name in settings
     }
     problem.assumptions.subs(point)  # refuses values that break an assumption
-    laws = cases_of(problem, name=name, thorough=thorough, values=point)
-    possible = []
-    for law in laws:
-        added = [c for c in law.assumptions.conditions if c not in problem.assumptions.conditions]
-        decided = [c for c in added if c.free_symbols <= set(point)]
-        failed = [c for c in decided if not holds(c, point)]
-        if failed and all(holds(Eq(c.lhs, c.rhs, evaluate=False), point) for c in failed):
-            return _on_boundary(problem, failed[0], point, name, thorough)
-        if not failed:
-            possible.append((law, [c for c in added if c not in decided]))
-    if not possible:
-        raise Unsolved("the law was found for other values of the parameters, but not for these")
-    if len(possible) > 1:
-        choices = "; or ".join(" and ".join(map(str, conditions)) for _, conditions in possible)
+    possible = [case for case in law_cases(problem, name, borders=False) if case.admits(settings)]
+    # A border counts only if the values put the parameters on it.
+    possible = [case for case in possible if not any(c.is_Equality for c in case.undecided(settings))]
+    solved = [(case.result, case.undecided(settings)) for case in possible if case.result is not None]
+    if len(solved) > 1 and all(conditions for _, conditions in solved):
+        choices = "; or ".join(" and ".join(map(str, conditions)) for _, conditions in solved)
         raise InputError(
-            f"the law has {len(possible)} cases. Assume one of them, or set the parameters: {choices}"
+            f"the law has {len(solved)} cases. Assume one of them, or set the parameters: {choices}"
         )
-    return possible[0][0]
+    if solved:
+        return min(solved, key=lambda pair: len(pair[1]))[0]
+    known = problem.assumptions.also(*(possible[0].conditions if possible else ()))
+    if known == problem.assumptions:
+        raise Unsolved("the law was found for other values of the parameters, but not for these")
+    return law_of(replace(problem, assumptions=replace(known, example=point)), values=point, name=name)
 
 
-def cases_of(
-    problem: Problem,
-    *,
-    name: str | None = None,
-    thorough: bool = False,
-    values: Mapping[Symbol, Expr] | None = None,
-) -> list[Law]:
-    """The law in each case that the assumptions leave open. The search for cases also looks at `values`."""
-    return _laws(problem, name, thorough, first=values)
+def cases_of(problem: Problem, *, name: str | None = None) -> list[Law]:
+    """The law in each case that the assumptions leave open, and in which it could be derived."""
+    return [case.result for case in law_cases(problem, name) if case.result is not None]
 
 
-def first_case(problem: Problem) -> Law:
-    """The law in one case, under every condition that its derivation leant on."""
-    return _laws(problem, None, False, only_first=True)[0]
+def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -> list[Case[Law]]:
+    """Cases that cover every value of the parameters. Each law's assumptions are those of its case."""
 
-
-def _laws(problem: Problem, name: str | None, thorough: bool, **search: Any) -> list[Law]:
-    problem = _with_equations(problem)
-
-    def derive(place: Place) -> Law:
+    def derive(place: Place, change: Change) -> Law:
+        reduced = problem.subs(change) if change else problem
         names = Names(problem.names)
         title, y = _result_names(problem, name, names)
-        check_densities(problem, place, names)
-        law = Planner(place, names).law(problem, title, y)
-        return replace(law, steps=(*_premises(problem, title, y, names), *law.steps))
+        check_densities(reduced, place, names)
+        law = Planner(place, names).law(reduced, title, y)
+        return replace(law, steps=(*_premises(reduced, title, y, names), *law.steps))
 
-    found = cases(derive, problem.assumptions, problem.parameters, key=_shape, thorough=thorough, **search)
-    return [_conditioned(case, problem.assumptions) for case in found]
-
-
-def _shape(law: Law) -> tuple[Expr, ...]:
-    parts = [side for piece in law.pieces for side in (piece.lower, piece.upper, piece.formula)]
-    parts += [
-        side
-        for atom in law.atoms
-        for side in (atom.at, atom.mass, atom.lower, atom.upper)
-        if side is not None
-    ]
-    return tuple(map(factored, parts))
-
-
-def _conditioned(case: Case[Law], assumptions: Assumptions) -> Law:
-    """The law under its case's conditions, and under the condition that no denominator is zero."""
-    law, assumptions = case.result, assumptions.also(*case.conditions)
-    equalities = map(inequality, vanishing_divisors(law.formulas, assumptions, law.free_symbols))
-    distinct = [Ne(*sides.args, evaluate=False) for sides in equalities]
-    return replace(law, assumptions=replace(assumptions.also(*distinct), example=case.example))
+    found = cases(
+        derive,
+        problem.assumptions,
+        problem.parameters,
+        same=_same_law,
+        formula=lambda law: law.formulas,
+        borders=borders,
+    )
+    for i, case in enumerate(found):
+        if case.result is not None:
+            known = case.known.also(*(Eq(*pair, evaluate=False) for pair in case.change.items()))
+            example = {**case.example, **{s: f.xreplace(case.example) for s, f in case.change.items()}}
+            known = replace(known, symbols=problem.assumptions.symbols, example=example)
+            found[i] = replace(case, result=replace(case.result, assumptions=known))
+    return found
 
 
-def _on_boundary(
-    problem: Problem, border: Expr, point: Mapping[Symbol, Expr], name: str | None, thorough: bool
-) -> Law:
-    """The values lie between two cases, so the equation of that border is assumed."""
-    known = problem.assumptions.also(Eq(border.lhs, border.rhs, evaluate=False))
-    return law_of(replace(problem, assumptions=known), values=point, name=name, thorough=thorough)
+def _same_law(law: Law, case: Case[Law]) -> bool:
+    """Across a border the formulas must be the same. On it, pieces may vanish, so values are compared."""
+    assert case.result is not None
+    parts = [part.subs(case.change) for part in law.parts]
+    if _shape(parts) == _shape(case.result.parts):
+        return True
+    on_border = bool(law.problem and law.problem.parameters & set(case.change))
+    place = Place({symbol: value(number, {}) for symbol, number in case.example.items()})
+    return on_border and agree(parts, case.result.parts, law.variable, place)
 
 
-def _with_equations(problem: Problem) -> Problem:
-    """Use each assumed equation to remove one parameter."""
-    for equation in (c for c in problem.assumptions.conditions if c.is_Equality):
-        for symbol in sorted(equation.free_symbols & problem.parameters, key=str, reverse=True):
-            try:
-                found = [
-                    r.value
-                    for r in roots(equation.lhs - equation.rhs, symbol)
-                    if not (r.value * symbol).is_negative
-                ]
-            except Unsolved:
-                continue
-            if len(found) == 1 and found[0].free_symbols <= problem.parameters:
-                return _eliminated(problem, symbol, found[0])
-    return problem
-
-
-def _eliminated(problem: Problem, symbol: Symbol, formula: Expr) -> Problem:
-    reduced = _with_equations(problem.subs({symbol: formula}))
-    known = reduced.assumptions.also(Eq(symbol, formula, evaluate=False))
-    return replace(reduced, assumptions=replace(known, symbols=problem.assumptions.symbols))
+def _shape(parts: Iterable[Piece | Atom]) -> list[Expr]:
+    return [factored(side) for part in parts for side in vars(part).values() if side is not None]
 
 
 def _result_names(problem: Problem, wish: str | None, names: Names) -> tuple[Symbol, Symbol]:

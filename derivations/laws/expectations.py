@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from sympy import Add, Expr, Integral, S, Symbol, true
 
 from workings.derivations.calculus.algebra import is_finite, is_infinite, is_open, summed
-from workings.derivations.calculus.by_cases import by_cases
-from workings.derivations.calculus.cases import Case, cases
+from workings.derivations.calculus.by_cases import by_cases, same_formula
+from workings.derivations.calculus.cases import Case, Change, cases
 from workings.derivations.calculus.cells import Worked, compare, total
-from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.formulas.assumptions import Assumptions
@@ -35,8 +34,9 @@ def expectation(problem: Problem, name: Expr | None = None) -> Outcome:
     side = E(problem.expression if name is None else name)
     reason = "Integrate over the premises, the last one drawn first"
     return _outcome(
-        lambda place: jointly(problem, place),
+        lambda place, change: jointly(problem.subs(change) if change else problem, place),
         lambda worked, conditions: worked_steps(reason, side, worked, conditions),
+        side,
         problem.assumptions,
         problem.parameters,
     )
@@ -50,16 +50,18 @@ def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Ou
     integrand = replace(known, symbols={**known.symbols, x.name: x}).read(integrand)
     whole = Integral(integrand, (x, lower, upper))
 
-    def compute(place: Place) -> Worked:
-        side = compare(upper, lower, place) or 1
-        low, high = (lower, upper)[::side]
+    def compute(place: Place, change: Change) -> Worked:
+        start, end, body = (part.xreplace(change) for part in (lower, upper, integrand))
+        side = compare(end, start, place) or 1
+        low, high = (start, end)[::side]
         bounds = tuple(Bound(gap) for gap in (x - low, high - x) if not is_infinite(gap))
         names = Names(symbol.name for symbol in (x, *whole.free_symbols))
-        return _total(smooth([Cell(S(side), integrand, bounds, {x: (low, high)})], place, names), place)
+        return _total(smooth([Cell(S(side), body, bounds, {x: (low, high)})], place, names), place)
 
     return _outcome(
         compute,
         lambda worked, conditions: [Step("Integrate", whole, worked.value, conditions)],
+        whole,
         known,
         whole.free_symbols,
     )
@@ -86,16 +88,25 @@ def _total(found: list[Cell], place: Place) -> Worked:
 
 
 def _outcome(
-    compute: Callable[[Place], Worked],
+    compute: Callable[[Place, Change], Worked],
     explain: Callable[[Worked, tuple[Expr, ...]], list[Step]],
+    unsolved: Expr,
     assumptions: Assumptions,
     symbols: Iterable[Symbol],
 ) -> Outcome:
-    def tidied(place: Place) -> Worked:
-        worked = compute(place)
+    def tidied(place: Place, change: Change) -> Worked:
+        worked = compute(place, change)
         return worked._replace(value=tidy(worked.value, place))
 
-    found = cases(tidied, assumptions, symbols, key=lambda worked: factored(worked.value))
-    steps = tuple(step for case in found for step in explain(case.result, case.conditions))
-    values = [Case(case.gaps, case.result.value, case.example) for case in found]
-    return Outcome(by_cases(values, assumptions, set(symbols)), steps)
+    def values(case: Case[Worked]) -> Case[Expr]:
+        return replace(case, result=case.result and case.result.value)
+
+    found = cases(
+        tidied,
+        assumptions,
+        symbols,
+        same=lambda worked, case: same_formula(worked.value, values(case)),
+        formula=lambda worked: worked.value,
+    )
+    steps = tuple(step for case in found if case.result for step in explain(case.result, case.conditions))
+    return Outcome(by_cases([values(case) for case in found], unsolved), steps)

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import And, Expr, Piecewise, S, Symbol, Tuple, erf, erfc
+from sympy import And, Expr, Piecewise, Symbol, Tuple, erf, erfc
 
 from workings.derivations.calculus.algebra import is_open, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions
-from workings.derivations.laws.problem import Distribution, Problem
+from workings.derivations.laws.problem import Problem
 from workings.derivations.steps import Step
 
 
@@ -127,35 +127,6 @@ class Law:
     def is_open(self) -> bool:
         """Whether an integral or a sum without a closed form is left in it."""
         return is_open(self.formulas)
-
-    def cdf(self) -> Expr:
-        """The probability of a value at or below `variable`."""
-        from workings.derivations.laws.cumulative import cumulative
-        from workings.derivations.laws.moments import over_cases
-
-        return over_cases(self, lambda place: cumulative(self, place))
-
-    def moment(self, order: Any) -> Expr:
-        """E(Y**order): ±oo where it diverges, nan where it is undefined, a Piecewise where that depends."""
-        from workings.derivations.laws.moments import moment
-
-        return moment(self, self.assumptions.read(order))
-
-    def mean(self) -> Expr:
-        """The first moment."""
-        return self.moment(S.One)
-
-    def variance(self) -> Expr:
-        """The variance: oo where it diverges, and nan where there is no mean."""
-        from workings.derivations.laws.moments import variance
-
-        return variance(self)
-
-    def named(self) -> Distribution | None:
-        """The named distribution that this is, if it is one."""
-        from workings.derivations.laws.naming import named
-
-        return named(self)
 
     def subs(self, values: Mapping[Any, Any]) -> Law:
         """The law with parameters, given as symbols or by name, replaced. It keeps no steps."""

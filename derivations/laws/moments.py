@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
-from sympy import Add, Expr, Mul, S, Symbol, cosh, exp, nan, oo, sinh, tanh, true
+from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cosh, exp, nan, oo, sinh, tanh, true
 
 from workings.derivations.calculus.algebra import (
     is_finite,
@@ -14,7 +15,8 @@ from workings.derivations.calculus.algebra import (
     size,
     summed,
 )
-from workings.derivations.calculus.by_cases import for_all_cases
+from workings.derivations.calculus.by_cases import by_cases, same_formula
+from workings.derivations.calculus.cases import Case, Change, cases
 from workings.derivations.calculus.cells import total
 from workings.derivations.calculus.limits import diverges
 from workings.derivations.calculus.place import EPSILON, Place
@@ -28,37 +30,67 @@ _MAX_TERMS = 3000
 _MAX_JOINT = 4
 
 
-def moment(law: Law, order: Expr) -> Expr:
-    """E(Y**order): oo or -oo where it diverges, and nan where it is undefined."""
-    order = S(order)
-    if not (order.is_Integer and order >= 0) and any(not part.is_nonnegative for part in _lowest(law)):
+def moment(law: Law, order: Any = 1, central: bool = False) -> Expr:
+    """E(Y**order), or if `central` the variance: ±oo where it diverges, and nan where it is undefined."""
+    order = law.assumptions.read(order)
+    return by_cases(moment_cases(law, order, central), written_moment(law, order, central))
+
+
+def moment_cases(law: Law, order: Expr, central: bool) -> list[Case[Expr]]:
+    """The moment in each case of the parameters, such as on either side of where it stops converging."""
+    if not (order.is_Integer and order >= 0) and not _is_nonnegative(law):
         raise InputError(f"the moment of order {order} needs a variable that is never negative")
-    return over_cases(law, lambda place: _moment(law, order, place), order.free_symbols)
+
+    def compute(here: Law, place: Place, change: Change) -> Expr:
+        return _variance(here, place) if central else _moment(here, order.xreplace(change), place)
+
+    return over_cases(law, compute, order.free_symbols)
 
 
-def variance(law: Law) -> Expr:
-    """E(Y**2) - E(Y)**2: oo where it diverges, and nan where there is no mean."""
-
-    def compute(place: Place) -> Expr:
-        mean = _moment(law, S.One, place)
-        if not is_finite(mean):
-            return nan if mean is nan else oo
-        second = _moment(law, S(2), place)
-        return tidy(second - mean**2, place) if is_finite(second) else second
-
-    return over_cases(law, compute)
-
-
-def over_cases(law: Law, compute: Callable[[Place], Expr], symbols: Iterable[Symbol] = ()) -> Expr:
-    """A formula for all parameters of the law; a Piecewise where it depends on them."""
+def over_cases(
+    law: Law, compute: Callable[[Law, Place, Change], Expr], symbols: Iterable[Symbol] = ()
+) -> list[Case[Expr]]:
+    """A formula in each case of the law's parameters. On a border, `compute` gets the law there."""
     symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
-    return for_all_cases(compute, law.assumptions, symbols)
+    return cases(
+        lambda place, change: compute(law.subs(change), place, change),
+        law.assumptions,
+        symbols,
+        same=same_formula,
+    )
 
 
-def _lowest(law: Law) -> list[Expr]:
-    return [piece.lower for piece in law.pieces] + [
-        a.at if a.index is None else a.at.subs(a.index, a.lower) for a in law.atoms
-    ]
+def written_moment(law: Law, order: Expr, central: bool) -> Expr:
+    """The moment as the integrals and sums that define it."""
+    y = law.variable
+    mean = written_mean(law, y, y) if central else S.Zero
+    return written_mean(law, y**order, y) - mean**2
+
+
+def written_mean(law: Law, function: Expr, x: Symbol) -> Expr:
+    """The mean of a function of x, as integrals and sums."""
+    pieces = (piece.subs({law.variable: x}) for piece in law.pieces)
+    terms = [Integral(function * piece.formula, (x, piece.lower, piece.upper)) for piece in pieces]
+    for atom in law.atoms:
+        term = function.xreplace({x: atom.at}) * atom.mass
+        terms.append(term if atom.index is None else Sum(term, (atom.index, atom.lower, atom.upper)))
+    return Add(*terms)
+
+
+def _variance(law: Law, place: Place) -> Expr:
+    mean = _moment(law, S.One, place)
+    if not is_finite(mean):
+        return nan if mean is nan else oo
+    second = _moment(law, S(2), place)
+    return tidy(second - mean**2, place) if is_finite(second) else second
+
+
+def _is_nonnegative(law: Law) -> bool:
+    lowest = [piece.lower for piece in law.pieces]
+    for atom in law.atoms:
+        later = {atom.index: atom.lower + Dummy(integer=True, nonnegative=True)} if atom.index else {}
+        lowest.append(atom.at.xreplace(later))
+    return all(end.is_nonnegative for end in lowest)
 
 
 def _moment(law: Law, order: Expr, place: Place) -> Expr:
@@ -73,7 +105,8 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
     if (problem := law.problem) is not None:
         raised = replace(problem, expression=_in_exponentials(problem.expression) ** order)
         # Where the tails are not known, a finite value may come from infinities that cancel.
-        safe = tails is not None or order.is_even or all(part.is_nonnegative for part in _lowest(law))
+        endless = any(is_infinite(end) for atom in law.atoms for end in (atom.lower, atom.upper))
+        safe = (tails is not None and not endless) or order.is_even or _is_nonnegative(law)
         if len(problem.variables) <= _MAX_JOINT:
             routes.append(
                 lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None
@@ -148,7 +181,10 @@ def _inherited(law: Law, problem: Problem, order: Expr, place: Place) -> Expr | 
         return None
     if expression.is_Add:
         return summed(parts)
-    return oo if order.is_even or all(low.is_nonnegative for low in _lowest(law)) else nan
+    # A finite factor lends the product its sign, and one that is always 0 makes it 0.
+    if not all(place.sign(part) for part in parts if is_finite(part)):
+        return None
+    return oo if order.is_even or _is_nonnegative(law) else nan if nan in parts else None
 
 
 def _from_law(law: Law, order: Expr, place: Place) -> Expr:

@@ -1,6 +1,6 @@
 """Recognising a derived law as a named distribution."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sympy import Dummy, Expr, S, Symbol, exp, gammasimp, log, oo, powsimp, sqrt
 
@@ -11,13 +11,15 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.terms import terms
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
-from workings.derivations.formulas.multiprecision import mp, order
+from workings.derivations.formulas.multiprecision import Real, mp, order
 from workings.derivations.formulas.precise import holds
 from workings.derivations.laws.distributions import requirements, support
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.derivations.laws.problem import Distribution
 
 Guess = tuple[str, *tuple[Expr, ...]]
+
+_LISTED = 6
 
 
 def named(law: Law) -> Distribution | None:
@@ -157,30 +159,48 @@ def _is_same(law: Law, guess: Distribution, place: Place) -> bool:
         parts = support(guess, law.variable)
     except InputError:
         return False
-    ours, theirs = (_samples(side, law.variable, place) for side in (law.parts, parts))
-    pairs = zip(ours, theirs, strict=False)
-    return len(ours) == len(theirs) and all(
-        a is not None and b is not None and not order(a, b) for a, b in pairs
-    )
+    return agree(law.parts, parts, law.variable, place)
 
 
-def _samples(parts: tuple[Piece | Atom, ...], y: Symbol, place: Place) -> list[object]:
-    """Numbers that tell two laws apart: the ends of each part, and its values at a few points."""
-    found = []
-    for part in parts:
-        if isinstance(part, Piece):
-            ends = [place.value(part.lower), place.value(part.upper)]
-            shares = [mp.mpf(i) / 7 for i in (1, 3, 6)] if None not in ends else []
-            found += [
-                *ends,
-                *(place.between(y, part.lower, part.upper, s).value(part.formula) for s in shares),
-            ]
-        elif part.index is None or part.lower is None or part.upper is None:
-            found += [place.value(part.at), place.value(part.mass)]
-        else:
-            count = part.upper - part.lower + 1
-            short = count.is_Integer and count <= 24
-            indices = [{part.index: part.lower + i} for i in range(count if short else 4)]
-            found += [] if short else [place.value(part.upper)]
-            found += [place.value(side.xreplace(i)) for i in indices for side in (part.at, part.mass)]
-    return found
+def agree(ours: Sequence[Piece | Atom], theirs: Sequence[Piece | Atom], y: Symbol, place: Place) -> bool:
+    """Whether two laws have the same density inside each piece of either, and the same first masses."""
+    try:
+        places = [
+            place.between(y, piece.lower, piece.upper, mp.mpf(share))
+            for piece in (*ours, *theirs)
+            if isinstance(piece, Piece) and order(_real(piece.lower, place), _real(piece.upper, place)) < 0
+            for share in (0.001, 0.143, 0.429, 0.857, 0.999)
+        ]
+        if any(order(_density(ours, y, here), _density(theirs, y, here)) for here in places):
+            return False
+        tables = [list(_masses(side, place, 2 * _LISTED)) for side in (ours, theirs)]
+        return not any(
+            order(*(mp.fsum(mass for other, mass in table if not order(at, other)) for table in tables))
+            for at, _ in _masses((*ours, *theirs), place, _LISTED)
+        )
+    except Unsolved:
+        return False
+
+
+def _real(formula: Expr, place: Place) -> Real:
+    if (number := place.value(formula)) is None:
+        raise Unsolved(f"{formula} is not a real number")
+    return number
+
+
+def _density(parts: Sequence[Piece | Atom], y: Symbol, place: Place) -> Real:
+    pieces = (part for part in parts if isinstance(part, Piece))
+    inside = (p for p in pieces if _real(p.lower, place) < place.point[y] <= _real(p.upper, place))
+    return mp.fsum(_real(piece.formula, place) for piece in inside)
+
+
+def _masses(parts: Sequence[Piece | Atom], place: Place, most: int) -> Iterator[tuple[Real, Real]]:
+    """The place and the mass of each single point, and of the first few in each family."""
+    for atom in (part for part in parts if isinstance(part, Atom)):
+        if atom.index is None:
+            yield _real(atom.at, place), _real(atom.mass, place)
+            continue
+        first, last = _real(atom.lower, place), _real(atom.upper, place)
+        for k in (first + i for i in range(most) if first + i < last + 0.5):
+            here = Place({**place.point, atom.index: k})
+            yield _real(atom.at, here), _real(atom.mass, here)

@@ -14,6 +14,7 @@ from workings.derivations.laws.branches import first_kink
 from workings.derivations.laws.direct import direct_law
 from workings.derivations.laws.joint import FEW
 from workings.derivations.laws.law import Law
+from workings.derivations.laws.naming import named
 from workings.derivations.laws.notation import Names
 from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
 from workings.derivations.laws.shortcuts import normal_law, normal_of, order_law
@@ -98,8 +99,8 @@ class Planner:
         self, problem: Problem, part: Expr, put: Callable[[Symbol], Expr], name: Symbol, y: Symbol
     ) -> Law:
         symbol, inner = self._part(problem, part)
-        named = inner.named() if normal_of(problem.of(part)) else None
-        variables = (*problem.variables, RandomVariable(symbol, named or inner))
+        normal = named(inner) if normal_of(problem.of(part)) else None
+        variables = (*problem.variables, RandomVariable(symbol, normal or inner))
         law = self.law(replace(problem, variables=variables).of(put(symbol), problem.event), name, y)
         link = (
             ()

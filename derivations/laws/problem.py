@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from sympy import Basic, Expr, Function, Symbol, true
+from sympy import Basic, Expr, Function, Symbol, Tuple, true
 
 from workings.derivations.formulas.assumptions import Assumptions
 
@@ -51,17 +51,34 @@ class RandomVariable:
     distribution: Distribution | Law
 
 
+class Wording(NamedTuple):
+    """How each evaluated formula was written, and all the variables, since some may have cancelled."""
+
+    forms: Mapping[Basic, Basic]
+    variables: tuple[RandomVariable, ...]
+
+
 @dataclass(frozen=True)
 class Problem:
     """The law of `expression`, given that `event` happens.
 
     The variables stand in an order in which they can be drawn: a parameter may mention earlier ones.
+    SymPy has evaluated the expression and the event, so `wording` keeps them as they were written.
     """
 
     expression: Expr
     variables: tuple[RandomVariable, ...]
     assumptions: Assumptions = field(default_factory=Assumptions)
     event: Basic = true
+    wording: Wording | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def as_written(self) -> Problem:
+        """The problem in its author's own formulas, unevaluated. This is what is sampled."""
+        if self.wording is None:
+            return self
+        expression, event = (self.wording.forms.get(part, part) for part in (self.expression, self.event))
+        return Problem(expression, self.wording.variables, self.assumptions).of(expression, event)
 
     @property
     def parameters(self) -> set[Symbol]:
@@ -103,10 +120,29 @@ class Problem:
 
     def subs(self, values: Mapping[Symbol, Expr]) -> Problem:
         """The same problem with parameters replaced."""
-        variables = tuple(RandomVariable(v.symbol, v.distribution.subs(values)) for v in self.variables)
-        return Problem(
-            self.expression.xreplace(values),
-            variables,
-            self.assumptions.subs(values),
-            self.event.xreplace(values),
+
+        def changed(variables: tuple[RandomVariable, ...]) -> tuple[RandomVariable, ...]:
+            return tuple(RandomVariable(v.symbol, v.distribution.subs(values)) for v in variables)
+
+        wording = self.wording and Wording(
+            {key.xreplace(values): replaced(form, values) for key, form in self.wording.forms.items()},
+            changed(self.wording.variables),
         )
+        expression, event = self.expression.xreplace(values), self.event.xreplace(values)
+        return Problem(expression, changed(self.variables), self.assumptions.subs(values), event, wording)
+
+
+def replaced(formula: Basic, values: Mapping[Symbol, Expr]) -> Basic:
+    """The formula with symbols replaced, and nothing evaluated."""
+    if formula.free_symbols.isdisjoint(values):
+        return formula
+    return (
+        values.get(formula)
+        if formula.is_Symbol
+        else unevaluated(formula, [replaced(a, values) for a in formula.args])
+    )
+
+
+def unevaluated(node: Basic, parts: Iterable[Basic]) -> Basic:
+    """The node's function of other arguments, unevaluated."""
+    return Basic.__new__(node.func, *parts) if isinstance(node, Tuple) else node.func(*parts, evaluate=False)

@@ -3,23 +3,25 @@
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from sympy import And, Basic, Expr, Integral, Limit, Product, S, Sum, Symbol, Tuple, nan, oo, true, zoo
+from sympy import And, Basic, Dummy, Expr, Integral, Limit, Product, S, Sum, Symbol, Tuple, nan, oo, zoo
 from sympy import Derivative as Rate
 from sympy.logic.boolalg import Boolean
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.assumptions import assume as assumed
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.reading import as_expression, read
 from workings.derivations.formulas.vocabulary import symbol_name
 from workings.derivations.laws.distributions import FAMILIES, WHOLE, requirements
 from workings.derivations.laws.law import Law
-from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
+from workings.derivations.laws.problem import Distribution, Problem, RandomVariable, Wording
 from workings.derivations.printing.likeness import require_clear_names
 
 MAX_VARIABLES = 100
@@ -35,7 +37,9 @@ def problem_of(expression: Any, given: Any = (), assume: Any = (), event: Any = 
     needs of its parameters, such as s > 0, joins the assumptions.
     """
     sources = _sources(given)
-    expression, event = (_without_stats(part, sources) for part in (expression, event))
+    events = [] if event is None else event if isinstance(event, list | tuple) else [event]
+    made: dict[str, Basic] = {}
+    expression, *events = (_without_stats(part, sources, made) for part in (expression, *events))
     if not sources:
         raise InputError('no random variable is given; declare one, as in "X ~ Normal(0, 1)"')
     if len(sources) > MAX_VARIABLES:
@@ -53,9 +57,7 @@ def problem_of(expression: Any, given: Any = (), assume: Any = (), event: Any = 
     )
     stated = Assumptions({n: s for n, s in stated.symbols.items() if n not in random}, stated.conditions)
     symbols = {**stated.symbols, **random}
-    formula = as_expression(expression, symbols)
-    events = [] if event is None else event if isinstance(event, list | tuple) else [event]
-    conditions = [as_expression(part, symbols) for part in events]
+    formula, *conditions = (exact(as_expression(part, symbols)) for part in (expression, *events))
     if not isinstance(formula, Expr):
         raise InputError(
             f"{formula} is a condition; for its indicator write Piecewise((1, {formula}), (0, True))"
@@ -68,13 +70,15 @@ def problem_of(expression: Any, given: Any = (), assume: Any = (), event: Any = 
         if not isinstance(condition, Boolean) or isinstance(condition, Expr):
             raise InputError(f"the event {condition} is not a condition such as X > 0")
 
-    problem = Problem(formula, _variables(sources, symbols), stated).of(
-        formula, And(*conditions) if conditions else true
-    )
+    variables = _variables(sources, symbols)
+    problem = Problem(formula, variables, stated).of(formula, And(*conditions))
     _refuse_mistyped(problem, list(random))
     require_clear_names(*problem.parameters, *random.values())
-    known = {**stated.symbols, **{symbol.name: symbol for symbol in sorted(problem.parameters, key=str)}}
-    return Problem(formula, problem.variables, Assumptions(known, stated.conditions), problem.event)
+    written, *rules = (as_expression(part, symbols, evaluate=False) for part in (expression, *events))
+    problem = replace(problem, wording=Wording({formula: written, problem.event: And(*rules)}, variables))
+    parameters = sorted(problem.parameters | problem.as_written.parameters, key=str)
+    known = {**stated.symbols, **{symbol.name: symbol for symbol in parameters}}
+    return replace(problem, assumptions=Assumptions(known, stated.conditions))
 
 
 def _sources(given: Any) -> dict[str, Any]:
@@ -115,13 +119,18 @@ def _in_own_name(law: str, name: str, group: list[str]) -> str:
     return re.sub(r"\w+", lambda word: name if word[0] in group else word[0], law)
 
 
-def _without_stats(formula: Any, sources: dict[str, Any]) -> Any:
-    """Replace each variable of `sympy.stats` by a symbol, and note its distribution."""
+def _without_stats(formula: Any, sources: dict[str, Any], made: dict[str, Basic]) -> Any:
+    """Replace each variable of `sympy.stats` by a symbol. Its distribution joins `sources`, and it `made`."""
     stats = sys.modules.get("sympy.stats.rv")
     if stats is None or not isinstance(formula, Basic):
         return formula
     found = sorted(formula.atoms(stats.RandomSymbol), key=str)
     for variable in found:
+        if (
+            str(variable) in sources.keys() - made.keys()
+            or made.setdefault(str(variable), variable) != variable
+        ):
+            raise InputError(f"two random variables are called {variable}: give each its own name")
         law = variable.pspace.distribution
         law = law.args[0] if type(law).__name__ == "CompoundDistribution" else law
         kind, arguments = type(law).__name__.removesuffix("Distribution").lower(), law.args
@@ -132,8 +141,11 @@ def _without_stats(formula: Any, sources: dict[str, Any]) -> Any:
                 f"{variable} has the distribution {law}, which is not known; give it as a Density"
             )
         sources.setdefault(
-            str(variable), Distribution(name, tuple(_without_stats(a, sources) for a in arguments[:count]))
+            str(variable),
+            Distribution(name, tuple(_without_stats(a, sources, made) for a in arguments[:count])),
         )
+    if clash := {s.name for s in formula.xreplace({v: Dummy() for v in found}).free_symbols} & made.keys():
+        raise InputError(f"{min(clash)} is both a random variable and a symbol: give each its own name")
     return formula.xreplace({variable: Symbol(str(variable), real=True) for variable in found})
 
 

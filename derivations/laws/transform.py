@@ -11,7 +11,7 @@ from workings.derivations.calculus.cells import Segment, Worked, sweep
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation
-from workings.derivations.calculus.roots import NOWHERE, TURN, Root, roots
+from workings.derivations.calculus.roots import TURN, Root, roots
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.multiprecision import mp, order
@@ -133,8 +133,6 @@ def _inverses(
 ) -> Iterator[tuple[Root, Symbol | None]]:
     """Each branch of the inverse. A periodic one repeats a few times, or else once for each integer."""
     for root in roots(cell.value - y, pivot):
-        if root.value.has(NOWHERE):
-            continue
         if not root.value.has(TURN):
             yield root, None
             continue

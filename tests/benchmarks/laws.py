@@ -32,7 +32,7 @@ def problems(path):
             case = json.loads(line)
             yield case["expr"], case["given"], case["assume"], None, case["set"]
         elif line and not line.startswith("#"):
-            expression, given, assume, values, event = [*map(str.strip, line.split("|")), "", ""][:5]
+            expression, given, assume, values, event = [*map(str.strip, line.split("|")), "", "", ""][:5]
             yield expression, given, [assume] if assume else [], event or None, [values] if values else []
 
 

@@ -10,11 +10,13 @@ from random import Random
 from sympy import Rational
 
 from workings.derivations import InputError, Unsolved
+from workings.derivations.laws.moments import moment
 from workings.numeric.worker import Stopped, each
 from workings.verify.derivation import checked_law
 from workings.verify.sampling.law_checks import Failed
 from workings.verify.sampling.moments import agrees, by_quadrature
 
+GUARD_SECONDS = 300  # work is counted, so only a hang reaches this
 LAWS = [
     *[
         "Uniform(0, 1)",
@@ -66,7 +68,7 @@ def outcome(seed):
         if law.is_open:
             return "open", ""
         known = by_quadrature(law, trial, 1, False)
-        mean = law.mean()
+        mean = moment(law)
     except Failed as why:
         return "wrong", str(why)
     except (InputError, Unsolved) as why:
@@ -82,13 +84,13 @@ def outcome(seed):
 
 def main(count=200, first=0):
     seeds, tally = range(first, first + count), Counter()
-    for seed, found in zip(seeds, each(outcome, seeds, seconds=10, workers=1), strict=True):
+    for seed, found in zip(seeds, each(outcome, seeds, seconds=GUARD_SECONDS, workers=1), strict=True):
         kind, why = ("out of time", "") if isinstance(found, Stopped) else found
         tally[kind] += 1
         if kind not in ("closed", "open"):
             print(seed, kind, *random_problem(seed), why[:200], flush=True)
     print(dict(tally))
-    return tally["wrong"]
+    return tally["wrong"] + tally["out of time"]
 
 
 if __name__ == "__main__":

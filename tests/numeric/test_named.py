@@ -6,6 +6,7 @@ from workings.derivations import Unsolved
 from workings.derivations.laws import Distribution, Law, law_of, problem_of
 from workings.derivations.laws.distributions import FAMILIES, support
 from workings.derivations.laws.law import Piece
+from workings.derivations.laws.naming import named
 from workings.numeric import NumericForm
 from workings.numeric.named import _LAWS, closed_forms
 from workings.verify import derive
@@ -17,7 +18,7 @@ x = Symbol("x", real=True)
 
 def form(given, values, by_name=False):
     law = law_of(problem_of("X", f"X ~ {given}", (), None))
-    return NumericForm(law, values, named=law.named() if by_name else None)
+    return NumericForm(law, values, named=named(law) if by_name else None)
 
 
 @pytest.mark.parametrize("name", _LAWS)

@@ -7,7 +7,7 @@ from workings.derivations import InputError, Unsolved, read
 from workings.derivations.laws.law import Law
 from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
 from workings.numeric import Sampler
-from workings.numeric.generators import RECIPES
+from workings.numeric.sampling.recipes import RECIPES
 
 pytestmark = pytest.mark.filterwarnings("error")
 

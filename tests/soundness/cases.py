@@ -17,6 +17,7 @@ import workings.numeric
 import workings.verify
 from workings.derivations import InputError, Unsolved
 from workings.derivations.laws import law_of, problem_of
+from workings.derivations.laws.naming import named
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
 
@@ -31,7 +32,7 @@ def at(formula, **values):
 def form(given, values, by_name):
     """`derive("X", given).numeric(values)` without the sampling, and perhaps as if the law had no name."""
     law = law_of(problem_of("X", given, (), None))
-    found = workings.numeric.NumericForm(law, values, named=law.named() if by_name else None)
+    found = workings.numeric.NumericForm(law, values, named=named(law) if by_name else None)
     found.require_whole()
     return found
 

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import stats
 
 from workings.derivations import InputError, Unsolved, read
-from workings.derivations.laws import Atom, Law, Piece, law_of
+from workings.derivations.laws import Atom, Piece, law_of
 from workings.verify import derive
 from workings.verify.sampling.law_checks import Failed, check_law
 from workings.verify.sampling.moments import _moment, checked_cdf
@@ -108,10 +108,10 @@ def test_a_wrong_law_is_withheld(pieces, atoms, message):
 def test_a_wrong_moment_gives_way_to_its_integral_and_a_wrong_cdf_is_withheld(monkeypatch):
     law = law_of("X", "X ~ Uniform(0, 1)")
     trials = check_law(law, {})
-    monkeypatch.setattr(Law, "moment", lambda *_: sp.Rational(500_001, 10**6))
-    monkeypatch.setattr(Law, "cdf", lambda law: law.variable**2)
-    found = _moment(law, trials, 1, False)
-    assert (type(found.formula), found.value) == (sp.Integral, pytest.approx(0.5, rel=1e-12))
+    monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.Rational(500_001, 10**6))
+    monkeypatch.setattr("workings.derivations.laws.cumulative._cumulative", lambda *_: law.variable**2)
+    found = _moment(law, trials, sp.S.One, False)
+    assert (type(found.formula), math.isnan(found.value)) == (sp.Integral, True)
     with pytest.raises(Failed, match="quadrature disagrees"):
         checked_cdf(law, trials)
 
@@ -149,7 +149,7 @@ def test_a_breakdown_in_the_algebra_costs_only_the_closed_form(monkeypatch):
     law = law_of("X", "X ~ Uniform(0, 1)")
     trials = check_law(law, {})
     monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.nan > 0)
-    assert _moment(law, trials, 1, False).value == pytest.approx(0.5)
+    assert _moment(law, trials, sp.S.One, False).value == pytest.approx(0.5)
 
 
 def test_a_law_that_is_left_as_a_sum_has_closed_moments():
@@ -161,6 +161,39 @@ def test_a_law_that_is_left_as_a_sum_has_closed_moments():
 def test_a_divergence_that_only_quadrature_sees_is_no_proof(monkeypatch):
     law = law_of("1/X", "X ~ Uniform(0, 1)")
     trials = check_law(law, {})
-    assert _moment(law, trials, 1, False).doubt == ""
+    assert _moment(law, trials, sp.S.One, False).doubt == ""
     monkeypatch.setattr("workings.derivations.laws.moments._moment", lambda *_: sp.nan > 0)
-    assert "quadrature alone" in _moment(law, trials, 1, False).doubt
+    assert "quadrature alone" in _moment(law, trials, sp.S.One, False).doubt
+
+
+def test_a_moment_comes_with_its_condition_of_convergence():
+    found = derive("X", "X ~ Pareto(1, a)")
+    moment, (a,) = found.moment(30), found.missing
+    assert [moment.subs(a, at) for at in (29, 30, 50)] == [sp.oo, sp.oo, sp.Rational(5, 2)]
+
+
+@pytest.mark.parametrize(
+    ("expression", "given", "mean"),
+    [
+        ("(2*(floor(X) % 3)) % 5", "X ~ Uniform(0, 6)", 2),
+        ("Max(binomial(floor(X), 3), 1)", "X ~ Uniform(0, 6)", 3),
+        ("(-2)^X", "X ~ Geometric(2/3)", -0.8),
+        ("exp(X^2/10^6)", "X ~ Poisson(1)", None),
+    ],
+)
+def test_means_that_sympy_or_quadrature_would_get_wrong(expression, given, mean):
+    assert derive(expression, given).mean_value == pytest.approx(mean)
+
+
+def test_the_draws_are_of_the_expression_as_it_was_written():
+    law = law_of("X + X", "X ~ Die(6)")
+    (x,) = law.problem.expression.free_symbols
+    wording = law.problem.wording._replace(forms={2 * x: 2 * x + 1})
+    assert law.problem.as_written.expression.args == (x, x)
+    with pytest.raises(Failed, match="share of"):
+        check_law(replace(law, problem=replace(law.problem, wording=wording)), {})
+
+
+def test_two_variables_of_one_name_are_refused():
+    with pytest.raises(InputError, match="two random variables are called X"):
+        derive(stats.Exponential("X", 1) - stats.Exponential("X", 2))

@@ -188,3 +188,45 @@ def test_a_rate_given_for_a_scale_is_answered_with_the_law():
 def test_a_probability_may_be_given_in_per_cent():
     verdicts = [check(has_probability("Z > 2", p, "Z ~ Normal(0, 1)")).verdict for p in ("2.3%", "2.2%")]
     assert verdicts == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        has_mean("X", "0", "X ~ StudentT(nu)", assume="nu in Naturals"),
+        has_mean("exp(X^2/2000)", "1/sqrt(1 - s^2/1000)", "X ~ Normal(0, s)"),
+        has_mean("X^30", "oo", "X ~ StudentT(nu)"),
+        has_mean("X*B", "oo", "X ~ Pareto(1, 1/2); B ~ Bernoulli(p)"),
+        has_mean("X - Y", "0", "X, Y ~ Pareto(1, a)", assume="a >= 1"),
+        has_probability("X^a > 1", "exp(-1)", "X ~ Exponential(1)", assume="a >= 0"),
+    ],
+)
+def test_a_claim_that_fails_only_on_a_border_or_far_out_is_refuted(claim):
+    assert check(claim).verdict == "refuted"
+
+
+def test_a_closed_range_of_the_parameters_is_proved_to_its_ends():
+    finding = check(has_variance("X", "n*p*(1 - p)", "X ~ Binomial(n, p)"))
+    assert (finding.verdict, len(finding.conditions)) == ("proved", 3)
+
+
+@pytest.mark.parametrize(
+    ("event", "given", "right", "wrong"),
+    [
+        ("Abs(X/10 - 0.5) >= 0.2", "X ~ Binomial(10, 1/2)", "352/1024", "232/1024"),
+        ("X/10 + Y/10 = 3/10", "X, Y ~ Die(6)", "1/18", "0"),
+        ("X + Y = 0.3", "X, Y ~ DiscreteUniform([0.1, 0.2])", "1/2", "0"),
+        ("Max(X, Y) = X", "X, Y ~ Normal(0, 1)", "1/2", "1"),
+        ("Mod(2*Mod(floor(X), 3), 5) = 4", "X ~ Uniform(0, 6)", "1/3", "0"),
+        ("tanh(X) < 1", "X ~ Normal(0, 20)", "1", "1/2"),
+    ],
+)
+def test_floats_decide_no_tie(event, given, right, wrong):
+    found = (check(has_probability(event, p, given, draws=20_000, **SAMPLED)) for p in (right, wrong))
+    assert [finding.verdict for finding in found] == ["tested", "refuted"]
+
+
+@pytest.mark.parametrize("chance", ["0", "1/2"])
+def test_draws_within_rounding_of_the_border_neither_refute_nor_support(chance):
+    claim = has_probability("X > 10^18", chance, "X ~ Normal(10^18, 1)", draws=20_000)
+    assert check(claim).verdict == "undecided"

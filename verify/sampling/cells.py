@@ -7,6 +7,7 @@ import numpy as np
 from workings.derivations.errors import InputError
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
+from workings.numeric.sampling.ties import Draws
 from workings.verify.sampling.confidence import proportion
 
 _TAIL = np.array([0.001, 0.005, 0.02])
@@ -35,10 +36,10 @@ class Misfit:
         return f"between {self.lower:.4g} and {self.upper:.4g}"
 
 
-def real(draws: Array) -> Array:
+def real(draws: Draws) -> Draws:
     """The draws, which must all be real."""
-    if undefined := np.count_nonzero(np.isnan(draws)):
-        share = f"{100 * undefined / draws.size:.2g}%"
+    if undefined := np.count_nonzero(np.isnan(draws.value)):
+        share = f"{100 * undefined / draws.value.size:.2g}%"
         raise InputError(
             f"the expression has no real value in {share} of the draws: condition it on an event"
         )
@@ -68,16 +69,23 @@ class Cells:
         ends += np.where(np.isfinite(ends), 3 * self._blur(ends) * [1, -1], 0)
         self.edges = np.unique(np.clip(np.concatenate([*edges, ends]), *ends))
         self.cdf = form.cdf(self.edges)
+        if np.isnan(self.cdf).any():  # what quadrature cannot vouch for, it may reach from above
+            self.cdf = np.where(np.isnan(self.cdf), form.mass - form.sf(self.edges), self.cdf)
+        if (known := ~np.isnan(self.cdf)).mean() > 0.5:
+            self.edges, self.cdf = self.edges[known], self.cdf[known]
         self._slack = _OPEN_SLACK if form.is_open else _SLACK
 
     def _blur(self, x: Array) -> Array:
         """How far rounding may have moved a draw."""
         return 1e-11 * np.abs(np.nan_to_num(x, posinf=0, neginf=0)) + 1e-13 * self._scale
 
-    def count(self, draws: Array) -> Array:
+    def count(self, draws: Draws) -> Array:
         """How many draws are surely, and how many possibly, at or below each edge. Counts add up."""
-        blur = self._blur(self.edges)
-        below = np.searchsorted(np.sort(draws), [self.edges - blur, self.edges + blur], side="right")
+        blur, (low, high) = self._blur(self.edges), draws.bounds
+        below = [
+            np.searchsorted(np.sort(end), self.edges + off, "right")
+            for end, off in ((high, -blur), (low, blur))
+        ]
         return np.where(self.edges == -np.inf, 0.0, below)
 
     def judge(self, counts: Array, draws: int, rate: float) -> tuple[Misfit | None, float]:

@@ -9,6 +9,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Piece, law_of, problem_of
+from workings.derivations.laws.naming import named
 from workings.derivations.printing import text
 from workings.numeric.compiled import number, substitute
 from workings.numeric.form import NumericForm
@@ -18,7 +19,7 @@ from workings.verify.claims import Claim, Settings, all_of
 from workings.verify.evidence import Evidence, Gap, Rejection, Survey, judge
 from workings.verify.sampling.law_checks import Trial
 from workings.verify.sampling.points import Point, narrowed
-from workings.verify.sampling.questions import RandomQuestion, Setup, upward
+from workings.verify.sampling.questions import Comparison, RandomQuestion, Setup, upward
 from workings.verify.sampling.trials import Plan, Source, fits
 from workings.verify.statements import equal
 from workings.verify.verdict import Cause, Witness
@@ -88,9 +89,9 @@ class DensityQuestion(RandomQuestion):
             self.setup, self.setup.assumptions.read(printed, evaluate=False), self.x, self.on
         )
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
         """The printed density against the derived one."""
-        return _same_density(self.printed, self.x, self.on, law, self.setup.values)
+        return [((), _same_density(self.printed, self.x, self.on, law, self.setup.values))]
 
     def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
         """The probabilities of intervals within the range."""
@@ -98,7 +99,7 @@ class DensityQuestion(RandomQuestion):
         evidence = _fit(source, self._law, (lower, upper), point, plan, self.setup.tolerance)
         if isinstance(evidence, Rejection):
             # A point mass would account for the misfit, and shows as repeated draws.
-            draws = source(generator(plan.seed, 0, 1), min(plan.draws, 2**18))
+            draws = source.draws(generator(plan.seed, 0, 1), min(plan.draws, 2**18)).value
             places, counts = np.unique(draws[(draws > lower) & (draws < upper)], return_counts=True)
             if counts.size and counts.max() > 3:
                 place = f"{places[counts.argmax()]:.6g}"
@@ -126,11 +127,11 @@ class LawQuestion(RandomQuestion):
     @classmethod
     def of(cls, setup: Setup, claimed: Any) -> "LawQuestion":
         """The question about a `Law`, or about a distribution such as "Rayleigh(s)"."""
-        named = problem_of("Y_", {"Y_": claimed}, setup.assumptions)  # in the subject's own symbols
-        source = named.variables[0].distribution
+        problem = problem_of("Y_", {"Y_": claimed}, setup.assumptions)  # in the subject's own symbols
+        source = problem.variables[0].distribution
         if isinstance(source, Law):
             return cls(setup, source, source.density)
-        return cls(setup, law_of(named, values=setup.values, name="Y"), source.expression)
+        return cls(setup, law_of(problem, values=setup.values, name="Y"), source.expression)
 
     def reprinted(self, printed: Any) -> "LawQuestion":
         """The same question about another law."""
@@ -138,17 +139,17 @@ class LawQuestion(RandomQuestion):
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The distribution that the law is, if it has a name."""
-        if self._found is None or (named := self._found.named()) is None:
+        if self._found is None or (name := named(self._found)) is None:
             return None
-        mended = self.reprinted(named)
+        mended = self.reprinted(name)
         finding = judge(mended.examine(settings))
         return (
-            Cause(f"the law is {text(named.expression)}", mended.statement, finding.verdict)
+            Cause(f"the law is {text(name.expression)}", mended.statement, finding.verdict)
             if finding.ok
             else None
         )
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
         """The densities, and the point masses if both laws list them alike."""
         claimed, values, self._found = self.law, self.setup.values, law
         known = narrowed(law.assumptions, values)
@@ -172,7 +173,7 @@ class LawQuestion(RandomQuestion):
             parts[f"point mass {count}"] = equal(
                 left, right, assume=known.also(*(c for c in span if c is not S.true))
             )
-        return all_of(parts) if len(parts) > 1 else parts["the density"]
+        return [((), all_of(parts) if len(parts) > 1 else parts["the density"])]
 
     def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
         """The probabilities of intervals and of point masses."""

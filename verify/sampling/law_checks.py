@@ -11,10 +11,10 @@ from sympy import Basic, Expr, S
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
-from workings.numeric import sampling
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
+from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.verify.evidence import Survey
 from workings.verify.sampling.cells import Cells, real
 from workings.verify.sampling.confidence import RATE
@@ -48,7 +48,7 @@ def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[Tria
     """
     if law.problem is None:
         raise Unsolved("the law does not say what it is the law of, so it cannot be sampled")
-    symbols = sampling.parameters(law.problem)
+    symbols = parameters(law.problem)
     if leaked := law.free_symbols - symbols:
         raise Failed(
             f"it mentions {', '.join(sorted(map(text, leaked)))}, which is no parameter of the problem"
@@ -103,9 +103,11 @@ def _formulas(law: Law) -> list[Basic]:
 def _trial(law: Law, point: Point, rng: np.random.Generator, draws: int) -> Trial:
     assert law.problem is not None
     where = f" at {spelt(point)}" if point else ""
-    sampler = sampling.Sampler(law.problem, point)
+    sampler = Sampler(law.problem, point)
     draws = max(2**11, int(draws / max(1, sampler.cost / 8)))
-    pilot, sample = np.split(real(sampler(rng, (size := min(_PILOT, draws // 4)) + draws)), [size])
+    pilot, sample = real(sampler.draws(rng, min(_PILOT, draws // 4))).value, real(sampler.draws(rng, draws))
+    if np.isinf(sample.error).mean() > 0.6:
+        raise Unsolved(f"the law cannot be checked{where}, as rounding would decide most of the draws")
     middle = np.quantile(pilot, [0.1, 0.5, 0.9], method="lower")
     # Quadrature finds any peak but one that is narrow for its distance from 0.
     hints = (float(middle[1]),) if 0 < middle[2] - middle[0] < 0.2 * abs(middle[1]) else ()

@@ -1,50 +1,65 @@
 """The moments and the distribution function of a checked law, each confirmed by quadrature."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from sympy import Add, Expr, Integral, Rational, S, Sum
+from sympy import Expr, Integer, Rational, S, exp, sign
 
+from workings.derivations.calculus.algebra import is_infinite, is_open
+from workings.derivations.calculus.by_cases import by_cases
+from workings.derivations.calculus.cases import Case
 from workings.derivations.errors import Unsolved
-from workings.derivations.laws.law import Law
+from workings.derivations.laws.cumulative import cdf
+from workings.derivations.laws.law import Law, Piece
+from workings.derivations.laws.moments import moment_cases, written_moment
 from workings.numeric.compiled import compile_formula, number
+from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.worker import Stopped, checkpoint, run
 from workings.verify.sampling.law_checks import Failed, Trial, form_at
 
 _AGREE = 1e-8
 
 
+# Far beyond the reach of quadrature: where a density is probed, and which terms of a sum.
+_FAR_PLACES = (exp(10**15), exp(10**30))
+_FAR_TERMS = (Integer(10**15), Integer(10**30 + 1))
+
+
 @dataclass(frozen=True)
 class Moment:
     """A formula, which is oo, -oo or nan if it diverges, and its value at the first trial's point.
 
-    `doubt` says what could not be confirmed or computed.
+    `doubt` says what could not be confirmed or computed. Each of the `cases` has a result only if
+    quadrature confirms it, at the trial that comes with it.
     """
 
     formula: Expr
     value: float
     doubt: str = ""
+    cases: tuple[tuple[Case[Expr], Trial], ...] = ()
 
 
-def checked_moment(law: Law, trials: list[Trial], order: int, central: bool, seconds: float) -> Moment:
-    """The raw moment of an order, or the variance. If no closed form passes in time, it is an integral."""
+def checked_moment(law: Law, trials: list[Trial], order: Expr, central: bool, seconds: float) -> Moment:
+    """The raw moment of an order, or the variance. Where no closed form passes, it is an integral."""
     try:
         return run(_moment, law, trials, order, central, seconds=seconds)
     except Stopped as stop:
-        return stop.partial or Moment(
-            _written_out(law, order, central), math.nan, "was not evaluated in time"
-        )
+        partial = stop.partial or Moment(written_moment(law, order, central), math.nan)
+        return replace(partial, doubt=f"was not worked out before {stop}")
 
 
-def by_quadrature(law: Law, trial: Trial, order: int, central: bool) -> tuple[float, float] | None:
+def by_quadrature(law: Law, trial: Trial, order: Any, central: bool) -> tuple[float, float] | None:
     """A moment, not finite if it diverges, and how far a right formula may be from it; or None if unknown."""
     form, x = form_at(law, trial.point, trial.hints), law.variable
     if not law.is_open and not abs(form.expectation(S.One)[0] - 1) < 1e-7:
         return None
     mean = by_quadrature(law, trial, 1, False) if central else (0.0, 0.0)
     if mean is None or not math.isfinite(centre := mean[0]):
-        return mean and (math.nan, 0.0)
+        return mean and (abs(mean[0]), 0.0)
+    if far := _far_tails(law, trial, order):
+        return far, 0.0
     value, error, scale = form.expectation((x - Rational(centre)) ** order)
     if math.isnan(value):  # it may be oo - oo, or quadrature may have failed
         return (value, 0.0) if form.expectation(abs(x) ** order)[0] == math.inf else None
@@ -56,37 +71,76 @@ def by_quadrature(law: Law, trial: Trial, order: int, central: bool) -> tuple[fl
     return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
 
 
+def _far_tails(law: Law, trial: Trial, order: Any) -> float:
+    """What the tails add if they fall no faster than 1/x in the end, and else 0.
+
+    Quadrature finds 1.0003 for the mean of exp(Z^4/10000), whose integrand rises again only past Z = 70.
+    """
+    total = 0.0
+    for part in law.parts:
+        if isinstance(part, Piece):
+            x, term, far = law.variable, law.variable**order * part.formula, _FAR_PLACES
+        else:
+            x, term, far = part.index, part.at**order * part.mass, _FAR_TERMS
+        for end in (end for end in (part.lower, part.upper) if is_infinite(end) and not is_open(term)):
+            point = {symbol: trial.point[symbol.name] for symbol in term.free_symbols - {x}}
+            near, farther = (prepare(abs(x) * term).at({**point, x: sign(end) * place}) for place in far)
+            if abs(farther) >= abs(near) / 2 > 0:
+                total += near * math.inf + farther * math.inf
+    return total
+
+
 def agrees(formula: Expr, trial: Trial, value: float, slack: float) -> bool:
-    """Whether a moment's formula has the value that quadrature gave, or else both say that it diverges."""
+    """Whether a moment's formula has the value that quadrature gave, or else diverges in the same way."""
     exact = number(formula, trial.point)
-    return abs(exact - value) <= slack if math.isfinite(value) else not math.isfinite(exact)
+    return abs(exact - value) <= slack if math.isfinite(value) else str(exact) == str(value)
 
 
-def _moment(law: Law, trials: list[Trial], order: int, central: bool) -> Moment:
-    found = [by_quadrature(law, trial, order, central) for trial in trials]
-    if found[0] is None:
-        fallback = Moment(_written_out(law, order, central), math.nan, "could not be evaluated")
-    elif math.isfinite(value := found[0][0]) or law.free_symbols:
-        fallback = Moment(_written_out(law, order, central), value)
+def _moment(law: Law, trials: list[Trial], order: Expr, central: bool) -> Moment:
+    written = written_moment(law, order, central)
+    first = by_quadrature(law, trials[0], order, central)
+    if first is None:
+        fallback = Moment(written, math.nan, "could not be evaluated")
+    elif math.isfinite(first[0]) or law.free_symbols:
+        fallback = Moment(written, first[0])
     else:
-        fallback = Moment(S(value), value, "seems to diverge, by quadrature alone")
+        fallback = Moment(S(first[0]), first[0], "seems to diverge, by quadrature alone")
     checkpoint(fallback)
     try:
-        formula = law.variance() if central else law.moment(order)
+        found = moment_cases(law, order, central)
     except Unsolved:
         return fallback
-    if law.is_open and formula.has(Integral, Sum):  # to evaluate it would only repeat the quadrature
-        return fallback
-    if not all(agrees(formula, trial, *known) for trial, known in zip(trials, found, strict=True) if known):
-        return fallback
-    return Moment(
-        formula, number(formula, trials[0].point), "" if any(found) else "is not confirmed by quadrature"
-    )
+    diverges = first is not None and not math.isfinite(first[0])
+    if (law.is_open or diverges) and any(case.result is not None and is_open(case.result) for case in found):
+        return fallback  # to evaluate it would only repeat the quadrature
+    kept, confirmed, (value, doubt) = [], [], (fallback.value, fallback.doubt)
+    for case in found:
+        own = [trial for trial in trials if case.admits(trial.point)] or [_trial_in(case, trials[0])]
+        pairs = (
+            (t, first if t is trials[0] else by_quadrature(law, t, order, central))
+            for t in own
+            if case.result is not None
+        )
+        checks = [agrees(case.result, trial, *known) for trial, known in pairs if known]
+        kept.append(case if all(checks) else replace(case, result=None))
+        confirmed.append((kept[-1] if checks else replace(case, result=None), own[0]))
+        if own[0] is trials[0] and not all(checks):
+            value, doubt = math.nan, "is withheld, as its formula and quadrature disagree"
+        elif own[0] is trials[0] and case.result is not None:
+            value = number(case.result, own[0].point)
+            doubt = "" if checks else "is not confirmed by quadrature"
+    return Moment(by_cases(kept, written), value, doubt, tuple(confirmed))
+
+
+def _trial_in(case: Case[Expr], like: Trial) -> Trial:
+    """A trial at the case's own example, for a case that no other trial has met."""
+    point = {**case.example, **{s: formula.xreplace(case.example) for s, formula in case.change.items()}}
+    return replace(like, point=like.point | {s.name: value for s, value in point.items()}, hints=())
 
 
 def checked_cdf(law: Law, trials: list[Trial]) -> Expr:
     """The distribution function, which must agree with quadrature in every piece and at the point masses."""
-    formula = law.cdf()
+    formula = cdf(law)
     for trial in trials:
         form = form_at(law, trial.point, trial.hints)
         places = np.concatenate(
@@ -100,14 +154,3 @@ def checked_cdf(law: Law, trials: list[Trial]) -> Expr:
                 "a distribution function was derived, but it is withheld because quadrature disagrees"
             )
     return formula
-
-
-def _written_out(law: Law, order: int, central: bool) -> Expr:
-    if central:
-        return _written_out(law, 2, False) - _written_out(law, 1, False) ** 2
-    x = law.variable
-    terms = [Integral(x**order * piece.formula, (x, piece.lower, piece.upper)) for piece in law.pieces]
-    for atom in law.atoms:
-        term = atom.at**order * atom.mass
-        terms.append(term if atom.index is None else Sum(term, (atom.index, atom.lower, atom.upper)))
-    return Add(*terms)

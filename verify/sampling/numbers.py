@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-from sympy import Basic, Eq, Function, S, Symbol, true
+from sympy import Basic, Eq, Expr, Function, S, Symbol, true
 
+from workings.derivations.calculus.algebra import is_finite
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws import Law, Problem
 from workings.numeric.compiled import number, substitute
 from workings.numeric.runs import generator
-from workings.numeric.sampling import Sampler
+from workings.numeric.sampling.sampler import Sampler
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Settings, custom
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
@@ -22,7 +23,7 @@ from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import Trial
 from workings.verify.sampling.moments import by_quadrature, checked_moment
 from workings.verify.sampling.points import Point, narrowed, spelt
-from workings.verify.sampling.questions import MOST_DRAWS, RandomQuestion, Setup, upward
+from workings.verify.sampling.questions import MOST_DRAWS, Comparison, RandomQuestion, Setup, upward
 from workings.verify.sampling.ranges import value_range
 from workings.verify.sampling.trials import Interval, Plan, Source
 from workings.verify.slips.causes import find_edit
@@ -48,7 +49,11 @@ class NumberQuestion(RandomQuestion):
         if isinstance(subject, Problem):
             if random := self.symbols & {variable.symbol for variable in subject.variables}:
                 raise InputError(f"{min(map(str, random))} is random, so it cannot be part of the {quantity}")
-            what = setup.conditioned(self._event(subject)) if quantity == "probability" else what
+            what = (
+                setup.conditioned(exact(self._event(subject.as_written)))
+                if quantity == "probability"
+                else what
+            )
         self.statement = Eq(self.printed, Function(_SYMBOLS[quantity])(what), evaluate=False)
 
     @staticmethod
@@ -74,35 +79,46 @@ class NumberQuestion(RandomQuestion):
         """The same question about another value."""
         return NumberQuestion(self.setup, printed, self.quantity)
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
-        """The printed value against the derived one."""
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+        """The printed value against the derived one, on each side of where that converges."""
         values, central = self.setup.values, self.quantity == "variance"
-        moment = checked_moment(law, trials, 1 + central, central, settings.seconds)
-        if moment.doubt:
-            raise Unsolved(f"the {self.quantity} {moment.doubt}")
-        derived = moment.formula
-        fixed, assumptions = substitute(derived, values), narrowed(law.assumptions, values)
-        if fixed.has(S.NaN) or fixed.is_infinite:
-            return custom(lambda _: self._against_divergence(fixed, law, trials[0]))
+        moment = checked_moment(law, trials, S(1 + central), central, settings.seconds)
+        if not moment.cases:
+            return [((), None if moment.doubt else self._against(moment.formula, law, trials[0]))]
+        found: list[Comparison] = []
+        for case, trial in (pair for pair in moment.cases if pair[0].admits(values)):
+            within = replace(law, assumptions=law.assumptions.also(*case.conditions))
+            comparison = None if case.result is None else self._against(case.result, within, trial)
+            found.append((case.undecided(values), comparison))
+        return found
+
+    def _against(self, derived: Expr, law: Law, trial: Trial) -> Claim:
+        values = self.setup.values
+        fixed = substitute(derived, values)
+        if not is_finite(fixed):
+            return custom(lambda _: self._against_divergence(fixed, law, trial))
         if (decimal := self._decimal) and not fixed.free_symbols:
             sign = "-" if exact(self.printed) != decimal.value else ""
             return printed_number(sign + decimal.digits, fixed)
-        return equal(substitute(self.printed, values), fixed, assume=assumptions)
+        return equal(substitute(self.printed, values), fixed, assume=narrowed(law.assumptions, values))
 
     def _against_divergence(self, derived: Basic, law: Law, trial: Trial) -> Evidence:
-        """The derivation has found that the moment diverges. Quadrature must say so too, to refute."""
-        point, central = trial.point, self.quantity == "variance"
+        """The derivation has found that the moment diverges, and quadrature has agreed at the trial."""
+        point, central = trial.point | self.setup.values, self.quantity == "variance"
         if substitute(exact(self.printed), self.setup.values) == derived:
             return Proof("divergence of the integral")
-        if derived.free_symbols or self.symbols - {s for s in self.symbols if s.name in point}:
+        if any(symbol.name not in point for symbol in self.symbols):
             return Gap(f"the {self.quantity} is not finite for all values of the parameters")
         value, truth = number(exact(self.printed), point), "undefined" if derived is S.NaN else "infinite"
+        if str(value) == str(float(derived)):
+            return Gap(f"the {self.quantity} diverges as claimed at one point, which proves nothing")
 
         def recheck() -> bool:
             again = by_quadrature(law, trial, 1 + central, central)
-            return math.isfinite(value) and again is not None and not math.isfinite(again[0])
+            return again is not None and str(again[0]) == str(float(derived))
 
-        return Counterexample(Witness(point, f"{value:.4g}", truth), recheck, "derivation")
+        claimed = "undefined" if math.isnan(value) else f"{value:.4g}"
+        return Counterexample(Witness(point, claimed, truth), recheck, "derivation")
 
     def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
         """Draw until the value is outside the bounds, or they are within the tolerance of it."""
@@ -134,7 +150,7 @@ class NumberQuestion(RandomQuestion):
             return super().explain(witness, settings)
         bounds = []
         for source, point, plan in self._plans((settings.seed, 0), MOST_DRAWS, RATE):
-            pilot = source(generator(plan.seed, 0, 0), min(plan.draws, 2**14))
+            pilot = source.draws(generator(plan.seed, 0, 0), min(plan.draws, 2**14)).value
             near = float(pilot.var() if self.quantity == "variance" else pilot.mean())
             intervals = self._intervals(source, point, plan, (near, near))
             tight = (s for s in intervals if s.upper - s.lower <= self.setup.tolerance * abs(s.estimate))
@@ -150,10 +166,11 @@ class NumberQuestion(RandomQuestion):
         return Cause(edit.description, Eq(edit.formula, self.statement.rhs, evaluate=False), verdict)
 
     def _survey(self, seen: Interval, error: float, value: float, slack: float) -> Evidence:
-        if value and error - slack > _BLIND * max(abs(value), seen.spread / 10):
+        if error - slack > _BLIND * (max(abs(value), seen.spread / 10) if value else seen.spread or 1):
             return Gap(
                 f"{seen.draws:,} draws put the {self.quantity} between {seen.lower:.3g} and "
-                f"{seen.upper:.3g}, which is too wide to test {value:.3g}: allow more draws"
+                f"{seen.upper:.3g}, which is too wide to test {value:.3g}: "
+                "allow more draws, unless rounding decides them"
             )
         size = f"{upward(100 * error / abs(value))}%" if error < _BLIND * abs(value) else upward(error)
         return Survey(seen.draws, f"an error of {size}", "draws", "Monte Carlo")
@@ -190,15 +207,16 @@ class NumberQuestion(RandomQuestion):
         return monte_carlo.means(draw, span, variance, claim, plan)
 
     def _probabilities(self, source: Source, point: Point, plan: Plan, least: float) -> Iterator[Interval]:
-        def count(rng: np.random.Generator, size: int) -> int:
-            if not np.isin(draws := source(rng, size), (0, 1)).all():
+        def count(rng: np.random.Generator, size: int) -> Any:
+            value, error = source.draws(rng, size)
+            if not ((hit := value == 1) | (value == 0)).all():
                 raise InputError("the simulator of an event must give True or False for each draw")
-            return int(draws.sum())
+            return np.count_nonzero([hit & (error < 1), hit | (error >= 1)], axis=1)
 
         subject = self.setup.subject
         if isinstance(subject, Problem) and subject.event is true and 0 < least < 1e-3:
             try:
-                rare = Sampler(replace(subject, event=self._event(subject)), point)
+                rare = Sampler(replace(subject.as_written, event=self._event(subject.as_written)), point)
                 cover, hits = rare.chance()
             except Unsolved:
                 pass

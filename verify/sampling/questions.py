@@ -3,35 +3,39 @@
 import contextlib
 import math
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Basic, Eq, Symbol, true
+from sympy import Basic, Eq, S, Symbol, solve, true
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Problem, law_of
-from workings.derivations.laws.engine import first_case
+from workings.derivations.laws.engine import law_cases
 from workings.derivations.laws.notation import given
 from workings.derivations.printing import text
-from workings.numeric.sampling import Sampler, parameters
+from workings.derivations.steps import Step
+from workings.numeric.compiled import substitute
+from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge, weakest
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.domains import Region, has_no_value, rest
 from workings.verify.sampling.law_checks import Trial, check_law, survey
 from workings.verify.sampling.points import Point, narrowed, points, spelt
 from workings.verify.sampling.simulators import Simulator, parameter_names
 from workings.verify.sampling.trials import Plan, Source
+from workings.verify.statements import claim
 from workings.verify.verdict import Cause, Witness
 
 _POINTS = 3
-_MOST_REGIONS = 8
 MOST_DRAWS = 2**24
 _FIRST_DRAWS = 2**16
+
+Conditions = tuple[Basic, ...]
+Comparison = tuple[Conditions, Claim | None]  # with no claim where nothing was derived
 
 
 @dataclass(frozen=True)
@@ -88,8 +92,8 @@ class RandomQuestion(Question):
         """The parameters of what is claimed."""
 
     @abstractmethod
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> Claim:
-        """The same claim as one about formulas, given the checked law."""
+    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+        """The same claim as one about formulas, in each case that the checked law leaves open."""
 
     @abstractmethod
     def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
@@ -115,57 +119,67 @@ class RandomQuestion(Question):
 
     def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence:
         """Case by case and border by border, since a proof must cover every value of the parameters."""
-        pending: deque[Region] = deque([()])
         found: list[tuple[str, Evidence]] = []
-        left_out: list[Region] = []
+        left_out: list[Conditions] = []
         trials: list[Trial] = []
-        while pending:
-            region = pending.popleft()
-            if self.printed is not None and has_no_value(self.printed, region):
-                self.conditions += tuple(~c for c in region if c.is_Equality)
+        for case, comparison, steps in self._comparisons(problem, settings, trials):
+            self._has_cases |= bool(case)
+            if self.printed is not None and _divides_by_zero(self.printed, case):
+                self.conditions += tuple(~c for c in case if c.is_Equality)
                 continue
-            part = replace(problem, assumptions=problem.assumptions.also(*region))
-            try:
-                if len(found) + len(left_out) >= _MOST_REGIONS:
-                    raise Unsolved("the law has too many cases")
-                evidence, case, passed = self._in_one_case(part, settings)
-                self._has_cases |= bool(case)
-                known = narrowed(part.assumptions, self.setup.values)
-                pending += [(*region, *other) for other in rest(known, case, settings)]
-            except (Unsolved, InputError):  # bad input shows again in sampling
-                evidence = Gap("no law was derived")
+            evidence = self._examined(comparison.question, settings) if comparison is not None else Gap("")
             if isinstance(evidence, Counterexample):
-                self.conditions += (*region, *case)  # the derived formula holds in this case only
-            if isinstance(evidence, Counterexample) or (isinstance(evidence, Gap) and not found):
+                self.conditions += case  # the derived formula holds in this case only
                 return evidence
-            if isinstance(evidence, Gap):
-                left_out.append(region)
-            else:
-                found.append((f"the case {_in_words((*region, *case))}" if region or case else "", evidence))
-                trials += passed
-        if left_out:
+            if isinstance(evidence, Proof):
+                evidence = Proof(f"deriving the law, {evidence.method}", (*steps, *evidence.steps))
+            if not isinstance(evidence, Gap):
+                found.append((f"the case {_in_words(case)}" if case else "", evidence))
+            elif not self._is_empty(case, settings):
+                left_out.append(case)
+        if found and left_out:
             doubt = f"it was not derived where {', or '.join(map(_in_words, left_out))}"
             return replace(survey(trials), resolution="", remark=doubt)
         return weakest(found)
 
-    def _in_one_case(self, problem: Problem, settings: Settings) -> tuple[Evidence, Region, list[Trial]]:
-        """The evidence in the law's first case, the conditions of that case, and the law's checks."""
+    def _comparisons(
+        self, problem: Problem, settings: Settings, trials: list[Trial]
+    ) -> Iterator[tuple[Conditions, Claim | None, tuple[Step, ...]]]:
+        """Each case with its comparison, and the steps to its law. The law's checks join `trials`."""
         values = self.setup.values
         fixed = {symbol: values[symbol.name] for symbol in problem.parameters if symbol.name in values}
-        if fixed and len(fixed) == len(problem.parameters):
-            law = law_of(problem, values=values)
-        else:
-            law = first_case(problem := problem.subs(fixed) if fixed else problem)
-        trials = check_law(law, values, settings.seed)
-        comparison = self.compared(law, trials, settings).question
-        evidence = comparison.examine(settings)
+        laws: list[tuple[Conditions, Law | None]] = []
+        with contextlib.suppress(Unsolved, InputError):  # bad input shows again in sampling
+            if fixed and len(fixed) == len(problem.parameters):
+                laws = [((), law_of(problem, values=values))]
+            else:
+                laws = [
+                    (c.conditions, c.result) for c in law_cases(problem.subs(fixed) if fixed else problem)
+                ]
+        for case, law in laws:
+            parts: list[Comparison] = [((), None)]
+            with contextlib.suppress(Unsolved, InputError):
+                if law is not None:
+                    trials += (passed := check_law(law, values, settings.seed))
+                    parts = self.compared(law, passed, settings)
+            for inner, comparison in parts:
+                yield (*case, *inner), comparison, law.steps if law else ()
+
+    def _examined(self, comparison: Question, settings: Settings) -> Evidence:
+        try:
+            evidence = comparison.examine(settings)
+        except (Unsolved, InputError) as why:
+            return Gap(str(why))
         if self._comparison is None or isinstance(evidence, Counterexample):
             self._comparison, self.derived = comparison, comparison.derived
-        if isinstance(evidence, Proof):
-            evidence = Proof(f"deriving the law, {evidence.method}", (*law.steps, *evidence.steps))
-        stated = narrowed(problem.assumptions, values).conditions
-        case = (c for c in narrowed(law.assumptions, values).conditions if c not in stated)
-        return evidence, tuple(c for c in case if not c.is_Equality), trials
+        return evidence
+
+    def _is_empty(self, case: Conditions, settings: Settings) -> bool:
+        if not case:
+            return False
+        known = narrowed(self.setup.assumptions.also(*case[:-1]), self.setup.values)
+        last = substitute(case[-1], self.setup.values)
+        return isinstance(claim(last.negated, assume=known).question.examine(settings), Proof)
 
     def _plans(self, seed: tuple[int, int], most: int, rate: float) -> Iterator[tuple[Source, Point, Plan]]:
         setup = self.setup
@@ -205,8 +219,17 @@ class RandomQuestion(Question):
         return replace(cause, verdict=mended.verdict) if mended.ok else None
 
 
-def _in_words(region: Region) -> str:
-    return " and ".join(map(text, region))
+def _in_words(case: Conditions) -> str:
+    return " and ".join(map(text, case))
+
+
+def _divides_by_zero(printed: Basic, case: Conditions) -> bool:
+    """Whether a formula divides by zero all along a border, as 1/(a - b) does at a = b."""
+    for border in (condition for condition in case if isinstance(condition, Eq)):
+        roots = solve(border, max(border.free_symbols, key=str), dict=True)
+        if roots and all(exact(printed).subs(root).has(S.NaN, S.ComplexInfinity) for root in roots):
+            return True
+    return False
 
 
 def upward(value: float) -> str:

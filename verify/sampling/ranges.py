@@ -9,6 +9,7 @@ from typing import Any
 from mpmath import iv
 from sympy import Dummy, Symbol
 
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Piece, Problem
 from workings.derivations.laws.distributions import support
 from workings.numeric.compiled import number, substitute
@@ -20,7 +21,7 @@ _ANY = iv.mpf([-math.inf, math.inf])
 
 def value_range(problem: Problem, point: Point) -> tuple[float, float]:
     """Bounds on the expression, which may be infinite. The event is ignored, so they may be loose."""
-    return _ends(_of_problem(problem, point, {}))
+    return _ends(_of_problem(problem.as_written, point, {}))
 
 
 def _ends(interval: Any) -> tuple[float, float]:
@@ -43,7 +44,7 @@ def _of_problem(problem: Problem, point: Point, outer: Mapping[Symbol, Any]) -> 
             continue
         parts = (*law.pieces, *law.atoms) if isinstance(law, Law) else support(law, Dummy(real=True))
         known[variable.symbol] = _hull(*(_of_part(part, point, known) for part in parts))
-    return _of(substitute(problem.expression, point), known)
+    return _of(substitute(exact(problem.expression), point), known)
 
 
 def _of_part(part: Any, point: Point, known: Mapping[Symbol, Any]) -> Any:

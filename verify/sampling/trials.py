@@ -11,10 +11,11 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, chunks, generator
+from workings.numeric.sampling.ties import Draws
 from workings.verify.sampling.cells import Cells, Misfit, real
 from workings.verify.sampling.confidence import margin, proportion
 
-Draw = Callable[[np.random.Generator, int], Array]
+Draw = Callable[[np.random.Generator, int], Array]  # a row of the least values, and one of the most
 
 _CHUNK = 2**15
 
@@ -30,7 +31,8 @@ class Source(Protocol):
     def is_exact(self) -> bool:
         """Whether the draws have the stated law for certain."""
 
-    def __call__(self, rng: np.random.Generator, size: int) -> Array: ...
+    def draws(self, rng: np.random.Generator, size: int) -> Draws:
+        """The next draws."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,11 @@ class Interval:
     spread: float = 0.0  # the standard deviation of one draw
 
 
-def probabilities(
-    count: Callable[[np.random.Generator, int], int], cover: float, plan: Plan
-) -> Iterator[Interval]:
-    """Ever narrower bounds on an event's probability, from its hits in a region of probability `cover`."""
+def probabilities(count: Draw, cover: float, plan: Plan) -> Iterator[Interval]:
+    """Ever narrower bounds on a probability, from the sure and the possible hits in a region of `cover`."""
     for draws, hits, rate in plan.looks(count):
-        lower, upper = proportion(hits, draws, rate)
-        yield Interval(draws, cover * hits / draws, cover * float(lower), cover * float(upper))
+        (lower, _), (_, upper) = proportion(hits, draws, rate)
+        yield Interval(draws, cover * hits.mean() / draws, cover * float(lower), cover * float(upper))
 
 
 def means(
@@ -89,46 +89,52 @@ def means(
 
     def trial(rng: np.random.Generator, size: int) -> Array:
         offsets = np.clip(source(rng, size), low, high) - shift
-        return np.array([offsets.sum(), np.square(offsets).sum()])
+        return np.array([offsets.sum(axis=1), np.square(offsets).sum(axis=1)])
 
     with np.errstate(all="ignore"):
-        for draws, (total, squares), rate in plan.looks(trial):
-            seen = max(0.0, (squares - total**2 / draws) / (draws - 1))
-            width = margin(seen, high - low, draws, rate) + bias
-            if math.isfinite(variance) and seen > 1.5 * variance and draws >= plan.draws / 64:
+        for draws, (totals, squares), rate in plan.looks(trial):
+            seen = np.fmax(0.0, (squares - totals**2 / draws) / (draws - 1))
+            if math.isfinite(variance) and seen.min() > 1.5 * variance and draws >= plan.draws / 64:
                 raise Unsolved(
-                    f"the draws have a variance near {seen:.3g}, above the stated bound of {variance:.3g}"
+                    f"the draws have a variance near {seen.min():.3g}, "
+                    f"above the stated bound of {variance:.3g}"
                 )
-            mean = shift + total / draws
-            yield Interval(draws, mean, mean - width, mean + width, math.sqrt(seen))
+            below, above = (margin(side, high - low, draws, rate) + bias for side in seen)
+            least, most = shift + totals / draws
+            yield Interval(draws, (least + most) / 2, least - below, most + above, math.sqrt(seen.min()))
 
 
-def within(draw: Draw, low: float, high: float) -> Draw:
-    """The same draws, which must be real and lie in the range on which a verdict will rest."""
+def within(source: Source, low: float, high: float) -> Draw:
+    """Bounds on the draws, which must be real and lie in the range on which a verdict will rest."""
     slack = 1e-9 * max(abs(end) for end in (low, high, 0) if math.isfinite(end))
 
     def checked(rng: np.random.Generator, size: int) -> Array:
-        draws = real(draw(rng, size))
-        for extreme in (draws.min(), draws.max()):
-            if not low - slack <= extreme <= high + slack:
-                raise InputError(f"a draw of {extreme:.6g} is outside the range from {low:.6g} to {high:.6g}")
-        return draws
+        least, most = real(source.draws(rng, size)).bounds
+        if least.max() > high + slack or most.min() < low - slack:
+            extreme = least.max() if least.max() > high + slack else most.min()
+            raise InputError(f"a draw of {extreme:.6g} is outside the range from {low:.6g} to {high:.6g}")
+        return np.clip([least, most], low, high)
 
     return checked
 
 
 def pairs(draw: Draw) -> Draw:
     """Half the squared difference of two draws, whose mean is the variance."""
-    return lambda rng, size: (draw(rng, size) - draw(rng, size)) ** 2 / 2
+
+    def halves(rng: np.random.Generator, size: int) -> Array:
+        least, most = draw(rng, size) - draw(rng, size)[::-1]
+        return np.square([np.clip(0, least, most), np.maximum(-least, most)]) / 2
+
+    return halves
 
 
 def fits(
     source: Source, form: NumericForm, within: tuple[float, float], plan: Plan
 ) -> Iterator[tuple[int, Misfit | None, float]]:
     """The draws so far, the worst misfit of a law to them, and the error in it that they leave possible."""
-    pilot = real(source(generator(plan.seed, 0, 0), min(2**12, plan.draws)))
+    pilot = real(source.draws(generator(plan.seed, 0, 0), min(2**12, plan.draws))).value
     cells = Cells(form, pilot, within)
     if np.isnan(cells.cdf).any():
         raise Unsolved("the claimed law could not be integrated: it is not real, or has no finite mass")
-    for draws, counts, rate in plan.looks(lambda rng, size: cells.count(real(source(rng, size)))):
+    for draws, counts, rate in plan.looks(lambda rng, size: cells.count(real(source.draws(rng, size)))):
         yield draws, *cells.judge(counts, draws, rate)

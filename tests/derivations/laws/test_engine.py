@@ -6,6 +6,9 @@ from workings.derivations import InputError, cases_of, law_of, problem_of, read
 from workings.derivations.formulas.multiprecision import order
 from workings.derivations.formulas.precise import value
 from workings.derivations.laws import Distribution
+from workings.derivations.laws.cumulative import cdf
+from workings.derivations.laws.moments import moment
+from workings.derivations.laws.naming import named
 
 
 def same(ours, text, law, **fixed):
@@ -95,7 +98,7 @@ def test_densities(expression, given, assume, pieces):
 
 
 @pytest.mark.parametrize(
-    ("expression", "given", "named"),
+    ("expression", "given", "name"),
     [
         ("sqrt(X^2 + Y^2)", "X, Y ~ Normal(0, s)", "Rayleigh(s)"),
         ("sqrt(X^2 + Y^2 + Z^2)", "X, Y, Z ~ Normal(0, s)", "Maxwell(s)"),
@@ -117,14 +120,14 @@ def test_densities(expression, given, assume, pieces):
         ("X + Y", "X ~ Uniform(0, 1); Y ~ Exponential(1)", "None"),
     ],
 )
-def test_named_laws_are_recognised(expression, given, named):
-    assert str(law_of(expression, given).named()) == named
+def test_named_laws_are_recognised(expression, given, name):
+    assert str(named(law_of(expression, given))) == name
 
 
 def test_a_cut_off_makes_point_masses():
     law = law_of("Min(Max(X, 0), 1)", "X ~ Uniform(-1, 3)")
     assert [(atom.at, atom.mass) for atom in law.atoms] == [(0, Rational(1, 4)), (1, Rational(1, 2))]
-    assert [law.cdf().subs(law.variable, at) for at in (-1, 0, Rational(1, 2), 1)] == [
+    assert [cdf(law).subs(law.variable, at) for at in (-1, 0, Rational(1, 2), 1)] == [
         0,
         Rational(1, 4),
         Rational(3, 8),
@@ -142,13 +145,13 @@ def test_every_whole_number_at_a_seam_keeps_its_mass():
 
 def test_conditioning_on_an_event():
     law = law_of("J", "J ~ Poisson(a); K ~ Poisson(b)", "n in Naturals", event="J + K = n")
-    assert str(law.named()) == "Binomial(n, a/(a + b))"
-    assert law_of("X", "X ~ Exponential(2)", event="X > 3").mean() == Rational(7, 2)
+    assert str(named(law)) == "Binomial(n, a/(a + b))"
+    assert moment(law_of("X", "X ~ Exponential(2)", event="X > 3")) == Rational(7, 2)
 
 
 def test_the_distribution_function_of_a_family():
     law = law_of("K", "K ~ Geometric(1/3)")
-    assert law.cdf().subs(law.variable, Rational(5, 2)) == Rational(5, 9)
+    assert cdf(law).subs(law.variable, Rational(5, 2)) == Rational(5, 9)
 
 
 @pytest.mark.parametrize(
@@ -168,8 +171,8 @@ def test_the_distribution_function_of_a_family():
 )
 def test_moments(expression, given, mean, variance):
     law = law_of(expression, given)
-    assert same(law.mean(), mean, law)
-    assert same(law.variance(), variance, law)
+    assert same(moment(law), mean, law)
+    assert same(moment(law, 2, central=True), variance, law)
 
 
 @pytest.mark.parametrize(
@@ -184,18 +187,18 @@ def test_moments(expression, given, mean, variance):
     ],
 )
 def test_a_moment_that_diverges_says_so(expression, given, mean):
-    assert law_of(expression, given).mean() is mean
+    assert moment(law_of(expression, given)) is mean
 
 
 def test_a_moment_that_depends_on_the_shape():
     law = law_of("X", "X ~ StudentT(n)")
-    variance, n = law.variance(), law.assumptions.symbols["n"]
+    variance, n = moment(law, 2, central=True), law.assumptions.symbols["n"]
     assert [variance.subs(n, at) for at in (1, Rational(3, 2), 2, 4)] == [nan, oo, oo, 2]
 
 
 def test_a_moment_is_defined_where_its_formula_is_zero_over_zero():
     law = law_of("Min(X, E)", "X ~ Pareto(1, a)")
-    assert law.mean().subs(law.assumptions.symbols["a"], 1) == 2
+    assert moment(law).subs(law.assumptions.symbols["a"], 1) == 2
 
 
 UNIFORMS = ("X + Y", "X ~ Uniform(0, a); Y ~ Uniform(0, b)")
@@ -208,20 +211,20 @@ def test_an_undecided_order_is_never_guessed():
         str(law.assumptions.conditions[-1]): str(law.pieces[1].formula)
         for law in cases_of(problem_of(*UNIFORMS))
     }
-    assert heights == {"a > b": "1/a", "b > a": "1/b"}
+    assert heights == {"a >= b": "1/a", "b >= a": "1/b"}
 
 
 def test_values_choose_a_case_and_leave_it_symbolic():
     assert str(law_of(*UNIFORMS, values={"a": 1000, "b": 999}).pieces[1].formula) == "1/a"
     border = law_of(*UNIFORMS, values={"a": 2, "b": 2})
-    assert str(border.named()) == "Triangular(0, 2*a, a)"
+    assert str(named(border)) == "Triangular(0, 2*a, a)"
     assert isinstance(border.assumptions.conditions[-1], Eq)
 
 
 def test_a_denominator_that_may_vanish_becomes_a_condition():
     problem = ("X + Y", "X ~ Exponential(a); Y ~ Exponential(b)")
     assert isinstance(law_of(*problem).assumptions.conditions[-1], Ne)
-    assert str(law_of(*problem, values={"a": 2, "b": 2}).named()) == "Gamma(2, 1/a)"
+    assert str(named(law_of(*problem, values={"a": 2, "b": 2}))) == "Gamma(2, 1/a)"
 
 
 def test_without_a_closed_form_the_integral_is_returned():
@@ -229,13 +232,13 @@ def test_without_a_closed_form_the_integral_is_returned():
     assert law.is_open
     wanted = mpmath.quad(lambda s: mpmath.exp(-s) * mpmath.npdf(1, 0, s), [0, 1, mpmath.inf])
     assert float(law.pieces[-1].formula.subs(law.variable, 1)) == pytest.approx(float(wanted))
-    assert law.variance() == 2
+    assert moment(law, 2, central=True) == 2
 
 
 def test_a_derived_law_serves_as_a_distribution():
     radius = law_of("sqrt(X^2 + Y^2)", "X, Y ~ Normal(0, s)")
-    assert str(law_of("R^2", {"R": radius}).named()) == "Exponential(1/(2*s**2))"
-    assert law_of("R", {"s": "Uniform(1, 3)", "R": radius}).moment(2) == Rational(26, 3)
+    assert str(named(law_of("R^2", {"R": radius}))) == "Exponential(1/(2*s**2))"
+    assert moment(law_of("R", {"s": "Uniform(1, 3)", "R": radius}), 2) == Rational(26, 3)
 
 
 def test_variables_of_sympy_stats_are_understood():
@@ -243,7 +246,7 @@ def test_variables_of_sympy_stats_are_understood():
 
     s = Symbol("s", positive=True)
     law = law_of(sqrt(Normal("X", 0, s) ** 2 + Normal("Y", 0, s) ** 2))
-    assert law.named() == Distribution("Rayleigh", (s,))
+    assert named(law) == Distribution("Rayleigh", (s,))
 
 
 def test_steps_run_from_the_premises_to_the_result():

@@ -3,39 +3,43 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
-from sympy import Symbol, true
+from sympy import Dummy, Symbol, true
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.laws.distributions import FAMILIES
 from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.problem import Problem, RandomVariable
+from workings.derivations.laws.problem import Problem, RandomVariable, replaced
 from workings.numeric.compiled import Values, require_values, substitute
-from workings.numeric.evaluation.floats.arrays import Array, Columns, evaluate, take
+from workings.numeric.evaluation.floats.arrays import Array, Columns, take
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.evaluation.floats.quadrature import Quadrature
+from workings.numeric.evaluation.floats.rounding import TINY
 from workings.numeric.form import NumericForm
-from workings.numeric.generators import RECIPES
-from workings.numeric.inversion import Inversion
 from workings.numeric.runs import generator
-
-if TYPE_CHECKING:
-    from workings.numeric.rare import Boxes, Scores
+from workings.numeric.sampling.panels import Inversion
+from workings.numeric.sampling.rare import Boxes, Scores
+from workings.numeric.sampling.recipes import RECIPES
+from workings.numeric.sampling.ties import Draws, Guarded, Reading, whole_number
 
 _PILOT = 2**15
 _RARE = 2e-3
 _BATCH = 2**17
 _ROUNDS = 20_000
 _ROW_COST = 800  # a density with random parameters is integrated anew for each draw
+_UNDECIDED = Dummy("undecided")  # the column that marks the rows which rounding has spoilt
 
 
 def parameters(problem: Problem) -> set[Symbol]:
     """The symbols that need values for sampling, with any that have cancelled from a derived law."""
-    found = problem.parameters.union(*map(_mentioned, problem.variables))
-    return found - {variable.symbol for variable in problem.variables}
+    written = problem.as_written
+    found = written.parameters.union(problem.parameters, *map(_mentioned, written.variables))
+    return found - {variable.symbol for variable in written.variables}
 
 
 def _mentioned(variable: RandomVariable) -> set[Symbol]:
@@ -48,7 +52,9 @@ def _mentioned(variable: RandomVariable) -> set[Symbol]:
 class _Variable:
     """One random variable, with numbers for its fixed parameters. `parents` are the random ones."""
 
-    def __init__(self, variable: RandomVariable, values: dict[str, Any]) -> None:
+    def __init__(
+        self, variable: RandomVariable, values: dict[str, Any], discrete: Mapping[Symbol, Reading]
+    ) -> None:
         self.symbol, self._source, self._values = variable.symbol, variable.distribution, values
         self.parents = {symbol for symbol in _mentioned(variable) if symbol.name not in values}
         self.inner: Sampler | None = None
@@ -62,6 +68,19 @@ class _Variable:
             self._source = Law(self.symbol, (Piece(lower, upper, formula),))
         else:
             self._parameters = [substitute(part, values) for part in self._source.parameters]
+            self._guarded = [Guarded(part, discrete) for part in self._parameters]
+
+    @functools.cached_property
+    def reading(self) -> Reading | None:
+        """How to read a draw exactly, if the variable is discrete."""
+        source = self._source
+        if isinstance(source, Law):
+            whole = source.atoms and not source.pieces and all(atom.at.is_integer for atom in source.atoms)
+            return whole_number if whole else None
+        if source.name != "DiscreteUniform" or all(part.is_integer for part in self._parameters):
+            return whole_number if FAMILIES[source.name].discrete else None
+        table = {} if self.parents else {prepare(part).constant: part for part in self._parameters}
+        return table.__getitem__ if len(table) == len(set(self._parameters)) else None
 
     @property
     def cost(self) -> float:
@@ -69,8 +88,20 @@ class _Variable:
             return self.inner.cost
         return _ROW_COST if isinstance(self._source, Law) and self.parents else 1
 
-    def draw(self, rng: np.random.Generator, columns: Columns, size: int, scores: "Scores | None") -> Array:
-        parents = {symbol: columns[symbol] for symbol in self.parents}
+    def draw(
+        self, rng: np.random.Generator, columns: Columns, size: int, scores: Scores | None
+    ) -> tuple[Array, Any]:
+        """Draws, and which of them are off by more than their own rounding."""
+        value, spoilt = self._drawn(rng, {symbol: columns[symbol] for symbol in self.parents}, size, scores)
+        if self.reading is whole_number:
+            value, spoilt = np.round(value), spoilt | (np.abs(value) > 2**53)
+        elif not isinstance(self._source, Law) and not FAMILIES[self._source.name].discrete:
+            spoilt = spoilt | (np.abs(value) < TINY)  # Gamma(1/1000, 1) underflows half the time
+        return value, spoilt
+
+    def _drawn(
+        self, rng: np.random.Generator, parents: Columns, size: int, scores: Scores | None
+    ) -> tuple[Array, Any]:
         if self.inner:
             if scores and self.inner.event is not true:
                 raise Unsolved("the event is too rare to sample")
@@ -79,19 +110,22 @@ class _Variable:
                 if scores
                 else self.inner.columns(rng, size, parents)
             )
-            return evaluate(self.inner.expression, drawn, size)
+            value, error = self.inner.of(drawn, size)
+            return value, ~(error <= 1e-9 * np.abs(value)) & ~np.isnan(value)
         if isinstance(self._source, Law):
             if scores:
-                return np.interp(next(scores.columns), *self._by_score)
-            return self._inversion.draw(rng, size, parents) if parents else self._form.rvs(size, rng)
-        fixed = [
-            evaluate(p, parents, size) if p.free_symbols else np.float64(prepare(p).constant)
-            for p in self._parameters
-        ]
+                return np.interp(next(scores.columns), *self._by_score), False
+            return self._inversion.draw(rng, size, parents) if parents else self._form.rvs(size, rng), False
+        fixed, spoilt = [], np.zeros(size, bool)
+        for part, guarded in zip(self._parameters, self._guarded, strict=True):
+            if part.free_symbols:
+                value, error = guarded(parents, size)
+                spoilt |= np.isinf(error)
+            fixed.append(value if part.free_symbols else np.float64(prepare(part).constant))
         try:
             with np.errstate(all="ignore"):
                 draw = scores or (lambda name, *args: getattr(rng, name)(*args, size=size))
-                return np.asarray(RECIPES[self._source.name](draw, *fixed), dtype=float)
+                return np.asarray(RECIPES[self._source.name](draw, *fixed), dtype=float), spoilt
         except ValueError as error:
             where = (
                 "at some draws of " + ", ".join(sorted(map(str, parents))) if parents else "at these values"
@@ -133,13 +167,31 @@ class Sampler:
         known = read_values(values or ())
         require_values(symbol for symbol in needed if symbol.name not in known)
         known = {symbol.name: known[symbol.name] for symbol in needed}
-        self.expression, self.event = substitute(problem.expression, known), substitute(problem.event, known)
-        self._variables = [_Variable(variable, known) for variable in problem.variables]
+        problem, numbers = problem.as_written, {symbol: known[symbol.name] for symbol in needed}
+        self.event = replaced(problem.event, numbers)
+        self._variables: list[_Variable] = []
+        discrete: dict[Symbol, Reading] = {}
+        for variable in problem.variables:
+            self._variables.append(drawn := _Variable(variable, known, discrete))
+            discrete |= {drawn.symbol: drawn.reading} if drawn.reading else {}
+        self._value = Guarded(replaced(problem.expression, numbers), discrete)
+        self._happens = Guarded(self.event, discrete)
         self._given = bool(given)
         self._deciding = {variable.symbol for variable in problem.needed(self.event.free_symbols)}
 
     def __call__(self, rng: np.random.Generator, size: int) -> Array:
-        return np.asarray(evaluate(self.expression, self.columns(rng, size), size), dtype=float)
+        return self.draws(rng, size).value
+
+    def draws(self, rng: np.random.Generator, size: int) -> Draws:
+        """The draws with their errors. One that may or may not meet the event is kept, as undecided."""
+        return self.of(self.columns(rng, size), size)
+
+    def of(self, columns: Columns, size: int) -> Draws:
+        """The expression at draws of its variables."""
+        (value, error), undecided = self._value(columns, size), columns[_UNDECIDED] > 0
+        if not undecided.any():
+            return Draws(value, error)
+        return Draws(np.where(undecided & np.isnan(value), 0, value), np.where(undecided, np.inf, error))
 
     @property
     def cost(self) -> float:
@@ -152,24 +204,30 @@ class Sampler:
         """Whether the draws have the stated law for certain, which those under a rare event do not."""
         return self._plan[0] is None and all(v.inner.is_exact for v in self._variables if v.inner)
 
-    def chance(self) -> "tuple[float, Callable[[np.random.Generator, int], int]]":
-        """The probability of a region that holds the event, and a function that counts its hits there."""
+    def chance(self) -> tuple[float, Callable[[np.random.Generator, int], Any]]:
+        """The probability of a region that holds the event, and a count of its sure and possible hits."""
         boxes = self._plan[0]
-        return boxes.mass if boxes else 1.0, lambda rng, size: _length(self._accepted(rng, size, boxes))
+
+        def hits(rng: np.random.Generator, size: int) -> Any:
+            undecided = self._accepted(rng, size, boxes)[_UNDECIDED]
+            return np.array([undecided.size - undecided.sum(), undecided.size])
+
+        return boxes.mass if boxes else 1.0, hits
 
     def free(
         self,
         rng: np.random.Generator,
         size: int,
         given: Columns,
-        scores: "Scores | None" = None,
+        scores: Scores | None = None,
         every: bool = True,
     ) -> dict[Symbol, Array]:
         """Draws of the variables, whether or not the event happens."""
-        columns = dict(given)
+        columns = {**given, _UNDECIDED: np.zeros(size)}
         for variable in self._variables:
             scored = every or variable.symbol in self._deciding
-            columns[variable.symbol] = variable.draw(rng, columns, size, scores if scored else None)
+            columns[variable.symbol], spoilt = variable.draw(rng, columns, size, scores if scored else None)
+            np.putmask(columns[_UNDECIDED], np.broadcast_to(spoilt, size), 1)
         return columns
 
     def columns(
@@ -190,26 +248,31 @@ class Sampler:
         return {symbol: np.concatenate([part[symbol] for part in parts])[:size] for symbol in parts[0]}
 
     def _row_by_row(self, rng: np.random.Generator, size: int, given: Columns) -> dict[Symbol, Array]:
-        columns, rows = self.free(rng, size, given), np.arange(size)
+        columns, rows = {symbol: column.copy() for symbol, column in given.items()}, np.arange(size)
         for _ in range(_ROUNDS):
-            if not (rows := rows[~evaluate(self.event, take(columns, rows), rows.size)]).size:
-                return columns
             again = self.free(rng, rows.size, take(given, rows))
-            for variable in self._variables:
-                columns[variable.symbol][rows] = again[variable.symbol]
+            missed = ~self._may_happen(again, rows.size)
+            for symbol, column in again.items():
+                columns.setdefault(symbol, np.empty(size))[rows] = column
+            if not (rows := rows[missed]).size:
+                return columns
         raise Unsolved("the event is too rare to sample at some values of its random parameters")
 
-    def _accepted(self, rng: np.random.Generator, size: int, boxes: "Boxes | None") -> dict[Symbol, Array]:
+    def _accepted(self, rng: np.random.Generator, size: int, boxes: Boxes | None) -> dict[Symbol, Array]:
         columns = self._scored(rng, boxes.scores(rng, size)) if boxes else self.free(rng, size, {})
-        return take(columns, np.flatnonzero(evaluate(self.event, columns, size)))
+        return take(columns, np.flatnonzero(self._may_happen(columns, size)))
+
+    def _may_happen(self, columns: Columns, size: int) -> Any:
+        """Where the event happens or is undecided. The latter rows are marked."""
+        value, error = self._happens(columns, size)
+        np.putmask(columns[_UNDECIDED], error > 0, 1)
+        return (value > 0) | (columns[_UNDECIDED] > 0)
 
     def _scored(self, rng: np.random.Generator, scores: Array) -> dict[Symbol, Array]:
-        from workings.numeric.rare import Scores
-
         return self.free(rng, len(scores), {}, Scores(iter(scores.T)), every=False)
 
     @functools.cached_property
-    def _plan(self) -> "tuple[Boxes | None, float]":
+    def _plan(self) -> tuple[Boxes | None, float]:
         """The boxes to draw from if the event is rare, and the share of draws that are accepted."""
         if self.event is true or self._given:
             return None, 1.0
@@ -217,12 +280,10 @@ class Sampler:
         pilot = _PILOT // (16 if any(variable.cost >= _ROW_COST for variable in self._variables) else 1)
         if (rate := _length(self._accepted(rng, pilot, None)) / pilot) >= _RARE:
             return None, rate
-        from workings.numeric.rare import Boxes, Scores
-
         try:
             counter = itertools.count()
             self.free(rng, 1, {}, Scores(np.zeros(1) for _ in counter), every=False)
-            boxes = Boxes(self.event, functools.partial(self._scored, rng), next(counter))
+            boxes = Boxes(exact(self.event), functools.partial(self._scored, rng), next(counter))
         except Unsolved:
             if not (rate := _length(self._accepted(rng, 32 * pilot, None)) / (32 * pilot)):
                 raise

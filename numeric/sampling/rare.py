@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy  # its parts are slow to import, and load on first use
 from sympy import Basic
 
 from workings.derivations.errors import Unsolved
@@ -20,24 +20,25 @@ FARTHEST = 37.0  # the tail beyond it underflows
 _MOST_SCORES = 6
 _PROBES = 2_000_000
 
-_SCIPY: dict[str, Callable[..., Any]] = {
-    "random": stats.uniform,
-    "standard_normal": stats.norm,
-    "standard_exponential": stats.expon,
-    "standard_gamma": stats.gamma,
-    "standard_cauchy": stats.cauchy,
-    "standard_t": stats.t,
-    "laplace": stats.laplace,
-    "logistic": stats.logistic,
-    "beta": stats.beta,
-    "f": stats.f,
-    "wald": lambda mean, shape: stats.invgauss(mean / shape, scale=shape),
-    "binomial": stats.binom,
-    "geometric": stats.geom,
-    "hypergeometric": lambda good, bad, n: stats.hypergeom(good + bad, good, n),
-    "negative_binomial": stats.nbinom,
-    "poisson": stats.poisson,
+_SCIPY_NAMES = {
+    "random": "uniform",
+    "standard_exponential": "expon",
+    "standard_gamma": "gamma",
+    "standard_cauchy": "cauchy",
+    "standard_t": "t",
+    "binomial": "binom",
+    "geometric": "geom",
+    "negative_binomial": "nbinom",
 }
+
+
+def _scipy_law(name: str, *parameters: Any) -> Any:
+    """The law that a method of NumPy's generator draws from."""
+    if name == "wald":
+        return scipy.stats.invgauss(parameters[0] / parameters[1], scale=parameters[1])
+    if name == "hypergeometric":
+        return scipy.stats.hypergeom(parameters[0] + parameters[1], parameters[0], parameters[2])
+    return getattr(scipy.stats, _SCIPY_NAMES.get(name, name))(*parameters)
 
 
 class Scores:
@@ -52,12 +53,12 @@ class Scores:
             return z
         if not any(np.ndim(parameter) for parameter in parameters):
             distinct, back = np.unique(z, return_inverse=True)
-            return _quantile(_SCIPY[name](*parameters), distinct)[back]
-        return _quantile(_SCIPY[name](*parameters), z)
+            return _quantile(_scipy_law(name, *parameters), distinct)[back]
+        return _quantile(_scipy_law(name, *parameters), z)
 
 
 def _quantile(law: Any, z: Array) -> Array:
-    tail = special.ndtr(-np.abs(z))
+    tail = scipy.special.ndtr(-np.abs(z))
     if not hasattr(law, "pmf"):
         return np.where(z < 0, law.ppf(tail), law.isf(tail))
 
@@ -90,7 +91,7 @@ class Boxes:
             boxes, share, axis = (
                 np.concatenate(pair) for pair in zip((boxes, share, axis), judged, strict=True)
             )
-            masses = np.abs(np.diff(special.ndtr(-np.abs(boxes)))).prod(axis=(1, 2))
+            masses = np.abs(np.diff(scipy.special.ndtr(-np.abs(boxes)))).prod(axis=(1, 2))
             if not masses.sum() > 0:
                 raise Unsolved("the event was never met in sampling: its probability is 0, or next to it")
             if masses[share == 1].sum() > masses.sum() / 4 or probes > _PROBES:
@@ -137,6 +138,6 @@ class Boxes:
     def scores(self, rng: np.random.Generator, size: int) -> Array:
         """Standard normal scores, given that they lie in one of the boxes."""
         boxes = self._boxes[rng.choice(self._shares.size, size, p=self._shares)]
-        tails = special.ndtr(-np.abs(boxes))
+        tails = scipy.special.ndtr(-np.abs(boxes))
         tail = tails[:, :, 0] + np.diff(tails)[:, :, 0] * rng.random(boxes.shape[:2])
-        return -np.sign(boxes.sum(axis=2)) * special.ndtri(tail)
+        return -np.sign(boxes.sum(axis=2)) * scipy.special.ndtri(tail)

@@ -1,0 +1,1 @@
+"""Draws of a problem as its author wrote it."""
