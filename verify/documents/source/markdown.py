@@ -43,7 +43,7 @@ _PART = re.compile(
     |(?<!`)(?P<ticks>`++){_NO_BLANK_LINE}{{1,1000}}?(?<!`)(?P=ticks)(?!`)|`++
     |\$\$(?P<display>(?:[^$\n]|\$(?!\$)|\n(?![ \t]*\n)|(?<=\$\$)\s+|\s+(?=\$\$)|\n\s*(?=[\\&=]))*+)\$\$
     |(?P<unclosed>\$\$)
-    |\\\\\[(?P<escaped>(?:(?!\\\\\[\s){_NO_BLANK_LINE}){{0,5000}}?)\\\\\]
+    |\\\\\[(?P<escaped>(?:(?!\\\\\[){_NO_BLANK_LINE})*?)\\\\\]
     |\\\[(?P<bracketed>(?:(?!(?<!\\)\\\[){_NO_BLANK_LINE})*?)\\\]
     |(?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS}|aligned|split)\*?)\}}
         (?:(?!\\begin\{{(?P=name)\}})(?s:.))*?\\end\{{(?P=name)\}})

@@ -25,6 +25,7 @@ from workings.verify.documents.source.packages import macros_of
 from workings.verify.documents.source.passages import BREAK, Kind, Passage, Row
 from workings.verify.documents.source.prose import Prose
 
+MAX_TOKENS = 5_000_000  # in all the files of a document; a long thesis has a tenth of it
 MAX_REREAD = 2_000_000  # characters in files that are included more than once
 
 _DISPLAY = re.compile(rf"\\begin\{{({DISPLAYS})\*?\}}")
@@ -70,7 +71,7 @@ class Reader:
         self._verbatim = VERBATIM
         self._prose = Prose()
         self._titles = {"\\chapter": "", "\\section": ""}
-        self._topic = self._reread = 0
+        self._topic = self._reread = self._size = 0
         self._off = self._skip_next = False
         self._commands: dict[str, Callable[[Token], None]] = {
             **dict.fromkeys(_HEADINGS, self._heading),
@@ -122,18 +123,22 @@ class Reader:
     def _load(self, path: Path, token: Token) -> None:
         try:
             source = self._files.load(path)
+            again = path.resolve() in self.files  # its macros count again, but its formulas are checked once
+            self._reread += again * (len(source.text) + 1000)
+            if again and self._reread > MAX_REREAD:
+                return
+            tokens = self._tokens(source) if self._size <= MAX_TOKENS else []
+            self._size += len(tokens)
+            if self._size > MAX_TOKENS:
+                raise InputError(
+                    f"{path} is not read: the document is past the limit of {MAX_TOKENS:,} tokens"
+                )
         except InputError as error:
             self._stream.report(str(error), token, lost=True)
             return
-        path = path.resolve()
-        again = path in self.files  # its macros count again, but its formulas are checked once
-        self._reread += again * (len(source.text) + 1000)
-        if not again or self._reread < MAX_REREAD:
-            self._open.append((path, again, len(self._stream.conditions)))
-            self.files.add(path)
-            self._stream.insert(
-                [*self._tokens(source), Token(PARAGRAPH, 0, source), Token(END_OF_FILE, 0, source)]
-            )
+        self._open.append((path.resolve(), again, len(self._stream.conditions)))
+        self.files.add(path.resolve())
+        self._stream.insert([*tokens, Token(PARAGRAPH, 0, source), Token(END_OF_FILE, 0, source)])
 
     def _leave(self, token: Token) -> None:
         if self._open:
