@@ -113,9 +113,12 @@ class Parser(Cursor):
         if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in UNITS and self.peek(1)[:1] == "@":
             self.at += 1
             text = f"@μ{self.peek()[1:]}"
-        if text[0] == "@" and text[1:] in UNITS and measured and self.peek(1) not in ("(", "[", "_"):
-            self.at += 1
-            return self.postfix(Node("unit", text=text[1:]))
+        if text[0] == "@" and text[1:] in UNITS and measured and self.peek(1) not in ("(", "[", "\\{", "_"):
+            start, self.at = self.at, self.at + 1
+            unit = self.postfix(Node("unit", text=text[1:]))
+            if text != "@sec" or not self.starts_factor():  # 3 sec² t is a secant
+                return unit
+            self.at = start
         if text.isdigit() and last.kind == "unit":
             self.stop("a quantity in mixed units is not read")
         factor = self.factor()

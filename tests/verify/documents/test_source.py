@@ -66,6 +66,10 @@ def test_macros(verdicts, definition, use):
     assert verdicts(rf"{definition} \[ {use} = x^2 + 2x + 1 \]") == "t"
 
 
+def test_a_secant_is_no_second(verdicts):
+    assert verdicts(r"\[ 3 \sec^2 t = \frac{3}{\cos^2 t} \] \[ 120 \mathrm{sec} = 2 \mathrm{min} \]") == "tt"
+
+
 def test_findings_carry_the_file_and_lines_of_both_sides(check):
     chapter = "Text.\n\\begin{align}\ny &= \\sq{a+b} \\\\ % a remark\n  &= a^2 + 2ab\n  - b^2\n\\end{align}"
     main = "\\usepackage{amsmath,mine}\n\\begin{document}\\include{parts/one}\\end{document}"
