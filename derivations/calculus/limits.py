@@ -14,12 +14,15 @@ from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.precise import value
 
 _t = Dummy("t", positive=True)
-_WOBBLE = Dummy("wobble", real=True)  # bounded, and without a limit
+_WOBBLE = Dummy("wobble", real=True)  # any bounded function: it may vanish, and two of them never cancel
 _MAX_STEPS = 1500
 
 
 class Growth(NamedTuple):
-    """coefficient * exp(rate) * t**power * (-log(t))**logs, as t falls to 0. A rate is 0 or unbounded."""
+    """coefficient * exp(rate) * t**power * (-log(t))**logs, as t falls to 0. A rate is 0 or unbounded.
+
+    With the coefficient `_WOBBLE`, the rest only bounds the size.
+    """
 
     coefficient: Expr
     rate: Expr = S.Zero
@@ -56,7 +59,7 @@ def diverges(integrand: Expr, x: Symbol, end: Expr, side: int, place: Place) -> 
     leading = _Leading(place)
     growth = leading.of(_near(integrand, x, end, side) * (_t**-2 if is_infinite(end) else 1))
     if growth.rate != 0:
-        infinite = leading.limit(growth.rate) == oo
+        infinite = leading.trend(growth._replace(power=growth.power + 1)) > 0
     else:
         infinite = (place.sign(growth.power + 1) or -(place.sign(growth.logs + 1) or 1)) < 0
     return leading.sign(growth.coefficient) if infinite else 0
@@ -64,6 +67,17 @@ def diverges(integrand: Expr, x: Symbol, end: Expr, side: int, place: Place) -> 
 
 def _near(expression: Expr, x: Symbol, end: Expr, side: int) -> Expr:
     return expression.xreplace({x: sympy.sign(end) / _t if is_infinite(end) else end + side * _t})
+
+
+def _absorbed(coefficient: Expr) -> Expr:
+    return _WOBBLE if coefficient.has(_WOBBLE) else coefficient
+
+
+def _steady(growth: Growth) -> Growth:
+    """The growth, if it is more than a bound."""
+    if growth.coefficient == _WOBBLE:
+        raise Unsolved("the function oscillates")
+    return growth
 
 
 class _Leading:
@@ -81,14 +95,10 @@ class _Leading:
         values = [(term, self.value(self.of(term))) for term in Add.make_args(expression)]
         endless = [term for term, found in values if is_infinite(found)]
         rest = self.value(self.of(Add(*endless))) if endless else S.Zero
-        total = (
-            rest
-            if is_infinite(rest)
-            else rest + Add(*(found for _, found in values if not is_infinite(found)))
-        )
-        if total.has(_WOBBLE):
+        finite = [found for _, found in values if not is_infinite(found)]
+        if not is_infinite(rest) and _WOBBLE in (rest, *finite):
             raise Unsolved("the function oscillates")
-        return total
+        return rest if is_infinite(rest) else Add(rest, *finite)
 
     def value(self, growth: Growth) -> Expr:
         trend = self.trend(growth) if growth.coefficient != 0 else 0
@@ -98,9 +108,17 @@ class _Leading:
 
     def trend(self, growth: Growth) -> int:
         """1 if the shape grows without bound, -1 if it falls to zero, 0 if it is constant."""
-        if growth.rate != 0:
+        if self.rate_leads(growth):
             return self.sign(self.of(growth.rate).coefficient)
         return -self.place.sign(growth.power) or self.place.sign(growth.logs)
+
+    def rate_leads(self, growth: Growth) -> bool:
+        """Whether the exponential outweighs the power. exp(sqrt(log(x))) is slower than any power of x."""
+        if growth.rate == 0:
+            return False
+        rate = self.of(growth.rate)
+        fast = rate.rate != 0 or self.place.sign(rate.power) or self.place.sign(rate.logs - 1) > 0
+        return bool(fast or not self.place.sign(growth.power))
 
     def product(self, *growths: Growth) -> Growth:
         coefficient = sympy.Mul(*(growth.coefficient for growth in growths))
@@ -108,12 +126,14 @@ class _Leading:
         if rate != 0 and not (end := self.limit(rate)).is_infinite:
             coefficient, rate = coefficient * exp(end), S.Zero
         elif rate != 0 and (slow := self.of(rate))[1:] == (0, 0, 1):
-            rest = self.product(Growth(S.One, rate + slow.coefficient * log(_t)))
+            rest = self.product(Growth(S.One, rate + _steady(slow).coefficient * log(_t)))
             return self.product(Growth(coefficient, S.Zero, power - slow.coefficient, logs), rest)
-        return Growth(coefficient, rate, power, logs)
+        return Growth(_absorbed(coefficient), rate, power, logs)
 
     def raised(self, growth: Growth, power: Expr) -> Growth:
-        return Growth(growth.coefficient**power, *(part * power for part in growth[1:]))
+        if growth.coefficient in (0, _WOBBLE) and self.place.sign(power) <= 0:
+            raise Unsolved("a divisor may vanish again and again")
+        return Growth(_absorbed(growth.coefficient**power), *(part * power for part in growth[1:]))
 
     def of(self, expression: Expr) -> Growth:
         self.steps += 1
@@ -128,21 +148,27 @@ class _Leading:
         if expression.is_Mul:
             return self.product(*map(self.of, expression.args))
         if expression.is_Pow or isinstance(expression, exp):
-            base, power = expression.as_base_exp()
-            if power.has(_t):
-                return self.product(Growth(S.One, power * log(base)))
-            return self.raised(self.of(base), power)
+            return self.of_power(*expression.as_base_exp())
         if isinstance(expression, log):
             return self.of_logarithm(expression.args[0])
         if isinstance(expression, Function) and not any(part.has(_t) for part in expression.args[:-1]):
             return self.of_function(expression)
         raise Unsolved("no limit was found")
 
+    def of_power(self, base: Expr, power: Expr) -> Growth:
+        if not power.has(_t):
+            return self.raised(self.of(base), power)
+        if base == 0 and self.sign(self.of(power).coefficient) > 0:
+            return Growth(S.Zero)
+        if not base.has(_t) and self.place.sign(base) < 0:  # it has a value only at whole powers
+            return self.product(Growth(_WOBBLE, power * log(-base)))
+        return self.product(Growth(S.One, power * log(base)))
+
     def of_logarithm(self, argument: Expr) -> Growth:
-        inner = self.of(argument)
-        if inner.rate != 0:
+        inner = _steady(self.of(argument))
+        if self.rate_leads(inner):
             return self.of(inner.rate)
-        if inner.power != 0:
+        if not self.place.vanishes(inner.power):
             return Growth(-inner.power, logs=S.One)
         if inner.logs != 0:
             raise Unsolved("no limit was found")
@@ -153,39 +179,43 @@ class _Leading:
         )
 
     def of_function(self, function: Expr) -> Growth:
-        *orders, argument = function.args
-        if isinstance(function, sympy.floor | sympy.ceiling):
-            raise Unsolved("a step function has no derivative to go by")
-        end = self.limit(argument)
+        argument = function.args[-1]
         if isinstance(function, sympy.Abs):
             inner = self.of(argument)
-            return inner._replace(coefficient=abs(inner.coefficient))
+            return inner._replace(coefficient=_absorbed(abs(inner.coefficient)))
         if isinstance(function, sympy.tan | sympy.cot):
             ratio = sympy.sin(argument) / sympy.cos(argument)
             return self.of(ratio if isinstance(function, sympy.tan) else 1 / ratio)
+        if isinstance(function, sympy.floor | sympy.ceiling):
+            raise Unsolved("a step function has no derivative to go by")
+        end = self.limit(argument)
         if isinstance(function, sympy.sinh | sympy.cosh | sympy.tanh) and is_infinite(end):
             return self.of(function.rewrite(exp))
         if isinstance(function, sympy.sin | sympy.cos) and is_infinite(end):
             return Growth(_WOBBLE)
         if isinstance(function, besselk | besseli) and end in (0, oo):
             return self.of(self.bessel(function, end))
-        if isinstance(function, sympy.uppergamma) and end == 0:
-            found = gamma(orders[0]) if self.place.sign(orders[0]) > 0 else oo
-        elif isinstance(function, sympy.lowergamma) and end == oo:
-            found = gamma(orders[0])
-        elif isinstance(function, sympy.expint | sympy.uppergamma) and end == oo:
-            found = S.Zero
-        elif isinstance(function, sympy.hyper) and end == 0:
-            found = S.One
-        elif isinstance(function, sympy.betainc) and end in (0, 1):
-            found = end and (sympy.beta(*orders[:2]) if self.place.sign(orders[1]) > 0 else oo)
-        else:
-            found = function.func(*orders, end if is_infinite(end) else real_form(factored(end), self.place))
+        found = self.at_end(function, end)
         if is_infinite(found) or self.place.vanishes(found):
             return self.by_derivative(function)
         if self.place.peek(found) is None or found.has(oo, -oo):
             raise Unsolved("no limit was found")
         return Growth(found)
+
+    def at_end(self, function: Expr, end: Expr) -> Expr:
+        """What a function tends to, as its last argument does to `end`."""
+        orders = function.args[:-1]
+        if isinstance(function, sympy.uppergamma) and end == 0:
+            return gamma(orders[0]) if self.place.sign(orders[0]) > 0 else oo
+        if isinstance(function, sympy.lowergamma) and end == oo:
+            return gamma(orders[0])
+        if isinstance(function, sympy.expint | sympy.uppergamma) and end == oo:
+            return S.Zero
+        if isinstance(function, sympy.hyper) and end == 0:
+            return S.One
+        if isinstance(function, sympy.betainc) and end in (0, 1):
+            return end and (sympy.beta(*orders[:2]) if self.place.sign(orders[1]) > 0 else oo)
+        return function.func(*orders, end if is_infinite(end) else real_form(factored(end), self.place))
 
     def bessel(self, function: Expr, end: Expr) -> Expr:
         order, z = function.args
@@ -199,12 +229,12 @@ class _Leading:
     def by_derivative(self, expression: Expr) -> Growth:
         """l'Hôpital's rule, for an expression that tends to zero or to infinity."""
         self.depth += 1
-        slope = self.of(expression.diff(_t))
+        slope = _steady(self.of(expression.diff(_t)))
         self.depth -= 1
-        if slope.rate != 0:
+        if self.rate_leads(slope._replace(power=slope.power + 1)):
             return self.product(slope, self.raised(self.of(slope.rate.diff(_t)), S.NegativeOne))
         if (power := multiplied_out(slope.power + 1)) != 0:
-            return Growth(slope.coefficient / power, S.Zero, power, slope.logs)
+            return Growth(slope.coefficient / power, slope.rate, power, slope.logs)
         if slope.logs == -1:
             raise Unsolved("no limit was found")
         return Growth(-slope.coefficient / (slope.logs + 1), logs=slope.logs + 1)
@@ -219,7 +249,8 @@ class _Leading:
         for growth in growths[1:]:
             ratio = self.product(growth, self.raised(top._replace(coefficient=S.One), S.NegativeOne))
             if (trend := self.trend(ratio)) >= 0:
-                top = growth if trend else top._replace(coefficient=top.coefficient + ratio.coefficient)
+                total = _absorbed(top.coefficient + ratio.coefficient)
+                top = growth if trend else top._replace(coefficient=total)
         if top.coefficient.has(_WOBBLE) or not self.place.vanishes(top.coefficient):
             return top
         return self.of_difference(Add(*parts), top._replace(coefficient=S.One))

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from sympy import Basic, Expr, S, preorder_traversal
+from sympy import Basic, Expr, Integral, S, preorder_traversal
 
 from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.functions.record import Regularity
@@ -39,6 +39,9 @@ def kinks(node: Any) -> tuple[Expr, ...]:
     found = [kink for part in node.args for kink in kinks(part)]
     if node.is_Relational:
         found.append(node.lhs - node.rhs)
+    elif isinstance(node, Integral) and not is_continuous(node.function):  # where an end passes a jump
+        ends = [(x, end) for x, *bounds in node.limits for end in bounds if end.free_symbols]
+        found += [kink.xreplace({x: end}) for kink in kinks(node.function) for x, end in ends]
     elif record := record_of(type(node)):
         found += record.kinks(*node.args)
     elif node.is_Function and isinstance(node, Expr) and not node.is_Piecewise:

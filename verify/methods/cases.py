@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol, evaluate
+from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol, evaluate, log
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workings.derivations.calculus.algebra import line
@@ -15,6 +15,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
+from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.goal import Goal, symbolic
@@ -59,6 +60,7 @@ def substituted(node: Any, change: Change) -> Basic:
     """The formula after a substitution that leaves bound variables alone, and relations undecided."""
     if not node.free_symbols & change.keys():
         return node
+    spend(300)
     if node.is_Relational:
         sides = [substituted(side, change) for side in node.args]
         if any(side.has(S.NaN, S.ComplexInfinity) or side.is_extended_real is False for side in sides):
@@ -159,6 +161,7 @@ def open_sign(place: Place, facts: Facts) -> Expr | None:
                 return plain
         elif not facts.sign(watched):
             bases = [part.as_base_exp()[0] for part in Mul.make_args(factored(watched))]
+            bases = [base.args[0] - 1 if isinstance(base, log) else base for base in bases]
             return next((base for base in bases if base.free_symbols and not facts.sign(base)), watched)
     return None
 

@@ -11,12 +11,14 @@ from sympy import (
     Derivative,
     Dummy,
     Expr,
+    Function,
     Implies,
     Integral,
     Limit,
     Not,
     Or,
     Piecewise,
+    Pow,
     Product,
     S,
     Sum,
@@ -28,9 +30,11 @@ from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import domain_of, is_continuous, kinks
 from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import equal, unequal
+from workings.derivations.formulas.work import spend
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import renamed, substituted
+from workings.verify.methods.confirmation import require_same
 from workings.verify.methods.facts import Facts
 
 
@@ -47,13 +51,13 @@ class Closing:
         self.doubts: list[str] = []
         self.steps: list[Step] = []
         self.methods: list[str] = []
-        self.tabled = False  # a closed form without a certificate, which evaluation must not contradict
-        self.borrowed = False  # a closed form from SymPy, which evaluation must confirm
+        self.tabled = False  # some closed form was only confirmed, and has no certificate
 
     def of(self, node: Any, facts: Facts) -> Basic:
         """The formula, evaluated."""
         if not node.args:
             return exact(node)
+        spend(100)
         if isinstance(node, Integral | Sum | Product | Limit):
             return self._operator(node, facts)
         if node.is_Piecewise:
@@ -69,7 +73,10 @@ class Closing:
                 self._need(condition, facts)
             elif not self.lenient and not facts.also(*self.needs).shows(condition):
                 self.doubts.append(f"{text(node)} was not shown to be defined")
-        return rebuilt(node, parts)
+        value = rebuilt(node, parts)
+        if isinstance(node, Function | Pow) and value.args != tuple(parts):
+            require_same(node.func(*parts, evaluate=False), value)
+        return value
 
     def _need(self, condition: Basic, facts: Facts) -> None:
         for part in conjuncts(condition):
@@ -90,7 +97,6 @@ class Closing:
         self.steps += inner.steps
         self.methods += inner.methods
         self.tabled |= inner.tabled
-        self.borrowed |= inner.borrowed
 
     def _piecewise(self, node: Any, facts: Facts) -> Expr:
         branches, earlier = [], list[Basic]()
@@ -127,7 +133,9 @@ class Closing:
         within = facts.also(*inner.needs)
         # Under the flag x > 0 SymPy has already simplified the body, which is right near any such point.
         slope = body.diff(*node.variable_count)
-        for kink in map(exact, kinks(node.expr) + kinks(body)):
+        for kink in map(
+            exact, kinks(node.expr) + kinks(body) + (kinks(slope) if len(node.variables) > 1 else ())
+        ):
             if kink.free_symbols & variables and not within.shows(unequal(kink)):
                 self.needs.append(unequal(kink))
                 if node.derivative_count > 1 or not _is_vertical(slope, within.also(equal(kink))):

@@ -96,12 +96,11 @@ class Decision:
                 simple = islice(self.search.domain.simplest(600), 40 * closed.closing.tabled)
                 failure = self.search.among(simple, BITS, simplest=True)
             return failure and self._refuted(failure)
-        if closed.closing.tabled and not self._bears_out(plain, closed.closing.borrowed):
+        if closed.closing.tabled and self._is_contradicted(plain):
             if failure := self.search.first():
                 return self._refuted(failure)
-            if self.goal.statement.has(Limit) and not closed.closing.borrowed:
-                return Gap("the leading terms give another limit than the values near the end suggest")
-            return None
+            doubt = Gap("the leading terms give another limit than the values near the end suggest")
+            return doubt if self.goal.statement.has(Limit) else None
         self.closed = closed
         exists = Goal(And(*closed.closing.needs))
         self.cheap = Search(
@@ -127,19 +126,14 @@ class Decision:
             return plain.trial(point, bits)
         return self.goal.trial(point)
 
-    def _bears_out(self, plain: Goal, borrowed: bool) -> bool:
-        """Whether direct evaluation gives the closed forms' values, or at least no others."""
+    def _is_contradicted(self, plain: Goal) -> bool:
+        """Whether a side as it was written has another value than its closed form, at a simple point."""
         if not plain.statement.is_Relational:
-            return not borrowed
-        points = self.search.ordinary[: 3 if borrowed else 1]
-        points += islice(self.search.domain.simplest(100), 5 if borrowed else 2)
-        for written, value in zip(self.goal.statement.args, plain.statement.args, strict=True):
-            if written.has(*_OPERATORS):
-                same = Goal(_same(written, value), self.goal.conditions, self.goal.where_defined)
-                outcomes = {same.trial(point).outcome for point in points}
-                if Outcome.FAILS in outcomes or (borrowed and Outcome.HOLDS not in outcomes):
-                    return False
-        return True
+            return False
+        points = [*self.search.ordinary[:1], *islice(self.search.domain.simplest(100), 2)]
+        sides = zip(self.goal.statement.args, plain.statement.args, strict=True)
+        goals = (replace(self.goal, statement=_same(*pair)) for pair in sides if pair[0].has(*_OPERATORS))
+        return any(goal.trial(point).outcome == Outcome.FAILS for goal in goals for point in points)
 
     def _proved(self, prover: Prover, depth: int) -> Proof | None:
         if self.closed is None or self.closed.doubt:

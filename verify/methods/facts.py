@@ -8,6 +8,7 @@ from sympy import And, Basic, Expr, Not, Or, S
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.balls import Unknown, sign
 from workings.derivations.formulas.relations import SIGNS, above, at_least, at_most, below
+from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Facts:
     """Conditions that hold. What they show about a formula, they show wherever that is defined."""
 
     def __init__(self, conditions: tuple[Basic, ...] = (), parent: "Facts | None" = None) -> None:
+        spend(100 * len(conditions))
         parts = (part for condition in conditions for part in conjuncts(condition))
         self.conditions = tuple(dict.fromkeys(part for part in parts if part is not S.true))
         self._solver: Any = parent._solver if parent else cache(_new_solver)
@@ -92,6 +94,7 @@ class Facts:
     def signs(self, expression: Expr) -> Signs:
         """The signs that the rules of signs leave possible."""
         if expression not in self._signs:
+            spend(100)
             self._signs[expression] = self._by_rule(expression) & self._stated.get(expression, _ANY)
         return self._signs[expression]
 

@@ -7,6 +7,8 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Add, Expr, Mul, Rational
 
+from workings.derivations.formulas.work import spend
+
 _MOST_TERMS = 20_000
 _HIGHEST_POWER = 2000
 
@@ -47,6 +49,7 @@ class Field:
 
     def fraction(self, top: Any, bottom: Any = None) -> "Fraction":
         """The quotient in lowest terms, with the relations used."""
+        spend(100 + len(top))
         top = self._reduced(top)
         if bottom is None or bottom.is_one():
             return Fraction(self, top, self._ring.constant(1))

@@ -18,6 +18,7 @@ from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
 from workings.verify.methods.cases import Depends, decided, open_sign, renamed, sample
 from workings.verify.methods.closing import Closing
+from workings.verify.methods.confirmation import is_clear, is_confirmed
 from workings.verify.methods.facts import Facts
 from workings.verify.methods.limits import borrowed, limit_at
 from workings.verify.methods.normal import normal_form, vanishes
@@ -175,6 +176,8 @@ def _tabled(
         raise Depends(gap)
     if not value.is_infinite and closing.defined(value, facts) is None:
         return None
+    if not is_confirmed(Integral(body, (x, lower, upper)), value, facts, ask_sympy=closing.patient):
+        return None
     closing.tabled = True
     closing.methods.append("a table of integrals")
     return value
@@ -185,7 +188,7 @@ def _borrowed(body: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts, clo
         sympy.Abs, sympy.Min, sympy.Max, S.ImaginaryUnit
     ):
         return None
-    return borrowed(lambda: sympy.integrate(body, (x, lower, upper)), facts, closing)
+    return borrowed(Integral(body, (x, lower, upper)), facts, closing)
 
 
 def _signs(rough: list[Expr], x: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Basic]:
@@ -206,7 +209,9 @@ def _cuts(
             continue
         if kink.free_symbols == {x} and not (lower.free_symbols | upper.free_symbols):
             zeros = _constant_zeros(kink, x, lower, upper)
-            closing.tabled = True  # SymPy's solver may miss a zero
+            closing.tabled = True
+            if zeros == [] and not is_clear(kink, x, lower, upper):  # SymPy's solver may miss a zero
+                return None
         else:
             zeros = _moving_zeros(kink, x, lower, upper, facts, inside)
         if zeros != []:

@@ -25,7 +25,7 @@ from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import is_smooth, kinks
-from workings.derivations.formulas.relations import at_least, at_most, unequal
+from workings.derivations.formulas.relations import above, at_least, at_most, unequal
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
@@ -34,14 +34,16 @@ from workings.verify.methods.cases import (
     SYMPY_ERRORS,
     Depends,
     by_cases,
+    decided,
     open_sign,
     renamed,
     sample,
     substituted,
 )
 from workings.verify.methods.closing import Closing
+from workings.verify.methods.confirmation import is_confirmed
 from workings.verify.methods.facts import Facts
-from workings.verify.methods.limits import borrowed, limit_at
+from workings.verify.methods.limits import borrowed, holds_near, limit_at
 from workings.verify.methods.normal import normal_form, vanishes
 
 _WRITTEN_OUT = 200
@@ -78,23 +80,28 @@ def _limit(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     if (end := closing.defined(end, facts)) is None:
         return None
     fresh = Dummy(x.name, integer=True) if x.is_integer else Dummy(x.name, real=True)
-    inner = Closing(lenient=True, patient=closing.patient)
-    far = [at_least(fresh * sympy.sign(end), 1)] if end.is_infinite else []
-    body = inner.of(renamed(body, x, fresh), facts.also(*far))
-    closing.absorb(inner)
-    ways = (
-        [-sympy.sign(end)]
-        if end.is_infinite
-        else [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
-    )
-    values: list[Expr] = [limit_at(body, fresh, end, int(way), facts, closing) for way in ways]
-    if None in values:
-        return None
+    marked = [way for way, mark in ((1, "+"), (-1, "-")) if mark in str(side)]
+    values = []
+    for way in (ways := [-int(sympy.sign(end))] if end.is_infinite else marked):
+        near = at_least(-way * fresh, 1) if end.is_infinite else above(way * (fresh - end))
+        inner = Closing(patient=closing.patient)
+        plain = inner.of(renamed(body, x, fresh), facts.also(near))
+        closing.absorb(inner)
+        needs = (need for need in inner.needs if need.has(fresh) or not closing.lenient)
+        if (defined := holds_near(And(*needs), fresh, end, way, facts, closing)) is False:
+            continue  # a side on which the function has no values does not count
+        value = limit_at(decided(plain, facts.also(near)), fresh, end, way, facts, closing)
+        if value is None or not ((defined and not inner.doubts) or (value is S.NaN and len(ways) == 1)):
+            return None
+        values.append(value)
+    if not values or S.NaN in values:
+        return S.NaN
     value = values[0]
     if value != values[-1] and (
         value.is_infinite or values[-1].is_infinite or not vanishes(value - values[-1], facts)
     ):
-        return S.NaN if not (value - values[-1]).free_symbols else None
+        gap = value - values[-1]
+        return S.NaN if gap.is_infinite or facts.shows(unequal(gap)) else None
     closing.steps.append(Step("take the limit", exact(node), value))
     closing.methods.append("leading terms")
     return value
@@ -134,7 +141,7 @@ def _sum(node: Any, facts: Facts, closing: Closing) -> Expr | None:
     plain = node.func(body, (k, lower, upper))
     value = _summed(plain, facts, closing) if isinstance(plain, Sum) and not body.has(Sum, Integral) else None
     if value is None and closing.patient and not count.is_finite:
-        value = borrowed(plain.doit, facts, closing)
+        value = borrowed(plain, facts, closing)
     if value is not None:
         return value
     return plain if count.is_finite else None
@@ -181,7 +188,9 @@ def _summed(total: Sum, facts: Facts, closing: Closing) -> Expr | None:
         return None
     elif (gap := open_sign(place, facts)) is not None:
         raise Depends(gap)
-    elif not (finite or value.is_infinite or closing.defined(value, facts) is not None):
+    elif not (finite or value.is_infinite or closing.defined(value, facts) is not None) or not is_confirmed(
+        total, value, facts, ask_sympy=closing.patient
+    ):
         return None
     else:
         closing.tabled = True

@@ -1,6 +1,5 @@
 """Proofs of an evaluated statement, on the part of the domain where it is defined."""
 
-import time
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
@@ -12,6 +11,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import SIGNS
+from workings.derivations.formulas.work import Budget
 from workings.derivations.steps import Step
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.methods.cases import SYMPY_ERRORS, changed, decided, sides, solved, substituted
@@ -34,12 +34,12 @@ class Prover:
         self.tactics = tuple(tactics)
         self.suggestions: list[dict[Symbol, Expr]] = []
         self.steps: list[Step] = []
-        self._deadline = time.monotonic() + seconds
+        self._budget = Budget(seconds)
 
     @property
     def is_late(self) -> bool:
-        """Whether the time for proofs is over, which leaves the rest to the search for a witness."""
-        return time.monotonic() > self._deadline
+        """Whether the work allowed for proofs is done, which leaves the rest to the search for a witness."""
+        return self._budget.is_spent
 
     def prove(self, statement: Any, facts: Facts, depth: int = 0) -> Methods:
         """A proof by algebra, signs or a short run of z3, and then by the tactics, `depth` deep."""

@@ -1,7 +1,6 @@
 """The search for a witness, from the simplest points to Hypothesis, and its second evaluation."""
 
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -12,6 +11,7 @@ from typing import Any
 from flint import fmpq
 from sympy import Basic, Product, Sum, Symbol
 
+from workings.derivations.formulas.work import Budget
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.evidence import Survey
 from workings.verify.methods.descent import descended, slack
@@ -23,7 +23,7 @@ _EXAMPLES = 150
 _GRID = 2500
 # Hypothesis mixes in the larger integers that it finds in imported modules, which vary by worker.
 _LARGEST_DRAW = 99
-_STAGE_SECONDS = 1.5  # of CPU time: slow points must leave time for the later stages
+_STAGE_SECONDS = 1.5  # of work: slow points must leave some for the later stages
 
 
 class Search:
@@ -73,9 +73,9 @@ class Search:
 
     def among(self, points: Iterable[Point], bits: int = 512, *, simplest: bool = False) -> Trial | None:
         """The first failure among points of the domain, shrunk unless they come simplest first."""
-        deadline = time.process_time() + _STAGE_SECONDS
+        budget = Budget(_STAGE_SECONDS)
         for point in points:
-            if time.process_time() > deadline:
+            if budget.is_spent:
                 break
             if (trial := self._trial(point, bits)).outcome == Outcome.FAILS:
                 return self._lowered(trial if simplest else self._shrunk(trial)) if self.shrinks else trial

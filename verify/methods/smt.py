@@ -12,6 +12,7 @@ from sympy import Basic, Expr, I, Rational, S, Symbol, floor
 
 from workings.derivations.formulas.balls import rational
 from workings.derivations.formulas.relations import at_least, at_most, equal
+from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.methods import laws
 from workings.verify.methods.rewriting import elementary
@@ -20,7 +21,8 @@ _RELATIONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _CONNECTIVES = {"And": z3.And, "Or": z3.Or, "Not": z3.Not, "Implies": z3.Implies}
 _FLAGS = {"positive": gt, "negative": lt, "nonnegative": ge, "nonpositive": le, "nonzero": ne}
 _HIGHEST_POWER = 64
-_UNITS_A_MILLISECOND = 300  # z3's own count of work ends a search; the clock is a backstop, set far later
+# z3's own count of work ends a search. Its clock is for the few loops that it does not count.
+_GUARD_MILLISECONDS = 20_000
 
 
 class Untranslatable(Exception):
@@ -40,6 +42,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
+        self._count = 0  # z3's own measure of its work in this context
         self._translations: dict[tuple[bool, bool], Translation] = {}
 
     def solve(self, conditions: Iterable[Basic], effort: int, *, rich: bool, relaxed: bool = False) -> Answer:
@@ -56,9 +59,11 @@ class Solver:
         solver = (
             z3.SimpleSolver(self._context) if discrete else z3.Tactic("qfnra-nlsat", self._context).solver()
         )
-        solver.set(rlimit=effort, timeout=500 + effort // _UNITS_A_MILLISECOND, ctrl_c=False)
+        solver.set(rlimit=effort, timeout=_GUARD_MILLISECONDS, ctrl_c=False)
         solver.add(formulas)
         outcome = solver.check()
+        before, self._count = self._count, solver.statistics().get_key_value("rlimit count")
+        spend(2000 + 400 * len(formulas) + (self._count - before) / 4)
         if outcome != z3.sat:
             return Answer(outcome == z3.unsat)
         model, point = solver.model(), {}

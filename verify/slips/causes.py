@@ -1,6 +1,5 @@
 """Why a claim fails: the smallest edit, or the simplest further assumption, that makes it hold."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -15,6 +14,7 @@ from sympy import Basic, Expr, Implies, Symbol, pi
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.formulas.terms import with_args
+from workings.derivations.formulas.work import Budget, spend
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
 from workings.verify.evidence import Proof, Survey, judge
@@ -28,6 +28,7 @@ from workings.verify.slips.hypotheses import hypotheses
 from workings.verify.verdict import Cause, Verdict, Witness
 
 _SECONDS = 5.0
+_EDIT_WORK = 300
 _WILD = 30
 
 
@@ -55,8 +56,7 @@ class _Inquiry:
 
     def __init__(self, decision: Decision, witness: Witness, left_only: bool) -> None:
         self.goal, self.left_only, self.seed = decision.goal, left_only, decision.search.seed
-        # CPU time, so that a busy machine names the same cause.
-        self.deadline = time.process_time() + min(_SECONDS, decision.seconds / 3)
+        self.budget = Budget(min(_SECONDS, decision.seconds / 3))
         exact_point = {symbol: exact(witness.point[symbol.name]) for symbol in self.goal.symbols}
         self.failure: Point = {s: fmpq(x.p, x.q) if x.is_Rational else x for s, x in exact_point.items()}
         self.domain = decision.search.domain
@@ -110,7 +110,8 @@ class _Inquiry:
 
     def _first(self, candidates: Iterable[tuple[Edit, Basic]]) -> Cause | None:
         for edit, quick in candidates:
-            if time.process_time() > self.deadline:
+            spend(_EDIT_WORK)
+            if self.budget.is_spent:
                 break
             sieved = replace(self.goal, statement=quick)
             if not (self._passes(sieved) and self._is_sharp(sieved)):
@@ -203,7 +204,7 @@ class _Inquiry:
             if any(admits(p) and quick.trial(p).outcome == Outcome.FAILS for p in self.points):
                 continue
             narrower = replace(self.goal, conditions=(*self.goal.conditions, *conditions))
-            if time.process_time() > self.deadline:
+            if self.budget.is_spent:
                 break
             if _is_roomy(narrower, conditions) and (verdict := self._verdict(narrower)) is not None:
                 words = " and ".join(text(condition) for condition in conditions)

@@ -93,7 +93,7 @@ def _binomial_in_mpmath(n: Any, k: Any) -> Any:
 
 
 def _harmonic_in_balls(n: Value, order: Value = ONE) -> Value:
-    if (count := whole(n)) is not None and 0 <= count < _MOST_FACTORS:
+    if not n > _MOST_FACTORS and (count := whole(n)) is not None and count >= 0:
         if order == 1:
             return fmpq.harmonic(count)
         return add(*(power(fmpq(k), -order) for k in range(1, count + 1)))
@@ -108,6 +108,10 @@ def _harmonic_in_mpmath(n: Any, order: Any = 1) -> Any:
     return mp.harmonic(n) if order == 1 else mp.zeta(order) - mp.zeta(order, n + 1)
 
 
+def _fibonacci(n: int) -> Any:
+    return fmpz.fib_ui(n) if n < 10**5 else arb.fib(n)
+
+
 def _sequence(
     name: str, exact: Callable[[int], Any], mpmath: Any, domain: Any = _natural, most: int = _MOST_FACTORS
 ) -> Record:
@@ -116,7 +120,7 @@ def _sequence(
     def in_balls(n: Value, *others: Value) -> Value:
         if others or (count := whole(n)) is None or not 0 <= count < most:
             raise Unreachable
-        return fmpq(exact(count))
+        return found if isinstance(found := exact(count), arb) else fmpq(found)
 
     return _partly(name, None, in_balls, mpmath, domain)
 
@@ -198,7 +202,7 @@ RECORDS = (
         lambda n: mp.nint(mp.factorial(n) / mp.e) if n else mp.one,
     ),
     _sequence("bernoulli", _bernoulli, lambda n, x=1: mp.bernpoly(n, x), lambda *_: S.false),
-    _sequence("fibonacci", fmpz.fib_ui, mp.fibonacci, lambda n, *_: is_whole(n), 10**5),
+    _sequence("fibonacci", _fibonacci, mp.fibonacci, lambda n, *_: is_whole(n), 10**200),
     _sequence(
         "lucas",
         lambda n: 2 * fmpz.fib_ui(n + 1) - fmpz.fib_ui(n),

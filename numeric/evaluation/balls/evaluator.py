@@ -13,11 +13,12 @@ from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum
 from workings.derivations.formulas import balls
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, Value, sign, subtract, whole
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.domains import kinks
+from workings.derivations.formulas.domains import is_smooth, kinks
 from workings.derivations.formulas.functions import FUNCTIONS
 from workings.derivations.formulas.functions.record import Form, Record
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
+from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls import quadrature, sequences, tails
 
 BITS = 128
@@ -40,6 +41,7 @@ class Evaluator(Walk):
     def __init__(self, point: Mapping[Any, Any]) -> None:
         super().__init__(point)
         self._tally = _Tally()
+        spend(20)
 
     @property
     def estimated(self) -> bool:
@@ -53,7 +55,13 @@ class Evaluator(Walk):
     @classmethod
     def form(cls, function: Record) -> Form:
         """The function of fractions and balls."""
-        return function.balls
+        compute, steep = function.balls, function.name not in ("Add", "Mul")
+
+        def counted(*arguments: Value) -> Value:
+            spend(4 + steep * (ctx.prec / 200) ** 1.5)
+            return compute(*arguments)
+
+        return counted
 
     @classmethod
     def rule_for(cls, kind: type) -> Rule:
@@ -152,22 +160,9 @@ class Evaluator(Walk):
         """An estimate of a limit."""
         body, x, end, side = node.args
         self._tally.estimated = True
-        tails.require_moderate(body, x, self)
-        return sequences.limit(lambda at: self.at(body, x, at), self.value(end), str(side), x.is_integer)
-
-    def between(self, node: Any) -> Value:
-        """F(b) - F(a), with a limit at an end where F has no value."""
-        body, x, *ends = node.args
-        lower, upper = map(self.value, ends)
-        sides = "-+" if sign(subtract(upper, lower)) >= 0 else "+-"
-        return subtract(self._end(body, x, upper, sides[0]), self._end(body, x, lower, sides[1]))
-
-    def _end(self, body: Expr, x: Symbol, end: Value, side: str) -> Value:
-        if not isinstance(end, float):
-            with suppress(Undefined):
-                return self.at(body, x, end)
-        self._tally.estimated = True
-        return sequences.limit(lambda at: self.at(body, x, at), end, side, False)
+        with ctx.workprec(max(ctx.prec, sequences.LIMIT_BITS)):  # an end such as π must be sharp too
+            at = self.inner({}).value(end)
+        return sequences.limit(partial(tails.sampled, body, x, self), at, str(side), x.is_integer)
 
     def derivative(self, node: Any) -> Value:
         """By the usual rules where they apply, and else as a limit."""
@@ -183,13 +178,17 @@ class Evaluator(Walk):
             if all(sign(self.value(kink)) for kink in parts[1]):
                 with suppress(Undefined):  # SymPy writes the slope of xⁿ as n·xⁿ/x
                     return self.value(parts[0])
-        here, at = self.value(body), self.value(x)
+        self.value(body)
+        at = self.value(x)
         self._tally.estimated = True
 
         def slope(to: Value) -> Value:
-            return balls.divide(subtract(self.at(body, x, to), here), subtract(to, at))
+            with suppress(Undefined):
+                if parts and _is_accumulated(body, x):  # its slope from a side is the limit of its slopes
+                    return self.at(parts[0], x, to)
+                return balls.divide(subtract(self.at(body, x, to), self.at(body, x, at)), subtract(to, at))
 
-        if isinstance(found := sequences.limit(slope, at, "+-", False), float):
+        if isinstance(found := sequences.limit(lambda near: list(map(slope, near)), at, "+-", False), float):
             raise Undefined
         return found
 
@@ -202,6 +201,11 @@ _PERIODIC: dict[str, Callable[[Any, Any], Value]] = {
     "sec": lambda sine, cosine: balls.divide(balls.ONE, cosine),
     "csc": lambda sine, cosine: balls.divide(balls.ONE, sine),
 }
+
+
+def _is_accumulated(body: Expr, x: Symbol) -> bool:
+    """Whether it is an integral in which only the ends move with x, and do so smoothly."""
+    return isinstance(body, Integral) and not body.function.has(x) and all(map(is_smooth, body.limits))
 
 
 def _multiple_of_pi(angle: Expr) -> Expr | None:
@@ -230,7 +234,8 @@ def _differentiated(node: Any) -> tuple[Expr, tuple[Expr, ...]] | None:
     slope = slope.diff(*node.variable_count)
     if slope.has(node.func):
         return None
-    return slope, tuple(kink for kink in kinks(body) if kink.has(*node.variables))
+    corners = kinks(body) + (kinks(slope) if len(node.variables) > 1 else ())
+    return slope, tuple(kink for kink in corners if kink.has(*node.variables))
 
 
 def enclosure(expression: Basic, point: Mapping[Symbol, Any] = _NOWHERE, bits: int = BITS) -> Value | None:

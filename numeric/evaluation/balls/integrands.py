@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 from flint import acb, arb, fmpq
-from sympy import And, Basic, Expr, I, Integral, Or, Symbol
+from sympy import And, Basic, Expr, I, Integral, Or, Symbol, preorder_traversal
 
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, ball
 from workings.derivations.formulas.decimals import exact
@@ -15,6 +15,7 @@ from workings.derivations.formulas.functions.record import NAN, Regularity
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.terms import At
 from workings.derivations.formulas.walk import Rule, Walk, outermost
+from workings.derivations.formulas.work import spend
 
 # f(z, analytic): with the flag set, it must not be finite unless f is holomorphic on z.
 Integrand = Callable[[Any, bool], Any]
@@ -26,6 +27,7 @@ _STRIPS = [acb(arb(fmpq(2 * i + 1, 16), fmpq(1, 16))) for i in range(8)]
 def integrand_of(body: Basic, x: Symbol, outer: Walk) -> Integrand:
     """The formula as a function of a ball for x. On the real line it is finite only if real."""
     walk = _Holomorphic({})
+    walk.size = 2 * sum(1 for _ in preorder_traversal(body))
     walk.bound = dict(_constants(body, frozenset({x}), outer.inner({}), walk.slopes))
     return lambda z, analytic: walk.under(analytic, x, z).value(body)
 
@@ -85,11 +87,12 @@ class _Holomorphic(Walk):
 
     def __init__(self, point: Any) -> None:
         super().__init__(point)
-        self.analytic = False
+        self.analytic, self.size = False, 0
         self.slopes: dict[Basic, Basic] = {}
         self.spent = [0]
 
     def under(self, analytic: bool, x: Symbol, z: Any) -> "_Holomorphic":
+        spend(self.size)
         walk = self.inner({x: z})
         walk.analytic = analytic
         return walk
@@ -133,7 +136,7 @@ class _Holomorphic(Walk):
             self.spent[0] += 1
             return self.under(self.analytic or analytic, y, start + length * share).value(body) * length
 
-        wide = any(self.bound[x].rad() > 1e-20 for x in node.free_symbols & self.bound.keys())
+        wide = any(self.bound[x].rad() > 1e-20 for x in self.bound if x.is_Symbol and node.has(x))
         if self.analytic or wide:  # Arb wants only a rough bound on a wide ball
             return sum(along(strip, False) for strip in _STRIPS) / len(_STRIPS)
         tolerance = arb(2) ** -50

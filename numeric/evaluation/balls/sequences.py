@@ -18,36 +18,25 @@ from workings.derivations.formulas.balls import (
     whole,
 )
 
+LIMIT_BITS = 4000
 _PROBES = 24
 _SAFETY = 1000  # the radius of an estimate is this many times the last change in it
 
 
-def limit(function: Callable[[Value], Value], end: Value, side: str, integer: bool | None) -> Value:
-    """The limit, from values ever nearer the end. They must settle quickly, and alike from each side."""
-    found: list[Value] = []
-    with ctx.workprec(max(ctx.prec, 4000)):
-        for way in (1, -1) if side == "+-" and not isinstance(end, float) else (-1 if side == "-" else 1,):
-            # Odd, even and fractional steps, so that an oscillation is not sampled in time with itself.
-            steps = [fmpq(3**40), fmpq(2 * 3**80), fmpq(3**160 + 2), fmpq(2 * 3**240 + 2)]
-            steps = steps if integer else [step + fmpq(i + 1, 7) for i, step in enumerate(steps)]
-            places = [
-                (step if end > 0 else -step) if isinstance(end, float) else add(end, way / step)
-                for step in steps
-            ]
-            try:
-                values = [ball(function(place)) for place in places]
-            except Undefined:
-                continue  # a side on which the function is not defined does not count
-            if (endless := _runaway(values)) is not None:
-                found.append(endless)
-                continue
-            changes = [subtract(a, b).abs_upper() for a, b in pairwise(values)]
-            floor = (1 + abs(values[-1])) * arb(2) ** -1000
-            if not all(later <= earlier * 1e-6 + floor for earlier, later in pairwise(changes)):
-                raise Unreachable
-            found.append(values[-1] + arb(0, _SAFETY * changes[-1] + floor))
+# The values of a function at some places, with None where it is undefined.
+Sampler = Callable[[list[Value]], list[Value]]
+
+
+def limit(sampler: Sampler, end: Value, side: str, integer: bool | None) -> Value:
+    """The limit, from values ever nearer the end. They must settle, and alike from each side."""
+    ways = (1, -1) if side == "+-" else (-1 if side == "-" else 1,)
+    with ctx.workprec(max(ctx.prec, LIMIT_BITS)):
+        sides = [
+            _approached(sampler, end, way, integer) for way in ways[: 1 if isinstance(end, float) else 2]
+        ]
+    found = [value for value in sides if value is not None]  # a side with no values does not count
     if not found:
-        raise Unreachable
+        raise Undefined
     if any(isinstance(value, float) for value in found):
         if not all(isinstance(value, float) and value == found[0] for value in found):
             raise Undefined
@@ -57,9 +46,44 @@ def limit(function: Callable[[Value], Value], end: Value, side: str, integer: bo
     return settled(found[0].union(found[-1]))
 
 
-def _runaway(values: list[Value]) -> float | None:
-    """±∞ if the values keep one sign, and grow like a power."""
+def _approached(sampler: Sampler, end: Value, way: int, integer: bool | None) -> Value:
+    """The limit from one side. The remote places decide it, unless the terms cancel or overflow there."""
+    # Odd, even and fractional steps, so that an oscillation is not sampled in time with itself.
+    near = [fmpq(3**40), fmpq(2 * 3**80), fmpq(3**160 + 2), fmpq(2 * 3**240 + 2)]
+    near = near if integer else [step + fmpq(i + 1, 7) for i, step in enumerate(near)]
+    remote = [arb(2) ** 2**bits for bits in (16, 64, 256, 1024)]  # even log(log(x)) moves along these
+    for steps, shrinking in ((remote, 0.3), (near, 1e-6)):
+        places = [
+            (step if end > 0 else -step) if isinstance(end, float) else add(end, way / step) for step in steps
+        ]
+        try:
+            found = sampler(places)
+        except Unknown:
+            continue
+        if found[-1] is None and found[-2] is None:
+            return None
+        if any(value is None for value in found):
+            break
+        values = list(map(ball, found))
+        if (endless := _runaway(values, slowly=steps is remote)) is not None:
+            return endless
+        changes = [subtract(a, b).abs_upper() for a, b in pairwise(values)]
+        floor = (1 + abs(values[-1])) * arb(2) ** -1000
+        sharp = all(value.rad() < floor for value in values)
+        settles = all(later <= earlier * shrinking + floor for earlier, later in pairwise(changes))
+        if settles and (sharp or changes[-1] < 1e-9):
+            return values[-1] + arb(0, (1 if steps is remote else _SAFETY) * changes[-1] + floor)
+        if sharp:
+            break
+    raise Unreachable
+
+
+def _runaway(values: list[Value], slowly: bool) -> float | None:
+    """±∞ if the values keep one sign, and grow like a power, or `slowly` by steps that do not shrink."""
     for side in (1, -1) if all(isinstance(value, arb) for value in values) else ():
+        rises = [side * (b - a) for a, b in pairwise(values)]
+        if slowly and side * values[-1] > 0 and all(0 < 0.9 * a < b for a, b in pairwise(rises)):
+            return side * math.inf
         if all(0 < side * a * 10**4 < side * b for a, b in pairwise(values)):
             return side * math.inf
     return None
