@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workings.cli.options import SECONDS, DigitsOption, SecondsOption, SeedOption
+from workings.cli.options import SECONDS, DigitsOption, FixOption, SecondsOption, SeedOption
 from workings.cli.output import counter, note, print_text
 
 
@@ -22,6 +22,7 @@ def latex(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if a file is stale.")
     ] = False,
+    fixings: FixOption = None,
     digits: DigitsOption = 4,
     decimal_comma: Annotated[bool, typer.Option("--decimal-comma", help="Write 3,26 for 3.26.")] = False,
     ems: Annotated[
@@ -35,11 +36,12 @@ def latex(
 
     With no target, it writes those of every study.
     """
-    from workings.typeset.contents import gather
+    from workings.typeset.contents import fix_symbols, gather
     from workings.typeset.package import latex_files, stale, write_all
 
     with counter("checking") as tick:
         contents = gather(targets or (), seed=seed, seconds=seconds, documents=False, tick=tick)
+    contents = fix_symbols(contents, fixings or ())
     files = latex_files(contents, standalone=standalone, ems=ems, digits=digits, decimal_comma=decimal_comma)
     changed = stale(folder, files) if check else write_all(folder, files)
     print_text(

@@ -8,6 +8,7 @@ from workings.cli.options import (
     SECONDS,
     AssumeOption,
     DigitsOption,
+    FixOption,
     Format,
     FormatOption,
     PlotOption,
@@ -29,6 +30,7 @@ def show(
     ] = None,
     steps: StepsOption = False,
     settings: SetOption = None,
+    fixings: FixOption = None,
     digits: DigitsOption = 4,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -38,7 +40,7 @@ def show(
     """
     from workings.typeset.showing import shown
 
-    results = shown(names or (), settings or (), digits)
+    results = shown(names or (), settings or (), digits, fixings or ())
     if format == Format.JSON:
         print_json({"results": [result.reply(steps) for result in results]})
     else:

@@ -49,6 +49,12 @@ PlotOption = Annotated[
     typer.Option("--plot", metavar="FILE", callback=_drawable, help="Draw a figure: .pdf, .png or .svg."),
 ]
 StepsOption = Annotated[bool, typer.Option("--steps", help="Show the steps, each with its reason.")]
+FixOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--fix", metavar="NAME=VALUE", help="Put a value into the formulas, and keep the other symbols."
+    ),
+]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=NUMBER", help="Give a symbol a value, as in s=2.5.")
 ]

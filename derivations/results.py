@@ -12,10 +12,11 @@ from workings.derivations.steps import Step
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of exact values and plain text, under a header."""
+    """Rows of exact values and plain text, under a header. `at` gives the values that all rows share."""
 
     header: tuple[str | Basic, ...]
     rows: tuple[tuple[str | Basic, ...], ...]
+    at: tuple[tuple[Symbol, Expr], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Result:
     """What gets printed, checked and typeset: `symbol = formula`, a law, or a table.
 
     `formula` is complete. `where` names parts of it that a reader would rather see pulled out,
-    and `values` gives the author's own values for its symbols.
+    and `values` gives the author's own values for its symbols. `beside` holds the two sides of
+    further equations that belong with it, such as the point mass of a density.
     """
 
     title: str
@@ -33,3 +35,4 @@ class Result:
     assumptions: Assumptions = field(default_factory=Assumptions)
     where: tuple[tuple[Symbol, Expr], ...] = ()
     values: Mapping[Symbol, Expr] = field(default_factory=dict)
+    beside: tuple[tuple[Basic, Expr], ...] = ()

@@ -1,3 +1,4 @@
+from .contents import fix_symbols as fix_symbols
 from .contents import gather as gather
 from .figures import Figure as Figure
 from .histograms import law_figure as law_figure

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from sympy import Basic, Expr, Piecewise, Symbol, evaluate, preorder_traversal
+from sympy import (
+    Basic,
+    Expr,
+    Piecewise,
+    Symbol,
+    evaluate,
+    preorder_traversal,
+)
 
 from workings.derivations.printing import text
 

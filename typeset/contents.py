@@ -1,16 +1,16 @@
 """What there is to typeset of a target: its results once they are checked, its findings and its figures."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sympy import And, Basic, Eq, Symbol
+from sympy import And, Basic, Eq, Expr, Symbol
 
 from workings.derivations.catalog import Catalog
 from workings.derivations.errors import InputError
-from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.assumptions import Assumptions, read_values
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.printing.conditions import chains
@@ -22,7 +22,7 @@ from workings.typeset.figures import Figure, every
 from workings.typeset.histograms import law_figure
 from workings.typeset.prose import symbols_of
 from workings.typeset.statements import step_formula
-from workings.typeset.values import described, point_of
+from workings.typeset.values import conditions_at, described, point_of, require_known, with_fixed
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
 from workings.verify.results import check_results, results_in
@@ -44,6 +44,17 @@ class Entry:
     finding: Finding
     is_claim: bool = False
     provisos: tuple[Basic, ...] = ()
+    as_written: bool = False
+
+    def fixing(self, name: str, fixed: Mapping[str, Expr]) -> "Entry":
+        """The entry with some symbols put in."""
+        try:
+            result = with_fixed(self.result, fixed)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        if result is self.result:
+            return self
+        return replace(self, result=result, provisos=conditions_at(self.provisos, fixed), as_written=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class Contents:
     checks: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     review: "Review | None" = None  # if it is a document
+    fixed: Mapping[str, Expr] = field(default_factory=dict)  # what has been put into the entries
 
     @cached_property
     def symbols(self) -> set[Symbol]:
@@ -84,10 +96,9 @@ def _proof(held: Finding, left: Basic | None, right: Basic) -> tuple[Step, ...]:
     """The steps that the checker took, and then each link of the claim itself."""
     groups = chains(right.args) if isinstance(right, And) else [[right]]
     links = [Eq(left, right, evaluate=False)] if left is not None else [link for g in groups for link in g]
-    by = f"By {held.method}" if held.verdict == Verdict.PROVED else str(held.verdict).capitalize()
     taken = {text(step_formula(step)) for step in held.steps}
     closing = (
-        Step("Hence" if held.steps else by, link.lhs, link.rhs, relation=link.rel_op.replace("==", "="))
+        Step("Hence" if held.steps else "", link.lhs, link.rhs, relation=link.rel_op.replace("==", "="))
         for link in links
         if link.is_Relational and link.rel_op != "!=" and text(link) not in taken
     )
@@ -108,7 +119,7 @@ def _claim_entry(finding: Finding) -> Entry | None:
     provisos = tuple(
         condition for condition in all_conditions(held) if condition not in all_conditions(finding)
     )
-    return Entry(result, replace(held, source=finding.source), True, provisos)
+    return Entry(result, replace(held, source=finding.source), True, provisos, as_written=True)
 
 
 def _law_figures(entries: Mapping[str, Entry], seed: int) -> Iterator[tuple[str, Figure]]:
@@ -192,4 +203,15 @@ def gather(
     return [
         _contents(target, seed, seconds, documents, tick)
         for target in dict.fromkeys(map(str, targets or STUDIES))
+    ]
+
+
+def fix_symbols(targets: Sequence[Contents], fixings: Iterable[str]) -> list[Contents]:
+    """The targets with values such as "k=2" put into each formula that has the symbol."""
+    if not (fixed := read_values(fixings)):
+        return list(targets)
+    require_known(fixed, (entry.result for contents in targets for entry in contents.entries.values()))
+    return [
+        replace(contents, entries={n: e.fixing(n, fixed) for n, e in contents.entries.items()}, fixed=fixed)
+        for contents in targets
     ]

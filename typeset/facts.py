@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from sympy import Basic, Eq, Symbol, srepr
 from sympy.core.function import AppliedUndef
@@ -115,12 +116,12 @@ def as_in_print(message: str) -> str:
     return re.sub(r"(?<![\w.)/^-])(10\^-?\d+|-?\d+(\.\d+)?e[-+]?\d+|-\d+(\.\d+)?)(?!\w)", typeset, message)
 
 
-def facts(finding: Finding, *, flat: bool = False, decimal_comma: bool = False) -> Iterator[Fact]:
+def facts(finding: Finding, *, flat: bool = False, style: Style | None = None) -> Iterator[Fact]:
     """What was printed against what was derived, the witness, the cause and the correction.
 
     A `flat` account is for a terminal, where numbers stay as they are typed, ready to paste.
     """
-    for label, content in _facts(finding, flat, decimal_comma):
+    for label, content in _facts(finding, flat, style or Style()):
         yield label, as_in_print(content) if isinstance(content, str) and not flat else content
 
 
@@ -128,9 +129,11 @@ def _closed(sentence: str) -> str:
     return sentence if sentence.endswith((".", "?", "!")) else f"{sentence}."
 
 
-def _facts(finding: Finding, flat: bool, decimal_comma: bool) -> Iterator[Fact]:
+def _facts(finding: Finding, flat: bool, style: Style) -> Iterator[Fact]:
     def box(formula: Basic | Sequence[Basic], as_written: bool = True) -> Box:
-        return Style(as_written, None, decimal_comma).box(formula, flat or isinstance(formula, tuple))
+        return replace(style, as_written=as_written, digits=None).box(
+            formula, flat or isinstance(formula, tuple)
+        )
 
     yield from _claimed(finding, box)
     if conditions := all_conditions(finding):

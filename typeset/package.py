@@ -14,25 +14,35 @@ from sympy import Float, Symbol
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.laws.law import Law
-from workings.derivations.printing import escape, significant
+from workings.derivations.printing import escape, significant, text
 from workings.derivations.printing.formulas import Style
 from workings.derivations.printing.names import to_ascii
+from workings.derivations.printing.plain import plain
 from workings.derivations.printing.tex import tex
 from workings.derivations.results import Table
-from workings.typeset.appendix import appendix, errata, key_of, label_of
+from workings.typeset.appendix import appendix, caption, key_of, label_of
 from workings.typeset.contents import Contents, Entry
-from workings.typeset.facts import as_in_print
+from workings.typeset.errata import errata
 from workings.typeset.figures import rendered
 from workings.typeset.files import is_current, require_ours, stamped, write
-from workings.typeset.prose import prose, symbols_of
-from workings.typeset.statements import statement_of, step_lines, steps_of, whole_line
+from workings.typeset.narrative import Narrator
+from workings.typeset.prose import symbols_of
+from workings.typeset.statements import (
+    Line,
+    Statement,
+    gathered,
+    statement_of,
+    step_lines,
+    steps_of,
+    whole_line,
+)
 from workings.typeset.tex import Page
 from workings.typeset.values import constant, point_of
 
 MOST_DIGITS = 15
 
 
-def _number(page: Page, entry: Entry) -> str | None:
+def _numerals(page: Page, entry: Entry) -> list[str]:
     """The value by default, and then at each count of digits, for TeX to choose from."""
     result = entry.result
     value = constant(result.formula, point_of(result, {}))
@@ -42,37 +52,66 @@ def _number(page: Page, entry: Entry) -> str | None:
         default, places = printed.digits, len(decimal.Decimal(printed.digits).as_tuple().digits)
         value = constant(result.symbol, {}) or Float(printed.digits, places)
     if value is None or default is None:
-        return None
+        return []
     if value.is_Integer:  # which is whole by default, and is rounded only on request
         value = Float(value, len(str(abs(value))))
-    *numerals, last = map(
-        page.numeral, (default, *(significant(value, n) for n in range(1, MOST_DIGITS + 1)))
-    )
-    while len(numerals) > 1 and numerals[-1] == last:
+    numerals = [default, *(significant(value, n) for n in range(1, MOST_DIGITS + 1))]
+    while len(numerals) > 2 and numerals[-2] == numerals[-1]:
         numerals.pop()
-    return "\\ifcase\\wkdigits\\relax " + "\\or ".join(numerals) + f"\\else {last}\\fi"
+    return numerals
+
+
+def _choice(numerals: Sequence[str]) -> str:
+    """A macro's body that picks a numeral by its argument."""
+    return "\\ifcase#1 " + "\\or ".join(numerals[:-1]) + f"\\else {numerals[-1]}\\fi"
+
+
+def _bookmark(words: str) -> str:
+    """Text for a PDF's outline, which can hold no mathematics."""
+    spelled = re.sub(r"[%_&#${}]", r"\\\g<0>", to_ascii(words).replace("\\", "/"))
+    return spelled.replace("^", r"\textasciicircum ").replace("~", r"\textasciitilde ")
+
+
+def _derivation(page: Page, entry: Entry, statement: Statement) -> str | None:
+    """The steps, after the conditions and the names that they need from the statement."""
+    if not (lines := step_lines(steps_of(entry.result), statement)):
+        return None
+    used = {symbol for line in lines for condition in line.conditions for symbol in condition.free_symbols}
+    names = [Line(name, reason="Write", is_given=True) for name in statement.where if name.lhs in used]
+    names[1:] = [replace(line, reason="") for line in names[1:]]
+    return Narrator(page, symbols_of(entry.result)).text([*names, *lines], statement.conditions)
 
 
 def _parts(page: Page, name: str, entry: Entry, symbols: set[Symbol]) -> Iterator[tuple[str, str | None]]:
     """Each thing that can be asked for under one name."""
     result, statement = entry.result, statement_of(entry.result, entry.provisos)
-    own = replace(page, style=replace(page.style, as_written=entry.is_claim))
-    yield "title", prose(result.title, symbols_of(result) if entry.is_claim else symbols) or escape(name)
+    own = replace(page, style=replace(page.style, as_written=entry.as_written))
+    yield "title", page.prose(result.title, symbols_of(result) if entry.is_claim else symbols) or escape(name)
+    yield "plain title", _bookmark(result.title or name)
     yield "conditions", own.listed(statement.conditions)
-    if steps := steps_of(result):
-        yield "derivation", own.derivation(step_lines(steps, statement), symbols_of(result))
+    yield "plain conditions", _bookmark(text(gathered(statement.conditions)))
+    yield "derivation", _derivation(own, entry, statement)
     if isinstance(result.formula, Table):
         yield "table", page.table(result.formula)
         return
-    whole = replace(whole_line(result), conditions=entry.provisos or whole_line(result).conditions)
-    yield "inline", tex(whole.box(own.style, flat=True))
+    whole = whole_line(result)
+    whole = replace(whole, conditions=entry.provisos or whole.conditions)
     side = whole.formula.rhs if isinstance(result.formula, Law) else result.formula
+    inline, slashed = whole.box(own.style, flat=True), own.style.box(side, flat=True)
+    yield "inline", tex(inline)
+    yield "plain inline", _bookmark(plain(inline))
     yield "formula", own.math(side)
-    yield "slashed", tex(own.style.box(side, flat=True))
+    yield "slashed", tex(slashed)
+    yield "plain formula", _bookmark(plain(slashed))
     yield "label", f"\\label{{eq:{label_of(name)}}}"
     yield own.display(statement.lines, "," if statement.where else r"\wkstop")
     yield "where", own.where(statement.where) if statement.where else None
-    yield "number", _number(page, entry)
+    if numerals := _numerals(page, entry):
+        yield "number", _choice(list(map(page.numeral, numerals)))
+        yield (
+            "plain number",
+            _choice([n.replace(".", ",") if page.style.decimal_comma else n for n in numerals]),
+        )
 
 
 def _definitions(
@@ -83,10 +122,9 @@ def _definitions(
     for finding in contents.failures:
         if finding.name not in contents.entries:
             yield "withheld", finding.name, str(finding.verdict)
-    for name, figure in contents.figures.items():
+    for name, _figure in contents.figures.items():
         yield "figure", name, f"\\wkgraphic{{\\wkfolder {paths[name]}}}"
-        caption = as_in_print(f"{figure.title.rstrip('.')}. {figure.caption}")
-        yield "caption", name, prose(caption, contents.symbols)
+        yield "caption", name, caption(page, contents, name)
     yield "errata", contents.name, errata(page, contents)
 
 
@@ -125,13 +163,16 @@ def latex_files(
                 defined[kind, name] = body
     defined["errata", "all"] = "".join(f"\\wkerrata[{{{key_of(contents.name)}}}]" for contents in targets)
     macros = files("workings.typeset").joinpath("templates/macros.sty").read_text(encoding="utf-8")
-    lines = [f"\\wkdefine{{{kind}}}{{{key_of(name)}}}{{{body}}}" for (kind, name), body in defined.items()]
+    lines = [
+        f"\\wkdefine{'with' * kind.endswith('number')}{{{kind}}}{{{key_of(name)}}}{{{body}}}"
+        for (kind, name), body in defined.items()
+    ]
     texts = {"workings.sty": "\n".join([macros, *lines, ""])}
     if standalone:
         documents = _file_names("{}-appendix.tex", (contents.name for contents in targets))
         texts |= {documents[c.name]: appendix(page, c, "".join(defined.values())) for c in targets}
     drawn = rendered({paths[name]: figure for name, figure in figures.items()}, "pdf")
-    return {name: stamped(text, "% {}") for name, text in texts.items()} | drawn
+    return {name: stamped(content, "% {}") for name, content in texts.items()} | drawn
 
 
 def stale(folder: Path, content: dict[str, bytes]) -> list[Path]:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from sympy import Basic, Pow, Symbol
+from sympy import Basic, Pow, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
 from workings.derivations.printing import escape, latex, text
 from workings.derivations.results import Result, Table
@@ -24,10 +25,14 @@ def symbols_of(result: Result) -> set[Symbol]:
         *result.assumptions.symbols.values(),
         *(side for step in steps_of(result) for side in (step.lhs, step.rhs)),
     ]
-    return {symbol for part in parts if isinstance(part, Basic) for symbol in part.atoms(Symbol)}
+    formulas = Tuple(*(part for part in parts if isinstance(part, Basic)))
+    # The X of f_X(x), and the g of g(x).
+    letters = {call.name.removeprefix("f_").rstrip("'") for call in formulas.atoms(AppliedUndef)} - {"E", "P"}
+    symbols = formulas.atoms(Symbol)
+    return symbols | {Symbol(letter) for letter in letters - set(map(str, symbols))}
 
 
-def prose(sentence: str, symbols: Collection[Symbol] = ()) -> str:
+def prose(sentence: str, symbols: Collection[Symbol] = (), math: Callable[[Basic], str] = latex) -> str:
     """LaTeX that prints the sentence. A word is a symbol if it is the name of one, or how one is written."""
     spellings = {
         spelling: symbol
@@ -44,7 +49,7 @@ def prose(sentence: str, symbols: Collection[Symbol] = ()) -> str:
             formula = (
                 Pow(spellings[word], unicodedata.digit(power), evaluate=False) if power else spellings[word]
             )
-            tex += escape(f".{waiting}.")[1:-1] + f"\\ensuremath{{{latex(formula)}}}"
+            tex += escape(f".{waiting}.")[1:-1] + f"\\ensuremath{{{math(formula)}}}"
             waiting = after.removeprefix(power)
         else:
             waiting += word + after

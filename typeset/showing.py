@@ -16,7 +16,7 @@ from workings.derivations.studies import STUDIES, not_found, selected
 from workings.typeset.replies import result_reply, steps_reply
 from workings.typeset.statements import statement_of, steps_of
 from workings.typeset.terminal import Terminal
-from workings.typeset.values import at_point, constant, described, parameters, point_of
+from workings.typeset.values import at_point, constant, described, point_of, require_known, with_fixed
 
 _SECONDS = 20  # for putting the user's values into one formula
 
@@ -69,8 +69,11 @@ def _results(target: str) -> dict[str, Result]:
     return {name: result for name, (result, _) in found.items()}
 
 
-def _evaluated(name: str, result: Result, values: Mapping[str, Expr], digits: int) -> Shown:
+def _evaluated(
+    name: str, whole: Result, digits: int, values: Mapping[str, Expr], fixed: Mapping[str, Expr]
+) -> Shown:
     try:
+        result = with_fixed(whole, fixed)
         point = point_of(result, values)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
@@ -80,19 +83,20 @@ def _evaluated(name: str, result: Result, values: Mapping[str, Expr], digits: in
     return Shown(name, result, point, rest=at_point(result, point, digits) if is_set else None)
 
 
-def shown(targets: Sequence[str], settings: Iterable[str], digits: int) -> list[Shown]:
-    """The results with these names or prefixes, or of every study, at their own values and `settings`."""
-    values = read_values(settings)
+def shown(
+    targets: Sequence[str], settings: Iterable[str], digits: int, fixings: Iterable[str] = ()
+) -> list[Shown]:
+    """The results with these names or prefixes, or of every study, at their own values and `settings`.
+
+    `fixings` are put into the formulas themselves.
+    """
+    values, fixed = read_values(settings), read_values(fixings)
     results = {name: result for target in targets or STUDIES for name, result in _results(target).items()}
-    if not values:
-        return [_evaluated(name, result, values, digits) for name, result in results.items()]
-    known = {symbol.name for result in results.values() for symbol in parameters(result)}
-    declared = {name for result in results.values() for name in result.assumptions.symbols}
-    if unknown := values.keys() - known - declared:
-        listed = f"the symbols are {', '.join(sorted(known))}" if known else "there is none to set"
-        raise InputError(f"there is no symbol {min(unknown)} in what is shown: {listed}")
+    if not values and not fixed:
+        return [_evaluated(name, result, digits, {}, {}) for name, result in results.items()]
+    require_known([*values, *fixed], results.values())
+    if both := values.keys() & fixed.keys():
+        raise InputError(f"{min(both)} is both set and fixed: give it once")
     from workings.numeric.worker import run
 
-    return [
-        run(_evaluated, name, result, values, digits, seconds=_SECONDS) for name, result in results.items()
-    ]
+    return [run(_evaluated, *named, digits, values, fixed, seconds=_SECONDS) for named in results.items()]

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Piecewise, Rel, S, Symbol
+from sympy import And, Basic, Contains, Eq, Expr, Function, Le, Lt, Mul, Piecewise, Rel, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import Decimal, exact
-from workings.derivations.laws.law import Law
+from workings.derivations.laws.law import Atom, Law
+from workings.derivations.laws.notation import P, given
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box, Word, joined, row
 from workings.derivations.printing.conditions import chains
 from workings.derivations.printing.formulas import Style, sides
+from workings.derivations.printing.shapes import common_factor
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
 from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, replaced
@@ -31,6 +34,7 @@ class Line:
     reason: str = ""
     continues: bool = False
     is_step: bool = False
+    is_given: bool = False  # a premise or a definition
 
     def box(self, style: Style, flat: bool = False) -> Box:
         """The layout of the line."""
@@ -134,40 +138,66 @@ def random_name(law: Law, symbol: Basic | None = None) -> Basic:
     return law.name or Symbol(law.variable.name.capitalize())
 
 
+def _cases(factor: Expr, rows: Iterable[tuple[Basic, Basic]]) -> Expr:
+    cases = Piecewise(*rows, evaluate=False)
+    return cases if factor == 1 else Mul(factor, cases, evaluate=False)
+
+
+def _density_line(law: Law, left: Basic, factor: Expr, formulas: list[Basic], names: Where) -> Line:
+    named = {end: name for name, end in names}
+    pieces, brackets = law.stretches, "()" if len(law.pieces) == 1 else "(]"
+    spans = [
+        _between(named.get(p.lower, p.lower), law.variable, named.get(p.upper, p.upper), brackets)
+        for p in pieces
+    ]
+    if len(spans) == 1:
+        return Line(equation(left, formulas[0]), spans[0])
+    rows = [(formula, And(*span)) for formula, span in zip(formulas, spans, strict=True)]
+    has_gaps = any(a.upper != b.lower for a, b in pairwise(pieces))
+    if has_gaps or pieces[0].lower.is_finite is not False or pieces[-1].upper.is_finite is not False:
+        rows.append((S.Zero, S.true))
+    return Line(equation(left, _cases(factor, rows)))
+
+
+def _mass_line(atom: Atom, random: Basic, mass: Basic, density: Basic) -> Line:
+    """A point mass, given whatever the density is given."""
+    family: tuple[Basic, ...] = ()
+    if atom.index is not None:
+        whole = Contains(atom.index, S.Integers, evaluate=False)
+        family = (*_between(atom.lower, atom.index, atom.upper, "[]"), whole)
+    event, argument = equation(random, atom.at), density.args[0]
+    event = given(event, *argument.args[1:]) if argument.func == given else event
+    return Line(equation(P(event), mass), family)
+
+
 def _law_lines(law: Law, symbol: Basic | None, where: Where | None) -> tuple[list[Line], Where]:
     """The density, the point masses, and the names in them: none if `where` is None."""
-    x, random = law.variable, random_name(law, symbol)
+    x, random, count = law.variable, random_name(law, symbol), len(law.stretches)
     ends = [end for piece in law.stretches for end in (piece.lower, piece.upper)]
-    formulas = [piece.formula for piece in law.stretches] + [atom.mass for atom in law.atoms]
+    factor, shapes = common_factor([piece.formula for piece in law.stretches], x)
+    formulas = shapes + [atom.mass for atom in law.atoms]
     breakpoints: Where = []
     short, parts = formulas, breakpoints
     if where is not None:
         breakpoints = named_breakpoints(ends, where, formulas)
-        short, parts = abbreviated(formulas, [pair for pair in where if pair not in breakpoints], [x, *ends])
-    names = {end: name for name, end in breakpoints}
-    brackets = "()" if len(law.pieces) == 1 else "(]"
-    spans = [
-        _between(names.get(p.lower, p.lower), x, names.get(p.upper, p.upper), brackets) for p in law.stretches
-    ]
-
+        others = [pair for pair in where if pair not in breakpoints]
+        short, parts = abbreviated(formulas, others, [x, factor, *ends])
     density = Function(f"f_{random}" if random.is_Symbol else "f")(x)
-    density = symbol if symbol is not None and symbol.is_Function else density
-    lines = []
-    if len(spans) == 1:
-        lines.append(Line(equation(density, short[0]), spans[0]))
-    elif spans:
-        rows = [(formula, And(*span)) for formula, span in zip(short, spans, strict=False)]
-        has_gaps = any(a.upper != b.lower for a, b in pairwise(law.stretches))
-        if has_gaps or ends[0].is_finite is not False or ends[-1].is_finite is not False:
-            rows.append((S.Zero, S.true))
-        lines.append(Line(equation(density, Piecewise(*rows, evaluate=False))))
-    for atom, mass in zip(law.atoms, short[len(spans) :], strict=True):
-        family: tuple[Basic, ...] = ()
-        if atom.index is not None:
-            whole = Contains(atom.index, S.Integers, evaluate=False)
-            family = (*_between(atom.lower, atom.index, atom.upper, "[]"), whole)
-        lines.append(Line(equation(Function("P")(equation(random, atom.at)), mass), family))
+    density = symbol if symbol is not None and symbol.is_Function and symbol.args else density
+    lines = [_density_line(law, density, factor, short[:count], breakpoints)] if count else []
+    lines += [
+        _mass_line(atom, random, mass, density) for atom, mass in zip(law.atoms, short[count:], strict=True)
+    ]
     return lines, breakpoints + parts
+
+
+def _shaped(formula: Basic, symbol: Basic | None) -> Basic:
+    """A function that is given by cases, with their common factor before the brace."""
+    if not isinstance(formula, Piecewise) or not isinstance(symbol, AppliedUndef) or len(symbol.args) != 1:
+        return formula
+    values, conditions = zip(*formula.args, strict=True)
+    factor, shapes = common_factor(values, symbol.args[0])
+    return formula if factor == 1 else _cases(factor, zip(shapes, conditions, strict=True))
 
 
 def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
@@ -184,9 +214,11 @@ def statement_of(result: Result, provisos: tuple[Basic, ...] = ()) -> Statement:
         )
     else:
         beside = [] if result.symbol is None else [result.symbol]
+        formula = _shaped(formula, result.symbol)
         is_chain = isinstance(formula, And)  # whose steps a name would hide
         (short,), used = ([formula], []) if is_chain else abbreviated([formula], where, beside)
         lines = [Line(equation(result.symbol, short), provisos)]
+    lines += [Line(equation(*sides)) for sides in result.beside]
     clause = tuple(equation(name, part) for name, part in used)
     shown = [*clause, *(part for line in lines for part in (line.formula, *line.conditions))]
     return Statement(tuple(lines), clause, conditions_of(assumptions, shown))
@@ -196,7 +228,7 @@ def whole_line(result: Result) -> Line:
     """A result's first equation, with no part of it pulled out."""
     if isinstance(result.formula, Law):
         return _law_lines(result.formula, result.symbol, None)[0][0]
-    return Line(equation(result.symbol, result.formula))
+    return Line(equation(result.symbol, _shaped(result.formula, result.symbol)))
 
 
 def step_formula(step: Step) -> Basic:
@@ -208,12 +240,21 @@ def step_formula(step: Step) -> Basic:
     return Rel(step.lhs, step.rhs, step.relation, evaluate=False)
 
 
+def runs_on(reason: str) -> bool:
+    """Whether a reason carries on the sentence before it."""
+    return reason.partition(" ")[0].rstrip(",") in ("and", "so", "with", "which", "whose", "where")
+
+
 def _sentence(step: Step) -> str:
-    """The reason, with a capital unless it opens with a symbol."""
+    """The reason, with a capital unless it opens with a symbol or carries on a sentence."""
     first = step.reason.partition(" ")[0]
     is_word = len(first) > 1 and first.isalpha() and first.isascii() and first.islower()
     is_symbol = first in map(str, step.lhs.free_symbols | step.rhs.free_symbols)
-    return step.reason[0].upper() + step.reason[1:] if is_word and not is_symbol else step.reason
+    return (
+        step.reason[0].upper() + step.reason[1:]
+        if is_word and not (is_symbol or runs_on(first))
+        else step.reason
+    )
 
 
 def steps_of(result: Result) -> tuple[Step, ...]:
@@ -222,28 +263,37 @@ def steps_of(result: Result) -> tuple[Step, ...]:
     return tuple(dict.fromkeys(own))
 
 
+def _continues(before: Step, step: Step) -> bool:
+    if "~" in (before.relation, step.relation) or step.role == "premise":
+        return False
+    is_restated = step.lhs == before.lhs and step.relation == before.relation == "="
+    is_restated = is_restated and step.conditions == before.conditions and step.role != "definition"
+    return is_restated or (step.lhs == before.rhs and step.role != "definition")
+
+
 def step_lines(steps: Sequence[Step], statement: Statement) -> list[Line]:
-    """Steps as lines that use the statement's names, and do not repeat its conditions."""
+    """Steps as lines that use the statement's names, and repeat neither its conditions nor a reason."""
 
     def named(formula: Basic) -> Basic:
         for name, part in (definition.args for definition in statement.where):
             formula = replaced(formula, part, name)
         return formula
 
-    lines = []
+    lines, opening, said = [], None, list(statement.conditions)
     for before, step in zip((None, *steps), steps, strict=False):
-        conditions = tuple(
-            named(c) for c in step.conditions if c not in statement.conditions and c is not S.true
-        )
-        line = Line(step_formula(step), conditions, _sentence(step), is_step=True)
-        if before is not None and before.reason == step.reason:
-            line = replace(line, reason="")
-        if before is not None and "~" not in (before.relation, step.relation):
-            is_alike = step.conditions == before.conditions
-            is_restated = is_alike and step.lhs == before.lhs and step.relation == before.relation == "="
-            if step.lhs == before.rhs or is_restated:
-                line = replace(line, continues=True, conditions=() if is_alike else conditions)
-        lines.append(line)
+        conditions = tuple(named(c) for c in step.conditions if c not in said and c is not S.true)
+        if step.role == "premise" and not step.conditions:  # it need not be said again as a condition
+            said.append(step_formula(step))
+        is_given = step.role in ("premise", "definition")
+        line = Line(step_formula(step), conditions, _sentence(step), is_step=True, is_given=is_given)
+        if before is not None and _continues(before, step):
+            line = replace(
+                line, continues=True, conditions=() if step.conditions == before.conditions else conditions
+            )
+            is_repeated = step.reason == before.reason
+        else:
+            is_repeated, opening = step.reason == opening, step.reason
+        lines.append(replace(line, reason="") if is_repeated else line)
     return lines
 
 

@@ -16,6 +16,7 @@ from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
 from workings.typeset.columns import columns
 from workings.typeset.statements import Line, Statement, gathered, in_a_row, statement_of, step_lines
+from workings.typeset.values import described
 
 _LABEL = 11  # columns
 
@@ -72,6 +73,8 @@ class Terminal:
         )
         yield Text()
         yield from (Text(f"    {line}") for line in columns(header, rows))
+        if table.at:
+            yield from self.fact("at", described(dict(table.at)))
 
     def result(self, result: Result) -> Iterator[Text]:
         """A result's formulas, the names in them, and what they assume."""

@@ -1,4 +1,4 @@
-"""Displays, derivations and tables as LaTeX that fits the text width."""
+"""Displays and tables as LaTeX that fits the text width."""
 
 import re
 import textwrap
@@ -9,23 +9,22 @@ from itertools import takewhile
 from sympy import Basic, Symbol
 
 from workings.derivations.printing import escape
-from workings.derivations.printing.boxes import Box, has_cases, joined, row
-from workings.derivations.printing.breaking import INDENT
+from workings.derivations.printing.boxes import Box, joined
 from workings.derivations.printing.conditions import chains, has_lists
 from workings.derivations.printing.digits import NUMERAL, numeral_box
-from workings.derivations.printing.formulas import Style, latex_rows, sides
+from workings.derivations.printing.formulas import Style, latex_rows
 from workings.derivations.printing.plain import plain
 from workings.derivations.printing.tex import tex, width
 from workings.derivations.results import Table
 from workings.typeset.columns import is_numeric
 from workings.typeset.prose import prose
-from workings.typeset.statements import GAP, Line, gathered, in_a_row
+from workings.typeset.statements import GAP, Line, equation, gathered, in_a_row
+from workings.typeset.values import short
 
 # In ems.
 _EQUATION_NUMBER = 3
 _LETTER = 0.52
 _COLUMN_GAP = 1.25
-_REASON = 0.32  # of the line, at most
 _ROWS_ON_A_PAGE = 32
 _ROWS_UNBROKEN = 14
 _LINES_APART = 3  # more point masses than this share their lines
@@ -54,11 +53,15 @@ class Page:
         """A numeral such as `3.257e-3`."""
         return tex(numeral_box(numeral, self.style.decimal_comma))
 
-    def listed(self, conditions: Sequence[Basic]) -> str:
+    def prose(self, sentence: str, symbols: Collection[Symbol]) -> str:
+        """Plain text, with the symbols that it mentions set as mathematics."""
+        return prose(sentence, symbols, self.math)
+
+    def listed(self, conditions: Sequence[Basic], form: str = r"\ensuremath{{{}}}") -> str:
         """Conditions for running text, which can break between them."""
         merged = gathered(conditions)
         return ("; " if has_lists(merged) else ", ").join(
-            f"\\ensuremath{{{tex(self.style.box(group, flat=True))}}}" for group in chains(merged)
+            form.format(tex(self.style.box(group, flat=True))) for group in chains(merged)
         )
 
     def _rows(self, box: Box, ems: float, stop: str) -> list[str]:
@@ -74,9 +77,9 @@ class Page:
         """The kind of a numbered display, `align` if it may have to span pages, and its body."""
         room = self.ems - _EQUATION_NUMBER
         boxes = [line.box(self.style) for line in lines]
-        short = sum(1 for _ in takewhile(lambda box: width(box) < room / 2, reversed(boxes)))
-        if short > _LINES_APART:
-            boxes[-short:] = [joined(boxes[-short:], GAP)]
+        narrow = sum(1 for _ in takewhile(lambda box: width(box) < room / 2, reversed(boxes)))
+        if narrow > _LINES_APART:
+            boxes[-narrow:] = [joined(boxes[-narrow:], GAP)]
         stops = [","] * (len(boxes) - 1) + [stop]
         blocks = [self._rows(box, room, end) for box, end in zip(boxes, stops, strict=True)]
         if sum(map(len, blocks)) > _ROWS_UNBROKEN:
@@ -86,26 +89,10 @@ class Page:
         bodies = list(map(_aligned, blocks))
         return "equation", bodies[0] if len(bodies) == 1 else _environment("gathered", bodies)
 
-    def where(self, clause: Sequence[Basic]) -> str:
+    def where(self, clause: Sequence[Basic], stop: str = r"\wkstop") -> str:
         """The word "where", and the names that a display uses."""
-        body = self.block(in_a_row(clause, self.style), self.ems - 1, stop=r"\wkstop")
+        body = self.block(in_a_row(clause, self.style), self.ems - 1, stop=stop)
         return f"\\wkwhere\n\\begin{{equation*}}\n{body}\n\\end{{equation*}}"
-
-    def derivation(self, lines: Sequence[Line], symbols: Collection[Symbol]) -> str:
-        """Steps, each with its reason. A chain's signs stand under its first, if its left side is short."""
-        steps, lead = [], ""
-        for line in lines:
-            box = line.box(self.style)
-            if not line.continues:
-                left = sides(box)[0]
-                left = left if width(left) < 0.2 * self.ems else row(INDENT)
-                lead, indent = f"\\hphantom{{{tex(left)}}}", width(left)
-            room = self.ems - indent * line.continues
-            narrow = room - min(_REASON * self.ems, 1.6 + _LETTER * 0.85 * len(line.reason))
-            is_beside = not has_cases(box) and len(latex_rows(box, narrow)) <= 2
-            body = self.block(box, narrow if is_beside else room - 0.5, "[t]")
-            steps.append(f"\\wkstep{{{lead * line.continues}{body}}}{{{prose(line.reason, symbols)}}}")
-        return "%\n".join(steps)
 
     def table(self, table: Table) -> str:
         """A table with booktabs' rules. One too wide or too long for a page is set in several parts."""
@@ -120,9 +107,9 @@ class Page:
                 groups.append([first])
             groups[-1].append(column)
         starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
-        return "\\par\\bigskip\\noindent\n".join(
-            _tabular(group, start) for group in groups for start in starts
-        )
+        parts = (_tabular(group, start) for group in groups for start in starts)
+        values = self.listed([equation(symbol, short(value)) for symbol, value in table.at])
+        return "\\par\\bigskip\\noindent\n".join(parts) + f"\\wknote{{At {values}.}}" * bool(values)
 
 
 class _Column:
@@ -145,9 +132,14 @@ class _Column:
     def ems(self) -> float:
         return max(ems for _, ems in self.cells) + _COLUMN_GAP
 
+    def _text(self, words: str) -> str:
+        """Words, in which a symbol that the page renames is renamed too."""
+        names = self.page.style.names
+        return self.page.prose(words, list(map(Symbol, names))) if names else escape(words)
+
     def _set(self, cell: str | Basic) -> tuple[str, float]:
         if isinstance(cell, str) and not (NUMERAL.fullmatch(cell) and re.search(r"^\D?\.?\d", cell)):
-            return escape(cell), _LETTER * len(cell) + 0.3
+            return self._text(cell), _LETTER * len(cell) + 0.3
         style = self.page.style
         box = numeral_box(cell, style.decimal_comma) if isinstance(cell, str) else style.box(cell, flat=True)
         return f"${self.page.block(box, self.page.ems / 2, '[t]')}$", min(width(box), self.page.ems / 2)
@@ -164,7 +156,7 @@ class _Column:
             lines = textwrap.wrap(
                 self.header.replace(" = ", "\xa0=\xa0"), letters, break_long_words=False
             ) or [""]
-            header = _environment("tabular", list(map(escape, lines)), f"[b]{{@{{}}{self.kind}@{{}}}}")
+            header = _environment("tabular", list(map(self._text, lines)), f"[b]{{@{{}}{self.kind}@{{}}}}")
             self.cells[0] = header, _LETTER * max(map(len, lines)) + 0.3
 
 

@@ -13,6 +13,7 @@ from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import text
 from workings.derivations.results import Result
+from workings.derivations.steps import Step
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS, Claim, Settings, Together, assumed, custom
 from workings.verify.derivation import Derivation
@@ -42,14 +43,22 @@ def _ends(result: Result) -> dict[tuple[Basic, ...], Basic]:
     return ends
 
 
+def _meanings(steps: Iterable[Step]) -> dict[Basic, Basic]:
+    """What each term such as E(X) comes to, at the end of its chain."""
+    meanings: dict[Basic, Basic] = {}
+    for step in (step for step in steps if step.relation == "=" and not step.conditions):
+        value = step.rhs.xreplace(meanings)
+        meanings |= {name: value for name, meaning in meanings.items() if meaning == step.lhs}
+        if isinstance(step.lhs, AppliedUndef):
+            meanings[step.lhs] = value
+    return meanings
+
+
 def _conclusions(result: Result) -> Iterator[Claim]:
     """That the steps end in the formula. An end that still uses the steps' own names cannot be compared."""
     formula: Expr = result.formula
     named = {symbol for step in result.steps if step.role != "identity" for symbol in step.lhs.free_symbols}
-    plain = [step for step in result.steps if step.relation == "=" and not step.conditions]
-    meanings = {step.lhs: step.rhs for step in plain if isinstance(step.lhs, AppliedUndef)} | dict(
-        result.where
-    )
+    meanings = _meanings(result.steps) | dict(result.where)
     ends = {
         conditions: end
         for conditions, last in _ends(result).items()

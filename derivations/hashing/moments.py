@@ -1,66 +1,49 @@
-"""The paper's own formulas: densities and moments under its prior as printed.
+"""The moments of the weights and of their totals, under the prior as the paper prints it."""
 
-That prior's mass is not 1, so each is the normalised law's with its continuous part rescaled.
-"""
-
-from dataclasses import replace
 from functools import cache
 
 from sympy import Add, Eq, Expr, Integral, S, Symbol
 
-from workings.derivations import Law, Result, Step, expectation, integral
-from workings.derivations.hashing import weights
-from workings.derivations.hashing.premises import BASIS, PAPER, c, domain, m, n, s1, s2, v
-from workings.derivations.hashing.weights import WIDE, hit_chance, prior_mass
-from workings.derivations.laws import Atom
-from workings.derivations.laws.notation import E, Var, density_of, within
+from workings.derivations import Law, Result, Step, integral
+from workings.derivations.hashing.densities import (
+    AMONG_DISCS,
+    NAMES,
+    Side,
+    as_printed,
+    distance,
+    printed_hit_chance,
+    prior_step,
+)
+from workings.derivations.hashing.premises import (
+    BASIS,
+    PAPER,
+    PRIOR,
+    WEIGHT,
+    c,
+    domain,
+    k,
+    m,
+    n,
+    r,
+    s1,
+    s2,
+    sigma_e,
+    v,
+)
+from workings.derivations.hashing.weights import WIDE, prior_mass
+from workings.derivations.laws.notation import E, Var, given
+from workings.derivations.printing.shapes import common_factor
 
-Side = str  # "true" or "false": of the hypothesis
-
-NAMES = {"true": Symbol("V_H", real=True), "false": Symbol("V_Hbar", real=True)}
 TOTALS = {"true": Symbol("W_H", real=True), "false": Symbol("W_Hbar", real=True)}
-_NORMALISED = Symbol("V", real=True)
 _MOMENTS = {1: "mean", 2: "second moment"}
-_RESCALE = "The printed prior is the normalised one times its mass"
-
-
-def _name(side: Side, discs: Expr) -> Symbol:
-    return NAMES[side] if discs == 1 else Symbol("V_m", real=True)
 
 
 def result(
     title: str, symbol: Expr, formula: Expr, *steps: Step, conditions: tuple[Expr, ...] = ()
 ) -> Result:
     """A result of this study, under the model's assumptions and with the paper's values."""
-    return Result(title, symbol, formula, steps, domain(formula, *conditions), values=PAPER)
-
-
-def breakpoints(law: Law) -> tuple[tuple[Symbol, Expr], ...]:
-    """The ends of a law's pieces, by the paper's names."""
-    ends = (law.pieces[0].lower, *(piece.upper for piece in law.pieces))
-    return tuple((Symbol(f"ell{index}", positive=True), end) for index, end in enumerate(ends, 1))
-
-
-def law_result(title: str, law: Law) -> Result:
-    """A law as a result, with its breakpoints named if it has several pieces."""
-    named = breakpoints(law) if len(law.pieces) > 1 else ()
-    values = {**PAPER, **dict.fromkeys(law.free_symbols - set(PAPER), 2 * PAPER[s1])}
-    return Result(title, law.name, law, law.steps, law.assumptions, named, values)
-
-
-def rescaled(law: Law) -> Law:
-    """A weight's law under the printed prior. It is no probability law, and has no problem to sample."""
-    pieces = tuple(replace(piece, formula=prior_mass().formula * piece.formula) for piece in law.pieces)
-    return replace(law, pieces=pieces, problem=None)
-
-
-@cache
-def as_printed(side: Side, discs: Expr = S.One) -> Law:
-    """The paper's density. It scales a false weight's point mass to fit, and leaves a true weight's alone."""
-    if side == "true":
-        return rescaled(weights.true_weight())
-    atom = Atom(S.Zero, 1 - discs * printed_hit_chance())
-    return replace(rescaled(weights.among_discs(discs, True)), atoms=(atom,))
+    known = domain(formula, *conditions, *(step.rhs for step in steps))
+    return Result(title, symbol, formula, tuple(dict.fromkeys(steps)), known, values=PAPER)
 
 
 def piece_integrals(law: Law, order: int = 0) -> list[Expr]:
@@ -69,29 +52,9 @@ def piece_integrals(law: Law, order: int = 0) -> list[Expr]:
     return [Integral(x**order * piece.formula, (x, piece.lower, piece.upper)) for piece in law.pieces]
 
 
-def printed_hit_chance() -> Expr:
-    """The chance that a clutter point falls in one disc, under the printed prior."""
-    return prior_mass().formula * hit_chance().formula
-
-
-def density(side: Side) -> Result:
-    """The three pieces as the paper has them."""
-    law, f = as_printed(side), density_of(NAMES[side], v)
-    steps = (Step(_RESCALE, f, p.formula, within(p.lower, v, p.upper), "definition") for p in law.pieces)
-    title = f"Density of a {side} weight, under the printed prior"
-    found = result(title, f, law.density, *law.steps, *prior_mass().steps, *steps, conditions=(WIDE,))
-    return replace(found, where=breakpoints(law))
-
-
-@cache
-def moment(side: Side, order: int, discs: Expr = S.One) -> Result:
-    """A moment in compact form: the integral over the distance is taken first, so no breakpoint arises."""
-    problem = weights.true_problem() if side == "true" else weights.false_problem(discs)
-    normalised = expectation(replace(problem, expression=problem.expression**order), _NORMALISED**order)
-    symbol, formula = E(_name(side, discs) ** order), _in_powers(prior_mass().formula * normalised.formula)
-    last = Step(_RESCALE, symbol, formula, role="definition")
-    title = f"The {_MOMENTS[order]} of a {side} weight, under the printed prior"
-    return result(title, symbol, formula, *normalised.steps, *prior_mass().steps, last)
+def _worked(reason: str, left: Expr, written: Integral) -> tuple[Step, Step]:
+    value = integral(written.function, written.limits[0], domain(written)).formula
+    return Step(reason, left, written, role="law"), Step("", written, _in_powers(value))
 
 
 def _in_powers(product: Expr) -> Expr:
@@ -100,44 +63,68 @@ def _in_powers(product: Expr) -> Expr:
     return rest * ends.expand()
 
 
+@cache
+def moment(side: Side, order: int, prior: Expr = PRIOR) -> Result:
+    """A moment in compact form: the integral over the distance is taken first, so no breakpoint arises."""
+    (seen, radial, opening), power = distance(side), NAMES[side] ** order
+    reason = "At a fixed σe, averaging over the distance" + " and over occlusion" * (seen != 1) + " gives"
+    over_disc = Integral((seen * WEIGHT**order * radial).powsimp(), (r, 0, k * sigma_e))
+    inner = _worked(reason, E(given(power, sigma_e)), over_disc)
+    outer = _worked(
+        "Averaging that over σe gives", E(power), Integral(inner[1].rhs * prior, (sigma_e, s1, s2))
+    )
+    title = f"The {_MOMENTS[order]} of a {side} weight, under the printed prior"
+    return result(title, E(power), outer[1].rhs, *opening, *inner, prior_step(prior), *outer)
+
+
 def moment_by_pieces(side: Side, order: int) -> Result:
     """A moment as the paper works it out."""
-    parts, symbol = piece_integrals(as_printed(side), order), E(NAMES[side] ** order)
-    terms = [integral(part.function, part.limits[0], domain(WIDE, *parts)).steps[-1] for part in parts]
-    formula = Add(*(term.rhs for term in terms), evaluate=False)
-    first = Step(
-        "The point mass at 0 adds nothing",
-        symbol,
-        Add(*(t.lhs for t in terms), evaluate=False),
-        role="definition",
-    )
-    last = Step("Together they are the compact form", formula, moment(side, order).formula)
+    symbol, known = E(NAMES[side] ** order), domain(WIDE, as_printed(side).density)
+    parts = piece_integrals(as_printed(side), order)
+    factor, shapes = common_factor([piece.formula for piece in as_printed(side).pieces], v)
+    names = [Symbol(f"I{place}", real=True) for place in range(1, len(parts) + 1)]
+    values = [integral(part.function, part.limits[0], known).formula for part in parts]
+    formula = Add(*values, evaluate=False)
+    steps = [
+        Step("The point mass adds nothing, and each piece adds an integral", symbol, Add(*names), role="law")
+    ]
+    for name, part, shape, value in zip(names, parts, shapes, values, strict=True):
+        written = Integral(v**order * factor * shape, *part.limits)
+        steps += [Step("where", name, written, role="definition"), Step("", written, value)]
+    steps.append(Step("Their sum is the compact form", Add(*names), moment(side, order).formula))
     title = f"The {_MOMENTS[order]} of a {side} weight, piece by piece"
-    return result(title, symbol, formula, first, *terms, last, conditions=(WIDE,))
+    return Result(title, symbol, formula, tuple(steps), known, values=PAPER)
 
 
+@cache
 def variance(side: Side, discs: Expr = S.One) -> Result:
     """The variance of one point's weight. A clutter point's chance of a hit grows with the `discs`."""
-    name = _name(side, discs)
-    mean, second = (discs * moment(side, order).formula for order in (1, 2))
-    steps = (
-        Step("The mean", E(name), mean, role="premise"),
-        Step("The second moment", E(name**2), second, role="premise"),
-        Step("The variance", Var(name), E(name**2) - E(name) ** 2, role="definition"),
-    )
-    title = f"The variance of a {side} weight" + ("" if discs == 1 else " among m − 3 discs")
-    return result(title, Var(name), steps[-1].rhs.xreplace({E(name): mean, E(name**2): second}), *steps)
+    name = NAMES[side] if discs == 1 else AMONG_DISCS
+    first, second = moment(side, 1), moment(side, 2)
+    reason = "The discs are taken as disjoint, so their moments add"
+    more = [
+        Step(reason, E(name**j), discs * moment(side, j).symbol, role="law") for j in (1, 2) if discs != 1
+    ]
+    last = Step("The variance is", Var(name), E(name**2) - E(name) ** 2, role="definition")
+    formula = last.rhs.xreplace({E(name): discs * first.formula, E(name**2): discs * second.formula})
+    title = f"The variance of a {side} weight" + ("" if discs == 1 else " among m − 3 disjoint discs")
+    return result(title, Var(name), formula, *first.steps, *second.steps, *more, last)
 
 
 def total_mean(side: Side) -> Result:
     """The mean of a hypothesis's total weight, without clutter if it is true."""
-    count = (m - BASIS) * (1 if side == "true" else n - BASIS)
     one = moment(side, 1)
-    steps = (
-        Step("One point in one disc", one.symbol, one.formula, role="premise"),
-        Step("Means add", E(TOTALS[side]), count * one.symbol, role="law"),
-    )
-    return result(f"The mean of a {side} hypothesis's weight", E(TOTALS[side]), count * one.formula, *steps)
+    if side == "true":
+        count, reason = m - BASIS, "Each of the m − 3 model points outside the basis adds its mean"
+        title = "The mean of a true hypothesis's weight, without clutter"
+    else:
+        count, reason = (
+            (m - BASIS) * (n - BASIS),
+            "Each of n − 3 clutter points adds its mean to each of m − 3 discs",
+        )
+        title = "The mean of a false hypothesis's weight"
+    step = Step(reason, E(TOTALS[side]), count * one.symbol, role="law")
+    return result(title, E(TOTALS[side]), count * one.formula, *one.steps, step)
 
 
 def mean_with_clutter() -> Result:
@@ -145,11 +132,11 @@ def mean_with_clutter() -> Result:
     own, stray = moment("true", 1), moment("false", 1)
     clutter = n - BASIS - (1 - c) * (m - BASIS)
     total = (m - BASIS) * (own.symbol + clutter * stray.symbol)
-    steps = (
-        Step("A model point in its disc", own.symbol, own.formula, role="premise"),
-        Step("A clutter point, for one disc", stray.symbol, stray.formula, role="premise"),
-        Step("Every image point that is not the model's is clutter", E(TOTALS["true"]), total, role="law"),
+    reason = (
+        "On average (1 − c)(m − 3) of the n − 3 image points outside the basis are the model's. "
+        "The rest are clutter, and add to each disc"
     )
+    steps = (*own.steps, *stray.steps, Step(reason, E(TOTALS["true"]), total, role="law"))
     formula = total.subs({own.symbol: own.formula, stray.symbol: stray.formula})
     title = "The mean of a true hypothesis's weight, with clutter"
     return result(title, E(TOTALS["true"]), formula, *steps, conditions=(n >= m,))
@@ -158,8 +145,12 @@ def mean_with_clutter() -> Result:
 def total_variance(side: Side) -> Result:
     """Its variance, if the points' weights are independent."""
     count, one = (m - BASIS, variance(side)) if side == "true" else (n - BASIS, variance(side, m - BASIS))
-    step = Step("Variances of independent terms add", Var(TOTALS[side]), count * one.symbol, role="law")
-    title = f"The variance of a {side} hypothesis's weight"
+    reason = (
+        f"The total has {'m − 3' if side == 'true' else 'n − 3'} terms. If they are "
+        f"independent, their variances add"
+    )
+    step = Step(reason, Var(TOTALS[side]), count * one.symbol, role="law")
+    title = f"The variance of a {side} hypothesis's weight, if its points give weight independently"
     return result(title, Var(TOTALS[side]), count * one.formula, *one.steps, step)
 
 
@@ -169,17 +160,8 @@ def model_limit() -> Result:
     most = Symbol("m_max", real=True)
     covered = (most - BASIS) * printed_hit_chance()
     limit = BASIS + (1 - covered.subs(most, BASIS)) / covered.diff(most)
-    steps = (
-        *hit_chance().steps,
-        *prior_mass().steps,
-        Step(
-            "At the limit the discs' chances, under the printed prior, add up to 1",
-            covered,
-            S.One,
-            role="definition",
-        ),
-        Step("Solve", most, limit, (Eq(covered, 1),)),
-    )
+    reason = "Disjoint discs fill the image when their chances of a hit add up to 1"
+    steps = Step(reason, covered, S.One, role="premise"), Step("so", most, limit, (Eq(covered, 1),))
     return result("The limit on the number of model points", most, limit, *steps)
 
 

@@ -1,17 +1,20 @@
 """Answers to the questions that the paper leaves open."""
 
+from dataclasses import replace
 from functools import cache
 
 from sympy import Eq, Expr, Function, Limit, S, Symbol, exp, log, oo
 
-from workings.derivations import Result, Step, expectation
+from workings.derivations import Result, Step
 from workings.derivations.calculus.roots import roots
 from workings.derivations.hashing import weights
-from workings.derivations.hashing.moments import result
-from workings.derivations.hashing.premises import COORDINATES, alpha, beta, v
+from workings.derivations.hashing.densities import NAMES, at_spread
+from workings.derivations.hashing.moments import moment, result
+from workings.derivations.hashing.premises import COORDINATES, alpha, beta, sigma_e, v
 from workings.derivations.hashing.projection import covariance, residual
-from workings.derivations.laws.notation import E, density_of
+from workings.derivations.laws.notation import density_of, given
 
+_AT_SPREAD = weights.true_weight_at_spread, weights.false_weight_at_spread
 skewness, z, clutter, cost = (Symbol(name, positive=True) for name in ("gamma", "z", "N", "C"))
 chance = Symbol("p", positive=True)  # that a hypothesis is true
 
@@ -19,39 +22,36 @@ chance = Symbol("p", positive=True)  # that a hypothesis is true
 @cache
 def density_ratio() -> Result:
     """The density of a true weight over that of a false one, which is the same on every piece."""
-    true, false = weights.true_weight_at_spread(), weights.false_weight_at_spread()
-    quotient = (true.pieces[0].formula / false.pieces[0].formula).subs(true.variable, v)
-    symbol = density_of(Symbol("V_H"), v) / density_of(Symbol("V_Hbar"), v)
+    true, false = at_spread("true"), at_spread("false")
+    above, below = (law().pieces[0].formula.subs(law().variable, v) for law in _AT_SPREAD)
+    symbol = density_of(NAMES["true"], v) / density_of(NAMES["false"], v)
+    at_a_spread = density_of(NAMES["true"], given(v, sigma_e)) / density_of(NAMES["false"], given(v, sigma_e))
+    reason = "The two weights have the same range, and there"
     steps = (
-        Step(
-            "A true weight, at a fixed σe",
-            density_of(Symbol("V_H"), v),
-            true.pieces[0].formula,
-            role="premise",
-        ),
-        Step(
-            "A false one",
-            density_of(Symbol("V_Hbar"), v),
-            false.pieces[0].formula.subs(false.variable, v),
-            role="premise",
-        ),
-        Step("The ratio is free of σe, so it survives any prior", symbol, quotient, role="law"),
+        Step(reason, at_a_spread, above / below, role="law"),
+        Step("That is free of σe, so averaging over any prior keeps it", symbol, above / below, role="law"),
     )
-    return result("The ratio of the two densities", symbol, quotient, *steps)
+    return result("The ratio of the two densities", symbol, above / below, *true.steps, *false.steps, *steps)
 
 
 @cache
 def best_weight() -> Result:
     """The log likelihood ratio that one image point adds, among N clutter points."""
     ratio = density_ratio()
-    symbol = Function("g")(v)
-    weight, best = (log(1 + quotient / clutter) for quotient in (ratio.symbol, ratio.formula))
+    symbol, (true, false) = Function("w")(v), (density_of(NAMES[side], v) for side in ("true", "false"))
+    intensities = (clutter * false + true) / (clutter * false)
+    best = log(1 + (intensities.expand() - 1).subs(true, ratio.formula * false))
     heavy = Limit(clutter * best, clutter, oo)
-    reason = "For Poisson counts, a point adds the log of its intensity with the model over that without"
+    reason = (
+        "Take the points in a disc as a Poisson process, with N clutter points "
+        "in the image. A point then adds "
+        "to the log likelihood ratio the logarithm of its intensity with the model over that without"
+    )
     steps = (
         *ratio.steps,
-        Step(reason, symbol, weight, role="law"),
-        Step("In heavy clutter it is proportional to the paper's weight", heavy, heavy.doit()),
+        Step(reason, symbol, log(intensities), role="law"),
+        Step("", symbol, best, role="law"),
+        Step("In heavy clutter that is proportional to the paper's weight", heavy, heavy.doit()),
     )
     return result("The best weight, by Neyman and Pearson's lemma", symbol, best, *steps)
 
@@ -63,11 +63,14 @@ def least_cost_weight() -> Result:
     quotient: Expr = ratio.formula
     gain, loss = chance * cost * quotient.subs(v, theta), 1 - chance
     level = loss / gain.diff(theta)
-    reason = "With the prior p and a miss that costs C false alarms, both decisions cost the same at θ"
+    reason = (
+        "Let a hypothesis be true with the chance p, and let a miss cost as much as C false alarms. "
+        "At the best threshold θ, accepting and rejecting cost the same"
+    )
     steps = (
         *ratio.steps,
-        Step(reason, gain, loss, role="definition"),
-        Step("Solve", theta, level, (Eq(gain, loss),)),
+        Step(reason, gain, loss, role="premise"),
+        Step("so", theta, level, (Eq(gain, loss),)),
     )
     return result(
         "The threshold of least cost, for one point", theta, level, *steps, conditions=(chance < 1,)
@@ -79,20 +82,25 @@ def points_needed() -> Result:
     """The N at which the first term of Cramér's series doubles the normal tail at z."""
     excess = exp(skewness * z**3 / (6 * clutter**S.Half))
     count = roots(excess - 2, clutter)[0].value
-    reason = "Cramér's theorem: the true tail over the normal one, to first order, for terms of skewness γ"
+    reason = (
+        "Take a sum of N terms of skewness γ, at z standard deviations above its mean. "
+        "By Cramér's theorem, its tail exceeds the normal one, to first order, by the factor"
+    )
     steps = (
         Step(reason, Symbol("F"), excess, role="premise"),
-        Step("That factor is 2 at this N", log(excess, evaluate=False), log(2), (Eq(clutter, count),)),
+        Step("It is 2 where", excess, S(2), role="premise"),
+        Step("so", clutter, count, (Eq(excess, 2),)),
     )
-    return result("Points that the normal approximation needs", clutter, count, *steps)
+    return result(
+        "The points that bring the normal tail within a factor of 2, to first order", clutter, count, *steps
+    )
 
 
 @cache
 def outlier_mean() -> Result:
     """The mean of a true weight under heavy-tailed noise, with the prior normalised."""
-    name = Symbol("V", real=True)
-    mean = expectation(weights.outlier_problem(), name)
-    return result("The mean of a true weight under heavy-tailed noise", E(name), mean.formula, *mean.steps)
+    mean = moment("heavy", 1, weights.prior())
+    return replace(mean, title="The mean of a true weight under heavy-tailed noise")
 
 
 @cache
@@ -102,9 +110,18 @@ def shared_noise() -> Result:
     first, second = residual(), residual(tuple(x.subs(other) for x in COORDINATES), Symbol("e4", real=True))
     names = Symbol("X"), Symbol("X2")
     symbol, formula = Function("Cov")(*names), covariance(first, second)
+    reason = (
+        "Two points in one basis, at (α, β) and (α₂, β₂), with errors e0 and e4 of their "
+        "own, have the residuals X and X2, where"
+    )
     steps = (
-        Step("One point's residual", names[0], first, role="definition"),
-        Step("Another's, in the same basis", names[1], second, role="definition"),
-        Step("Only the basis's three errors are in both", symbol, formula, role="law"),
+        Step(reason, names[0], first, role="definition"),
+        Step(reason, names[1], second, role="definition"),
+        Step(
+            "Only the three errors of the basis are in both, and each has the variance σ². Hence",
+            symbol,
+            formula,
+            role="law",
+        ),
     )
     return result("The covariance of two residuals", symbol, formula, *steps)

@@ -11,7 +11,7 @@ from typing import Any
 
 from sympy import Expr, Piecewise, S, Symbol, exp, sqrt, together
 
-from workings.derivations import Assumptions, Law, Step, integral, law_of, problem_of
+from workings.derivations import Assumptions, Law, integral, law_of, problem_of
 from workings.derivations.hashing.premises import (
     BASIS,
     CUT_OFF_WEIGHT,
@@ -34,7 +34,6 @@ from workings.derivations.hashing.premises import (
 )
 from workings.derivations.laws import Atom, Distribution, Problem
 from workings.derivations.laws.expectations import Outcome
-from workings.derivations.laws.notation import chance_of, density_of, within
 
 # Which of the two inner breakpoints comes first. The paper has only the wide case.
 WIDE = s2 > s1 * exp(k**2 / 4)
@@ -81,9 +80,7 @@ def prior_law() -> Law:
 @cache
 def hit_chance() -> Outcome:
     """The chance that a clutter point falls in one disc. As in the paper, no disc is cut by the border."""
-    chance, (step,) = integral(DISC_AREA / R**2 * prior(), (sigma_e, s1, s2), domain(s2, k, R))
-    reason = "The chance of a hit is the disc's share of the image, averaged over the normalised prior"
-    return Outcome(chance, (replace(step, reason=reason),))
+    return integral(DISC_AREA / R**2 * prior(), (sigma_e, s1, s2), domain(s2, k, R))
 
 
 def _hit_spread() -> dict[Symbol, Distribution]:
@@ -150,18 +147,9 @@ def _ordering(wide: bool) -> Any:
     return WIDE if wide else NARROW
 
 
-def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions, name: str, why: str) -> Law:
-    """A law at a fixed σe, mixed over σe. `why` explains the density of σe."""
-    mixed = law_of(fixed.name, {**spread, fixed.name: fixed}, known, name=name)
-    steps = list(fixed.steps)
-    for step in mixed.steps:
-        if step.lhs == mixed.name:
-            steps.append(replace(step, reason="The same weight, with σe now random"))
-        elif step.role != "premise":
-            steps.append(step)
-        elif not step.lhs.has(fixed.name, fixed.variable):
-            steps.append(replace(step, reason=why))
-    return replace(mixed, steps=tuple(steps))
+def _mixed(fixed: Law, spread: dict[Symbol, Distribution], known: Assumptions, name: str) -> Law:
+    """A law at a fixed σe, mixed over σe."""
+    return replace(law_of(fixed.name, {**spread, fixed.name: fixed}, known, name=name), steps=())
 
 
 def true_weight(wide: bool = True) -> Law:
@@ -177,14 +165,13 @@ def outlier_weight(wide: bool = True) -> Law:
 @cache
 def _over_prior(fixed: Callable[[], Law], premises: Callable[[Any], Problem], name: str, wide: bool) -> Law:
     problem = premises(_ordering(wide))
-    law = _mixed(fixed(), _spread(prior()), problem.assumptions, name, "The prior of σe, normalised")
+    law = _mixed(fixed(), _spread(prior()), problem.assumptions, name)
     return replace(law, problem=problem)
 
 
 @cache
 def _hit_weight(wide: bool) -> Law:
-    why = "The density of σe given a hit, by Bayes' rule: the prior times the disc's area, normalised"
-    return _mixed(weight_in_disc(), _hit_spread(), domain(_ordering(wide)), "V", why)
+    return _mixed(weight_in_disc(), _hit_spread(), domain(_ordering(wide)), "V")
 
 
 def false_weight(wide: bool = True) -> Law:
@@ -204,15 +191,4 @@ def among_discs(discs: Expr, wide: bool) -> Law:
     inside, problem = _hit_weight(wide), false_problem(discs, _ordering(wide))
     chance = discs * hit_chance().formula
     pieces = tuple(replace(piece, formula=chance * piece.formula) for piece in inside.pieces)
-    reason = (
-        "Times the chance of a hit"
-        if discs == 1
-        else "Times the chance of a hit in one of the disjoint discs"
-    )
-    steps = (
-        *hit_chance().steps,
-        *inside.steps,
-        *(Step(reason, density_of(name, v), p.formula, within(p.lower, v, p.upper), "law") for p in pieces),
-        Step("A point in no disc has no weight", chance_of(name, S.Zero), 1 - chance, role="law"),
-    )
-    return Law(v, pieces, (Atom(S.Zero, 1 - chance),), problem.assumptions, steps, problem, name)
+    return Law(v, pieces, (Atom(S.Zero, 1 - chance),), problem.assumptions, (), problem, name)

@@ -1,7 +1,7 @@
 """One formula as LaTeX, or as text for a terminal: whole, or broken into lines."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from sympy import Basic, Symbol, sympify
@@ -21,19 +21,20 @@ _LONGEST_LEFT_SIDE = 0.3  # of the line; a longer one gets a line to itself
 class Style:
     """`as_written` keeps the order of a formula that was read without evaluation.
 
-    `digits` is the most significant digits that a float is given.
+    `digits` is the most significant digits that a float is given. `names` renames symbols.
     """
 
     as_written: bool = False
     digits: int | None = None
     decimal_comma: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
 
     def box(self, formula: Formula, flat: bool = False) -> Box:
         """The layout of one expression, or of a sequence of conditions that all hold."""
         given = formula if isinstance(formula, list | tuple) else [formula]
         parts = [sympify(part, strict=True) for part in given]
         e_is_taken = any(symbol.name == "e" for part in parts for symbol in part.atoms(Symbol))
-        layout = Layout(flat, self.as_written, self.digits, self.decimal_comma, e_is_taken)
+        layout = Layout(flat, self.as_written, self.digits, self.decimal_comma, e_is_taken, self.names)
         return layout.all_of(parts) if given is formula else layout(parts[0])
 
 

@@ -92,6 +92,8 @@ def _unknown_call(name: str, arguments: list[Box]) -> Box:
         return joined(arguments, RELATIONS[name], Binding.RELATION)
     if name == "each":
         return joined(arguments, Word(", ", ", "))
+    if name == "given" and len(arguments) > 2:
+        return joined([arguments[0], joined(arguments[1:], COMMA)], RELATIONS[name], Binding.RELATION)
     if name == "E":
         return row(_upright(name), Fence(joined(arguments, COMMA), *_SQUARE))
     is_upright = name == "P" or (name == "Gamma" and len(arguments) == 2)  # a law, not the function Γ(a, x)
@@ -101,10 +103,23 @@ def _unknown_call(name: str, arguments: list[Box]) -> Box:
     return applied(box, *arguments) if arguments else box
 
 
+def _law(lay: Layout, law: Basic) -> Box:
+    """What follows a ∼. A normal law is given by its variance, as in print."""
+    if type(law).__name__ != "Normal" or len(law.args) != 2:
+        return lay(law)
+    return applied(Word(r"\mathcal{N}", "𝒩"), lay(law.args[0]), lay(law.args[1] ** 2))
+
+
 def _call(lay: Layout, call: Basic) -> Box:
     name, arguments = type(call).__name__, [lay(arg) for arg in getattr(call, "pargs", call.args)]
-    if isinstance(call, AppliedUndef):
-        return _unknown_call(name, arguments)
+    if not isinstance(call, AppliedUndef):
+        return _known_call(lay, call, name, arguments)
+    if name == "distributed" and len(arguments) == 2:
+        arguments[1] = _law(lay, call.args[1])
+    return _unknown_call(name, arguments)
+
+
+def _known_call(lay: Layout, call: Basic, name: str, arguments: list[Box]) -> Box:
     if name in _FENCED:
         return Fence(arguments[0], *_FENCED[name])
     if name in ("factorial", "factorial2"):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import decimal
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import sympy
@@ -58,6 +58,8 @@ def words(text: str) -> Word:
 
 def _join(left: Box, right: Box) -> Word:
     """What stands between two factors, so that they read neither as one number nor as a call."""
+    if isinstance(right, Cases):
+        return Word(r" \times ", " × ", "join")
     before, after = edge(left, -1), edge(right, 0)
     is_number = isinstance(before, Word) and before.kind == "number"
     if (isinstance(after, Word) and after.kind == "number") or (is_number and isinstance(after, Fraction)):
@@ -80,7 +82,8 @@ def product(factors: Sequence[Box]) -> Box:
     last = factors[-1]
     is_open = isinstance(first := edge(last, 0), Word) and first.kind == "large"
     boxes = [bracketed(factor, Binding.PRODUCT) for factor in factors[:-1]]
-    boxes.append(bracketed(last, Binding.OPEN if is_open else Binding.PRODUCT))
+    is_bare = isinstance(last, Cases)  # its brace closes it on the left, and nothing follows
+    boxes.append(last if is_bare else bracketed(last, Binding.OPEN if is_open else Binding.PRODUCT))
     items = [boxes[0], *(item for a, b in pairwise(boxes) for item in (_join(a, b), b))]
     return Row(tuple(items), min(Binding.PRODUCT, binding_of(boxes[-1])))
 
@@ -94,6 +97,7 @@ class Layout:
     digits: int | None = None
     decimal_comma: bool = False
     e_is_taken: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, expr: Basic) -> Box:
         if (constant := CONSTANTS.get(expr) if not expr.args else None) is not None:
@@ -101,7 +105,7 @@ class Layout:
         if isinstance(expr, Decimal):
             return self._decimal(str(expr))
         if expr.is_Symbol and not expr.args:
-            return name_box(expr.name)
+            return name_box(self.names.get(expr.name, expr.name))
         if expr.is_Integer:
             return numeral_box(f"{decimal.Decimal(expr.p):f}")  # str refuses a very long integer
         if expr.is_Float:

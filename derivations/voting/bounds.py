@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal
 
-from sympy import Eq, Expr, Integer, Mul, Rational, S, Symbol, factor, floor, solve
+from sympy import Eq, Expr, Integer, Mul, Rational, S, Symbol, factor, floor, solve, symbols
 
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
@@ -17,7 +17,15 @@ COUNTS: dict[Count, str] = {
     "shifting": "the best shifted partition",
 }
 
-_FLIPS = Symbol("F", positive=True)
+_CELLS = 10_000  # in the paper's tables
+_FLIPS, _RATIO = symbols("F kappa", positive=True)
+
+
+def _title(what: str, count: Count, axes: Axes = SQUARE) -> str:
+    """A title that names the counting premises, since no formula can."""
+    shape = "" if axes == SQUARE else ", with rectangular blocks and regions"
+    premises = "the union bound" + " and the pigeonhole step" * (count == "shifting")
+    return f"{what}: {COUNTS[count]}{shape}, given {premises}"
 
 
 @cache
@@ -32,8 +40,8 @@ def national_votes() -> Result:
     lead = (A * N - _FLIPS) - (B * N + _FLIPS)
     (tie,) = solve(lead, _FLIPS)
     steps = (
-        Step("each flipped vote leaves A and joins B", Symbol("L"), lead, role="premise"),
-        Step("the vote is tied when the lead L is gone", _FLIPS, factor(tie), (Eq(lead, 0),)),
+        Step("Each flipped vote leaves A and joins B. The vote is tied when", lead, S.Zero, role="premise"),
+        Step("so", _FLIPS, factor(tie), (Eq(lead, 0),)),
     )
     return Result("Flipped votes that tie the national vote", _FLIPS, factor(tie), steps, domain(tie, B < A))
 
@@ -44,15 +52,16 @@ def even_noise() -> Result:
     share = Symbol("p", positive=True)
     tie = national_votes().formula
     level = factor(solve(Eq(share * A * N, tie), share)[0])
+    reason = "Even noise on a share p of the cells flips that share of A's votes. That ties the vote when"
     steps = (
         *national_votes().steps,
+        Step(reason, share * A * N, tie, role="premise"),
         Step(
-            "even noise on a share p of the cells flips that share of A",
-            _FLIPS,
-            share * A * N,
-            role="premise",
+            "The size N cancels, so a region and the nation are both tied at",
+            share,
+            level,
+            (Eq(share * A * N, tie),),
         ),
-        Step("solve for p", share, level, (Eq(share * A * N, tie),)),
     )
     return Result("Share of evenly noisy cells that ties any vote", share, level, steps, domain(level, B < A))
 
@@ -64,21 +73,25 @@ def area_ratio(count: Count, axes: Axes = SQUARE) -> Result:
     if count == "shifting":
         source = counts.shifting_total(axes)
         per_block = source.formula / region
-        reason = "some partition touches no more regions than the mean over all shifts"
+        reason = (
+            "By the union bound and the pigeonhole step, some partition has no more touched regions than "
+        )
+        reason += "the number of blocks times the mean count for one block"
     else:
         source = counts.most_regions_met() if count == "tight" else counts.loose_regions_met()
         per_block = Mul(*(on_axis(source.formula, axis) for axis in axes))
-        reason = "the blocks touch no more regions together than apart"
+        reason = (
+            "By the union bound, the touched regions are at most the blocks times the count for both axes"
+        )
     touched = S_c / block * per_block
     ratio = touched * region / S_c
     steps = (
         *source.steps,
         Step(reason, S_r / region, touched, role="premise", relation="<="),
-        Step("pass from regions to areas", S_r / S_c, ratio, (S_r / region <= touched,), relation="<="),
+        Step("In terms of areas, that is", S_r / S_c, ratio, (S_r / region <= touched,), relation="<="),
     )
-    return Result(
-        f"Most touched area per noisy cell: {COUNTS[count]}", Symbol("kappa"), ratio, steps, domain(ratio)
-    )
+    title = _title("Most touched area per noisy cell", count, axes)
+    return Result(title, _RATIO, ratio, steps, domain(ratio))
 
 
 @cache
@@ -86,11 +99,24 @@ def safe_area(count: Count, axes: Axes = SQUARE) -> Result:
     """Item 2 of Theorems 2.2 and 2.5."""
     ratio = area_ratio(count, axes)
     area = N / 2 / ratio.formula
-    reason = "A keeps every clean region, so A wins if under half the nation is touched"
-    step = Step(reason, ratio.formula * S_c, N / 2, (S_c < area,), relation="<")
-    shape = "" if axes == SQUARE else ", with rectangular blocks and regions"
-    title = f"Noise area below which A wins: {COUNTS[count]}{shape}"
-    return Result(title, Symbol("S_safe"), area, (*ratio.steps, step), domain(area))
+    symbol = Symbol("S_safe")
+    steps = (
+        Step(
+            "A wins every clean region, and so wins if less than half the nation is touched. Let",
+            symbol,
+            area,
+            role="definition",
+        ),
+        Step(
+            "Below that area of noise, the touched area is at most",
+            ratio.formula * S_c,
+            N / 2,
+            (S_c < symbol,),
+            relation="<",
+        ),
+    )
+    title = _title("Noise area below which A wins, if it wins every clean region", count, axes)
+    return Result(title, symbol, area, (*ratio.steps, *steps), domain(area))
 
 
 @cache
@@ -101,18 +127,28 @@ def regional_votes(count: Count, axes: Axes = SQUARE) -> Result:
     steps = (
         *area.steps,
         Step(
-            "the noise area holds at least A's national share", _FLIPS, A * S_c, role="premise", relation=">="
+            "Suppose that the noise area holds at least A's national share of the votes",
+            _FLIPS,
+            A * S_c,
+            role="premise",
+            relation=">=",
         ),
-        Step("it takes the safe area to overturn A", A * S_c, votes, (S_c >= area.formula,), relation=">="),
+        Step(
+            "Noise that overturns A has at least the safe area, so",
+            A * S_c,
+            votes,
+            (S_c >= area.symbol,),
+            relation=">=",
+        ),
     )
-    title = f"Flipped votes below which A wins, if the noise area has A's national share: {COUNTS[count]}"
+    title = _title("Flipped votes below which A wins, if the noise area has A's national share", count, axes)
     return Result(title, Symbol("F_safe"), votes, steps, domain(votes, A * S_c <= _FLIPS))
 
 
 @cache
 def crossover(count: Count, axes: Axes = SQUARE) -> Result:
     """The margin below which the regional bound on flipped votes exceeds the national one."""
-    kappa = Symbol("kappa", positive=True)
+    kappa = _RATIO
     formulas: list[Expr] = [
         x.formula for x in (area_ratio(count, axes), regional_votes(count, axes), national_votes())
     ]
@@ -122,25 +158,27 @@ def crossover(count: Count, axes: Axes = SQUARE) -> Result:
     symbol, formula = Symbol("d_max"), margin.xreplace({kappa: ratio})
     steps = (
         *regional_votes(count, axes).steps,
-        Step("name the ratio of areas", kappa, ratio, role="definition"),
-        Step(
-            "with two candidates, compare the bounds",
-            regional,
-            national,
-            (kappa >= 1, d < margin),
-            relation=">",
+        Step("Write", kappa, ratio, role="definition"),
+        *(
+            Step("With two candidates, the shares are", *share, role="definition")
+            for share in two_shares().items()
         ),
-        Step("they are equal at that margin", regional, national, (kappa >= 1, Eq(d, margin))),
-        Step("put in the ratio", symbol, formula, role="definition"),
+        Step(
+            "The regional bound then exceeds the national one by",
+            regional - national,
+            factor(regional - national),
+        ),
+        Step("That is positive if the margin is below", symbol, margin, role="definition"),
+        Step("", margin, formula),
     )
-    title = f"Margin below which the regional bound beats the national: {COUNTS[count]}"
+    title = _title("Margin below which the regional bound on flipped votes beats the national", count, axes)
     return Result(title, symbol, formula, steps, domain(formula))
 
 
 def votes_at(count: Count | None, margin: Expr, block: int = 1, region: int = 1) -> Expr:
     """A cell of the paper's tables, unrounded: a regional bound, or the national one, for N = 10000."""
     formula: Expr = (regional_votes(count) if count else national_votes()).formula
-    return formula.xreplace(two_shares()).subs({N: 10_000, d: margin, n: block, r: region})
+    return formula.xreplace(two_shares()).subs({N: _CELLS, d: margin, n: block, r: region})
 
 
 Column = tuple[Count | None, int, int]
@@ -172,4 +210,5 @@ def _table(title: str, columns: dict[str, Column], percents: tuple[int, ...]) ->
         return floor(votes_at(count, Rational(percent, 100), block, region) + S.Half)
 
     rows = tuple((f"{p}%", *(cell(p, *column) for column in columns.values())) for p in percents)
-    return Result(f"{title}, in votes out of 10,000", None, Table(("margin", *columns), rows))
+    table = Table(("margin", *columns), rows, ((N, Integer(_CELLS)),))
+    return Result(f"{title}, in flipped votes, if the noise area has A's national share", None, table)

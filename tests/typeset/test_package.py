@@ -1,7 +1,10 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,7 @@ import pytest
 from workings.derivations import InputError
 from workings.derivations.studies import STUDIES, study_module
 from workings.typeset import gather, latex_files, write_all
-from workings.typeset.contents import Contents, Entry
+from workings.typeset.contents import Contents, Entry, fix_symbols
 from workings.typeset.figures import Figure
 from workings.verify import Finding, Verdict
 
@@ -56,6 +59,29 @@ def test_everything_is_given_by_name(folder, pdflatex, load):
     )
 
 
+def test_the_macros_work_in_chapter_titles_running_heads_and_bookmarks(folder, pdflatex):
+    path = folder / "book.tex"
+    path.write_text(r"""
+        \documentclass{book}\usepackage{out/workings}\usepackage{hyperref}\begin{document}\tableofcontents
+        \chapter{\wktitle{square} at \wknumber[2]{weight.mean}}
+        \section{\wkinline{square} or \wkformula{root} for \wkconditions{area}} \section{\wktitle{area}}
+        a\newpage b\newpage c\end{document}""")
+    pdflatex(path)
+    faults, pages = pdflatex(path)
+    assert [fault for fault in faults if fault.startswith("!")] == []
+    assert "CHAPTER 1. A SQUARE AT 1,1" in pages
+    assert "Token not allowed" not in path.with_suffix(".log").read_text(errors="replace")
+    bookmarks = re.sub(r"\\000", "", path.with_suffix(".out").read_text()).replace(r"\040", " ")
+    assert "A square at 1,1" in bookmarks
+
+
+def test_a_fixed_symbol_is_put_in_and_the_rest_are_kept(chapter):
+    package = latex_files(fix_symbols([replace(chapter[0], figures={})], ["b=3"]))["workings.sty"].decode()
+    assert r"\wkdefine{formula}{slip}{a^{2} - 6 a + 9}" in package
+    with pytest.raises(InputError, match="needs a > 0"):
+        fix_symbols(chapter, ["a=-1"])
+
+
 def test_an_unknown_or_refuted_name_is_an_error_that_names_it(folder, pdflatex):
     faults, _ = pdflatex(thesis(folder, r"\wknumber{no_such} \wkformula{wrong}"))
     assert "no number named `no_such'" in faults[0]
@@ -71,8 +97,7 @@ def test_only_the_correction_of_a_slip_is_exported(folder):
 def test_a_chain_is_its_own_derivation(folder):
     package = (folder / "out" / "workings.sty").read_text()
     derivation = package.partition(r"\wkdefine{derivation}{steps}")[2].partition(r"\wkdefine")[0]
-    assert derivation.count(r"\wkstep") == 2
-    assert r"\le 2 (p^{2} + q^{2})" in derivation
+    assert r"(p + q)^{2} &= p^{2} + 2 p q + q^{2} \le 2 (p^{2} + q^{2})." in derivation
 
 
 def test_names_that_differ_only_in_case_get_files_of_their_own():
@@ -125,3 +150,12 @@ def test_a_studys_appendix_compiles_with_no_overfull_line(study, finding_of, tmp
     faults, pages = pdflatex(tmp_path / f"{study}-appendix.tex")
     assert faults == []
     assert pages.count("witness") >= sum(finding.verdict == "refuted" for finding in contents.findings) > 0
+    assert not re.search("z3|draws|would have been seen", pages)
+    errata = re.search(r"Errata\}\{(\d+)", (tmp_path / f"{study}-appendix.aux").read_text())
+    assert int(errata[1]) <= 15
+    stated = [
+        part
+        for section in import_module(f"workings.typeset.{study}.chapter").CHAPTER.sections
+        for part in section.parts
+    ]
+    assert {part for part in stated if part.startswith(f"{study}.")} <= set(results)

@@ -1,12 +1,20 @@
+import re
+
 import pytest
-from sympy import Integral, Max, Rational, S, Symbol, exp, oo, pi, sqrt, symbols
+from sympy import Function, Integral, Max, Rational, S, Symbol, exp, oo, pi, sqrt, symbols
 
 from workings.derivations import Result, Step, assume
+from workings.derivations.hashing import RESULTS
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.printing import text
+from workings.derivations.printing.shapes import common_factor
 from workings.typeset.files import replacing
+from workings.typeset.narrative import Narrator
 from workings.typeset.prose import prose
-from workings.typeset.statements import gathered, new_steps, statement_of
+from workings.typeset.statements import Statement, gathered, new_steps, statement_of, step_lines
+from workings.typeset.tex import Page
+from workings.typeset.values import with_fixed
+from workings.verify import printed_table
 from workings.verify.results import check_results, results_in
 
 a, b, x, y = symbols("a b x y", positive=True)
@@ -38,6 +46,37 @@ def test_long_breakpoints_are_named():
     statement = statement_of(Result("", None, Law(x, (Piece(*ends[:2], a), Piece(*ends[1:], b / x**2)))))
     assert text(statement.lines[0].formula) == "f_X(x) = {a if ℓ₁ < x ≤ ℓ₂; b/x² if x > ℓ₂; 0 otherwise}"
     assert [definition.rhs for definition in statement.where] == ends[:2]
+
+
+def test_the_pieces_of_a_density_share_their_factor_and_its_point_mass_stands_beside_it():
+    density, mass = statement_of(with_fixed(RESULTS["hashing.true-weight.density"], {"k": S(2)})).lines
+    assert text(density.formula).startswith("f_V_H(v) = (2π (1 − c)/b²) × {s₂ − e⁻¹/√(2π v) if ℓ₁ < v ≤ ℓ₂;")
+    assert text(mass.formula) == "P(V_H = 0) = c + (1 − c) e⁻²"
+
+
+def test_a_common_factor_leaves_each_piece_as_it_was():
+    pieces = [a * b**3 * (x + 1) / pi, a * b**3 * exp(-x) / (2 * pi), S.Zero]
+    factor, shapes = common_factor(pieces, x)
+    assert factor.has(b)
+    assert [(factor * shape - piece).expand() for shape, piece in zip(shapes, pieces, strict=True)] == [0] * 3
+
+
+def test_chains_with_one_reason_are_labelled_cases():
+    f, low, high = Function("f")(x), (x < 1,), (x > 1,)
+    steps = [
+        Step("Let", Symbol("X"), Function("Normal")(a, b), role="premise", relation="~"),
+        Step("There are two ranges", f, x * (x + 1), low, "law"),
+        Step("expand", x * (x + 1), x**2 + x, low),
+        Step("There are two ranges", f, S.One, high, "law"),
+    ]
+    tex = Narrator(Page(), []).text(step_lines(steps, Statement()))
+    assert tex.startswith("Let $X \\sim \\mathcal{N}(a, b^{2})$.\nThere are two ranges.")
+    assert re.findall(r"Case (\d)\}: for \$(.*?)\$", tex) == [("1", "x < 1"), ("2", "x > 1")]
+
+
+def test_a_table_gives_the_values_that_it_was_computed_at():
+    table = printed_table("a*x", ["x"], [("1", "2.5")], {"a": "2.5"}).question.table
+    assert Page().table(table).endswith(r"\wknote{At \ensuremath{a = 2.5}.}")
 
 
 def test_like_conditions_are_gathered():

@@ -4,15 +4,10 @@ from sympy import Expr, floor
 
 from workings.derivations import Law
 from workings.derivations.hashing import weights
-from workings.derivations.hashing.moments import (
-    as_printed,
-    model_limit,
-    piece_integrals,
-    printed_hit_chance,
-    rescaled,
-)
+from workings.derivations.hashing.densities import as_printed, printed_hit_chance, rescaled
+from workings.derivations.hashing.moments import model_limit, piece_integrals
 from workings.derivations.hashing.premises import BASIS, DISC_AREA, WEIGHT, R, m, r, sigma_e, v
-from workings.derivations.hashing.projection import radial_law
+from workings.derivations.hashing.projection import radial_density
 from workings.verify import Claim, Kind, all_of, claim
 from workings.verify.hashing.reading import (
     NO_OCCLUSION,
@@ -40,10 +35,6 @@ def _mass(law: Law) -> Expr:
     return law.atoms[0].mass + sum(piece_integrals(law))
 
 
-def _radial() -> Expr:
-    return radial_law().pieces[0].formula.subs(radial_law().variable, r)
-
-
 def _density(law: Law) -> Expr:
     return law.pieces[0].formula.subs(law.variable, v)
 
@@ -68,7 +59,7 @@ def _occluded(factor: str) -> Claim:
         title="Occlusion multiplies the density by c",
         source="Section 8.1.1",
         quoted=False,
-        note="Shown at a fixed σe, where the density without occlusion is 2πσe². "
+        note="Shown at a fixed σe, where the density without occlusion is 2π σe². "
         "Section 5 has the right factor. So has section 9, though this one says that it will not be used",
     )
 
@@ -88,8 +79,8 @@ def _covered(discs: Expr) -> Expr:
 CLAIMS: Claims = {
     "radial-law": lambda: all_of(
         {
-            "f(r)": prints("r/sigma_e^2*exp(-r^2/(2*sigma_e^2))", _radial(), "r > 0"),
-            "f(r) by g(r)": prints(f"2*pi*r*{_G}", _radial(), "r > 0"),
+            "f(r)": prints("r/sigma_e^2*exp(-r^2/(2*sigma_e^2))", radial_density(), "r > 0"),
+            "f(r) by g(r)": prints(f"2*pi*r*{_G}", radial_density(), "r > 0"),
             "g'(r)": prints(f"-r/sigma_e^2*{_G}", WEIGHT.diff(r), "r > 0"),
         },
         title="The density of the distance r, and the derivative of the weight",

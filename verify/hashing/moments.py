@@ -2,11 +2,11 @@
 
 from typing import Unpack
 
-from sympy import Add, Expr, Poly, S, Symbol, symbols
+from sympy import Add, Expr, Poly, S, symbols
 
 from workings.derivations import Result
+from workings.derivations.hashing.densities import as_printed
 from workings.derivations.hashing.moments import (
-    as_printed,
     mean_with_clutter,
     moment,
     piece_integrals,
@@ -23,7 +23,6 @@ from workings.verify.hashing.reading import (
     SLIP,
     WIDE,
     Claims,
-    known,
     prints,
     quotes,
     within_limit,
@@ -59,14 +58,6 @@ def _pieces(side: str, order: int, printed: tuple[str, ...], title: str) -> Clai
     parts = {f"piece {index}": prints(text, term, WIDE) for index, (text, term) in enumerate(terms, 1)}
     whole = prints(" + ".join(printed), moment(side, order).formula, WIDE)
     return all_of({"the sum": whole, **parts}, title=title, source=_SOURCE)
-
-
-def _in_moments(printed: str, derived: Expr, side: str, title: str, note: str = "") -> Claim:
-    """A formula that the paper prints in E(v) and E(v²), which stand here as E1 and E2."""
-    moments = {Symbol(f"E{order}", positive=True): moment(side, order).formula for order in (1, 2)}
-    formula = known(derived, "E1, E2 > 0").read(printed).subs(moments)
-    limit = [within_limit(m - BASIS if derived.has(m) else S.One)] if side == "false" else []
-    return prints(formula, derived, *limit, title=title, source=_SOURCE, note=note)
 
 
 def _variance(printed: str, discs: Expr = S.One, **about: Unpack[About]) -> Claim:
@@ -158,8 +149,10 @@ CLAIMS: Claims = {
     ),
     "discs.moments": lambda: all_of(
         {
-            f"moment {order}": _in_moments(
-                f"(m - 3)*E{order}", moment("false", order, m - BASIS).formula, "false", ""
+            f"moment {order}": prints(
+                (m - BASIS) * moment("false", order).formula,
+                Add(*piece_integrals(as_printed("false", m - BASIS), order)),
+                WIDE,
             )
             for order in (1, 2)
         },

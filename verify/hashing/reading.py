@@ -7,7 +7,7 @@ from sympy import Basic, Expr, S, sqrt
 from sympy import E as EULER
 
 from workings.derivations import Assumptions, Law, assume
-from workings.derivations.hashing.moments import printed_hit_chance
+from workings.derivations.hashing.densities import printed_hit_chance
 from workings.derivations.hashing.premises import PAPER, R, c, domain, k, s1, s2
 from workings.verify import Claim, Weight, all_of, equal, printed_number
 from workings.verify.claims import About

@@ -249,5 +249,7 @@ def printed_table(
         raise InputError("the table has no rows")
     question = Together(tuple(cells))
     heading = (*(Symbol(str(name)) for name in names), as_expression(formula, evaluate=False))
-    question.table = Table(heading, tuple(tuple(map(str, row)) for row in rows))
+    used = sorted(heading[-1].free_symbols, key=str)
+    at = tuple((s, shared[s.name]) for s in used if s.name in shared and s.name not in names)
+    question.table = Table(heading, tuple(tuple(map(str, row)) for row in rows), at)
     return claim_of(question, **about)

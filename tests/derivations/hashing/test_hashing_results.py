@@ -10,6 +10,7 @@ from workings.derivations.hashing import RESULTS
 from workings.derivations.hashing.premises import PAPER
 from workings.derivations.hashing.projection import disc_ratio
 from workings.numeric import number
+from workings.verify.results import check_results, results_in
 from workings.verify.sampling.law_checks import check_law
 
 VALUES = {symbol.name: value for symbol, value in PAPER.items()} | {
@@ -84,3 +85,8 @@ def test_a_narrow_prior_makes_the_middle_piece_flat():
 def test_the_likelihood_ratio_of_a_disc():
     ratio = number(disc_ratio(), {"c": "1/4", "k": 2, "w": 3, "rho": 2})
     assert ratio == pytest.approx(0.3515014624274595 + 0.75 * 1.5)
+
+
+def test_the_papers_route_to_a_density_ends_in_the_engines_law():
+    (finding,) = check_results(results_in({"it": RESULTS["hashing.false-weight.density"]}))
+    assert finding.verdict == "proved", finding.message
