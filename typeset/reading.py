@@ -26,10 +26,13 @@ _COLUMNS = re.compile(r"\\begin\{(x*align(ed)?at|IEEEeqnarray|empheq)")
 _TEXT = "\\text"
 _UNSEEN = frozenset(
     rf"\{name}"
-    for name in "nonumber notag displaybreak allowbreak qedhere par relax xspace displaystyle".split()
+    for name in """nonumber notag displaybreak allowbreak qedhere qed par relax xspace limits displaylimits
+    displaystyle""".split()
 )
 # Commands that the converter lacks, as ones that it has.
 _PLAINER = {
+    **{name: sign for name, sign in notation.SPELLING.items() if re.match(r"\\[uU]p(?!arrow)", name)},
+    **{name: notation.SPELLING[name] for name in ("\\vcentcolon", "\\hdots", "\\widebar", "\\vv")},
     **dict.fromkeys(notation.UPRIGHT - {"\\operatorname", "\\mathsf", "\\mathit", "\\mathtt"}, "\\mathrm"),
     **{name: "\\boldsymbol" for name, font in notation.FONTS.items() if notation.BOLD in font},
     **{name: "\\mathbb" for name, font in notation.FONTS.items() if font == "double "},
@@ -37,12 +40,11 @@ _PLAINER = {
     **dict.fromkeys(notation.TRANSPARENT - {"\\boxed"} | _UNSEEN | {"\\numeral"}, " "),
     "\\mathbf": "\\mathbf",
     "\\unitname": "\\mathrm",
-    "\\eqref": " ",
-    "\\ref": " ",
+    "\\eqref": "\\ref",
     "\\begin{dcases}": "\\begin{cases}",
     "\\end{dcases}": "\\end{cases}",
 }
-_LEIBNIZ = re.compile(r"\\leibniz (\{\\mathrm \{d\}\}|\\[a-z]+ )(?:\[([^\]]*)\])?")
+_LEIBNIZ = re.compile(r"\\leibniz (\{\\mathrm\{d\}\}|\\[a-z]+ )(?:\[([^\]]*)\])?")
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Line:
         """The row, typeset."""
         tokens = [token._replace(text=_PLAINER.get(token.text, token.text)) for token in self.tokens]
         try:
-            return latex_mathml(_with_derivatives(_flat(nested(balanced(tokens, [])))))
+            return latex_mathml(_with_derivatives(_flat(nested(balanced(tokens, [])))).strip() or "{}")
         except Unreadable as error:
             return Markup.escape(f"This row is not shown: {error}.")
 
@@ -142,6 +144,8 @@ def _flat(items: list[Item], in_text: bool = False) -> str:
     parts, inside = list[str](), False
     for before, item in zip([None, *items], items, strict=False):
         is_text = in_text and not inside
+        if not notation.DROPPED_WITH_ARGUMENT.isdisjoint((item.text, before.text if before else "")):
+            continue
         if isinstance(item, Group):
             parts.append(f"{{{_flat(item.items, is_text or (before is not None and before.text == _TEXT))}}}")
         elif item.text in ("$", _TEXT):
@@ -150,13 +154,14 @@ def _flat(items: list[Item], in_text: bool = False) -> str:
             parts.append(f"\0{item.text}\1")
         else:
             parts.append(spelled([item]))
-    return "".join(parts).replace("\1\0", "").replace("\0", "\\text{").replace("\1", "}")
+    latex = re.sub(r"(\\math[a-z]+) \{", r"\1{", "".join(parts))  # or the converter misses the font
+    return latex.replace("\1\0", "").replace("\0", "\\text{").replace("\1", "}")
 
 
 def _with_derivatives(latex: str) -> str:
     """The derivatives of the physics package as fractions."""
     while found := _LEIBNIZ.search(latex):
-        parts, end = [], found.end()
+        parts, end = list[str](), found.end()
         while latex[end : end + 1] == "{" and len(parts) < 3:
             start, depth = end, 0
             while end < len(latex) and (depth or end == start):

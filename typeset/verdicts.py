@@ -110,7 +110,7 @@ def coverage(review: "Review") -> str:
     """A sentence on how much of the documents was seen."""
     found, read, checked = review.coverage()
     faults = f"; {counted(len(review.faults), 'fault')} in the source" * bool(review.faults)
-    return f"{counted(found, 'display')} found, {read:,} read, {checked:,} checked{faults}."
+    return f"{counted(found, 'display')} found, {read:,} read in full, {checked:,} checked{faults}."
 
 
 def listing(

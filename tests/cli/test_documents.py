@@ -22,7 +22,7 @@ def test_displays_faults_and_labels(workings, tmp_path):
     assert [(fault["line"], fault["ok"]) for fault in reply["faults"]] == [(3, True)]
     assert (reply["findings"][0]["label"], sum(reply["summary"].values())) == ("eq:sum", 5)
     out = workings("check", "a.tex").out
-    assert "3 displays found, 2 read, 1 checked; 1 fault in the source.\n5 steps" in out
+    assert "3 displays found, 2 read in full, 1 checked; 1 fault in the source.\n5 steps" in out
     assert "a.tex:3: fault: " in out
     assert "[eq:sum]" in out
 

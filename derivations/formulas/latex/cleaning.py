@@ -377,17 +377,17 @@ class _Cleaner:
             self.emit(accent)
             self.braced(self.cleaned(marked))
 
-    def optional_letters(self) -> None:
-        """The [t] or [r] that places an environment. Any other bracket is a part of the formula."""
-        if re.fullmatch(r"\[[tbclr]\]", plain_text(self.items[:-4:-1])):
-            del self.items[-3:]
+    def layout_option(self) -> None:
+        """The [t], [r] or [1.5] that lays out an environment. Any other bracket is a part of the formula."""
+        if option := re.match(r"\[([tbclr]|\d\.\d+)\]", "".join(item.text for item in self.items[:-9:-1])):
+            del self.items[-len(option[0]) :]
 
     def environment(self, text: str) -> None:
         if text.startswith("\\end"):
             self.emit(*(self.closers.pop() if self.closers else ""))
             return
-        if _TAKES_COLUMNS.match(text) or re.search(r"(matrix\*|aligned|gathered)\}", text):
-            self.optional_letters()
+        if _TAKES_COLUMNS.match(text) or re.search(r"(matrix\*?|aligned|gathered)\}", text):
+            self.layout_option()
         if _TAKES_COLUMNS.match(text):
             self.argument()
         name = text[7:-1].rstrip("*")

@@ -64,6 +64,8 @@ class Passage:
     def label_at(self, line: int, first: int, last: int) -> str:
         """The name of the row on `line`, or else of the nearest named row from line `first` to `last`."""
         named = [row for row in self.rows if row.name and row.line <= last and first <= row.end_line]
+        if here := [row.name for row in named if row.line <= line <= row.end_line]:
+            return " or ".join(here)  # rows that share a line cannot be told apart
         return next((row for row in named if row.end_line >= line), named[-1]).name if named else ""
 
 

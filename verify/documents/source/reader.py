@@ -317,7 +317,8 @@ class Reader:
                 return None
             passage.tokens.append(token)
             if text == "\\\\" and depth <= 0 and opener.text.rstrip("*}") != "\\begin{multline":
-                passage.rows.append(row._replace(end_line=token.line))
+                last = next((it for it in passage.tokens[-2:-9:-1] if it.text != " "), token)
+                passage.rows.append(row._replace(end_line=max(row.line, last.line)))
                 row = Row(stream.waiting[-1].line if stream.peek() != END_OF_FILE else token.line, 0)
         return False
 
