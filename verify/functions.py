@@ -21,10 +21,10 @@ from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.adoption import known_of
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
-from workings.verify.methods.goal import Goal, Outcome, Point, named, symbolic
-from workings.verify.methods.points import Domain
-from workings.verify.methods.recheck import confirms
+from workings.verify.goal import Goal, Outcome, Point, named, symbolic
 from workings.verify.verdict import Cause, Verdict, Witness
+from workings.verify.witness.points import Domain
+from workings.verify.witness.recheck import confirms
 
 _POINTS = 100
 _FLOAT_TOLERANCE = 1e-9

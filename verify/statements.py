@@ -20,10 +20,10 @@ from workings.derivations.steps import Step
 from workings.verify.adoption import formula_of, known_of
 from workings.verify.checking import check
 from workings.verify.claims import SECONDS, About, Claim, Question, Settings, Together, claim_of
+from workings.verify.deciding import Decision
 from workings.verify.evidence import Counterexample, Evidence
-from workings.verify.methods.deciding import Decision
-from workings.verify.methods.goal import Goal
-from workings.verify.methods.indefinite import differentiated
+from workings.verify.goal import Goal
+from workings.verify.indefinite import differentiated
 from workings.verify.slips.numerals import is_numeral, number_question
 from workings.verify.verdict import Cause, Finding, Witness
 

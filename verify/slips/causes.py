@@ -17,15 +17,15 @@ from workings.derivations.formulas.terms import with_args
 from workings.derivations.formulas.work import Budget, spend
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
+from workings.verify.deciding import Decision
 from workings.verify.evidence import Proof, Survey, judge
-from workings.verify.methods.deciding import Decision
-from workings.verify.methods.goal import Goal, Outcome, Point
-from workings.verify.methods.points import Domain
+from workings.verify.goal import Goal, Outcome, Point
 from workings.verify.slips.changes import EVERY_SLIP
 from workings.verify.slips.edits import Edit, Slip, edits
 from workings.verify.slips.fitting import Target, fitted
 from workings.verify.slips.hypotheses import hypotheses
 from workings.verify.verdict import Cause, Verdict, Witness
+from workings.verify.witness.points import Domain
 
 _SECONDS = 5.0
 _EDIT_WORK = 300

@@ -9,7 +9,7 @@ from sympy import Basic, S, pi
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import above, at_least, at_most, below, unequal
-from workings.verify.methods.goal import Goal
+from workings.verify.goal import Goal
 
 
 def hypotheses(goal: Goal) -> Iterator[tuple[Basic, ...]]:

@@ -19,15 +19,15 @@ from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.formulas.reading import as_expression
 from workings.derivations.results import Table
 from workings.numeric.evaluation.balls.evaluator import Evaluator
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form
 from workings.verify.claims import About, Claim, Question, Settings, Together, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
-from workings.verify.methods.cases import substituted
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.goal import Goal, Outcome
-from workings.verify.methods.normal import normal_form
-from workings.verify.methods.recheck import confirms
+from workings.verify.goal import Goal, Outcome
+from workings.verify.proof.kernel.splitting import substituted
+from workings.verify.proof.kernel.working_out import Closing
 from workings.verify.verdict import Cause, Verdict, Witness
+from workings.verify.witness.recheck import confirms
 
 _PLAIN = str.maketrans("−⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "--+0123456789", " {}()")
 _NUMERAL = re.compile(

@@ -18,7 +18,7 @@ from workings.numeric import number
 from workings.numeric.evaluation.balls.evaluator import Evaluator, enclosure
 from workings.numeric.evaluation.balls.integrands import integrand_of
 from workings.numeric.evaluation.floats.arrays import evaluate
-from workings.verify.methods.rewriting import elementary
+from workings.verify.algebra.basic_functions import elementary
 
 x, y = sympy.symbols("x y", real=True)
 EDGES = [sympy.Rational(n) for n in "-7/2 -2 -1 -1/4 0 3/8 1 3/2 2 4".split()]

@@ -35,7 +35,7 @@ from workings.verify.documents.meaning.ranges import inequalities
 from workings.verify.documents.meaning.rounding import slack
 from workings.verify.documents.meaning.shapes import shapes_of
 from workings.verify.documents.statements import Statement
-from workings.verify.methods.goal import Goal
+from workings.verify.goal import Goal
 from workings.verify.witness.draws import Draws, Spread
 from workings.verify.witness.screening import agree, screened
 from workings.verify.witness.specimens import Specimen

@@ -10,11 +10,11 @@ from workings.derivations.calculus.limits import limit
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.domains import is_continuous, is_smooth, kinks
 from workings.derivations.formulas.relations import SIGNS, unequal
-from workings.verify.methods.cases import Depends, decided, open_sign, sample, substituted
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.confirmation import is_confirmed, is_confirmed_throughout, sympys_value
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.normal import normal_form, vanishes
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.proof.kernel.confirmation import is_confirmed, is_confirmed_throughout, sympys_value
+from workings.verify.proof.kernel.splitting import Depends, decided, open_sign, sample, substituted
+from workings.verify.proof.kernel.working_out import Closing
 
 _HIGHEST_ORDER = 6
 

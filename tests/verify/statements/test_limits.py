@@ -5,9 +5,9 @@ from sympy import Integral, Limit, S, Symbol, exp, oo, sin
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import work
-from workings.verify.methods import limits
-from workings.verify.methods.confirmation import is_clear, is_confirmed, require_same
-from workings.verify.methods.facts import Facts
+from workings.verify.algebra.facts import Facts
+from workings.verify.proof.kernel import limit_rules as limits
+from workings.verify.proof.kernel.confirmation import is_clear, is_confirmed, require_same
 
 x = Symbol("x", real=True)
 VERDICTS = {

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from flint import arb, ctx, fmpq
 
 from workings.derivations.formulas.balls import ONE, ball
-from workings.verify.methods.goal import Outcome, Point, Trial
-from workings.verify.methods.points import Domain
+from workings.verify.goal import Outcome, Point, Trial
+from workings.verify.witness.points import Domain
 
 _STARTS = 6
 _MOVES = 120

@@ -7,8 +7,8 @@ from sympy import Basic, Dummy, Expr, S, Symbol, floor
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.formulas.relations import above, at_least
-from workings.verify.methods.cases import flags, substituted
-from workings.verify.methods.facts import Facts
+from workings.verify.algebra.facts import Facts
+from workings.verify.proof.kernel.splitting import flags, substituted
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,13 @@ from sympy import (
 from workings.derivations.formulas.relations import above, at_least, equal
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
-from workings.verify.methods.cases import changed, substituted
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.goal import Goal, Outcome, symbolic
-from workings.verify.methods.normal import normal_form, vanishes
-from workings.verify.methods.proving import Methods, Prover
-from workings.verify.methods.ranges import freed, range_of
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.goal import Goal, Outcome, symbolic
+from workings.verify.proof.kernel.intervals import freed, range_of
+from workings.verify.proof.kernel.splitting import changed, substituted
+from workings.verify.proof.kernel.working_out import Closing
+from workings.verify.proof.tactics.prover import Methods, Prover
 
 _MOST_POINTS = 100_000
 _MOST_CASES = 12

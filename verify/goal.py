@@ -24,9 +24,9 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.relations import SIGNS
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
-from workings.verify.methods.exactness import at_point
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.normal import normal_form
+from workings.verify.algebra.exact_values import at_point
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form
 from workings.verify.verdict import Witness
 
 # Each coordinate is an fmpq, or a SymPy constant if it is irrational.

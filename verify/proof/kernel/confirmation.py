@@ -14,9 +14,9 @@ from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
 from workings.derivations.formulas.relations import equal
 from workings.derivations.formulas.walk import outermost
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator, enclosure
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
-from workings.verify.methods.points import Domain
+from workings.verify.algebra.facts import Facts
+from workings.verify.goal import Goal, Outcome, Point, symbolic
+from workings.verify.witness.points import Domain
 
 _MOST_STRETCHES = 600
 _TOLERANCE = 1e-6

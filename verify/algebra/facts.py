@@ -12,7 +12,7 @@ from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
 
 if TYPE_CHECKING:
-    from workings.verify.methods.smt import Answer, Solver
+    from workings.verify.algebra.smt import Answer, Solver
 
 Signs = frozenset[int]
 
@@ -21,7 +21,7 @@ _ANY: Signs = frozenset((-1, 0, 1))
 
 
 def _new_solver() -> "Solver":
-    from workings.verify.methods.smt import Solver  # most claims never need z3
+    from workings.verify.algebra.smt import Solver  # most claims never need z3
 
     return Solver()
 

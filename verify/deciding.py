@@ -10,14 +10,14 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.worker import checkpoint
+from workings.verify.algebra.facts import SMALL_EFFORT, Facts
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
-from workings.verify.methods.cases import SYMPY_ERRORS
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.facts import SMALL_EFFORT, Facts
-from workings.verify.methods.goal import Goal, Outcome, Point, Trial
-from workings.verify.methods.proving import Prover
-from workings.verify.methods.recheck import confirms
-from workings.verify.methods.search import Search
+from workings.verify.goal import Goal, Outcome, Point, Trial
+from workings.verify.proof.kernel.splitting import SYMPY_ERRORS
+from workings.verify.proof.kernel.working_out import Closing
+from workings.verify.proof.tactics.prover import Prover
+from workings.verify.witness.recheck import confirms
+from workings.verify.witness.search import Search
 
 _OPERATORS = (Integral, Sum, Product, Limit, Derivative)
 
@@ -70,7 +70,7 @@ class Decision:
         return self.cheap.survey(self.closed.doubt if self.closed else "")
 
     def _thoroughly(self) -> Evidence | None:
-        from workings.verify.methods.tactics import DEPTH, TACTICS
+        from workings.verify.proof.tactics.transformations import DEPTH, TACTICS
 
         prover = Prover(self.seconds / 2, TACTICS)
         if found := self._proved(prover, DEPTH):

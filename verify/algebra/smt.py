@@ -14,8 +14,8 @@ from workings.derivations.formulas.balls import rational
 from workings.derivations.formulas.relations import at_least, at_most, equal
 from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
-from workings.verify.methods import laws
-from workings.verify.methods.rewriting import elementary
+from workings.verify.algebra import axioms
+from workings.verify.algebra.basic_functions import elementary
 
 _RELATIONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _CONNECTIVES = {"And": z3.And, "Or": z3.Or, "Not": z3.Not, "Implies": z3.Implies}
@@ -89,7 +89,7 @@ class Translation:
         """The conditions and the laws of the unknowns in them, and those unknowns."""
         self._open = [{}]
         formulas = [self.term(condition) for condition in conditions]
-        formulas += [self.term(law) for law in laws.between(list(self._open[0]))]
+        formulas += [self.term(law) for law in axioms.between(list(self._open[0]))]
         parts = list(self._open[0])
         return formulas + [law for part in parts for law in self._laws[part]], parts
 
@@ -151,7 +151,7 @@ class Translation:
         if node.has(I):
             raise Untranslatable
         term = self._unknown(node, kind == "floor")
-        self._laws[node] = [self.term(law) for law in (*laws.of(node, self.rich), *_bounds(node))]
+        self._laws[node] = [self.term(law) for law in (*axioms.of(node, self.rich), *_bounds(node))]
         return term
 
     def _relation(self, node: Any) -> Any:

@@ -33,9 +33,9 @@ from sympy import (
 
 from workings.derivations.formulas.rebuilding import MENDED
 from workings.derivations.formulas.relations import above, unequal
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.field import Crowded, Field, Fraction, TooLarge, number
-from workings.verify.methods.rewriting import elementary
+from workings.verify.algebra.basic_functions import elementary
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.field import Crowded, Field, Fraction, TooLarge, number
 
 _HALF = fmpq(1, 2)
 _FINEST = 720  # the largest common denominator of exponents or of angles

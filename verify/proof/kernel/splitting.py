@@ -17,9 +17,9 @@ from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
 from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.goal import Goal, symbolic
-from workings.verify.methods.points import Domain
+from workings.verify.algebra.facts import Facts
+from workings.verify.goal import Goal, symbolic
+from workings.verify.witness.points import Domain
 
 Change = dict[Symbol, Expr]
 

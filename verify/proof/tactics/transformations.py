@@ -9,11 +9,11 @@ from sympy import Abs, Add, Dummy, Integral, Max, Min, Mul, S, Sum, log, sin
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import above, at_least, below
 from workings.derivations.formulas.walk import outermost
-from workings.verify.methods import enclosures, induction, monotony, roundings
-from workings.verify.methods.cases import changed, sides, substituted
-from workings.verify.methods.facts import SMALL_EFFORT, Facts
-from workings.verify.methods.normal import normal_form, vanishes
-from workings.verify.methods.proving import Methods, Prover, Tactic
+from workings.verify.algebra.facts import SMALL_EFFORT, Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.proof.kernel.splitting import changed, sides, substituted
+from workings.verify.proof.tactics import enclosures, induction, monotony, roundings
+from workings.verify.proof.tactics.prover import Methods, Prover, Tactic
 
 
 def by_richer_laws(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:

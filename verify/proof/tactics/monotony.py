@@ -10,13 +10,13 @@ from workings.derivations.calculus.algebra import line
 from workings.derivations.formulas.domains import is_smooth, kinks
 from workings.derivations.formulas.relations import above, at_least, equal, unequal
 from workings.derivations.steps import Step
-from workings.verify.methods.cases import Depends, substituted
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.limits import limit_at
-from workings.verify.methods.normal import normal_form, vanishes
-from workings.verify.methods.proving import Methods, Prover
-from workings.verify.methods.ranges import End, Range, freed, range_of
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.proof.kernel.intervals import End, Range, freed, range_of
+from workings.verify.proof.kernel.limit_rules import limit_at
+from workings.verify.proof.kernel.splitting import Depends, substituted
+from workings.verify.proof.kernel.working_out import Closing
+from workings.verify.proof.tactics.prover import Methods, Prover
 
 
 def by_monotony(prover: Prover, statement: Any, facts: Facts, depth: int) -> Methods:

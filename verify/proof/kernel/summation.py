@@ -29,8 +29,12 @@ from workings.derivations.formulas.relations import above, at_least, at_most, un
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
-from workings.verify.methods import integrals
-from workings.verify.methods.cases import (
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.proof.kernel import integration as integrals
+from workings.verify.proof.kernel.confirmation import is_confirmed
+from workings.verify.proof.kernel.limit_rules import borrowed, holds_near, limit_at
+from workings.verify.proof.kernel.splitting import (
     SYMPY_ERRORS,
     Depends,
     by_cases,
@@ -40,11 +44,7 @@ from workings.verify.methods.cases import (
     sample,
     substituted,
 )
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.confirmation import is_confirmed
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.limits import borrowed, holds_near, limit_at
-from workings.verify.methods.normal import normal_form, vanishes
+from workings.verify.proof.kernel.working_out import Closing
 
 _WRITTEN_OUT = 200
 _LONGEST_EXACT = 2000

@@ -5,8 +5,8 @@ from flint import ctx, fmpq
 from workings.derivations import assume
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.numeric.evaluation.balls.evaluator import Evaluator
-from workings.verify.methods import laws
-from workings.verify.methods.goal import Outcome
+from workings.verify.algebra import axioms
+from workings.verify.goal import Outcome
 
 x, y = sympy.symbols("x y", real=True)
 NUMBERS = [sympy.Rational(n) for n in "-7/2 -2 -1 -1/3 0 2/5 1 3/2 4".split()]
@@ -17,7 +17,7 @@ FORMULAS += " gamma(x+3) binomial(x,y) exp(x) log(y) y^y atan(y) x^(2*y)"
 
 def test_no_law_given_to_z3_is_false():
     terms = [assume().read(text) for text in FORMULAS.split()]
-    found = [law for term in terms for law in laws.of(term, rich=True)] + list(laws.between(terms))
+    found = [law for term in terms for law in axioms.of(term, rich=True)] + list(axioms.between(terms))
     points = [{x: fmpq(a.p, a.q), y: fmpq(b.p, b.q)} for a in NUMBERS for b in NUMBERS[::2]]
     with ctx.workprec(128):
         for law, point in ((law, point) for law in found for point in points):

@@ -33,9 +33,9 @@ from workings.derivations.formulas.relations import equal, unequal
 from workings.derivations.formulas.work import spend
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
-from workings.verify.methods.cases import renamed, substituted
-from workings.verify.methods.confirmation import require_same
-from workings.verify.methods.facts import Facts
+from workings.verify.algebra.facts import Facts
+from workings.verify.proof.kernel.confirmation import require_same
+from workings.verify.proof.kernel.splitting import renamed, substituted
 
 
 class Closing:
@@ -147,7 +147,7 @@ class Closing:
         return slope
 
     def _operator(self, node: Any, facts: Facts) -> Expr:
-        from workings.verify.methods import operators  # it brings in the integrator
+        from workings.verify.proof.kernel import summation as operators  # it brings in the integrator
 
         facts = facts.also(*self.needs) if self.lenient else facts
         value, defined = operators.closed(node, facts, self)

@@ -14,11 +14,11 @@ from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.work import Budget
 from workings.derivations.steps import Step
 from workings.numeric.evaluation.balls.evaluator import Evaluator
-from workings.verify.methods.cases import SYMPY_ERRORS, changed, decided, sides, solved, substituted
-from workings.verify.methods.facts import SMALL_EFFORT, Facts
-from workings.verify.methods.goal import Goal, Outcome
-from workings.verify.methods.normal import vanishes
-from workings.verify.methods.points import Domain
+from workings.verify.algebra.facts import SMALL_EFFORT, Facts
+from workings.verify.algebra.normal_form import vanishes
+from workings.verify.goal import Goal, Outcome
+from workings.verify.proof.kernel.splitting import SYMPY_ERRORS, changed, decided, sides, solved, substituted
+from workings.verify.witness.points import Domain
 
 # The names of the methods that a proof used, or None if there is no proof.
 Methods = list[str] | None

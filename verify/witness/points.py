@@ -16,8 +16,8 @@ from workings.derivations.formulas.balls import Undefined, Unknown, rational
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import kinks
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator, enclosure
-from workings.verify.methods.goal import Goal, Outcome, Point, symbolic
-from workings.verify.methods.suspects import best_fractions, convergents, level_points, notable_values, zeros
+from workings.verify.goal import Goal, Outcome, Point, symbolic
+from workings.verify.witness.notable import best_fractions, convergents, level_points, notable_values, zeros
 
 SIMPLE = [fmpq(x) for x in "0 1 2 -1 1/2 3 -2 -1/2 4 1/3 3/2 5 -3 2/3 1/4 6 7 3/4 -3/2 1/10 10 -10".split()]
 _NUDGES = [fmpq(x) for x in "0 1 -1 1/2 -1/2 1/1000 -1/1000".split()]

@@ -16,12 +16,12 @@ from workings.derivations.formulas.domains import is_continuous, kinks
 from workings.derivations.formulas.relations import above, at_least, at_most, below, unequal
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
-from workings.verify.methods.cases import Depends, decided, open_sign, renamed, sample
-from workings.verify.methods.closing import Closing
-from workings.verify.methods.confirmation import is_clear, is_confirmed
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.limits import borrowed, limit_at
-from workings.verify.methods.normal import normal_form, vanishes
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import normal_form, vanishes
+from workings.verify.proof.kernel.confirmation import is_clear, is_confirmed
+from workings.verify.proof.kernel.limit_rules import borrowed, limit_at
+from workings.verify.proof.kernel.splitting import Depends, decided, open_sign, renamed, sample
+from workings.verify.proof.kernel.working_out import Closing
 
 _MOST_CUTS = 24
 

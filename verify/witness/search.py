@@ -14,10 +14,10 @@ from sympy import Basic, Product, Sum, Symbol
 from workings.derivations.formulas.work import Budget
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.evidence import Survey
-from workings.verify.methods.descent import descended, slack
-from workings.verify.methods.goal import MOST_BITS, Goal, Outcome, Point, Trial
-from workings.verify.methods.points import SIMPLE, Domain, Span
-from workings.verify.methods.suspects import convergents
+from workings.verify.goal import MOST_BITS, Goal, Outcome, Point, Trial
+from workings.verify.witness.descent import descended, slack
+from workings.verify.witness.notable import convergents
+from workings.verify.witness.points import SIMPLE, Domain, Span
 
 _EXAMPLES = 150
 _GRID = 2500

@@ -11,11 +11,11 @@ from workings.derivations.formulas.balls import ball, rational
 from workings.derivations.formulas.domains import is_smooth
 from workings.derivations.formulas.relations import at_least, unequal
 from workings.numeric.evaluation.balls.evaluator import enclosure
-from workings.verify.methods.cases import substituted
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.normal import vanishes
-from workings.verify.methods.proving import Methods, Prover
-from workings.verify.methods.ranges import End, Range, freed, range_of
+from workings.verify.algebra.facts import Facts
+from workings.verify.algebra.normal_form import vanishes
+from workings.verify.proof.kernel.intervals import End, Range, freed, range_of
+from workings.verify.proof.kernel.splitting import substituted
+from workings.verify.proof.tactics.prover import Methods, Prover
 
 Box = tuple[tuple[Any, Any], ...]
 

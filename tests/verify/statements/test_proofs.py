@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from workings.derivations.errors import Unsolved
-from workings.verify.methods.deciding import close
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.proving import Prover
-from workings.verify.methods.tactics import TACTICS
+from workings.verify.algebra.facts import Facts
+from workings.verify.deciding import close
+from workings.verify.proof.tactics.prover import Prover
+from workings.verify.proof.tactics.transformations import TACTICS
 
 TRUE = {
     "algebra": [

@@ -9,9 +9,9 @@ from sympy import Add, Dummy, Mod, S, ceiling, floor, frac
 
 from workings.derivations.calculus.algebra import line
 from workings.derivations.formulas.relations import at_least, below
-from workings.verify.methods.cases import changed, substituted
-from workings.verify.methods.facts import Facts
-from workings.verify.methods.proving import Methods, Prover
+from workings.verify.algebra.facts import Facts
+from workings.verify.proof.kernel.splitting import changed, substituted
+from workings.verify.proof.tactics.prover import Methods, Prover
 
 ROUNDINGS = (floor, ceiling, Mod, frac)
 _MOST_RESIDUES = 36

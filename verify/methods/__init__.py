@@ -1,1 +1,0 @@
-"""Ways to look for a proof or a witness."""

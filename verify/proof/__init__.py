@@ -1,0 +1,1 @@
+"""Proofs: tactics propose steps, and the kernel checks them."""

@@ -1,0 +1,1 @@
+"""The code that a verdict of "proved" trusts. It imports no tactic."""
