@@ -4,6 +4,7 @@ import atexit
 import codecs
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -54,6 +55,8 @@ def main() -> None:
     # Imports make many objects and little garbage, so frequent collections, and the last one, are wasted.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # SymPy remembers only its last 1,000 results, which one derivation outruns.
+    os.environ.setdefault("SYMPY_CACHE_SIZE", "50000")
     codecs.register_error("spell-out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -63,7 +63,8 @@ def counterexamples_figure() -> Figure:
 
 
 def _draw_attack(axes: Axes, attack: Attack) -> None:
-    cells = np.array([[list(_BALLOTS).index(mark) for mark in row] for row in attack.drawing])
+    rows = [row.replace("c", "C") for row in attack.drawing]  # noise does nothing to a third candidate
+    cells = np.array([[list(_BALLOTS).index(mark) for mark in row] for row in rows])
     sides = attack.region, attack.region
     draw_cells(axes, cells, [colour for _, colour in _BALLOTS.values()], sides)
     won = regions_won(attack.after, sides)
