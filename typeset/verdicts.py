@@ -84,7 +84,10 @@ def brief(finding: Finding) -> Text:
     if is_source_fault(finding):
         verdict = ("fault", "yellow" if finding.ok else "bold red")
     if is_from_document(finding):
-        label = (f" [{finding.label}]" * bool(finding.label), "dim")
+        label = (
+            f" [{finding.label}]" * bool(finding.label) + f" ({finding.rule})" * bool(finding.rule),
+            "dim",
+        )
         return Text.assemble((f"{place_of(finding)}: ", "bold"), verdict, f": {finding.message}", label)
     return Text.assemble(
         verdict, " " * (11 - len(finding.verdict)), finding.name, (f"  {finding.message}", "dim")
@@ -178,7 +181,7 @@ def finding_reply(finding: Finding) -> dict[str, object]:
     more = {
         **{
             key: getattr(finding, key)
-            for key in ("label", "title", "source", "kind", "note", "method", "weight")
+            for key in ("label", "title", "source", "kind", "note", "method", "rule", "weight")
         },
         **{key: written(getattr(finding, key)) for key in ("statement", "printed", "derived")},
         "conditions": [source(condition) for condition in finding.conditions],

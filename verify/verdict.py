@@ -85,6 +85,7 @@ class Finding:
     conditions: tuple[Basic, ...] = ()
     table: Table | None = None  # the printed rows of a claim about a table
     method: str = ""
+    rule: str = ""  # that raised an alarm on a document's step, or kept silent
     steps: tuple[Step, ...] = ()
     witness: Witness | None = None
     cause: Cause | None = None

@@ -7,9 +7,9 @@ import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Problem, Source
 from workings.derivations.formulas.terms import with_args
-from workings.verify.documents.meaning.alarms import Alarm
-from workings.verify.documents.meaning.judge import Open, Outcome, Step, Taken
-from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.meaning.alarms import Role, Ruling
+from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.judge import ChainStep, Judgement, Open, Taken
 from workings.verify.documents.witnesses import counterexample
 from workings.verify.documents.wording import description, grounds, reservations
 from workings.verify.evidence import Gap, Premise, Survey, judge
@@ -25,16 +25,17 @@ def problem_finding(problem: Problem) -> Finding:
     return _placed(finding, problem.at.source, problem.at.line, problem.at.line)
 
 
-def finding_of(step: Step, outcome: Outcome) -> Finding:
+def finding_of(step: ChainStep, outcome: Judgement) -> Finding:
     """The verdict on a step. Its lines span both sides."""
     match outcome:
-        case Alarm():
-            finding = _refutation(outcome)
-        case Taken(why):
-            finding = judge(Premise(why))
-        case Open(why):
-            finding = judge(Gap(why))
-        case Trial():
+        case Ruling(rule):
+            finding = _refutation(outcome) if rule.role is Role.CHARGE else _near_miss(outcome)
+            finding = replace(finding, rule=rule.name)
+        case Taken(why, barred):
+            finding = replace(judge(Premise(why)), rule=barred)
+        case Open(why, barred):
+            finding = replace(judge(Gap(why)), rule=barred)
+        case Attempt():
             finding = judge(_survey(outcome))
     lines = [step.statement.chain.relations[step.index].line]
     lines += [piece.line for side in step.sides for piece in side.pieces[:1] + side.pieces[-1:]]
@@ -59,26 +60,34 @@ def _placed(finding: Finding, source: Source, line: int, end_line: int) -> Findi
     )
 
 
-def _survey(trial: Trial) -> Survey:
-    result = trial.result
+def _survey(attempt: Attempt) -> Survey:
+    result = attempt.result
     error = (
         "an error beyond the printed digits"
         if result.rounded
-        else f"a relative error of {trial.tolerance:.0e}"
+        else f"a relative error of {attempt.tolerance:.0e}"
     )
-    count = int(np.count_nonzero(result.agree)) if trial.model.free else 1
-    return Survey(count, error, method="numeric test", remark="; ".join(grounds(trial) + reservations(trial)))
+    count = int(np.count_nonzero(result.agree)) if attempt.meaning.free else 1
+    return Survey(
+        count, error, method="numeric test", remark="; ".join(grounds(attempt) + reservations(attempt))
+    )
 
 
-def _refutation(alarm: Alarm) -> Finding:
-    trial, mend = alarm
-    finding, statement = judge(counterexample(trial)), trial.goal.statement
+def _near_miss(excused: Ruling) -> Finding:
+    rule, attempt, mend = excused
+    edit = f"; if not: {description(mend, attempt)}" if mend else ""
+    return judge(Gap(f"it fails as written, but {rule.sentence[0].lower()}{rule.sentence[1:-1]}{edit}"))
+
+
+def _refutation(alarm: Ruling) -> Finding:
+    _, attempt, mend = alarm
+    finding, statement = judge(counterexample(attempt)), attempt.goal.statement
     if finding.verdict != Verdict.REFUTED:
         return finding
     finding = replace(finding, statement=statement)
     if mend is None:
         return finding
     mended = None if mend.within else with_args(statement, mend.sides)
-    held = trial.compare(trial.result.draws.spread, edited=mend.sides)
-    cause = Cause(description(mend, trial), mended, judge(Survey(int(held.agree.sum()), "")).verdict)
+    held = attempt.compare(attempt.result.draws.spread, edited=mend.sides)
+    cause = Cause(description(mend, attempt), mended, judge(Survey(int(held.agree.sum()), "")).verdict)
     return replace(finding, cause=cause, message=f"{finding.message}; likely cause: {cause.description}")

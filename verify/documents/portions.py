@@ -16,9 +16,9 @@ import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Problem, Source
 from workings.verify.documents.findings import finding_of
-from workings.verify.documents.meaning.judge import Judge, Open, Outcome, Step
+from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.judge import ChainStep, Judge, Judgement, Open
 from workings.verify.documents.meaning.knowledge import Knowledge
-from workings.verify.documents.meaning.trials import Trial
 from workings.verify.documents.source.files import Files
 from workings.verify.documents.source.passages import Kind, Passage
 from workings.verify.documents.source.reader import Reader
@@ -148,7 +148,7 @@ def judged(portion: Portion, prove: bool = False) -> Judged:
     for number, step in enumerate(steps):
         outcome, finding = _decided(judge, step)
         findings.append(replace(finding, label=step.statement.label(step.index)))
-        if prove and isinstance(outcome, Trial):
+        if prove and isinstance(outcome, Attempt):
             held[number] = outcome
     if held:
         from workings.verify.documents.proofs import with_proofs  # loads the solvers
@@ -164,7 +164,7 @@ def judged(portion: Portion, prove: bool = False) -> Judged:
     )
 
 
-def _decided(judge: Judge, step: Step) -> tuple[Outcome, Finding]:
+def _decided(judge: Judge, step: ChainStep) -> tuple[Judgement, Finding]:
     try:
         with np.errstate(all="ignore"):
             outcome = judge.outcome(step)

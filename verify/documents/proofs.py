@@ -14,9 +14,9 @@ from workings.derivations.formulas.terms import Entry, mapped, real
 from workings.derivations.printing import text
 from workings.verify.checking import check_all
 from workings.verify.claims import Claim
+from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.ranges import inequalities
-from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.meaning.stated_ranges import inequalities
 from workings.verify.statements import claim
 from workings.verify.verdict import Finding, Verdict
 
@@ -24,9 +24,9 @@ SECONDS = 3.0  # for one step
 _UNPROVABLE = frozenset({"apply", "mean", "cov", "dots", "antideriv", "unit", "cases", "bracket", "at"})
 
 
-def with_proofs(findings: list[Finding], trials: dict[int, Trial], seed: int) -> list[Finding]:
-    """The findings, each `proved` where a proof is found. `trials` has the trial behind each that held."""
-    claims = [(place, found) for place, trial in trials.items() if (found := _claim(trial)) is not None]
+def with_proofs(findings: list[Finding], attempts: dict[int, Attempt], seed: int) -> list[Finding]:
+    """The findings, each `proved` where a proof is found. `attempts` has those that held."""
+    claims = [(place, found) for place, attempt in attempts.items() if (found := _claim(attempt)) is not None]
     findings = list(findings)
     for place, result in _checked(deque(claims), seed):
         if result.verdict == Verdict.PROVED:
@@ -48,21 +48,27 @@ def _checked(claims: deque[tuple[int, Claim]], seed: int) -> Iterator[tuple[int,
             claims.popleft()
 
 
-def _claim(trial: Trial) -> Claim | None:
+def _claim(attempt: Attempt) -> Claim | None:
     """A step as a claim, if it means one thing and rests on nothing but ranges that the author gave."""
-    model, result = trial.model, trial.result
-    if trial.uses or trial.premise or trial.reading.taken or trial.reading.rivals or trial.in_stated_range:
+    meaning, result = attempt.meaning, attempt.result
+    if (
+        attempt.uses
+        or attempt.premise
+        or attempt.reading.taken
+        or attempt.reading.rivals
+        or attempt.in_stated_range
+    ):
         return None
-    if model.guessed or not model.kinds.isdisjoint(_UNPROVABLE) or "±" in model.free:
+    if meaning.guessed or not meaning.kinds.isdisjoint(_UNPROVABLE) or "±" in meaning.free:
         return None
     if result.rounded or result.status is not Status.HOLDS:
         return None
-    context, place = trial.setting.context, trial.setting.statement
-    stated = context.conditions(place, prose=False)
-    conditions = [converted(test) for test in inequalities(stated, model.free, fewest=1)]
+    knowledge, place = attempt.site.knowledge, attempt.site.statement
+    stated = knowledge.conditions(place, prose=False)
+    conditions = [converted(test) for test in inequalities(stated, meaning.free, fewest=1)]
     whole = {}
-    for name, allowed in trial.ranges(prose=False).items():
-        if name in model.free and allowed.whole:
+    for name, allowed in attempt.ranges(prose=False).items():
+        if name in meaning.free and allowed.whole:
             symbol = whole[real(name)] = sympy.Symbol(name, integer=True)
             conditions += [symbol >= 1] * (allowed in (COUNT, INDEX) or allowed.low >= 1)
 
@@ -72,7 +78,7 @@ def _claim(trial: Trial) -> Claim | None:
         )
 
     try:
-        statement = mapped(longhand(trial.goal.statement), plain)
+        statement = mapped(longhand(attempt.goal.statement), plain)
         return claim(statement, [mapped(test, plain) for test in conditions], where_defined=True)
     except InputError:
         return None

@@ -15,8 +15,8 @@ from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.relations import RELATIONS
 from workings.derivations.formulas.terms import mapped, negated
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
+from workings.verify.documents.meaning.attempts import ORDERS, Attempt
 from workings.verify.documents.meaning.comparison import DISTINCT, Comparison
-from workings.verify.documents.meaning.trials import ORDERS, Trial
 from workings.verify.documents.wording import grounds
 from workings.verify.evidence import Counterexample, Gap, Survey
 from workings.verify.verdict import Witness
@@ -27,35 +27,35 @@ ATTEMPTS = 2  # points tried from each spread, as a round number may be a pole
 _FAR, _EXPLOSIVE = Rational(200), 1e30  # an integral that has grown so much by there is taken to diverge
 
 
-def counterexample(trial: Trial) -> Counterexample | Survey | Gap:
-    """Evidence against a step whose trial failed. Balls overrule floats, which can miss a narrow peak."""
+def counterexample(attempt: Attempt) -> Counterexample | Survey | Gap:
+    """Evidence against a step whose attempt failed. Balls overrule floats, which can miss a narrow peak."""
     level = []
     try:
-        if trial.divergent_side is not None and (found := _divergence(trial, trial.divergent_side)):
+        if attempt.divergent_side is not None and (found := _divergence(attempt, attempt.divergent_side)):
             return found
-        for result, index in _failures(trial):
+        for result, index in _failures(attempt):
             point = Drawn(result.draws, index)
-            if None in (values := [_enclosed(core, point) for core in trial.cores]):
+            if None in (values := [_enclosed(core, point) for core in attempt.cores]):
                 continue
-            recheck = partial(_confirms, trial, values, [side[index] for side in result.sides])
+            recheck = partial(_confirms, attempt, values, [side[index] for side in result.sides])
             if recheck():
-                return _evidence(trial, point, (shown(values[0]), shown(values[1])), recheck)
-            level.append(bool(abs(values[0] - values[1]) < trial.tolerance * abs(values[0])))
+                return _evidence(attempt, point, (shown(values[0]), shown(values[1])), recheck)
+            level.append(bool(abs(values[0] - values[1]) < attempt.tolerance * abs(values[0])))
     except Unsolved:
         pass
-    if level and all(level) and trial.setting.relation == "=":
-        return Survey(len(level), f"a relative error of {trial.tolerance:.0e}", method="numeric test")
+    if level and all(level) and attempt.site.relation == "=":
+        return Survey(len(level), f"a relative error of {attempt.tolerance:.0e}", method="numeric test")
     return Gap("it seemed to fail, but a second evaluation at high precision did not confirm that")
 
 
-def _failures(trial: Trial) -> Iterator[tuple[Comparison, int]]:
+def _failures(attempt: Attempt) -> Iterator[tuple[Comparison, int]]:
     """Failing points, in the stated ranges and among round numbers first."""
-    for spread in (Spread.SIMPLE, None) if trial.model.free else (None,):
-        result = trial.compare(spread, prose=True) if spread else trial.result
+    for spread in (Spread.SIMPLE, None) if attempt.meaning.free else (None,):
+        result = attempt.compare(spread, prose=True) if spread else attempt.result
         if spread and not result.differ.any():
-            result = trial.compare(Spread.WIDE, prose=True)
+            result = attempt.compare(Spread.WIDE, prose=True)
         cost = 2.0 * (np.real(result.left) <= 0) + np.zeros(result.differ.shape)
-        for name in trial.model.free:
+        for name in attempt.meaning.free:
             values = result.draws.of(name)
             cost += abs(np.log(abs(values) / 1.9)) + 9 * (values < 0)
         yield from islice(((result, int(i)) for i in np.argsort(cost) if result.differ[i]), ATTEMPTS)
@@ -69,10 +69,10 @@ def _enclosed(formula: Basic, point: Drawn) -> Any:
             return None
 
 
-def _confirms(trial: Trial, balls: list[Any], floats: list[Any]) -> bool:
+def _confirms(attempt: Attempt, balls: list[Any], floats: list[Any]) -> bool:
     """Whether the balls are the floats' values, and surely fail too."""
     left, right = balls
-    size, order = abs(left).max(abs(right)), ORDERS.get(trial.setting.relation)
+    size, order = abs(left).max(abs(right)), ORDERS.get(attempt.site.relation)
     same = all(
         abs(again - _plain(first)) <= size * (DISTINCT / 10)
         for again, first in zip(balls, floats, strict=True)
@@ -85,12 +85,12 @@ def _plain(number: Any) -> Any:
     return complex(number) if np.imag(number) else float(np.real(number))
 
 
-def _divergence(trial: Trial, side: int) -> Counterexample | None:
+def _divergence(attempt: Attempt, side: int) -> Counterexample | None:
     """Evidence that one side diverges where the other is finite."""
-    result = trial.compare(Spread.SIMPLE, prose=True)
+    result = attempt.compare(Spread.SIMPLE, prose=True)
     finite = np.isfinite(result.sides[1 - side]) & result.draws.positive
-    point, endless = Drawn(result.draws, int(np.argmax(finite))), trial.cores[side]
-    if (other := _enclosed(trial.cores[1 - side], point)) is None:
+    point, endless = Drawn(result.draws, int(np.argmax(finite))), attempt.cores[side]
+    if (other := _enclosed(attempt.cores[1 - side], point)) is None:
         return None
     part = _enclosed(mapped(endless, {oo: _FAR, -oo: -_FAR}.get), point)
 
@@ -98,11 +98,11 @@ def _divergence(trial: Trial, side: int) -> Counterexample | None:
         return part is not None and bool(abs(part) > (1 + abs(other)) * _EXPLOSIVE)
 
     sides = (shown(other), "divergent") if side else ("divergent", shown(other))
-    return _evidence(trial, point, sides, recheck) if recheck() else None
+    return _evidence(attempt, point, sides, recheck) if recheck() else None
 
 
 def _evidence(
-    trial: Trial, point: Drawn, sides: tuple[str, str], recheck: Callable[[], bool]
+    attempt: Attempt, point: Drawn, sides: tuple[str, str], recheck: Callable[[], bool]
 ) -> Counterexample:
     values: dict[str, Basic] = {}
     for name, value in sorted(point.used.items()):
@@ -110,9 +110,9 @@ def _evidence(
         if random:
             name = f"{variable} (equally likely values)"
         values[name] = Tuple(*values.get(name, ()), _number(value)) if random else _number(value)
-    for name, sample in trial.specimen.functions.items():
+    for name, sample in attempt.specimen.functions.items():
         values[f"{name.rstrip(',;|')}({', '.join(sorted(map(str, sample.free_symbols)))})"] = sample
-    return Counterexample(Witness(values, *sides), recheck, "numeric test", "; ".join(grounds(trial)))
+    return Counterexample(Witness(values, *sides), recheck, "numeric test", "; ".join(grounds(attempt)))
 
 
 def _number(value: float) -> Basic:

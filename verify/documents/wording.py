@@ -1,10 +1,10 @@
 """Plain text for what a result rests on, and for an edit."""
 
 from workings.derivations.formulas.latex.tree import Node
+from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.edits import Mend
 from workings.verify.documents.meaning.knowledge import Equation
-from workings.verify.documents.meaning.trials import Trial
+from workings.verify.documents.meaning.mends import Mend
 from workings.verify.documents.statements import Statement
 from workings.verify.slips.edits import Slip
 
@@ -12,13 +12,13 @@ MAX_QUOTED = 70
 _KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}
 
 
-def _where(other: Statement, trial: Trial) -> str:
+def _where(other: Statement, attempt: Attempt) -> str:
     source, line = other.passage.opener.source, other.chain.relations[0].line
     if other.passage.topic < 0:
         return "its usual definition"
     if source.path.suffix == ".toml":
         return source.path.name
-    here = source is trial.setting.statement.passage.opener.source
+    here = source is attempt.site.statement.passage.opener.source
     return f"line {line}" if here else f"{source.path.name}:{line}"
 
 
@@ -29,43 +29,45 @@ def _label(node: Node) -> str:
     return node.text if node.kind == "sym" else _KINDS.get(node.kind, "an expression")
 
 
-def _use(fact: Equation, trial: Trial) -> str:
+def _use(fact: Equation, attempt: Attempt) -> str:
     value = f" = {fact.value.text}" if fact.value.kind in ("num", "sym") else ""
-    return f"{_label(fact.name)}{value} from {_where(fact.statement, trial)}"
+    return f"{_label(fact.name)}{value} from {_where(fact.statement, attempt)}"
 
 
-def grounds(trial: Trial) -> list[str]:
+def grounds(attempt: Attempt) -> list[str]:
     """What a result rests on besides the step itself."""
-    clauses = [f"reading {alternative}" for alternative in sorted(trial.reading.taken)]
-    if trial.uses:
-        clauses.append(f"with {', '.join(dict.fromkeys(_use(fact, trial) for fact in trial.uses.values()))}")
-    if trial.premise:
-        clauses.append(f"given the equation from {_where(trial.premise.statement, trial)}")
-    if trial.model.constant_in:
+    clauses = [f"reading {alternative}" for alternative in sorted(attempt.reading.taken)]
+    if attempt.uses:
+        clauses.append(
+            f"with {', '.join(dict.fromkeys(_use(fact, attempt) for fact in attempt.uses.values()))}"
+        )
+    if attempt.premise:
+        clauses.append(f"given the equation from {_where(attempt.premise.statement, attempt)}")
+    if attempt.meaning.constant_in:
         clauses.append("up to a constant, by comparing derivatives")
     return clauses
 
 
-def reservations(trial: Trial) -> list[str]:
+def reservations(attempt: Attempt) -> list[str]:
     """How the test of a step that held fell short of all that the step says."""
-    model, functions = trial.model, (name.rstrip(",;|") for name in trial.specimen.functions)
-    rivals = trial.reading.rivals
-    symmetric = f", {' and '.join(trial.symmetric)} symmetric" if trial.symmetric else ""
+    meaning, functions = attempt.meaning, (name.rstrip(",;|") for name in attempt.specimen.functions)
+    rivals = attempt.reading.rivals
+    symmetric = f", {' and '.join(attempt.symmetric)} symmetric" if attempt.symmetric else ""
     clauses = {
         f"in the usual reading, though one could read {''.join(rivals[:1])}": rivals,
-        "only for positive values": trial.result.status is Status.HOLDS_IF_POSITIVE,
-        "in the range that the text states": trial.in_stated_range,
-        f"with sample functions for {', '.join(functions)}": trial.specimen.functions,
-        "over small random laws": model.random,
-        f"with vectors and matrices of size 3{symmetric}": model.matrices,
+        "only for positive values": attempt.result.status is Status.HOLDS_IF_POSITIVE,
+        "in the range that the text states": attempt.in_stated_range,
+        f"with sample functions for {', '.join(functions)}": attempt.specimen.functions,
+        "over small random laws": meaning.random,
+        f"with vectors and matrices of size 3{symmetric}": meaning.matrices,
     }
     return [clause for clause, applies in clauses.items() if applies]
 
 
-def description(mend: Mend, trial: Trial) -> str:
+def description(mend: Mend, attempt: Attempt) -> str:
     """The slip that an edit mends."""
     if mend.within:
-        return f"in the formula for {_use(mend.within, trial)}, {mend.edit.described(MAX_QUOTED)}"
+        return f"in the formula for {_use(mend.within, attempt)}, {mend.edit.described(MAX_QUOTED)}"
     lost = mend.side == 0 and mend.edit.slip in (Slip.EXTRA_FACTOR, Slip.EXTRA_TERM)
     words = mend.edit.described(MAX_QUOTED)
     return f"on the {('left', 'right')[mend.side]}, {words}{', or it is missing on the right' * lost}"

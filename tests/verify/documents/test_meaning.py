@@ -73,7 +73,7 @@ def test_context(verdicts, text, expected):
         r"\[ A = (x + dx)(y + dy) - xy = x\,dy + y\,dx \]",
         r"\[ y = E[X^2 - 2aX + a^2] + \mu = a^2 - 2a\mu + E[X^2] + \mu \]",
         r"\[ S = A^T A + A^T D + D^T A + D^T D = D^T D + A^T A \]",
-        r"\[ S = \sum_{i=1}^n (x_i - \bar x) e_i = \sum_{i=1}^n e_i x_i \]",
+        r"With errors, \[ S = \sum_{i=1}^n (x_i - \bar x) e_i = \sum_{i=1}^n e_i x_i \]",
         r"The curves cross where \[ 4 - x^2 = x^2 - 4 \]",
         r"\[ \int_0^k x^2 dx = 9k \]",
         r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]",

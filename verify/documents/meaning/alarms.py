@@ -1,301 +1,571 @@
-"""Whether a step that fails is a slip, or only leans on something that was not read.
+"""The table of reasons for an alarm, and for silence.
 
-An equation to be solved, a definition and a substitution all fail as identities. What marks a slip is
-that both sides speak of the same unknowns, that a small edit which substitutes nothing makes an
-identity of the step, or that the two neighbours of a side agree with each other.
+An equation to be solved, a definition and a substitution all fail as identities, so a failure alone is no
+alarm. The rules are asked in order. A *bar* says that the step need not be an identity. A *charge* says what
+shows that it was meant to follow. An *excuse* names something unwritten that would explain it all the same.
+A rule's docstring is its sentence, and its example is its test.
 """
 
-from collections import Counter
-from collections.abc import Callable
-from itertools import islice
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from enum import Enum
+from itertools import islice, pairwise
+from typing import NamedTuple
 from unicodedata import combining
 
+import numpy as np
+from sympy import Piecewise, Symbol
+
+from workings.derivations.formulas import terms
+from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.conversion import converted
+from workings.derivations.formulas.latex.notation import TRIGONOMETRIC
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
-from workings.derivations.formulas.latex.tree import ZERO
-from workings.derivations.formulas.terms import INVERSE, Entry
-from workings.verify.documents.meaning import doubts, edits
+from workings.derivations.formulas.latex.tree import EULER, INFINITY, ZERO, Node, base_of, mul, neg, nodes_of
+from workings.derivations.formulas.latex.units import DECIBEL
+from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.edits import Mend
+from workings.verify.documents.meaning.failures import COMPUTING, Failure, Position
+from workings.verify.documents.meaning.inquiry import Inquiry
 from workings.verify.documents.meaning.knowledge import is_name
-from workings.verify.documents.meaning.rounding import is_numeral
-from workings.verify.documents.meaning.search import Search
-from workings.verify.documents.meaning.trials import Trial
-from workings.verify.documents.meaning.weighing import (
-    OPEN_ENDED,
-    all_sure,
-    could_be_a_fact,
-    dependable,
-    is_a_worked_example,
-    is_arithmetical,
-    is_deliberate,
-    is_evidence,
-)
+from workings.verify.documents.meaning.mends import Mend, names_in
+from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
+from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.slips.edits import Slip
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
-SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED, SMALLEST_UNMENDED = 6, 10, 24, 10
+SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 24
+MAX_FORMULAS = 3  # definitions, other than numbers, that an alarm may rest on
 OTHER_READINGS = 3  # in which an edit is looked for
-_COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
-_NEAR = (Status.HOLDS_IN_PART, Status.HOLDS_FOR_SCALARS, Status.NEARLY_HOLDS)
+NEAR = 0.3  # a relative difference
+_DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
+_LETTERS = (Symbol, terms.Entry)
 
 
-class Alarm(NamedTuple):
-    """The trial whose failure is reported, and the edit that mends it."""
+class Role(Enum):
+    """What a rule does when it applies."""
 
-    trial: Trial
-    edit: Mend | None
-
-
-class Blame(NamedTuple):
-    """The side of a step whose two neighbours agree with each other."""
-
-    side: int
-    direct: bool  # with no definition needed
+    BAR = "bar"
+    CHARGE = "charge"
+    EXCUSE = "excuse"
 
 
-class Position(NamedTuple):
-    """Where a step stands in its chain. The costly questions are answered only when asked."""
+class AlarmRule(NamedTuple):
+    """One reason. A charge may answer with the edit that mends the step."""
 
-    first: bool
-    explained: bool  # a reason is written beside it
-    blamed: Callable[[], Blame | None]
-    solved: Callable[[], bool]  # the document treats it as an equation
+    name: str
+    role: Role
+    sentence: str
+    example: str
+    applies: Callable[[Failure], Mend | bool | None]
 
 
-def alarm(search: Search, position: Position) -> Alarm | None:
-    """The alarm that a failed search justifies, if any."""
-    usual = [trial for trial in search.usual if not trial.shared]
-    if not usual or nearly_holds(search):
+class Ruling(NamedTuple):
+    """The rule that decided a failure, and the edit that it found."""
+
+    rule: AlarmRule
+    attempt: Attempt
+    mend: Mend | None
+
+
+RULES: list[AlarmRule] = []
+
+
+def rule(role: Role, example: str) -> Callable[[Callable[[Failure], Mend | bool | None]], None]:
+    """Enter a function in the table."""
+
+    def enter(applies: Callable[[Failure], Mend | bool | None]) -> None:
+        name, sentence = applies.__name__.replace("_", "-"), applies.__doc__ or ""
+        RULES.append(AlarmRule(name, role, sentence, example, applies))
+
+    return enter
+
+
+def ruling(failure: Failure) -> Ruling | None:
+    """What the table says of one failure. None if nothing shows that the step was meant to follow."""
+
+    def first(role: Role) -> AlarmRule | None:
+        for entry in RULES:
+            if entry.role is role and (found := entry.applies(failure)):
+                failure.mend = found if isinstance(found, Mend) else failure.mend
+                return entry
         return None
-    found = _alarm(next((trial for trial in usual if not trial.odd), usual[0]), position)
-    if found is None and all(trial.odd for trial in usual):
-        found = _misplaced_variable(min(usual, key=lambda trial: len(trial.odd)), position)
-    if found and found.edit:
+
+    decisive = first(Role.BAR) or ((charge := first(Role.CHARGE)) and (first(Role.EXCUSE) or charge))
+    return Ruling(decisive, failure.attempt, failure.mend) if decisive else None
+
+
+def step_ruling(inquiry: Inquiry, position: Position) -> Ruling | None:
+    """The ruling on a step's likeliest attempt, unless an edit shows that another was meant."""
+    rulings = (ruling(Failure(attempt, inquiry, position)) for attempt in _likeliest(inquiry))
+    found = next(rulings, None)
+    if found and (found.mend or inquiry.found):
         return found
-    # An edit that mends the step in another reading, as with i² = -1, shows that reading to be the one meant.
+    return next((other for other in rulings if other and other.mend), found)
+
+
+def _likeliest(inquiry: Inquiry) -> Iterator[Attempt]:
+    usual = [attempt for attempt in inquiry.usual if not attempt.shared]
+    if not usual:
+        return
+    closest = min(usual, key=lambda attempt: len(attempt.odd))
+    yield from dict.fromkeys((usual[0], closest) if closest.odd else (closest,))
+    # As with i² = -1, a reading that leaves fewer unknowns.
     unknowns = set[str]().union(*usual[0].atoms)
-    others = (trial for trial in search.failed if trial.reading.taken and not trial.uses and not trial.odd)
-    for trial in islice((trial for trial in others if set() < trial.atoms[0] < unknowns), OTHER_READINGS):
-        if (other := _alarm(trial, position)) and other.edit:
-            return other
-    return found
+    others = [other for other in inquiry.failed if other.reading.taken and not other.uses and not other.odd]
+    yield from islice((other for other in others if set() < other.atoms[0] < unknowns), OTHER_READINGS)
 
 
-def _alarm(trial: Trial, position: Position) -> Alarm | None:
-    if not dependable(trial):
-        return None
-    equation = trial.setting.relation == "="
-    if trial.odd:
-        if trial.uses or not equation or (position.first and not _computes(trial)):
-            return None
-        found = _cancelling(trial) or (None if position.first else _out_of_line(trial, position))
-    elif trial.result.status is Status.FAILS:
-        found = _among_the_same_unknowns(trial, position) if equation else _unequal(trial, position)
-    else:
-        return _divergent(trial) if equation and not position.first else None
-    return _upheld(found)
+# Bars
 
 
-def _upheld(found: Alarm | None) -> Alarm | None:
-    return found if found and not doubts.beyond_numbers(found.trial) and found.trial.fails_widely() else None
+@rule(Role.BAR, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
+def unclear_extent(f: Failure) -> bool:
+    """A side, or a value that it uses, may go on in words or in another row."""
+    return f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
 
 
-def nearly_holds(search: Search) -> bool:
-    """Whether some trial held for part of the range, for scalars, or but for a last digit."""
-    return any(not trial.odd and trial.result.status in _NEAR for trial in search.failed)
+@rule(Role.BAR, r"\section{A} \[ q = 1 - p \] \section{B} \[ y = p + p^2 = pq \]")
+def distant_definition(f: Failure) -> bool:
+    """It fails with definitions that are many, or may not be in force here."""
+    if sum(bool(fact.value.free) for fact in f.uses.values()) > MAX_FORMULAS:
+        return True
+    for name, value, source, partial in (fact for fact in f.uses.values() if not f.is_tied(fact)):
+        standard = source.passage.topic < 0  # a density, whose formula may not hold below 0
+        if partial and not f.meaning.kinds.isdisjoint(("int", "sum", "infinity")):
+            in_force = standard and not any(neg(INFINITY) in nodes_of(tree) for tree in f.attempt.trees)
+        else:
+            nearby = standard or source.passage.topic == f.statement.passage.topic
+            in_force = nearby or (not value.free and f.knowledge.is_constant(name))
+            in_force &= is_name(name) and not (name.kind == "sym" and name.text in f.meaning.variables)
+        if not in_force:
+            return True
+    return False
 
 
-def _size(trial: Trial) -> int:
-    return trial.written[0].size + trial.written[1].size
-
-
-def _computes(trial: Trial) -> bool:
-    """Whether the left side asks for a calculation, so that the first = is no definition or equation."""
-    left = trial.written[0]
-    if not left.free:
-        return not trial.written[1].free
-    return not left.kinds.isdisjoint(_COMPUTING) and not is_name(left) and "apply" not in left.kinds
-
-
-def _substitutes_nothing(trial: Trial) -> Callable[[Mend], bool]:
-    def wanted(edit: Mend) -> bool:
-        before, after = (
-            _unknowns(side, trial) for side in (trial.goal.statement.args[edit.side], edit.sides[edit.side])
-        )
-        return before == after and edit.edit.new != 0 and is_evidence(edit, trial)
-
-    return wanted
-
-
-def _unknowns(formula: Any, trial: Trial) -> set[str]:
-    """The names in a formula, with all the terms of a family as one."""
-    families = {
-        entry.name: entry.family for entry in formula.atoms(Entry) if entry.family in trial.model.families
-    }
-    return {families.get(name, name).replace(INVERSE, "") for name in edits.names_in(formula)}
-
-
-def _large_enough(trial: Trial, position: Position) -> bool:
-    left, right = trial.written
-    if trial.uses and (is_name(left) or is_name(right)):
-        size = 2 * max(left.size, right.size)
-        return all_sure(trial) or (bool(trial.atoms[0]) and size >= SMALLEST_RESTATED)
-    if position.first and not _computes(trial):
-        defines = is_name(left) and left.kind not in ("mean", "cov")
-        return _size(trial) >= SMALLEST_FIRST and all_sure(trial) and not defines
-    if not trial.atoms[0]:
-        return not right.free  # values go into the left side, and a name on the right is being solved for
-    return _size(trial) >= SMALLEST_LATER or _computes(trial)
-
-
-def _among_the_same_unknowns(trial: Trial, position: Position) -> Alarm | None:
-    if not _large_enough(trial, position):
-        return None
-    blamed, numbers = position.blamed(), not trial.atoms[0]
-    sandwiched = blamed is not None and blamed.direct and not trial.uses
-    certain = sandwiched or numbers
-
-    def excuses(edit: Mend) -> bool:
-        equation = position.first and is_arithmetical(edit, trial) and is_deliberate(edit)  # of like sides
-        return equation or could_be_a_fact(edit, trial)
-
-    if not certain:
-        if (not _computes(trial) or _bounds_are_sought(trial, position)) and position.solved():
-            return None
-        if edits.mending(trial, None, excuses):
-            return None
-
-    def wanted(edit: Mend) -> bool:
-        slip = numbers or not is_deliberate(edit) or is_arithmetical(edit, trial)
-        return sandwiched or (slip and is_evidence(edit, trial))
-
-    edit = edits.mending(trial, blamed.side if blamed else None, wanted)
-    if not all_sure(trial) and (edit or not position.first) and blamed is None:
-        edit = edits.mending_definition(trial) or edit
-    if edit:
-        return Alarm(trial, edit)
-    if not trial.model.kinds.isdisjoint(OPEN_ENDED) or doubts.may_be_a_letter(trial):
-        return None
-    if not all_sure(trial):
-        return Alarm(trial, None) if not position.first and is_a_worked_example(trial) else None
-    return Alarm(trial, None) if certain or _is_plainly_claimed(trial, position) else None
-
-
-def _is_plainly_claimed(trial: Trial, position: Position) -> bool:
-    """Whether a step can only be meant as an identity, so that it is a slip though no small edit mends it."""
-    if position.explained or trial.model.guessed or doubts.approximates(trial) or doubts.is_loose(trial):
+@rule(Role.BAR, r"\[ f(x) = x^2 \] Another: \[ f(x) = x^3 \]")
+def new_definition(f: Failure) -> bool:
+    """It gives a name a value, which need not be the one that it had."""
+    if not f.like_sides:
         return False
-    claimed = _computes(trial) or (not position.first and _size(trial) >= SMALLEST_UNMENDED)
-    return (
-        claimed and not _bounds_are_sought(trial, position) and not edits.mending(trial, None, is_deliberate)
+    if f.uses and (is_name(f.left) or is_name(f.right)):
+        restated = not f.numbers and 2 * max(f.left.size, f.right.size) >= SMALLEST_RESTATED
+        return not f.self_contained and not restated
+    return f.first and is_name(f.left) and f.left.kind not in ("mean", "cov")
+
+
+@rule(Role.BAR, r"\[ 2x^2 = x \cdot 3 \cdot x \]")
+def short_equation(f: Failure) -> bool:
+    """It is so short, or leans so on values, that it may be an equation for its unknown."""
+    if not f.like_sides or (f.uses and (is_name(f.left) or is_name(f.right))):
+        return False
+    if f.first and not f.computes:
+        return f.size < SMALLEST_FIRST or not f.self_contained
+    return bool(f.right.free) if f.numbers else f.size < SMALLEST_LATER and not f.computes
+
+
+@rule(Role.BAR, r"The curves cross where \[ (x - 1)^2 = x^2 + 2x + 1 \]")
+def equation_to_solve(f: Failure) -> bool:
+    """The text announces it as an equation, or goes on to solve it."""
+    if not f.like_sides or f.numbers or (f.computes and not _seeks_a_limit(f)):
+        return False
+    announced = len(f.statement.relations) <= 2 and f.statement.sides[-1].tree == f.right
+    announced &= f.said(
+        r"(where|when|whenever|if|iff|unless|until|which|makes|such that) \$"
+        r"|(intersects?|intersection|meets?|equat(e|ing)|solv(e|es|ing)|roots?|satisf(y|ies|ying)"
+        r"|requir(e|es|ing)|conditions?|constraints?)( \w+){0,11} \$"
+    )
+    return (announced or f.position.solved()) and not f.sandwiched
+
+
+def _seeks_a_limit(f: Failure) -> bool:
+    return f.first and any(end.free for node in f.meaning.of_kind("int") for end in node.args[2:])
+
+
+# Charges
+
+
+def _edit(f: Failure) -> Mend | None:
+    """The edit that mends a step between like sides."""
+    return f.mender.first(lambda mend: f.sandwiched or f.is_telling(mend), f.blamed)
+
+
+@rule(Role.CHARGE, r"\[ 7x = 1 \implies x = -1/7 \]")
+def row_does_not_follow(f: Failure) -> Mend | None:
+    """It would follow from the row before after one small edit."""
+    if not (given := f.attempt.premise) or f.attempt.result.status is not Status.FAILS:
+        return None
+    before = set[str]().union(*map(f.meaning.atoms, given.sides))
+    same = set[str]().union(*f.attempt.atoms) - {PLUS_OR_MINUS.text} == before
+    return f.mender.first(f.substitutes_nothing) if same else None
+
+
+@rule(Role.CHARGE, r"\[ y = s(a + b) = a + sb = sa + sb \]")
+def odd_one_out(f: Failure) -> Mend | bool | None:
+    """The two neighbours of a side agree with each other."""
+    if f.like_sides:
+        return f.sandwiched and (_edit(f) or not f.open_ended)
+    if not f.unlike_sides or f.uses or is_name(f.right) or f.blamed is None:
+        return None
+    return f.mender.first(lambda mend: len({*map(names_in, mend.sides)}) == 1, f.blamed)
+
+
+@rule(Role.CHARGE, r"\[ f(x) = (x+a)^2 - (x+a) \cdot b \] \[ y = f(2u) - a^2 = 4u^2 + 4ua + 2ub + ab \]")
+def slip_in_a_definition(f: Failure) -> Mend | None:
+    """One small edit of a definition that it uses would mend it."""
+    if not f.like_sides or f.self_contained or f.blamed is not None or (f.first and not _edit(f)):
+        return None
+    return f.mender.in_a_definition()
+
+
+@rule(Role.CHARGE, r"\[ \frac23 \cdot 0.5 = 0.343 \]")
+def false_arithmetic(f: Failure) -> Mend | bool | None:
+    """It is false among plain numbers."""
+    if not f.same_unknowns or not f.numbers:
+        return None
+    if f.relation == "=":
+        return _edit(f) or (f.self_contained and not f.open_ended)
+    if f.open_ended or f.meaning.matrices or is_name(f.left) or f.right.free:
+        return None
+    if f.relation != "≈":
+        return f.self_contained
+    rounds = is_numeral(f.right) and f.meaning.kinds.isdisjoint(COMPUTING)  # and is no method's estimate
+    return rounds and (f.mender.first(f.is_telling) or f.self_contained)
+
+
+@rule(Role.CHARGE, r"\[ (a-b)^2 = a^2 + 2ab + b^2 \]")
+def one_edit(f: Failure) -> Mend | None:
+    """Both sides have the same unknowns, and one small edit makes an identity of it."""
+    return _edit(f) if f.like_sides else None
+
+
+@rule(Role.CHARGE, r"For $l = 0.800$ and $g = 9.81$, \[ T = 2\pi \sqrt{l/g} = 1.97 \]")
+def worked_example(f: Failure) -> bool:
+    """The numbers given just before it miss its result, but too narrowly for other numbers to be meant."""
+    if not f.like_sides or not f.numbers or f.first or f.open_ended:
+        return False
+    given = all(not e.value.free and f.knowledge.is_local(e.statement, f.statement) for e in f.uses.values())
+    near = np.all(abs(f.attempt.result.left / f.attempt.result.right - 1) < NEAR)
+    return given and is_numeral(f.right) and bool(decimals(f.right)) and bool(near)
+
+
+@rule(Role.CHARGE, r"\[ \int_0^1 a x \, dx = e^a \]")
+def plain_calculation(f: Failure) -> bool:
+    """It evaluates something, or goes on with a chain, among the same plain symbols."""
+    if not f.same_unknowns or f.numbers or f.open_ended or f.meaning.matrices or f.relation == "≈":
+        return False
+    later = not f.first and f.size >= SMALLEST_FIRST
+    if f.relation != "=":
+        return later and not f.uses
+    plain = f.self_contained and not f.meaning.guessed and not f.position.explained
+    return plain and (later or (f.computes and not _seeks_a_limit(f)))
+
+
+@rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
+def fails_to_cancel(f: Failure) -> Mend | None:
+    """A letter that stands several times on the left, and not on the right, cancels after one small edit."""
+    left, right = f.attempt.atoms
+    if not f.odd or f.uses or f.attempt.premise or f.relation != "=" or (f.first and not f.computes):
+        return None
+    counts = Counter(node.text.replace(terms.INVERSE, "") for node in f.left.walk() if node.kind == "sym")
+    if right - left or any(counts[name] < 2 for name in left - right) or ZERO in (f.left, f.right):
+        return None
+    return f.mender.first(f.substitutes_nothing, 0)
+
+
+def _has_plain_odd_letters(f: Failure) -> bool:
+    """A letter with an accent has a meaning of its own."""
+    return f.unlike_sides and not f.uses and not is_name(f.right) and not any(map(combining, "".join(f.odd)))
+
+
+@rule(Role.CHARGE, r"\[ y = (a + b)^2 - b^2 = a^2 + 2ab + b - q \]")
+def stranger(f: Failure) -> Mend | None:
+    """A letter that the document never introduces stands for a part of the other side."""
+    if not _has_plain_odd_letters(f) or not f.odd <= f.attempt.atoms[1]:
+        return None
+    unknown = all(f.knowledge.is_stranger(name, f.statement) for name in f.odd)
+    return f.mender.of_strangers(f.odd) if unknown else None
+
+
+@rule(Role.CHARGE, r"\[ y = \tfrac12 c v^2 + g h = \tfrac12 (v^2 + 2 g h) \]")
+def lost_factor(f: Failure) -> Mend | None:
+    """A letter that is a factor on one side is missing on the other."""
+    if not _has_plain_odd_letters(f) or len(f.odd) > 1 or f.position.explained or f.size < SMALLEST_FIRST:
+        return None
+    (name,) = f.odd
+    if len(name.partition("_")[0]) > 1 or f.meaning.matrices:  # a word may be a unit
+        return None
+    side = int(name in f.attempt.atoms[1])
+    return f.mender.first(lambda mend: mend.side == side and _drops_the_odd_factor(mend, f), side)
+
+
+def _drops_the_odd_factor(mend: Mend, f: Failure) -> bool:
+    return mend.edit.slip is Slip.EXTRA_FACTOR and bool(f.odd) and names_in(mend.edit.old) == f.odd
+
+
+@rule(Role.CHARGE, r"\[ y = \sum_{k=0}^n \binom nk p^k = (1 + p)^k \]")
+def misplaced_variable(f: Failure) -> Mend | None:
+    """A free letter stands for the variable of a sum or an integral, or the reverse."""
+    bound = {converted(node.args[1]) for node in f.meaning.of_kind("sum", "prod", "int", "bracket")}
+
+    def exchanges(mend: Mend) -> bool:
+        old, new = mend.edit.old, mend.edit.new
+        letters = mend.edit.slip is Slip.LETTER and old.name in f.odd and not new.is_number
+        return letters and (old in bound or new in bound) and not mend.undoes_the_step
+
+    return f.mender.first(exchanges) if bound and f.unlike_sides else None
+
+
+@rule(Role.CHARGE, r"\[ y = \sqrt\pi = \int_{-\infty}^\infty e^{x^2} dx \]")
+def divergent(f: Failure) -> Mend | None:
+    """An integral diverges, and would equal the other side after one small edit."""
+    if f.odd or f.uses or f.first or f.open_ended or f.relation != "=" or f.same_unknowns:
+        return None
+    side = f.attempt.divergent_side
+    return None if side is None else f.mender.first(f.substitutes_nothing, side)
+
+
+# Excuses: the step is not asserted of real numbers
+
+
+@rule(Role.EXCUSE, r"Modulo two, \[ (a + b)^2 = a^2 + b^2 \]")
+def other_arithmetic(f: Failure) -> bool:
+    """The text speaks of another arithmetic than that of the reals."""
+    return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|xor|floating point")
+
+
+@rule(Role.EXCUSE, r"Then \[ 1 = 0, \] which is absurd.")
+def disowned(f: Failure) -> bool:
+    """The text says that it is false."""
+    return f.said(
+        r"\$( which| this| that)?( is)?( an?| clearly)? "
+        r"(absurd|wrong|false|incorrect|impossible|contradict\w+)"
+        r"|((mistake|wrong|incorrect|fallacy)( is)? (to|that)|wrongly|incorrectly|erroneously|mistakenly"
+        r"|the (contradiction|absurdity))( \w+){0,6} \$"
     )
 
 
-def _bounds_are_sought(trial: Trial, position: Position) -> bool:
-    """Whether a first = may be an equation for a limit of its integral."""
-    return position.first and any(end.free for node in trial.model.of_kind("int") for end in node.args[2:])
+@rule(Role.EXCUSE, r"\[ c = 2 O(n) + n - O(n) = n + 3 O(n) \]")
+def order_symbol(f: Failure) -> bool:
+    """It has an O-term, which stands for another function each time."""
+    return any(base_of(head) in ("O", "o", "script O") for head in f.meaning.heads)
 
 
-def _cancelling(trial: Trial) -> Alarm | None:
-    """An unknown that stands several times on the left, and not on the right, may be meant to cancel."""
-    left, right = trial.atoms
-    counts = Counter(node.text.replace(INVERSE, "") for node in trial.trees[0].walk() if node.kind == "sym")
-    if right - left or any(counts[name] < 2 for name in left - right) or ZERO in trial.written:
-        return None
-    edit = edits.mending(trial, 0, _substitutes_nothing(trial))
-    return Alarm(trial, edit) if edit else None
+@rule(Role.EXCUSE, r"\[ L = m \vec r \times \vec v + \vec s = -m \vec v \times \vec r + \vec s \]")
+def product_of_vectors(f: Failure) -> bool:
+    """It multiplies vectors, in a way that numbers do not show."""
+    products = f.meaning.of_kind("mul") if "transpose" not in f.meaning.kinds else []
+    return any(sum(any(map(is_marked, nodes_of(part))) for part in node.args) > 1 for node in products)
 
 
-def _out_of_line(trial: Trial, position: Position) -> Alarm | None:
-    """The sides differ in their unknowns. Only the rest of the document can tell that from a substitution."""
-    context, statement, odd = trial.setting.context, trial.setting.statement, trial.odd
-    if len(odd) > 2 or not odd <= trial.model.free or is_name(trial.written[1]):
-        return None
-    if any(head.text in odd for head in trial.model.heads) or any(map(combining, "".join(odd))):
-        return None  # a function, or a letter with an accent, has a meaning of its own
-    edit = None
-    if blamed := position.blamed():
-        edit = edits.mending(
-            trial, blamed.side, lambda e: len({*map(edits.names_in, e.sides)}) == 1 and is_evidence(e, trial)
-        )
-    if not edit and odd <= trial.atoms[1] and all(context.is_stranger(name, statement) for name in odd):
-        edit = edits.mending_strangers(trial, odd)
-    if not edit and len(odd) == 1 and not position.explained and _size(trial) >= SMALLEST_UNMENDED:
-        edit = _lost_factor(trial)
-    return Alarm(trial, edit) if edit else None
+@rule(Role.EXCUSE, r"\[ H = x^2 + p^2 - i(xp - px) = x^2 + p^2 + 1 \]")
+def operators(f: Failure) -> bool:
+    """It keeps AB and BA apart, so its letters may not commute."""
+    for side in (f.left, f.right):
+        differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
+        if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
+            return True
+        orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
+        for node in nodes_of(side):
+            factors = tuple(arg for arg in node.args if arg.free) if node.kind == "mul" else ()
+            if all(part.kind == "sym" and (part.text.isupper() or len(part.text) > 1) for part in factors):
+                orders[frozenset(factors)].add(factors)
+        if "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values()):
+            return True
+    return False
 
 
-def _lost_factor(trial: Trial) -> Mend | None:
-    """A letter that was a factor, and is gone, though nothing says that it could be 1."""
-    (name,) = trial.odd
-    word = len(name.partition("_")[0]) > 1  # a unit, perhaps
-    if word or trial.model.matrices or doubts.may_be_one(name, trial):
-        return None
-    side = int(name in trial.atoms[1])
+@rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
+def tensor_indices(f: Failure) -> bool:
+    """A letter has the same index now below and now above, as a tensor does."""
+    lowered = {(base_of(node), item) for node in f.meaning.of_kind("sym") for item in node.args[1:]}
+    powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")
+    raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")
+    return any((base_of(base), item) in lowered and item not in base.args for base, item in raised)
 
-    def wanted(edit: Mend) -> bool:
+
+@rule(Role.EXCUSE, r"\[ r = \frac{2}{0.002} = 30\,\mathrm{dB} \]")
+def change_of_scale(f: Failure) -> bool:
+    """It goes over to decibels or to degrees, which is no multiplication."""
+    left, right = ({node.text for node in nodes_of(s) if node.kind == "unit"} for s in (f.left, f.right))
+    if DECIBEL in left ^ right and "ln" not in f.meaning.kinds:
+        return True
+    return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
+
+
+@rule(Role.EXCUSE, r"\[ \theta = \tan^{-1} \frac{-3}{-4} = 216.9^\circ \]")
+def other_quadrant(f: Failure) -> bool:
+    """An arctangent is off by half a turn."""
+    result = f.attempt.result
+    return "atan" in f.meaning.kinds and bool(np.all(abs(abs(result.left - result.right) / np.pi - 1) < 0.01))
+
+
+@rule(Role.EXCUSE, r"\[ W = 5e = 8.0 \times 10^{-19} \]")
+def not_eulers_number(f: Failure) -> bool:
+    """Its e is never raised to a power, so it may be a charge or an eccentricity."""
+    powers = (node.args for node in f.meaning.of_kind("pow"))
+    return not f.mend and "e" in f.meaning.kinds and all(a != EULER or b.text == "2" for a, b in powers)
+
+
+# Excuses: something unwritten would do what the edit does
+
+
+@rule(Role.EXCUSE, r"To first order, \[ r = a(1 + 2h)(1 + h) = a(1 + 3h) \]")
+def approximation(f: Failure) -> bool:
+    """Terms may have been neglected on purpose."""
+    signs = {sign for other in (f.statement, *f.statement.conditions) for sign in other.relations}
+    products = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
+    announced = not signs.isdisjoint("≈≺→") or any(is_mark(a) and b.kind == "sym" for a, b in products)
+    announced |= f.said(
+        r"approximat\w+|neglect\w*|negligible|asymptotic\w*|lineari[sz]\w+|truncat\w+|(for|is|are|very) small"
+        r"|(ignor|dropp?|omitt?|discard)(e|ed|ing)?( \w+){0,4} (terms?|factors?|constants?)"
+        r"|(zeroth|first|second|third|lowest|leading|higher) order"
+    )
+    if not announced or not f.meaning.free:
+        return False
+    return f.guesswork or f.mended_by(lambda mend: mend.edit.slip in _DROPPED)
+
+
+@rule(Role.EXCUSE, r"\[ y = x \cos x + \sin x = 2x - \frac23 x^3 + \frac{1}{20} x^5 \]")
+def start_of_a_series(f: Failure) -> bool:
+    """A polynomial may be the start of the series of the other side."""
+    left, right = (
+        not s.kinds.isdisjoint({*TRIGONOMETRIC, "exp", "e", "ln", "atan"}) for s in (f.left, f.right)
+    )
+    return (
+        f.guesswork and left and not right and f.right.kind == "add" and f.meaning.kinds.isdisjoint(COMPUTING)
+    )
+
+
+@rule(Role.EXCUSE, r"\[ u = \frac{\partial}{\partial x} \frac{x}{r} + x = \frac1r - \frac{x^2}{r^3} + x \]")
+def hidden_dependence(f: Failure) -> bool:
+    """A letter under a derivative may depend on its variable."""
+    others = any(node.args[0].free - node.args[1].free for node in f.meaning.of_kind("deriv"))
+    return others and (f.guesswork or f.mended_by(lambda mend: mend.edit.slip is Slip.EXTRA_TERM))
+
+
+@rule(Role.EXCUSE, r"\[ p(u) = \frac1Z e^{-(u^2 - 2um)} = \frac1Z e^{-(u - m)^2} \]")
+def absorbing_constant(f: Failure) -> bool:
+    """A letter that stands once on each side may be a constant that absorbs the difference."""
+    head = f.statement.sides[0].tree
+    counts = [Counter(node.text for node in side.walk() if node.kind == "sym") for side in (f.left, f.right)]
+    once = {name for name in counts[0] if counts[0][name] == counts[1][name] == 1}
+    if not f.guesswork or head is None or not once - head.free:
+        return False
+    return head.kind == "apply" or f.said_nearby("constants?|integrat(e|ing|ion)")
+
+
+@rule(Role.EXCUSE, r"For a unit mass, \[ y = \tfrac12 m v^2 + g h = \tfrac12 v^2 + g h \]")
+def may_be_one(f: Failure) -> bool:
+    """The missing factor may have been set to 1."""
+    if not f.mend or not _drops_the_odd_factor(f.mend, f):
+        return False
+    told = f.said(
+        r"setting|we set|special case|assum\w+|generality|choos\w+|rescal\w+|absorb\w*|proportional"
+    )
+    told = told or f.said_nearby(r"units?|unity|standard(i[sz]ed| normal)|normali[sz]\w+")
+    return told or any(map(f.knowledge.is_constrained, f.odd))
+
+
+@rule(Role.EXCUSE, r"\[ V = E[X^2] + E[Y^2] + 2E[XY] = E[Y^2] + E[X^2] \]")
+def may_vanish(f: Failure) -> bool:
+    """The part that is dropped may be 0, or 1 if it is a factor, for a reason that is not in a formula."""
+    unknown = {terms.Call, terms.Mean, terms.Variance, terms.Covariance, Piecewise}
+    data = bool(f.meaning.families or f.meaning.random) and f.said_nearby(
+        r"zero|vanish\w*|cent(re|ere)d|orthogonal\w*|residuals?|errors?|noise|uncorrelated|independen\w+"
+    )
+
+    def vanishes(mend: Mend) -> bool:
+        slip = mend.edit.slip
+        if slip in _DROPPED and not terms.kinds(mend.edit.old).isdisjoint(unknown):
+            return True
+        if slip is Slip.EXTRA_TERM:
+            return data or f.meaning.matrices or not f.self_contained
+        return data and slip is Slip.TERMWISE
+
+    return f.mended_by(vanishes) or (f.meaning.matrices and f.mended_by(f.mender.cancels))
+
+
+@rule(Role.EXCUSE, r"\[ s = -\frac{b}{2} \pm \frac{d}{2} = -\frac12 (b \pm d) \]")
+def either_sign(f: Failure) -> bool:
+    """Each side may list the two values of ± in its own order."""
+    sign = PLUS_OR_MINUS.text
+    return sign in f.meaning.free and f.mended_by(
+        lambda mend: mend.edit.slip is Slip.SIGN and sign in names_in(mend.edit.old)
+    )
+
+
+@rule(
+    Role.EXCUSE,
+    r"\[ m = E[X_1^2 + X_1 X_2] = E[X_1 X_2] + E[X_2^2] \]",
+)
+def same_law(f: Failure) -> bool:
+    """Two letters may have one law, or one may be the mean of the other."""
+    random, bars = f.meaning.random, {node.text for node in f.meaning.swaps if f.meaning.families}
+
+    def akin(mend: Mend) -> bool:
+        old, new, around = mend.edit.old, mend.edit.new, mend.edit.around
+        if isinstance(around, terms.Entry) and around.name in random:
+            return True
+        if not (isinstance(old, _LETTERS) and isinstance(new, _LETTERS)):
+            return False
+        names = {old.name, new.name}
+        kin = len({name.partition("_")[0] for name in names}) == 1 and names <= random
+        return kin or len(names & random) == 1 or len(names & bars) == 1
+
+    return bool(random or bars) and f.mended_by(akin)
+
+
+@rule(Role.EXCUSE, r"For an indicator, \[ V = E[B^2] - E[B]^2 = E[B] \cdot (1 - E[B]) \]")
+def idempotent(f: Failure) -> bool:
+    """A letter may equal its own square, as an indicator or a projection does."""
+
+    def lowers(mend: Mend) -> bool:
+        edit = mend.edit
+        powers = [part for part in (edit.old, edit.new, edit.around) if part is not None and part.is_Pow]
+        squared = any(isinstance(power.base, _LETTERS) and power.exp == 2 for power in powers)
         return (
-            edit.edit.slip is Slip.EXTRA_FACTOR
-            and edit.side == side
-            and edits.names_in(edit.edit.old) == {name}
+            squared
+            and edit.slip not in (*_DROPPED, Slip.SIGN, Slip.LOST_FACTOR)
+            and (edit.new == 1 or not edit.new.is_Number)
         )
 
-    return edits.mending(trial, side, wanted)
+    two_valued = f.meaning.matrices or f.said_nearby("bernoulli|indicators?|binary|rademacher")
+    return two_valued and f.mended_by(lowers)
 
 
-def _unequal(trial: Trial, position: Position) -> Alarm | None:
-    """An approximation is refuted only between numbers; an inequality also if it fails at every point."""
-    if not trial.model.kinds.isdisjoint(OPEN_ENDED) or trial.model.matrices or doubts.may_be_a_letter(trial):
-        return None
-    approximate = trial.setting.relation == "≈"
-    if trial.atoms[0]:
-        later = not approximate and not position.first and not trial.uses and _size(trial) >= SMALLEST_FIRST
-        return Alarm(trial, None) if later else None
-    if is_name(trial.written[0]) or trial.written[1].free:
-        return None
-    if approximate and not (is_numeral(trial.written[1]) and trial.model.kinds.isdisjoint(_COMPUTING)):
-        return None  # it is a method's estimate, and no rounding
-    edit = edits.mending(trial, None, lambda edit: is_evidence(edit, trial)) if approximate else None
-    return Alarm(trial, edit) if edit or all_sure(trial) else None
+@rule(Role.EXCUSE, r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]")
+def deliberate_change(f: Failure) -> bool:
+    """The edit would undo all that the step does, so the step applies a fact or states an equation."""
+    plain = not f.open_ended and not f.meaning.guessed  # such symbols have no symmetry to use
+
+    def is_slip(mend: Mend) -> bool:
+        number = mend.edit.slip is Slip.NUMBER and not isinstance(mend.edit.around, terms.Entry)
+        return not mend.undoes_the_step or (plain and (number or mend.edit.slip is Slip.SIGN))
+
+    if not f.like_sides or f.numbers or f.sandwiched or not f.mend:
+        return False
+    if f.first and plain and f.mended_by(lambda mend: mend.undoes_the_step and is_slip(mend)):
+        return True
+    return not is_slip(f.mend) and not f.mended_by(lambda mend: is_slip(mend) and f.is_telling(mend))
 
 
-def row_alarm(trial: Trial) -> Alarm | None:
-    """A row that should follow from the one before, and would after a small edit."""
-    assert trial.premise
-    before = set[str]().union(*map(trial.model.atoms, trial.premise.sides))
-    if (
-        trial.result.status is not Status.FAILS
-        or (trial.atoms[0] | trial.atoms[1]) - {PLUS_OR_MINUS.text} != before
-    ):
-        return None
-    edit = None if doubts.beyond_numbers(trial) else edits.mending(trial, None, _substitutes_nothing(trial))
-    return Alarm(trial, edit) if edit else None
+# Excuses that cost more attempts
 
 
-def _misplaced_variable(trial: Trial, position: Position) -> Alarm | None:
-    """A free letter stands for the variable of a sum or an integral, or the reverse. No fact does that."""
-    binders = trial.model.of_kind("sum", "prod", "int", "bracket")
-    bound = {converted(node.args[1]) for node in binders}
-    if not bound or position.first or trial.setting.relation != "=":
-        return None
-    if len(trial.odd) > 2 or not trial.odd <= trial.model.free or not dependable(trial):
-        return None
-
-    def wanted(edit: Mend) -> bool:
-        old, new = edit.edit.old, edit.edit.new
-        letters = edit.edit.slip is Slip.LETTER and old.name in trial.odd and not new.is_number
-        return letters and (old in bound or new in bound) and not is_deliberate(edit)
-
-    edit = edits.mending(trial, None, wanted)
-    return _upheld(Alarm(trial, edit)) if edit else None
+@rule(Role.EXCUSE, r"\[ y = \log 100 + \sin 30 = 2 + \frac12 \]")
+def other_reading(f: Failure) -> bool:
+    """It may hold in another reading, or if its random variables are independent."""
+    return not f.attempt.premise and (not f.inquiry.exhaust() or f.inquiry.found is not None)
 
 
-def _divergent(trial: Trial) -> Alarm | None:
-    """Only one side has a value, and a small edit gives that value to an integral on the other."""
-    side = trial.divergent_side
-    if side is None or trial.uses or not trial.model.kinds.isdisjoint(OPEN_ENDED):
-        return None
-    edit = None if doubts.beyond_numbers(trial) else edits.mending(trial, side, _substitutes_nothing(trial))
-    return Alarm(trial, edit) if edit else None
+@rule(Role.EXCUSE, r"\[ y = 2 |t - 7| + t = 3t - 14 \]")
+def nearly_holds(f: Failure) -> bool:
+    """It holds on a part of its range, for scalars, or but for a last digit."""
+    return not f.attempt.premise and (f.inquiry.nearly_holds or f.attempt.holds_somewhere())
+
+
+@rule(Role.EXCUSE, r"\[ x^2 + y^2 = -1 \] \[ z = (x + y)^2 - x y = x^2 + 3xy + y^2 \]")
+def equation_nearby(f: Failure) -> bool:
+    """It may rest on an equation nearby."""
+    return not f.attempt.premise and f.position.constrained(f.attempt)

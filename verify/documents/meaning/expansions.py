@@ -55,10 +55,10 @@ def substituted(sides: Pair, uses: Uses) -> tuple[Pair, Uses]:
     return (left, right), taken
 
 
-def expansions(written: Pair, context: Knowledge, at: Statement) -> Iterator[Expansion]:
+def expansions(written: Pair, knowledge: Knowledge, at: Statement) -> Iterator[Expansion]:
     """Each way, the most sparing first. None is a way too."""
     yield Expansion(written, {})
-    first = _defined(written, {}, False, context, at)
+    first = _defined(written, {}, False, knowledge, at)
     for rank in range(max(map(len, first.values()), default=1))[:RANKS]:
         more = {name: facts[min(rank, len(facts) - 1)] for name, facts in first.items()}
         uses: Uses = {}
@@ -70,16 +70,16 @@ def expansions(written: Pair, context: Knowledge, at: Statement) -> Iterator[Exp
             yield Expansion(trees, uses, shared)
             if rank == turn == 0 and len(uses) > 1:
                 yield from (Expansion(*substituted(written, {name: uses[name]})) for name in islice(uses, 3))
-            found = _defined(trees, uses, False, context, at) if uses else {}
+            found = _defined(trees, uses, False, knowledge, at) if uses else {}
             if not found:
-                found, shared = _defined(trees, uses, True, context, at), True
+                found, shared = _defined(trees, uses, True, knowledge, at), True
             if not found:
                 break
             more = {name: facts[0] for name, facts in found.items()}
 
 
 def _defined(
-    trees: Pair, used: Uses, shared: bool, context: Knowledge, at: Statement
+    trees: Pair, used: Uses, shared: bool, knowledge: Knowledge, at: Statement
 ) -> dict[Node, list[Equation]]:
     """The parts, of one side only or else of both, that the document gives a value."""
 
@@ -92,12 +92,12 @@ def _defined(
             return False
         if fact.name in trees and fact.value in trees and not is_name(fact.name):
             return False  # to say it twice is no evidence
-        far = fact.statement.passage.topic != at.passage.topic and not context.is_local(fact.statement, at)
+        far = fact.statement.passage.topic != at.passage.topic and not knowledge.is_local(fact.statement, at)
         if far and not fact.value.free and not numerical:
             return False
         # A special value for a name on both sides could hide a slip, so it must be stated close by.
         in_topic = bool(fact.value.free) and not far
-        return not shared or in_topic or context.is_local(fact.statement, at)
+        return not shared or in_topic or knowledge.is_local(fact.statement, at)
 
     found = {}
     for tree, other in (trees, trees[::-1]):
@@ -107,7 +107,7 @@ def _defined(
                 continue
             if (node.text in other.free if node.kind == "sym" else node in theirs) != shared:
                 continue
-            if facts := list(filter(fits, context.definitions(node, at))):
+            if facts := list(filter(fits, knowledge.definitions(node, at))):
                 known = other.free if tree == node else other.free | tree.free
                 found[node] = sorted(facts, key=lambda fact: bool(fact.value.free - known))
     return found
@@ -127,7 +127,7 @@ def cannot_hold(trees: Pair) -> bool:
     constants = ("C", "c") if "antideriv" in kinds else ()
     for tree, other in (trees, trees[::-1]):
         if exposed := [n for n in _exposed(tree) if n.text not in other.free and n.text not in constants]:
-            # Accents, primes and subscripts make kin of a letter, which the model may relate to it.
+            # Accents, primes and subscripts make kin of a letter, which the meaning may relate to it.
             letters = Counter(_letter(node) for side in trees for node in side.walk() if node.kind == "sym")
             if any(letters[_letter(node)] == 1 and _letter(node) not in "ijI" for node in exposed):
                 return True

@@ -1,7 +1,7 @@
 """Decide each step of a document: it holds, it is a slip, it is a definition, or it cannot be told."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from workings.derivations.errors import Unreadable
@@ -9,26 +9,19 @@ from workings.derivations.formulas.latex.chains import Link
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
 from workings.derivations.formulas.latex.tree import nodes_of
 from workings.numeric.evaluation.floats.screen import TooCostly
-from workings.verify.documents.meaning.alarms import (
-    Alarm,
-    Blame,
-    Position,
-    alarm,
-    nearly_holds,
-    row_alarm,
-)
+from workings.verify.documents.meaning.alarms import Role, Ruling, ruling, step_ruling
+from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.doubts import equates
 from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.failures import Blame, Failure, Position
+from workings.verify.documents.meaning.inquiry import Inquiry
+from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import Knowledge, is_name
-from workings.verify.documents.meaning.model import INDEPENDENT
-from workings.verify.documents.meaning.search import Search
-from workings.verify.documents.meaning.trials import Setting, Trial
 from workings.verify.documents.statements import Side, Statement
 
 
 @dataclass(frozen=True)
-class Step:
+class ChainStep:
     """Two neighbouring sides of a chain."""
 
     statement: Statement
@@ -55,6 +48,7 @@ class Taken:
     """A step that is not the kind that can be checked, such as a definition."""
 
     why: str
+    rule: str = ""  # that barred an alarm
 
 
 @dataclass(frozen=True)
@@ -62,27 +56,28 @@ class Open:
     """A step that was neither confirmed nor shown wrong."""
 
     why: str
+    rule: str = ""  # that barred an alarm
 
 
-Outcome = Trial | Alarm | Taken | Open  # a trial is one that held
+Judgement = Attempt | Ruling | Taken | Open  # an attempt is one that held
 
 
 class Judge:
     """Judges the steps of one document."""
 
-    def __init__(self, context: Knowledge, seed: int) -> None:
-        self.context, self.seed = context, seed
+    def __init__(self, knowledge: Knowledge, seed: int) -> None:
+        self.knowledge, self.seed = knowledge, seed
         self._follows: set[Statement] = set()  # rows that were shown to follow from the row before
-        self._next = {other.previous: other for other in context.statements if other.previous}
+        self._next = {other.previous: other for other in knowledge.statements if other.previous}
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[ChainStep]:
         """The steps of the displayed chains."""
-        for statement in self.context.statements:
+        for statement in self.knowledge.statements:
             if statement.checked:
                 places = (i for i, relation in enumerate(statement.relations) if relation in STEP_RELATIONS)
-                yield from (Step(statement, index) for index in places)
+                yield from (ChainStep(statement, index) for index in places)
 
-    def outcome(self, step: Step) -> Outcome:
+    def outcome(self, step: ChainStep) -> Judgement:
         """What can be said of a step."""
         passage, line = step.statement.passage, step.statement.chain.relations[step.index].line
         if passage.skipped or line in passage.skipped_lines:
@@ -99,50 +94,52 @@ class Judge:
         except Unreadable as error:
             return Open(str(error))
 
-    def _search(self, statement: Statement, sides: tuple[Side, Side], relation: str = "=") -> Search:
-        return Search(Setting(self.context, statement, relation, self.seed), sides)
+    def _inquiry(self, statement: Statement, sides: tuple[Side, Side], relation: str = "=") -> Inquiry:
+        return Inquiry(Site(self.knowledge, statement, relation, self.seed), sides)
 
-    def _decide(self, step: Step) -> Outcome:
+    def _decide(self, step: ChainStep) -> Judgement:
         statement = step.statement
         if step.relation in INEQUALITIES and step.first and any(map(_is_symbol, step.sides)):
             return Taken("a condition")
-        search = self._search(statement, step.sides, step.relation)
-        if found := search.run():
+        inquiry = self._inquiry(statement, step.sides, step.relation)
+        if found := inquiry.run():
             condition = (
                 step.first and step.relation in INEQUALITIES and found.result.status is not Status.HOLDS
             )
             return Taken("a condition") if condition else found
-        if step.first and step.relation == "=" and (outcome := self._from_row_before(step, search)):
-            return outcome
-        doubtful = not statement.chain.doubtful.isdisjoint((step.index, step.index + 1))
-        explained = step.index in statement.chain.explained
+        chain = statement.chain
         position = Position(
-            step.first, explained, cache(lambda: self._blamed(step)), lambda: self._solved(step)
+            step.first,
+            step.index in chain.explained,
+            not chain.doubtful.isdisjoint((step.index, step.index + 1)),
+            cache(lambda: self._blamed(step)),
+            lambda: self._solved(step),
+            lambda attempt: self._constrained(inquiry, attempt.written, position),
         )
-        if not doubtful and (raised := alarm(search, position)):
-            return self._excuse(search, raised, position) or raised
-        return _explanation(step, search)
+        if step.first and step.relation == "=" and (row := self._from_row_before(step, inquiry, position)):
+            return row
+        decided = step_ruling(inquiry, position)
+        if inquiry.found and (
+            INDEPENDENT not in inquiry.found.reading.taken or inquiry.independence_is_stated()
+        ):
+            return inquiry.found
+        if decided and decided.rule.role is not Role.BAR:
+            return decided
+        why = _explanation(step, inquiry)
+        return replace(why, rule=decided.rule.name) if decided else why
 
-    def _excuse(self, search: Search, raised: Alarm, position: Position) -> Trial | Open | None:
-        """A combined reading or an equation nearby that lets the step hold, or may."""
-        complete = search.exhaust()
-        if search.found and INDEPENDENT in search.found.reading.taken and not search.independence_is_stated():
-            return Open("it holds only if the random variables are independent, which the text does not say")
-        if search.found:
-            return search.found
-        if not complete or nearly_holds(search):
-            return Open("it fails as it is usually read, but may hold in another reading")
-        written = raised.trial.written
-        for other in self.context.around(search.setting.statement):
+    def _constrained(self, inquiry: Inquiry, written: Pair, position: Position) -> bool:
+        """Whether an equation nearby lets a step hold, or could not be solved and so may."""
+        for other in self.knowledge.around(inquiry.site.statement):
             if not self._constrains(other, written):
                 continue
-            tried = len(search.failed)
-            if search.given(other):
-                return search.found
-            solved = any(trial.result.status is Status.FAILS for trial in search.failed[tried:])
+            tried = len(inquiry.failed)
+            if inquiry.given(other):
+                return True
+            solved = any(attempt.result.status is Status.FAILS for attempt in inquiry.failed[tried:])
             if not solved and position.blamed() is None:
-                return Open(f"it may rest on the equation on line {other.chain.relations[0].line}")
-        return None
+                return True
+        return False
 
     def _constrains(self, other: Statement, written: Pair) -> bool:
         """Whether a statement is an equation among a step's unknowns, and no definition or identity."""
@@ -151,29 +148,36 @@ class Judge:
             return False
         if not frozenset() < left.free | right.free <= written[0].free | written[1].free:
             return False
-        search = self._search(other, (other.sides[0], other.sides[-1]))
-        return not search.run() and any(trial.result.status is Status.FAILS for trial in search.usual[:1])
+        inquiry = self._inquiry(other, (other.sides[0], other.sides[-1]))
+        return not inquiry.run() and any(
+            attempt.result.status is Status.FAILS for attempt in inquiry.usual[:1]
+        )
 
-    def _from_row_before(self, step: Step, search: Search) -> Trial | Alarm | None:
+    def _from_row_before(
+        self, step: ChainStep, inquiry: Inquiry, position: Position
+    ) -> Attempt | Ruling | None:
         """A row that transforms both sides holds wherever the row before does."""
         statement, before = step.statement, step.statement.previous
         if before is None or before.passage.topic != statement.passage.topic:
             return None
         if not _names(step.sides) <= _names(before.sides) or statement.display - before.display > 1:
             return None
-        tried = len(search.failed)
-        if search.given(before):
+        tried = len(inquiry.failed)
+        if inquiry.given(before):
             self._follows.add(statement)
-            return search.found
-        failed, chain = search.failed[tried:], statement.chain
+            return inquiry.found
+        failed, chain = inquiry.failed[tried:], statement.chain
         if not failed or step.index in chain.explained or chain.doubtful or before.chain.doubtful:
             return None
         # Rows may also be a system of unrelated equations, so it takes an arrow, or a neighbour that follows.
         if chain.link is not Link.IMPLIES and not self._in_a_derivation(statement, before):
             return None
-        if any(self._search(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]):
+        if any(
+            self._inquiry(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]
+        ):
             return None  # the row before follows from this one, as when one root of several is chosen
-        return next(filter(None, map(row_alarm, failed[:2])), None)
+        rulings = (ruling(Failure(attempt, inquiry, position)) for attempt in failed[:2])
+        return next((found for found in rulings if found and found.mend), None)
 
     def _in_a_derivation(self, statement: Statement, before: Statement) -> bool:
         if before.passage is not statement.passage and statement.passage.lead:
@@ -184,28 +188,26 @@ class Judge:
             return True
         if after is None or after.passage is not statement.passage or after.relations[0] != "=":
             return False
-        return self._search(after, (after.sides[0], after.sides[1])).given(before)
+        return self._inquiry(after, (after.sides[0], after.sides[1])).given(before)
 
-    def _solved(self, step: Step) -> bool:
-        """Whether the document announces a step as an equation, or goes on to draw something from it."""
+    def _solved(self, step: ChainStep) -> bool:
+        """Whether the document goes on to draw something from a step, as from an equation."""
         statement, after = step.statement, self._next.get(step.statement)
         left, right = statement.sides[0].tree, statement.sides[-1].tree
         if len(statement.sides) == 4 and left and right and left.kind == right.kind == "apply":
             return True  # f(x) = … = … = g(x)
         if step.index < len(statement.relations) - 1 or step.index > 1:
             return False
-        if equates(statement):
-            return True
         if (
             after is None
             or after.display > statement.display + 1
             or not _names(after.sides) <= _names(step.sides)
         ):
             return False
-        search = self._search(after, (after.sides[0], after.sides[-1]))
-        return not search.run() and (after.chain.link is Link.IMPLIES or search.given(statement))
+        inquiry = self._inquiry(after, (after.sides[0], after.sides[-1]))
+        return not inquiry.run() and (after.chain.link is Link.IMPLIES or inquiry.given(statement))
 
-    def _blamed(self, step: Step) -> Blame | None:
+    def _blamed(self, step: ChainStep) -> Blame | None:
         """The side of a step whose two neighbours agree. After the last side comes the first again."""
         statement = step.statement
         sides, relations = statement.sides, statement.relations
@@ -219,7 +221,7 @@ class Judge:
             ):
                 continue
             try:
-                found = self._search(statement, (sides[place - 1], sides[0 if last else place + 1])).run()
+                found = self._inquiry(statement, (sides[place - 1], sides[0 if last else place + 1])).run()
             except TooCostly:
                 continue
             if found and not found.uses:
@@ -229,7 +231,7 @@ class Judge:
         return None
 
 
-def _is_a_detour(agreement: Trial, between: Side, last: bool) -> bool:
+def _is_a_detour(agreement: Attempt, between: Side, last: bool) -> bool:
     """Whether a side is out of place, given that its neighbours agree through a definition.
 
     A first side is, if it interrupts a derivation; a general formula before a stated result is not. A last
@@ -260,22 +262,22 @@ _WHY = {
 }
 
 
-def _explanation(step: Step, search: Search) -> Taken | Open:
+def _explanation(step: ChainStep, inquiry: Inquiry) -> Taken | Open:
     left, right = (side.tree for side in step.sides if side.tree)
     named = (step.first and is_name(left)) or (right.kind in ("sym", "apply") and right.free - left.free)
     if step.relation == "=" and named:
         return Taken("a definition")
-    if not search.usual:
-        return Open(search.obstacle or "it could not be computed")
-    trial = min(search.usual, key=lambda trial: len(trial.odd))
-    if trial.odd and not step.first:
-        odd = sorted(search.usual[0].odd or trial.odd)
+    if not inquiry.usual:
+        return Open(inquiry.obstacle or "it could not be computed")
+    attempt = min(inquiry.usual, key=lambda attempt: len(attempt.odd))
+    if attempt.odd and not step.first:
+        odd = sorted(inquiry.usual[0].odd or attempt.odd)
         names = ", ".join(name + "i" * name.endswith("_") for name in odd[:4]) + ", …" * (len(odd) > 4)
         return Open(
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"
         )
-    if not trial.odd and trial.result.status in _WHY:
-        return Open(_WHY[trial.result.status])
+    if not attempt.odd and attempt.result.status in _WHY:
+        return Open(_WHY[attempt.result.status])
     if step.relation == "≈":
         return Open("an approximation does not say how close it should be")
     if step.first:

@@ -16,8 +16,8 @@ from workings.derivations.formulas.latex.derivatives import MAX_ORDER
 from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
 from workings.derivations.formulas.latex.tree import TWO, Node, base_of, function, symbol
 from workings.derivations.formulas.terms import INVERSE
-from workings.verify.documents.meaning.ranges import Bound, bounds_of
 from workings.verify.documents.meaning.shapes import vectors_in
+from workings.verify.documents.meaning.stated_ranges import StatedRange, bounds_of
 from workings.verify.documents.source.passages import Kind, Passage
 from workings.verify.documents.statements import Statement, statements_of
 
@@ -114,8 +114,8 @@ class Knowledge:
         self._order = {statement: order for order, statement in enumerate(self.statements)}
         self._facts: dict[object, list[Equation]] = defaultdict(list)
         self._directed: dict[object, list[Equation]] = defaultdict(list)
-        self._bounds: dict[str, list[Bound]] = defaultdict(list)
-        self._directed_bounds: dict[str, list[Bound]] = defaultdict(list)
+        self._bounds: dict[str, list[StatedRange]] = defaultdict(list)
+        self._directed_bounds: dict[str, list[StatedRange]] = defaultdict(list)
         self._first_seen: dict[str, int] = {}
         self._directives = [other for other in self.statements if other.passage.kind is Kind.DIRECTIVE]
         self._constrained: set[str] = set()
@@ -191,7 +191,7 @@ class Knowledge:
                 found.append(fact._replace(name=node, value=slope))
         return found
 
-    def _split(self, items: list[Equation] | list[Bound], at: Statement) -> int:
+    def _split(self, items: list[Equation] | list[StatedRange], at: Statement) -> int:
         return bisect_left(items, self._order[at], key=lambda item: self._order[item.statement])
 
     def _before(self, facts: list[Equation], at: Statement) -> list[Equation]:
@@ -233,6 +233,10 @@ class Knowledge:
         earlier = self.statements[max(0, order - REACH) : order][::-1]
         return later + [other for other in earlier if other.passage.topic == at.passage.topic]
 
+    def prose_near(self, at: Statement) -> str:
+        """The words that lead up to a statement and to those around it."""
+        return " . ".join(" ".join(other.passage.lead) for other in (at, *self.around(at)))
+
     def conditions(self, at: Statement, prose: bool) -> list[Statement]:
         """Where to look for inequalities: in the row, in directives and, if wanted, nearby."""
         order = self._order[at]
@@ -240,7 +244,7 @@ class Knowledge:
         found = [*at.conditions, *directives[-REACH:][::-1]]
         return found + [other for other in self.around(at) if not other.checked] if prose else found
 
-    def bounds(self, name: str, at: Statement, prose: bool) -> list[Bound]:
+    def bounds(self, name: str, at: Statement, prose: bool) -> list[StatedRange]:
         """The latest stated range of a name: by a directive, in the row or, if wanted, in the prose."""
         directed, stated = self._directed_bounds.get(name, []), self._bounds.get(name, [])
         split = self._split(stated, at)

@@ -1,4 +1,4 @@
-"""A step's trees as a statement, and what its model has found as the context of that statement."""
+"""A step's trees as a statement, and what its meaning has found as the context of that statement."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,7 +13,7 @@ from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.tree import ONE, PI, Node, div, mul, number, symbol
 from workings.derivations.formulas.latex.units import UNITS
 from workings.derivations.formulas.terms import INVERSE, Call, Identity, real
-from workings.verify.documents.meaning.model import Model, family
+from workings.verify.documents.meaning.interpretation import Interpretation, family
 
 _DEGREE = div(PI, number(180))
 _ANGLES = frozenset({"sin", "cos", "tan", "asin", "acos", "atan"})
@@ -21,10 +21,10 @@ _UNSAID = _ANGLES | {"apply", "antideriv", "sum", "prod", "rel"}
 
 
 class Lowering:
-    """Puts in what the notation leaves unsaid, under one model."""
+    """Puts in what the notation leaves unsaid, under one meaning."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, meaning: Interpretation) -> None:
+        self.meaning = meaning
 
     def formula(self, tree: Node) -> Expr:
         """One side, or the value of a definition."""
@@ -38,49 +38,49 @@ class Lowering:
             return node
         if node.kind == "rel" and node.text == "?":
             raise Unreadable("only cases that inequalities tell apart are computed")
-        model, args = self.model, [self._explicit(arg) for arg in node.args]
-        if node.kind == "apply" and node.text == "=" and len(model.events) == 1:  # p(X = x) is p(x)
+        meaning, args = self.meaning, [self._explicit(arg) for arg in node.args]
+        if node.kind == "apply" and node.text == "=" and len(meaning.events) == 1:  # p(X = x) is p(x)
             return Node("apply", (args[0], *args[2:]))
         if node.kind == "fn" and node.text in _ANGLES and not node.free and self._in_degrees():
             return div(node, _DEGREE) if node.text[0] == "a" else node.with_args([mul(args[0], _DEGREE)])
         if node.kind in ("sum", "prod") and args[3] == UNSTATED:
-            args[3] = model.limits.get(node.args[1], UNSTATED)
-        if node.kind == "antideriv" and model.whole_range:
-            return Node("int", (*args, *model.whole_range))
+            args[3] = meaning.limits.get(node.args[1], UNSTATED)
+        if node.kind == "antideriv" and meaning.whole_range:
+            return Node("int", (*args, *meaning.whole_range))
         return node.with_args(args)
 
     def _in_degrees(self) -> bool:
-        marked = "pi" in self.model.kinds or any(unit.text == "°" for unit in self.model.of_kind("unit"))
-        return not marked and self.model.reading.takes("angles as in degrees")
+        marked = "pi" in self.meaning.kinds or any(unit.text == "°" for unit in self.meaning.of_kind("unit"))
+        return not marked and self.meaning.reading.takes("angles as in degrees")
 
     def definitions(self, dimension: int) -> Iterator[Definition]:
         """What the symbols that abbreviate something stand for. Matrices have this dimension."""
-        model = self.model
-        for name, value in model.swaps.items():
+        meaning = self.meaning
+        for name, value in meaning.swaps.items():
             yield Definition(converted(name), self.formula(value))
-        for identity in model.identities:
+        for identity in meaning.identities:
             yield Definition(converted(identity), Identity(S(dimension)))
-        for function, variables in model.depends.items():
-            name = next((node for node in model.symbols if node.text == function), symbol(function))
+        for function, variables in meaning.depends.items():
+            name = next((node for node in meaning.symbols if node.text == function), symbol(function))
             yield Definition(converted(name), Call.of(real(function), *map(converted, variables)))
-        for unit in model.of_kind("unit"):
-            label = UNITS[unit.text] == 1 or model.reading.takes("units as labels", plausible=False)
+        for unit in meaning.of_kind("unit"):
+            label = UNITS[unit.text] == 1 or meaning.reading.takes("units as labels", plausible=False)
             size = ONE if label else _DEGREE if unit.text == "°" else number(UNITS[unit.text])
             yield Definition(converted(unit), converted(size))
 
     def sorts(self, values: Mapping[str, sorts.Scalar | sorts.Matrix]) -> dict[str, sorts.Sort]:
         """The sort of each name, given that of its values."""
-        model = self.model
+        meaning = self.meaning
         found: dict[str, sorts.Sort] = dict(values)
-        found |= {name: sorts.Family(values.get(name, sorts.REAL)) for name in model.families}
-        for node in (node for node in model.symbols if node.text in model.random):
-            name = family(node) if model.in_family(node) else node.text
-            random = sorts.Random(values.get(name, sorts.REAL), independent=model.independent)
-            found[name] = sorts.Family(random) if model.in_family(node) else random
-        names = [family(head) if model.in_family(head) else head.text for head in model.heads]
-        for name in sorted([*names, *model.depends], key=lambda name: INVERSE in name):
+        found |= {name: sorts.Family(values.get(name, sorts.REAL)) for name in meaning.families}
+        for node in (node for node in meaning.symbols if node.text in meaning.random):
+            name = family(node) if meaning.in_family(node) else node.text
+            random = sorts.Random(values.get(name, sorts.REAL), independent=meaning.independent)
+            found[name] = sorts.Family(random) if meaning.in_family(node) else random
+        names = [family(head) if meaning.in_family(head) else head.text for head in meaning.heads]
+        for name in sorted([*names, *meaning.depends], key=lambda name: INVERSE in name):
             stem = name.replace(INVERSE, "").replace("'", "")
-            found[f"{stem}()"] = sorts.Function(INVERSE in name, decays="infinity" in model.kinds)
+            found[f"{stem}()"] = sorts.Function(INVERSE in name, decays="infinity" in meaning.kinds)
         return found
 
 

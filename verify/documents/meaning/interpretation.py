@@ -52,7 +52,7 @@ def family(node: Node) -> str:
     return f"{base_of(node)}{labels and f'_{labels}'}_"
 
 
-class Model:
+class Interpretation:
     """The meaning of the names in some trees, under a reading. `chain` has all the sides of their chain."""
 
     def __init__(
@@ -124,7 +124,7 @@ class Model:
 
     @property
     def guessed(self) -> bool:
-        """Whether the model rests on a guess at what a name is."""
+        """Whether the meaning rests on a guess at what a name is."""
         return bool(self.swaps or self.depends or self.families or self.matrices)
 
     def _constants(self) -> None:

@@ -1,5 +1,6 @@
 """Look for a reading and a use of the context under which a step holds."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
@@ -8,10 +9,10 @@ from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import closings
 from workings.derivations.formulas.latex.notation import SPECIAL
 from workings.numeric.evaluation.floats.screen import TooCostly
-from workings.verify.documents.meaning.doubts import words_near
+from workings.verify.documents.meaning.attempts import Attempt, Given, Site
+from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
-from workings.verify.documents.meaning.model import INDEPENDENT
-from workings.verify.documents.meaning.trials import Premise, Setting, Trial
+from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.statements import Side, Statement
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
@@ -19,30 +20,36 @@ MAX_COMBINED = 40  # readings with several
 MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
 
 
-class Search:
-    """The trials of one step. `found` is the one that holds, if any does."""
+class Inquiry:
+    """The attempts of one step. `found` is the one that holds, if any does."""
 
-    def __init__(self, setting: Setting, sides: tuple[Side, Side]) -> None:
-        self.setting, self.sides = setting, sides
-        self.failed: list[Trial] = []
-        self.found: Trial | None = None
+    def __init__(self, site: Site, sides: tuple[Side, Side]) -> None:
+        self.site, self.sides = site, sides
+        self.failed: list[Attempt] = []
+        self.found: Attempt | None = None
         self.obstacle = ""  # why the usual reading has no value
         self.offered: dict[str, bool] = {}
         self._near = False  # some use of the definitions brought the sides' letters close
         self._tried: set[frozenset[str]] = set()
 
     @property
-    def usual(self) -> list[Trial]:
-        """The failed trials of the usual reading."""
-        return [trial for trial in self.failed if not trial.reading.taken and not trial.premise]
+    def usual(self) -> list[Attempt]:
+        """The failed attempts of the usual reading."""
+        return [attempt for attempt in self.failed if not attempt.reading.taken and not attempt.premise]
 
-    def run(self) -> Trial | None:
+    @property
+    def nearly_holds(self) -> bool:
+        """Whether some attempt held for part of the range, for scalars, or but for a last digit."""
+        near = (Status.HOLDS_IN_PART, Status.HOLDS_FOR_SCALARS, Status.NEARLY_HOLDS)
+        return any(not attempt.odd and attempt.result.status in near for attempt in self.failed)
+
+    def run(self) -> Attempt | None:
         """Try the usual reading, then each single departure from it, then the readings of final dots."""
         if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
             any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
         left, right = (side.tree for side in self.sides)
-        if not self.found and left and right and self.setting.relation == "=":
+        if not self.found and left and right and self.site.relation == "=":
             any(
                 self._attempt(Reading(frozenset({name})), trees, Expansion(trees, {}))
                 for name, trees in closings(left, right)
@@ -54,7 +61,7 @@ class Search:
         left = self.sides[0].tree
         head = left.args[0] if left is not None and left.kind == "apply" else left
         named = head is not None and head.kind == "sym" and head.text not in dict(SPECIAL.keys())
-        return named and all(trial.odd - set("ij") for trial in self.usual)
+        return named and all(attempt.odd - set("ij") for attempt in self.usual)
 
     def exhaust(self) -> bool:
         """Try departures in combination too. False if there are too many to rule out."""
@@ -76,8 +83,8 @@ class Search:
 
     def independence_is_stated(self) -> bool:
         """Whether the text nearby speaks of independence."""
-        words = words_near(self.setting.context, self.setting.statement)
-        return any(word.startswith(("independen", "uncorrelated")) for word in words)
+        prose = self.site.knowledge.prose_near(self.site.statement)
+        return bool(re.search(r"(?<!not )(?<!necessarily )\b(independen|uncorrelated)", prose))
 
     def _reading(self, taken: frozenset[str], limit: int) -> bool:
         if taken in self._tried:
@@ -89,7 +96,7 @@ class Search:
             return False
         seen: set[Pair] = set()
         try:
-            for way in expansions((left, right), self.setting.context, self.setting.statement):
+            for way in expansions((left, right), self.site.knowledge, self.site.statement):
                 if way.trees in seen:
                     continue
                 seen.add(way.trees)
@@ -100,7 +107,7 @@ class Search:
                         return True
                     limit -= 1
                 elif not taken and not way.uses:
-                    self.failed.append(Trial(self.setting, reading, (left, right), way))
+                    self.failed.append(Attempt(self.site, reading, (left, right), way))
                 if not limit:
                     break
         except TooCostly:
@@ -109,25 +116,23 @@ class Search:
             self.obstacle = self.obstacle or str(error)
         return False
 
-    def _attempt(
-        self, reading: Reading, written: Pair, way: Expansion, premise: Premise | None = None
-    ) -> bool:
+    def _attempt(self, reading: Reading, written: Pair, way: Expansion, premise: Given | None = None) -> bool:
         try:
-            trial = Trial(self.setting, reading, written, way, premise)
-            holds = trial.result.holds
+            attempt = Attempt(self.site, reading, written, way, premise)
+            holds = attempt.result.holds
         except TooCostly:
             raise
         except Unreadable as error:
             self.obstacle = self.obstacle or ("" if way.uses or reading.taken or premise else str(error))
             return False
         if holds:
-            self.found = trial
+            self.found = attempt
         else:
-            self.failed.append(trial)
+            self.failed.append(attempt)
         return holds
 
 
-def _premises(statement: Statement, step: Pair) -> Iterator[Premise]:
+def _premises(statement: Statement, step: Pair) -> Iterator[Given]:
     """The equations in a statement, each with a symbol of the step that it could be solved for."""
     trees = [side.tree for side in statement.sides]
     if not statement.relations or set(statement.relations) - {"=", "≔"}:
@@ -144,4 +149,4 @@ def _premises(statement: Statement, step: Pair) -> Iterator[Premise]:
         for name in sorted(common.intersection(names) - fixed, key=lambda name: (names.count(name), name))[
             :2
         ]:
-            yield Premise((left, right), name, statement)
+            yield Given((left, right), name, statement)

@@ -20,7 +20,7 @@ _SETS = {
 }
 
 
-class Bound(NamedTuple):
+class StatedRange(NamedTuple):
     """A range for one name."""
 
     name: str
@@ -52,20 +52,20 @@ def _set(side: Side) -> Scalar | None:
     return None
 
 
-def bounds_of(statement: Statement) -> Iterator[Bound]:
+def bounds_of(statement: Statement) -> Iterator[StatedRange]:
     """The ranges that a statement gives."""
     for relation, left, right in zip(statement.relations, statement.sides, statement.sides[1:], strict=False):
         if relation == "∈" and left.tree is not None and left.tree.kind == "sym":
             if (allowed := _set(right)) and allowed.low < allowed.high:
-                yield Bound(left.tree.text, allowed, statement)
+                yield StatedRange(left.tree.text, allowed, statement)
         elif relation in INEQUALITIES:
             small, large = (left.tree, right.tree) if relation in "<≤" else (right.tree, left.tree)
             margin = 1e-9 * (relation in "<>")  # so that n > 0 starts at 1
             low, high = _constant(small), _constant(large)
             if large is not None and large.kind == "sym" and low is not None and low < math.inf:
-                yield Bound(large.text, Scalar(low=low + margin, stated=True), statement)
+                yield StatedRange(large.text, Scalar(low=low + margin, stated=True), statement)
             if small is not None and small.kind == "sym" and high is not None and high > -math.inf:
-                yield Bound(small.text, Scalar(high=high - margin, stated=True), statement)
+                yield StatedRange(small.text, Scalar(high=high - margin, stated=True), statement)
 
 
 def inequalities(statements: Iterable[Statement], names: frozenset[str], fewest: int = 2) -> list[Node]:

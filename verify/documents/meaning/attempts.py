@@ -28,12 +28,12 @@ from workings.verify.documents.meaning.comparison import (
     status_of,
 )
 from workings.verify.documents.meaning.expansions import Expansion, Pair
+from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
-from workings.verify.documents.meaning.model import CONSTANTS, Model, family
-from workings.verify.documents.meaning.ranges import inequalities
-from workings.verify.documents.meaning.rounding import slack
+from workings.verify.documents.meaning.printed_digits import slack
 from workings.verify.documents.meaning.shapes import shapes_of
+from workings.verify.documents.meaning.stated_ranges import inequalities
 from workings.verify.documents.statements import Statement
 from workings.verify.goal import Goal
 from workings.verify.witness.draws import Draws, Spread
@@ -50,7 +50,7 @@ _SIGNED = frozenset({"abs", "sign", "lim"})
 _BRANCHING = _SIGNED | {"sqrt", "root", "min", "max", "floor", "ceiling", "cases", "asin", "acos", "atan"}
 
 
-class Premise(NamedTuple):
+class Given(NamedTuple):
     """An equation that the points must satisfy, and the symbol that is solved for."""
 
     sides: Pair
@@ -59,35 +59,35 @@ class Premise(NamedTuple):
 
 
 @dataclass
-class Setting:
+class Site:
     """What all attempts at one step share."""
 
-    context: Knowledge
+    knowledge: Knowledge
     statement: Statement
     relation: str
     seed: int
     budget: Budget = field(default_factory=Budget)
 
 
-class Trial:
+class Attempt:
     """A step under one reading, with some names given their values."""
 
     def __init__(
         self,
-        setting: Setting,
+        site: Site,
         reading: Reading,
         written: Pair,
         way: Expansion,
-        premise: Premise | None = None,
+        premise: Given | None = None,
     ) -> None:
-        self.setting, self.reading, self.written, self.premise = setting, reading, written, premise
+        self.site, self.reading, self.written, self.premise = site, reading, written, premise
         self.trees, self.uses, self.shared = way
-        context = setting.context
-        self._vectors = context.vectors.get(setting.statement.passage.topic)
+        knowledge = site.knowledge
+        self._vectors = knowledge.vectors.get(site.statement.passage.topic)
         trees = (*self.trees, *(premise.sides if premise else ()))
-        chain = [side.tree for side in setting.statement.sides if side.tree]
-        self.model = Model(trees, chain, reading, context.random, self._vectors is not None)
-        self.lowering = Lowering(self.model)
+        chain = [side.tree for side in site.statement.sides if side.tree]
+        self.meaning = Interpretation(trees, chain, reading, knowledge.random, self._vectors is not None)
+        self.lowering = Lowering(self.meaning)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
         self._screens: dict[tuple[Spread, bool], tuple[Screen, Array]] = {}
@@ -96,14 +96,12 @@ class Trial:
     def goal(self) -> Goal:
         """The step as written, with matrices of one row and one column."""
         left, right = map(self.lowering.formula, self.written)
-        return Goal(
-            relation_of(left, self.setting.relation, right), context=self._context(self.ranges(False))
-        )
+        return Goal(relation_of(left, self.site.relation, right), context=self._context(self.ranges(False)))
 
     def _context(self, values: Mapping[str, sorts.Scalar | sorts.Matrix], dimension: int = 1) -> Context:
         formula = self.lowering.formula
         stated = [Definition(formula(name), formula(used.value)) for name, used in self.uses.items()]
-        sizes = [Definition(terms.real(name), S(dimension)) for name in self.model.dimensions]
+        sizes = [Definition(terms.real(name), S(dimension)) for name in self.meaning.dimensions]
         return Context(self.lowering.sorts(values), (*stated, *sizes, *self.lowering.definitions(dimension)))
 
     def redefined(self, name: Node, value: Expr) -> Context:
@@ -124,45 +122,45 @@ class Trial:
     def _cores(self, sides: Sides, specimen: Specimen) -> Sides:
         """Antiderivatives are compared by their slopes, which no constant affects."""
         left, right = sides
-        if by := self.model.constant_in:
+        if by := self.meaning.constant_in:
             left, right = (terms.slope(side, converted(by)) for side in sides)
         return specimen.of(left), specimen.of(right)
 
     @cached_property
     def atoms(self) -> list[set[str]]:
         """The unknowns of each side."""
-        return [self.model.atoms(tree) for tree in self.trees]
+        return [self.meaning.atoms(tree) for tree in self.trees]
 
     @property
     def odd(self) -> set[str]:
         """The unknowns that only one side has, a constant of integration aside."""
         odd = self.atoms[0] ^ self.atoms[1]
-        return odd - CONSTANTS if self.model.constant_in else odd
+        return odd - CONSTANTS if self.meaning.constant_in else odd
 
     @property
     def tolerance(self) -> float:
         """The relative difference below which two values count as equal."""
-        return EXACT if self.model.kinds.isdisjoint(_CALCULUS) and not self.premise else NUMERIC
+        return EXACT if self.meaning.kinds.isdisjoint(_CALCULUS) and not self.premise else NUMERIC
 
     @cached_property
     def branches(self) -> bool:
         """Whether the step could hold on only a part of its range."""
-        if self.setting.relation in INEQUALITIES or not self.model.kinds.isdisjoint(_BRANCHING):
+        if self.site.relation in INEQUALITIES or not self.meaning.kinds.isdisjoint(_BRANCHING):
             return True
-        return any(node.args[1].kind == "div" for node in self.model.of_kind("pow"))
+        return any(node.args[1].kind == "div" for node in self.meaning.of_kind("pow"))
 
     def ranges(self, prose: bool) -> dict[str, sorts.Scalar]:
         """The range of each name that has one."""
-        found = dict(self.model.ranges)
-        for name in self.model.free:
-            if bounds := self.setting.context.bounds(name, self.setting.statement, prose):
+        found = dict(self.meaning.ranges)
+        for name in self.meaning.free:
+            if bounds := self.site.knowledge.bounds(name, self.site.statement, prose):
                 stated = reduce(sorts.Scalar.narrowed, (bound.allowed for bound in bounds))
                 found[name] = replace(stated, whole=True) if name in found and found[name].whole else stated
         return found
 
     def conditions(self, prose: bool) -> list[Node]:
         """Stated inequalities among this step's names, such as a < b."""
-        return inequalities(self.setting.context.conditions(self.setting.statement, prose), self.model.free)
+        return inequalities(self.site.knowledge.conditions(self.site.statement, prose), self.meaning.free)
 
     def _screen(self, spread: Spread, prose: bool) -> tuple[Screen, Array]:
         """The points of a spread, and which of them meet the conditions."""
@@ -174,8 +172,8 @@ class Trial:
                     Condition(relation_of(left, "=", right), unknown=terms.real(self.premise.unknown))
                 )
             known = self.lowering.sorts(self.ranges(True)) if prose else self.goal.context.sorts
-            draws = Draws(spread, self.setting.seed, known)
-            self._screens[spread, prose] = screened(self.specimen, conditions, draws, self.setting.budget)
+            draws = Draws(spread, self.site.seed, known)
+            self._screens[spread, prose] = screened(self.specimen, conditions, draws, self.site.budget)
         return self._screens[spread, prose]
 
     @cached_property
@@ -183,7 +181,7 @@ class Trial:
         """The comparison that decides."""
         found = self._among_scalars()
         restated = self.trees[0] == self.trees[1]
-        if found.holds and self.model.matrices and not restated and not self._among_matrices():
+        if found.holds and self.meaning.matrices and not restated and not self._among_matrices():
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
         return found
 
@@ -196,17 +194,15 @@ class Trial:
         wide = self.compare(Spread.WIDE)
         return None if np.isfinite(wide.left - wide.right).any() else finite.index(False)
 
-    def fails_widely(self) -> bool:
-        """Whether it fails not only at the usual points, but far from them too."""
-        if self.result.status is not Status.FAILS:
-            return False
+    def holds_somewhere(self) -> bool:
+        """Whether it holds on a part of the range, if only far from the usual points."""
         wide = (self.compare(Spread.WIDE, prose) for prose in (False, True) if self.branches)
-        return all(found.status in (Status.FAILS, Status.NO_VALUE) for found in wide)
+        return any(found.status not in (Status.FAILS, Status.NO_VALUE) for found in (self.result, *wide))
 
     def _among_scalars(self) -> Comparison:
         """At a few points, and at many where a few cannot tell."""
         first = self.compare(Spread.USUAL)
-        if not self.model.free or first.status is Status.NEARLY_HOLDS:
+        if not self.meaning.free or first.status is Status.NEARLY_HOLDS:
             return first
         if not self.branches and first.status not in (Status.NO_VALUE, Status.HOLDS_IN_PART):
             return first
@@ -226,10 +222,10 @@ class Trial:
         return wide
 
     def _among_matrices(self) -> bool:
-        if self.premise or self.setting.relation != "=":
+        if self.premise or self.site.relation != "=":
             return False
         vectors, square, plain = (
-            {family(node) if self.model.in_family(node) else node.text for node in nodes}
+            {family(node) if self.meaning.in_family(node) else node.text for node in nodes}
             for nodes in shapes_of(self.trees, self._vectors or set())
         )
         size = S(DIMENSION)
@@ -241,11 +237,11 @@ class Trial:
                 **dict.fromkeys(symmetric, sorts.Matrix(size, size, frozenset({sorts.Property.DEFINITE}))),
             }
             specimen = Specimen(self._context(values, DIMENSION))
-            draws = Draws(Spread.USUAL, self.setting.seed, specimen.context.sorts)
-            screen, _ = screened(specimen, (), draws, self.setting.budget)
+            draws = Draws(Spread.USUAL, self.site.seed, specimen.context.sorts)
+            screen, _ = screened(specimen, (), draws, self.site.budget)
             try:
                 if agree(screen, *self._cores(self.goal.statement.args, specimen), NUMERIC):
-                    self.symmetric = sorted(symmetric & self.model.free)
+                    self.symmetric = sorted(symmetric & self.meaning.free)
                     return True
             except Unreadable:
                 break
@@ -259,7 +255,7 @@ class Trial:
         gap, size = abs(left - right), np.maximum(abs(left), abs(right))
         valid, allowed = met & np.isfinite(gap), self.tolerance * size
         draws: Any = screen.point
-        signed = self.setting.relation in INEQUALITIES or not self.model.kinds.isdisjoint(_SIGNED)
+        signed = self.site.relation in INEQUALITIES or not self.meaning.kinds.isdisjoint(_SIGNED)
         telling = (draws.positive | signed) & self.branches
 
         def summary(agree: Array, differ: Array) -> Comparison:
@@ -268,8 +264,8 @@ class Trial:
                 status_of(agree, differ, draws.positive, telling), draws, left, right, agree, differ
             )
 
-        if self.setting.relation in ORDERS:
-            order = RELATIONS[ORDERS[self.setting.relation]]
+        if self.site.relation in ORDERS:
+            order = RELATIONS[ORDERS[self.site.relation]]
             holds = np.where(gap > allowed, order(np.real(left), np.real(right)), order(0, 0))
             return summary(holds, ~holds & (gap > DISTINCT * size))
         valid = valid & self._telling(left, right, size)
@@ -280,7 +276,7 @@ class Trial:
                 valid = valid & ~(size < NUMERIC * abs(off.value(cores[0])))
             allowed = allowed + abs(moved.value(cores[0]) - moved.value(cores[1]) - (left - right))
         found = summary(gap <= allowed, gap > allowed + DISTINCT * size)
-        relation, solved = self.setting.relation, bool(self.premise)
+        relation, solved = self.site.relation, bool(self.premise)
         if found.holds or (margins := slack(self.trees, cores, screen, relation, solved)) is None:
             return found
         found = summary(gap <= allowed + margins[0], gap > allowed + margins[1])._replace(rounded=True)
@@ -291,8 +287,8 @@ class Trial:
         """The points at which neither an underflow nor noise has wiped out the step."""
         telling: Any = True
         if ZERO not in self.written and all(side.free for side in self.written):
-            telling = (size > 1e-280) | (not (self.uses or self.model.constant_in or np.any(size > 0)))
-        if self.model.free and self.tolerance == NUMERIC and np.any(size > NUMERIC):
+            telling = (size > 1e-280) | (not (self.uses or self.meaning.constant_in or np.any(size > 0)))
+        if self.meaning.free and self.tolerance == NUMERIC and np.any(size > NUMERIC):
             telling = telling & ((size > NUMERIC) | ((left == 0) == (right == 0)))
         return telling
 

@@ -1,0 +1,138 @@
+"""A step that fails, and the questions that the alarm rules ask about it."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from workings.derivations.formulas.terms import INVERSE, Entry
+from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.inquiry import Inquiry
+from workings.verify.documents.meaning.knowledge import Equation, is_name
+from workings.verify.documents.meaning.mends import Mend, Mender, names_in
+from workings.verify.documents.source.passages import Kind
+from workings.verify.slips.edits import Slip
+
+COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
+# The document may know more of these than it writes in formulas.
+OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
+
+
+class Blame(NamedTuple):
+    """The side of a step whose two neighbours agree with each other."""
+
+    side: int
+    direct: bool  # with no definition needed
+
+
+class Position(NamedTuple):
+    """Where a step stands in its chain. The costly questions are answered only when asked."""
+
+    first: bool
+    explained: bool  # a reason is written beside it
+    doubtful: bool  # where a side ends is a guess
+    blamed: Callable[[], Blame | None]
+    solved: Callable[[], bool]  # the document goes on to treat it as an equation
+    constrained: Callable[[Attempt], bool]  # an equation nearby lets it hold, or may
+
+
+class Failure:
+    """One failed attempt at a step. Once a rule has raised an alarm, `mend` is that rule's edit."""
+
+    def __init__(self, attempt: Attempt, inquiry: Inquiry, position: Position) -> None:
+        self.attempt, self.inquiry, self.position = attempt, inquiry, position
+        self.meaning, self.uses, self.odd = attempt.meaning, attempt.uses, attempt.odd
+        self.knowledge, self.statement = attempt.site.knowledge, attempt.site.statement
+        self.relation, self.first = attempt.site.relation, position.first
+        self.left, self.right = attempt.written
+        self.size = self.left.size + self.right.size
+        self.numbers = not attempt.atoms[0] and not self.odd
+        self.open_ended = not self.meaning.kinds.isdisjoint(OPEN_ENDED)
+        self.mender = Mender(attempt)
+        self.mend: Mend | None = None
+
+    @cached_property
+    def same_unknowns(self) -> bool:
+        """Whether the sides have the same unknowns, and differ."""
+        return not self.odd and not self.attempt.premise and self.attempt.result.status is Status.FAILS
+
+    @property
+    def like_sides(self) -> bool:
+        """Whether it is a failing = between sides with the same unknowns."""
+        return self.relation == "=" and self.same_unknowns
+
+    @property
+    def unlike_sides(self) -> bool:
+        """Whether it is a later = of a chain, with a plain letter or two on one side only."""
+        if self.relation != "=" or self.first or self.attempt.premise or not 0 < len(self.odd) <= 2:
+            return False
+        return self.odd <= self.meaning.free and self.odd.isdisjoint(h.text for h in self.meaning.heads)
+
+    @property
+    def computes(self) -> bool:
+        """Whether the left side asks for a calculation, so that a first = is no definition or equation."""
+        if not self.left.free:
+            return not self.right.free
+        kinds = self.left.kinds
+        return not kinds.isdisjoint(COMPUTING) and not is_name(self.left) and "apply" not in kinds
+
+    @property
+    def blamed(self) -> int | None:
+        """The side whose neighbours agree with each other."""
+        return blame.side if (blame := self.position.blamed()) else None
+
+    @property
+    def sandwiched(self) -> bool:
+        """Whether a side's neighbours agree with no help from a definition."""
+        return not self.uses and (blame := self.position.blamed()) is not None and blame.direct
+
+    def is_tied(self, fact: Equation) -> bool:
+        """Whether a definition is a directive, or a condition in the step's own row."""
+        return fact.statement in self.statement.conditions or fact.statement.passage.kind is Kind.DIRECTIVE
+
+    @property
+    def self_contained(self) -> bool:
+        """Whether the author tied each definition that is used to this step."""
+        return all(map(self.is_tied, self.uses.values()))
+
+    def said(self, phrases: str) -> bool:
+        """Whether the sentence of the display has one of some phrases, as whole words. `$` is the display."""
+        passage = self.statement.passage
+        return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", " ".join((*passage.lead, "$", *passage.trail))))
+
+    def said_nearby(self, phrases: str) -> bool:
+        """Whether the prose before the display, or before its neighbours, has one of some phrases."""
+        return bool(re.search(rf"\b({phrases})\b", self.knowledge.prose_near(self.statement)))
+
+    def is_telling(self, mend: Mend) -> bool:
+        """Whether an edit's success is more than chance, as many succeed among numbers from far away."""
+        values = (fact for fact in self.uses.values() if not fact.value.free and not self.is_tied(fact))
+        if any(not self.knowledge.is_local(fact.statement, self.statement) for fact in values):
+            return mend.edit.slip in (Slip.SIGN, Slip.POWER_OF_TEN)
+        return not (self.uses and mend.edit.new == 0)
+
+    def substitutes_nothing(self, mend: Mend) -> bool:
+        """Whether an edit keeps the unknowns of its side."""
+        before, after = self.attempt.goal.statement.args[mend.side], mend.sides[mend.side]
+        return self._unknowns(before) == self._unknowns(after) and mend.edit.new != 0
+
+    def _unknowns(self, formula: Any) -> set[str]:
+        entries = (entry for entry in formula.atoms(Entry) if entry.family in self.meaning.families)
+        families = {entry.name: entry.family for entry in entries}
+        return {families.get(name, name).replace(INVERSE, "") for name in names_in(formula)}
+
+    def mended_by(self, wanted: Callable[[Mend], bool]) -> bool:
+        """Whether an edit of some kind explains the failure as well as the charge's. It becomes `mend`."""
+        if not self.like_sides:
+            return self.mend is not None and wanted(self.mend)
+        if self.sandwiched or (self.numbers and self.self_contained):
+            return False
+        found = self.mender.first(wanted, self.blamed)
+        self.mend = found or self.mend
+        return found is not None
+
+    @property
+    def guesswork(self) -> bool:
+        """Whether the alarm has no edit, no neighbours that agree and no plain numbers to stand on."""
+        return self.mend is None and not self.numbers and not self.sandwiched
