@@ -164,6 +164,20 @@ class Evaluator(Walk):
             at = self.inner({}).value(end)
         return sequences.limit(partial(tails.sampled, body, x, self), at, str(side), x.is_integer)
 
+    def between(self, node: Any) -> Value:
+        """F(b) - F(a), with a limit at an end where F has no value."""
+        body, x, *ends = node.args
+        lower, upper = map(self.value, ends)
+        sides = "-+" if sign(subtract(upper, lower)) >= 0 else "+-"
+        return subtract(self._end(body, x, upper, sides[0]), self._end(body, x, lower, sides[1]))
+
+    def _end(self, body: Expr, x: Symbol, end: Value, side: str) -> Value:
+        if not isinstance(end, float):
+            with suppress(Undefined):
+                return self.at(body, x, end)
+        self._tally.estimated = True
+        return sequences.limit(partial(tails.sampled, body, x, self), end, side, False)
+
     def derivative(self, node: Any) -> Value:
         """By the usual rules where they apply, and else as a limit."""
         if not node.derivative_count.is_Integer:
