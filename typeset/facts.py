@@ -138,6 +138,7 @@ def _facts(finding: Finding, flat: bool, style: Style) -> Iterator[Fact]:
     yield from _claimed(finding, box)
     if conditions := all_conditions(finding):
         yield "for", box(gathered(conditions))
+    yield from (("" if place else "read as", line) for place, line in enumerate(finding.read_as))
     if finding.note:
         yield "note", _closed(finding.note)
     yield "witness" if finding.witness else str(finding.verdict), _message(finding)

@@ -184,6 +184,7 @@ def finding_reply(finding: Finding) -> dict[str, object]:
             for key in ("label", "title", "source", "kind", "note", "method", "rule", "weight")
         },
         **{key: written(getattr(finding, key)) for key in ("statement", "printed", "derived")},
+        "read_as": list(finding.read_as),
         "conditions": [source(condition) for condition in finding.conditions],
         "steps": steps_reply(finding.steps),
         "witness": witness

@@ -101,6 +101,7 @@ def _with_formulas(finding: Finding, question: Question) -> Finding:
         printed=question.printed,
         derived=question.derived,
         conditions=question.conditions,
+        read_as=question.read_as,
         table=question.table,
     )
 

@@ -32,6 +32,7 @@ class Question(ABC):
     printed: Basic | None = None
     derived: Basic | None = None
     conditions: tuple[Basic, ...] = ()
+    read_as: tuple[str, ...] = ()  # the sorts, facts and conventions of its names
     table: Table | None = None
 
     @abstractmethod
@@ -162,6 +163,7 @@ class Together(Question):
 
     def __post_init__(self) -> None:
         self._failed: Question | None = None
+        self.read_as = tuple(dict.fromkeys(line for _, part in self.parts for line in part.read_as))
         shared = [set(part.conditions) for _, part in self.parts]
         self.conditions = tuple(c for c in self.parts[0][1].conditions if all(c in s for s in shared))
 
@@ -173,6 +175,7 @@ class Together(Question):
                 if isinstance(evidence, failure):
                     self._failed = part
                     self.statement, self.conditions = part.statement, part.conditions
+                    self.read_as = part.read_as
                     self.printed, self.derived = part.printed, part.derived
         return weakest(found)
 

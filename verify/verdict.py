@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
 from workings.derivations.printing import text
 from workings.derivations.results import Table
@@ -55,8 +55,12 @@ class Witness:
 
     def __str__(self) -> str:
         values = f"the left side is {self.left} and the right side is {self.right}"
-        place = ", ".join(f"{name} = {text(value)}" for name, value in self.point.items())
+        place = ", ".join(f"{_shown(name)} = {text(value)}" for name, value in self.point.items())
         return f"at {place}, {values}" if place else values
+
+
+def _shown(name: str) -> str:
+    return text(Symbol(name)) if name.startswith(("bold ", "script ")) else name
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,7 @@ class Finding:
     printed: Basic | None = None
     derived: Basic | None = None
     conditions: tuple[Basic, ...] = ()
+    read_as: tuple[str, ...] = ()  # the sorts, facts and conventions of its names
     table: Table | None = None  # the printed rows of a claim about a table
     method: str = ""
     rule: str = ""  # that raised an alarm on a document's step, or kept silent

@@ -86,23 +86,7 @@ def assume(*conditions: Any) -> Assumptions:
     `e`, `E` and `I` are constants unless a condition such as "e > 0" or "e in Reals" is about them.
     """
     flags: dict[str, set[str]] = {}
-    stated: list[Any] = []
-    for condition in conditions:
-        if isinstance(condition, Assumptions):
-            for symbol in condition.symbols.values():
-                flags.setdefault(symbol.name, set()).update(_flags_of(symbol))
-            stated += condition.conditions
-        elif isinstance(condition, list | tuple):
-            return assume(*(part for c in conditions for part in (c if isinstance(c, list | tuple) else [c])))
-        elif isinstance(condition, Contains):
-            stated += _statements(f"{condition.args[0]} in {condition.args[1]}", flags)
-        elif isinstance(condition, str):
-            stated += _statements(condition, flags)
-        else:
-            stated.append(condition)
-            for symbol in getattr(condition, "free_symbols", ()):
-                flags.setdefault(symbol.name, set()).update(_flags_of(symbol))
-
+    stated = [part for condition in conditions for part in _stated(condition, flags)]
     plain = {name: Symbol(name, real=True) for name in flags}
     parts = [part for source in stated for part in conjuncts(_condition(source, plain)) if part is not S.true]
     for part in parts:
@@ -120,6 +104,20 @@ def assume(*conditions: Any) -> Assumptions:
         if not part.free_symbols and part.simplify() is S.false:
             raise InputError(f"the assumptions contradict each other: {part} is false")
     return Assumptions(symbols, tuple(dict.fromkeys(parts)))
+
+
+def _stated(condition: Any, flags: dict[str, set[str]]) -> list[Any]:
+    """The conditions in one assumption. `flags` gains what it says of its symbols."""
+    if isinstance(condition, list | tuple):
+        return [part for item in condition for part in _stated(item, flags)]
+    if isinstance(condition, Contains):
+        condition = f"{condition.args[0]} in {condition.args[1]}"
+    if isinstance(condition, str):
+        return list(conditions_in(condition, flags))
+    several = isinstance(condition, Assumptions)
+    for symbol in condition.symbols.values() if several else getattr(condition, "free_symbols", ()):
+        flags.setdefault(symbol.name, set()).update(_flags_of(symbol))
+    return list(condition.conditions) if several else [condition]
 
 
 def conjuncts(condition: Basic) -> tuple[Basic, ...]:
@@ -148,21 +146,21 @@ def read_values(settings: Iterable[str] | Mapping[Any, Any]) -> dict[str, Expr]:
     return values
 
 
-def _statements(text: str, flags: dict[str, set[str]]) -> list[str]:
+def conditions_in(text: str, flags: dict[str, set[str]]) -> list[str]:
     """The conditions in one text. Membership of a set of numbers goes into `flags`."""
     text = text.replace("∈", " in ").strip()
     names = rf"{_NAME}(?:\s*,\s*{_NAME})*"
     if shared := re.fullmatch(rf"({names})(\s+in\s+[^,]+|\s+in\s*[(\[][^,]+,[^,]+|\s*[<>!]=?[^,]+)", text):
         subjects = re.split(r"\s*,\s*", shared[1])
         if len(subjects) > 1:
-            return [part for name in subjects for part in _statements(name + shared[2], flags)]
+            return [part for name in subjects for part in conditions_in(name + shared[2], flags)]
     depth = 0
     for mark in re.finditer(r"[()\[\],;]|\band\b", text):
         depth += (mark[0] in "([") - (mark[0] in ")]")
         left, right = text[: mark.start()], text[mark.end() :]
         divides = mark[0] in ",;" or (mark[0] == "and" and not re.search(r"\bor\b", text))
         if not depth and divides and not re.fullmatch(names, left.strip()):
-            return _statements(left, flags) + _statements(right, flags)
+            return conditions_in(left, flags) + conditions_in(right, flags)
     if interval := re.fullmatch(rf"({_NAME})\s+in\s*([(\[])(.+),(.+)([)\]])", text):
         name, opening, lower, upper, closing = interval.groups()
         flags.setdefault(symbol_name(name), set())

@@ -122,14 +122,8 @@ def power(base: Value, exponent: Value) -> Value:
             raise Undefined
         return ZERO if side else ONE
     if isinstance(exponent, fmpq):
-        if isinstance(base, fmpq) and abs(exponent.p) * (base.height_bits() - 1) < _MOST_BITS * exponent.q:
-            if exponent.q == 1:
-                return base ** int(exponent.p if abs(base) != 1 else exponent.p % 2)
-            if base > 0 and exponent.q < 100:
-                degree = int(exponent.q)
-                root = fmpq(base.p.root(degree), base.q.root(degree))
-                if root**degree == base:
-                    return root ** int(exponent.p)
+        if isinstance(base, fmpq) and (found := _exact_power(base, exponent)) is not None:
+            return found
         if exponent.q == 1:
             if exponent.p % 2 == 0 and exponent > 0 and isinstance(base, arb) and base.contains(0):
                 return arb(0).union(base.abs_upper() ** exponent.p)
@@ -140,6 +134,17 @@ def power(base: Value, exponent: Value) -> Value:
         whole(exponent)
         raise Undefined
     return settled(ball(base) ** ball(exponent))
+
+
+def _exact_power(base: Any, exponent: Any) -> Value | None:
+    if abs(exponent.p) * (base.height_bits() - 1) >= _MOST_BITS * exponent.q:
+        return None
+    if exponent.q == 1:
+        return base ** int(exponent.p if abs(base) != 1 else exponent.p % 2)
+    if base < 0 or (degree := int(exponent.q)) >= 100:
+        return None
+    root = fmpq(base.p.root(degree), base.q.root(degree))
+    return root ** int(exponent.p) if root**degree == base else None
 
 
 def floor(value: Value) -> Value:
@@ -159,7 +164,7 @@ def shown(value: Value, digits: int = 7) -> str:
     if isinstance(value, float):
         return "∞" if value > 0 else "-∞"
     if isinstance(value, acb):
-        return f"{shown(value.real, digits)} + {shown(value.imag, digits)}i".replace("+ -", "- ")
+        return _shown_complex(value, digits)
     if isinstance(value, fmpq) and (abs(value.p) < 10**40 if value.q == 1 else value.height_bits() < 14):
         return str(value)
     if (number := ball(value)).contains(0):
@@ -170,3 +175,14 @@ def shown(value: Value, digits: int = 7) -> str:
         if "." in mantissa and arb(numeral).overlaps(number):
             return mantissa.rstrip("0").rstrip(".") + mark + exponent
     return numeral
+
+
+def _shown_complex(value: Any, digits: int) -> str:
+    """A part that is 0 to the digits of the other is left out."""
+    negligible = abs(value).lower() / 10**digits
+    real, imaginary = (
+        "" if part.contains(0) and part.abs_upper() <= negligible else shown(settled(part), digits)
+        for part in (value.real, value.imag)
+    )
+    imaginary = {"": "", "1": "i", "-1": "-i"}.get(imaginary, f"{imaginary}{' ' * ('/' in imaginary)}i")
+    return " + ".join(filter(None, (real, imaginary))).replace("+ -", "- ") or "0"

@@ -73,14 +73,14 @@ def read(
     `evaluate=False` nothing is: terms keep their order, and decimals their digits.
     `functions` are further names that may be called, each with its arguments as read.
     """
-    return _Reader(text, symbols or {}, functions or {}).read(evaluate, _Reader.build)
+    return Reader(text, symbols or {}, functions or {}).read(evaluate, Reader.build)
 
 
 def read_chain(
     text: str, symbols: Symbols | None = None, *, evaluate: bool = True, functions: Functions | None = None
 ) -> tuple[Basic, ...]:
     """The links of `a = b <= c`, in order. Text that is no chain gives one item, as `read` does."""
-    return tuple(_Reader(text, symbols or {}, functions or {}).read(evaluate, _Reader.links))
+    return tuple(Reader(text, symbols or {}, functions or {}).read(evaluate, Reader.links))
 
 
 def as_expression(source: Any, symbols: Symbols | None = None, *, evaluate: bool = True) -> Basic:
@@ -117,7 +117,7 @@ def _require_real_scalars(formula: Any) -> None:
             raise InputError(f"{symbol} is {kind}, and only real numbers are supported here")
 
 
-class _Reader:
+class Reader:
     """Builds SymPy objects from the few kinds of Python syntax that a formula needs."""
 
     def __init__(self, text: str, symbols: Symbols, functions: Functions) -> None:
@@ -130,7 +130,7 @@ class _Reader:
         self.symbols, self.functions = dict(symbols), functions
         self.evaluate, self.depth = True, 0
 
-    def read(self, evaluate: bool, build: Callable[["_Reader", ast.expr], Any]) -> Any:
+    def read(self, evaluate: bool, build: Callable[["Reader", ast.expr], Any]) -> Any:
         tree = self.parse()
         # The evaluated form comes first in any case, because it meets the limits on size.
         formula = build(self, tree)
@@ -195,6 +195,18 @@ class _Reader:
                 return self.decimal(self.spelling(node))
             case ast.Name(name):
                 return self.symbols.get(name, CONSTANTS.get(name, Symbol(name, real=True)))
+            case ast.Compare():
+                return And(*self.links(node))
+            case ast.Call(ast.Name(name), arguments, []):
+                return self.call(name, arguments)
+            case ast.Call(ast.Name("Limit" | "limit" as name), arguments, [ast.keyword("dir", side)]):
+                return self.call(name, [*arguments, side])
+            case ast.Call(ast.Call() | ast.BinOp() | ast.Constant()):
+                self.fail(f"write the product {self.spelling(node)[:60]} with *")
+        return self.operation(node)
+
+    def operation(self, node: ast.expr) -> Basic:
+        match node:
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.value(operand)
             case ast.UnaryOp(ast.USub(), operand):
@@ -215,14 +227,6 @@ class _Reader:
                 return (And if isinstance(word, ast.BitAnd) else Or)(*map(self.condition, (left, right)))
             case ast.BoolOp(word, parts):
                 return (And if isinstance(word, ast.And) else Or)(*map(self.condition, parts))
-            case ast.Compare():
-                return And(*self.links(node))
-            case ast.Call(ast.Name(name), arguments, []):
-                return self.call(name, arguments)
-            case ast.Call(ast.Name("Limit" | "limit" as name), arguments, [ast.keyword("dir", side)]):
-                return self.call(name, [*arguments, side])
-            case ast.Call(ast.Call() | ast.BinOp() | ast.Constant()):
-                self.fail(f"write the product {self.spelling(node)[:60]} with *")
         self.fail(f"{self.spelling(node)[:60]} is not part of a formula")
 
     def value(self, node: ast.expr) -> Expr:
@@ -296,6 +300,9 @@ class _Reader:
             return self.piecewise(arguments)
         if name in _OPERATORS:
             self.fail(f"{name} needs its variable, as in Integral(f, (x, 0, 1)) or Limit(f, x, 0)")
+        return self.function(name, arguments)
+
+    def function(self, name: str, arguments: list[ast.expr]) -> Basic:
         if (known := function_name(name)) not in FUNCTIONS:
             near = get_close_matches(name, [*FUNCTIONS, *_OPERATORS, "Piecewise", *self.functions], 1, 0.65)
             advice = f"did you mean {near[0]}?" if near and len(name) > 1 else f"a product is {name}*(...)"

@@ -1,8 +1,8 @@
 """Functions that are short for a formula, and are printed under the author's name for them."""
 
-from sympy import Abs, Basic, Expr, S, erfc, exp, pi, sign
+from sympy import Abs, Basic, Expr, Integral, S, Tuple, besseli, erfc, exp, pi, sign, sinc
 
-from workings.derivations.formulas.terms import Term, built, mapped, negated, over, plus, raised, times
+from workings.derivations.formulas.terms import Term, built, mapped, negated, over, plus, raised, real, times
 
 _TWO = S(2)
 
@@ -25,6 +25,40 @@ class NormalDistribution(Shorthand):
     def meaning(self, *arguments: Expr) -> Expr:
         """By erfc, which keeps its digits in the tail."""
         return over(built(erfc, over(negated(arguments[0]), raised(_TWO, S.Half))), _TWO)
+
+
+class NormalTail(Shorthand):
+    """Q, the tail of the standard normal law."""
+
+    __slots__ = ()
+
+    def meaning(self, *arguments: Expr) -> Expr:
+        """erfc(x/√2)/2."""
+        return over(built(erfc, over(arguments[0], raised(_TWO, S.Half))), _TWO)
+
+
+class MarcumQ(Shorthand):
+    """`MarcumQ(m, a, b)` is Marcum's Q function of order m."""
+
+    __slots__ = ()
+
+    def meaning(self, *arguments: Expr) -> Expr:
+        """One less the integral from 0 to b, which is a proper one."""
+        order, a, b = arguments
+        x, lower = real("the radius"), order - 1 if order.is_Number else plus(order, S.NegativeOne)
+        bell = built(exp, over(negated(plus(raised(x, 2), raised(a, 2))), _TWO))
+        body = times(x, *[raised(over(x, a), lower)] * (lower != 0), bell, built(besseli, lower, times(a, x)))
+        return plus(S.One, negated(built(Integral, body, Tuple(x, S.Zero, b))))
+
+
+class NormalisedSinc(Shorthand):
+    """sin(πx)/(πx), the sinc of signal processing."""
+
+    __slots__ = ()
+
+    def meaning(self, *arguments: Expr) -> Expr:
+        """The plain sinc of πx."""
+        return built(sinc, times(pi, arguments[0]))
 
 
 class NormalDensity(Shorthand):

@@ -1,9 +1,9 @@
 """What a name stands for. A name that has no sort is a real number."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from sympy import Basic, Expr, S
 
@@ -29,7 +29,16 @@ class Property(StrEnum):
     """What may be declared of a matrix."""
 
     SYMMETRIC = "symmetric"
-    DEFINITE = "positive definite"
+    HERMITIAN = "Hermitian"
+    SKEW = "skew-symmetric"
+    DEFINITE = "positive definite"  # and so symmetric, or Hermitian if it is complex
+    SEMIDEFINITE = "positive semidefinite"
+    ORTHOGONAL = "orthogonal"  # its columns are orthonormal, and so it is unitary if it is complex
+    ROTATION = "a rotation"
+    DIAGONAL = "diagonal"
+    IDEMPOTENT = "idempotent"
+    LOWER = "lower triangular"
+    UPPER = "upper triangular"
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Random:
     """A random variable. With no law, it is any variable at all."""
 
     value: Scalar | Matrix = Scalar()
-    law: Basic | None = None
+    law: Basic | None = None  # a `Law` term, whose parameters may be other random variables
     independent: bool = False  # of every other variable
 
 
@@ -56,17 +65,28 @@ class Family:
     """Terms such as x_i or w_ij, for all whole indices."""
 
     term: Scalar | Matrix | Random = Scalar()
+    symmetric: bool = False  # in its indices
+    count: Expr | None = None  # where it was listed as x_1, …, x_n
 
 
 @dataclass(frozen=True)
 class Function:
     """An unknown smooth function of real numbers."""
 
+    value: Scalar | Matrix = Scalar()
+    variables: tuple[Expr, ...] = ()  # what it is applied to where its name stands alone
     invertible: bool = False
     decays: bool = False  # so that it has an integral over the whole line
 
 
-Sort: TypeAlias = Scalar | Matrix | Random | Family | Function
+@dataclass(frozen=True)
+class Joint:
+    """An unspecified law p of some variables. Any p(x), p(x | y) and the like is derived from it."""
+
+    variables: tuple[Expr, ...]
+
+
+Sort: TypeAlias = Scalar | Matrix | Random | Family | Function | Joint
 
 REAL = Scalar()
 COUNT, INDEX, SIGN = Scalar(3, 7, whole=True), Scalar(1, 2, whole=True), Scalar(-1, 1, True, nonzero=True)
@@ -75,8 +95,18 @@ COUNT, INDEX, SIGN = Scalar(3, 7, whole=True), Scalar(1, 2, whole=True), Scalar(
 def value_sort(sort: Sort | None) -> Scalar | Matrix:
     """The sort of one value of a name: of a term of a family, or of a draw of a random variable."""
     match sort:
-        case Family(term) | Random(term):
+        case Family(term) | Random(term) | Function(term):
             return value_sort(term)
         case Scalar() | Matrix():
             return sort
     return REAL
+
+
+def with_value(sort: Sort | None, value: Scalar | Matrix) -> Any:
+    """The sort with another sort for each of its values."""
+    match sort:
+        case Family(term):
+            return replace(sort, term=with_value(term, value))
+        case Random() | Function():
+            return replace(sort, value=value)
+    return sort if isinstance(sort, Joint) else value

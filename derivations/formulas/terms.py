@@ -1,6 +1,7 @@
 """The parts of a written formula that SymPy has no inert class for, and nodes built with no evaluation."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -8,8 +9,10 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
 from sympy.core.operations import LatticeOp
 from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
 
 INVERSE = "⁻¹"  # ends the name of an inverse function
+_SLOPES = "'\u0307"
 
 
 def built(kind: Any, *args: Basic) -> Any:
@@ -42,6 +45,72 @@ def mapped(node: Basic, change: Callable[[Any], Basic | None], done: dict[Basic,
             new = with_args(node, [mapped(part, change, done) for part in node.args])
         done[node] = new
     return new
+
+
+def parts_of(node: Basic) -> list[Any]:
+    """The distinct parts of a formula, itself first."""
+    found: list[Basic] = []
+    mapped(node, found.append)
+    return found
+
+
+def substituted(body: Basic, values: Mapping[Basic, Basic]) -> Any:
+    """The formula with free symbols replaced. A bound variable that would capture one is renamed."""
+    incoming = frozenset[Basic]().union(*map(leaves, values.values()))
+
+    def change(node: Any) -> Basic | None:
+        if node in values:
+            return values[node]
+        if leaves(node).isdisjoint(values):
+            return node
+        if (x := variable_of(node)) in values:  # the slope comes first, and then the value
+            others = {old: new for old, new in values.items() if old != x}
+            fresh = _fresh(x, incoming | leaves(node))
+            return At.of(substituted(mapped(node, {x: fresh}.get), others), {fresh: values[x]})
+        if not (bound := bound_by(node)):
+            return None
+        renamed = {x: _fresh(x, incoming | leaves(node)) if x in incoming else x for x in bound}
+        inside = {old: new for old, new in {**values, **renamed}.items() if old != new}
+        return rebound(
+            node, lambda part: substituted(part, inside), lambda part: substituted(part, values), renamed
+        )
+
+    return mapped(body, change)
+
+
+def _fresh(variable: Any, taken: frozenset[Basic]) -> Symbol:
+    names = (f"{variable.name}_{count}" for count in itertools.count(1))
+    return next(new for new in map(real, names) if new not in taken)
+
+
+def rebound(
+    node: Any,
+    inside: Callable[[Basic], Basic],
+    outside: Callable[[Basic], Basic],
+    renamed: Mapping[Basic, Basic] | None = None,
+) -> Basic:
+    """A node that binds variables, with one change to where they are bound and another to the rest."""
+
+    def variable(x: Basic) -> Basic:
+        return mapped(x, renamed.get) if renamed else x
+
+    body, first, *rest = node.args
+    if isinstance(node, Extremum):
+        return with_args(node, [inside(body), variable(first), inside(rest[0]), rest[1]])
+    if isinstance(node, At | Between | sympy.Limit):
+        return with_args(node, [inside(body), variable(first), *map(outside, rest)])
+    spans = (with_args(span, [variable(span[0]), *map(outside, span[1:])]) for span in (first, *rest))
+    return with_args(node, [inside(body), *spans])
+
+
+def variable_of(node: Any) -> Any:
+    """The variable of a derivative or of an indefinite integral, which is free and bound at once."""
+    if isinstance(node, Gradient | Hessian) and node.args[1].is_Symbol:
+        return node.args[1]
+    unbounded = isinstance(node, sympy.Derivative) or (
+        isinstance(node, sympy.Integral) and len(node.args[1]) == 1
+    )
+    return node.args[1].args[0] if unbounded else None
 
 
 def plus(*terms: Expr) -> Expr:
@@ -102,13 +171,18 @@ def size(node: Basic) -> int:
     return 1 if isinstance(node, Entry) else 1 + sum(map(size, node.args))
 
 
+def is_typed(formula: Basic) -> bool:
+    """Whether a formula holds more than numbers, so that SymPy must not evaluate or reorder it."""
+    return any(issubclass(kind, Term | MatrixName | Link) for kind in kinds(formula))
+
+
 def bound_by(node: Basic) -> tuple[Basic, ...]:
     """The variables that a node binds in its first argument."""
     if isinstance(node, sympy.Sum | sympy.Product | sympy.Integral):
         return tuple(limit.args[0] for limit in node.args[1:] if len(limit.args) > 1)
     if isinstance(node, At):
         return node.args[1].args
-    return node.args[1:2] if isinstance(node, sympy.Limit | Between) else ()
+    return node.args[1:2] if isinstance(node, sympy.Limit | Between | Extremum) else ()
 
 
 class Term(Expr):
@@ -131,6 +205,16 @@ class Unit(Symbol):
     """A unit of measure, which is no letter of the formula."""
 
     __slots__ = ()
+
+
+class MatrixName(Symbol):
+    """The name of a vector or a matrix, once its sort is known."""
+
+    __slots__ = ()
+
+    def __new__(cls, name: str, **_: bool) -> "MatrixName":
+        symbol: MatrixName = super().__new__(cls, name, commutative=False)
+        return symbol
 
 
 class Table(Symbol):
@@ -209,6 +293,24 @@ class Call(Term):
         """What the function is applied to."""
         return self.args[2:]
 
+    @property
+    def order(self) -> int:
+        """How many primes and dots its name has."""
+        letter = self.head.args[0] if self.head.args else self.head
+        return sum(map(letter.name.count, _SLOPES))
+
+    @property
+    def stem(self) -> Any:
+        """Its name without the primes and dots."""
+        return without_slopes(self.head)
+
+
+def without_slopes(name: Any) -> Any:
+    """A symbol or an entry without the primes and dots that stand for derivatives."""
+    if name.args:
+        return with_args(name, [without_slopes(name.args[0]), *name.args[1:]])
+    return real(name.name.translate(dict.fromkeys(map(ord, _SLOPES))))
+
 
 class At(Term):
     """`At(body, variables, values)` is the body with its variables set."""
@@ -239,13 +341,13 @@ class Between(Term):
 
 
 class Mean(Term):
-    """An expected value."""
+    """`Mean(X)` is an expected value, and `Mean(X, event)` a conditional one."""
 
     __slots__ = ()
 
 
 class Variance(Term):
-    """A variance, or the covariance matrix of a vector."""
+    """A variance, or the covariance matrix of a vector. A second argument is an event that is given."""
 
     __slots__ = ()
 
@@ -275,7 +377,7 @@ class Determinant(Term):
 
 
 class Norm(Term):
-    """The Euclidean norm of a vector, or the Frobenius norm of a matrix."""
+    """The Euclidean or Frobenius norm. `Norm(x, p)` is the p-norm of a vector."""
 
     __slots__ = ()
 
@@ -284,3 +386,180 @@ class Identity(Term):
     """`Identity(n)` is the identity matrix of that size."""
 
     __slots__ = ()
+
+
+class Adjoint(Term):
+    """A conjugate transpose."""
+
+    __slots__ = ()
+
+
+class Inverse(Term):
+    """The inverse of a matrix, which is taken to exist."""
+
+    __slots__ = ()
+
+
+class MatrixExponential(Term):
+    """The exponential of a square matrix."""
+
+    __slots__ = ()
+
+
+class Zeros(Term):
+    """`Zeros(m, n)` is the matrix of zeros of that shape."""
+
+    __slots__ = ()
+
+
+class Ones(Term):
+    """`Ones(n)` is the vector of n ones."""
+
+    __slots__ = ()
+
+
+class Block(Term):
+    """`Block(row, ...)` is a matrix that is written out. A row is a tuple of numbers or matrices."""
+
+    __slots__ = ()
+
+
+class Element(Term):
+    """`Element(M, i, j)` is an entry of a matrix, and `Element(v, i)` of a vector, counted from 1."""
+
+    __slots__ = ()
+
+
+class Kronecker(Term):
+    """A Kronecker product."""
+
+    __slots__ = ()
+
+
+class Hadamard(Term):
+    """An entrywise product."""
+
+    __slots__ = ()
+
+
+class Dot(Term):
+    """The dot product of two vectors, with no conjugate."""
+
+    __slots__ = ()
+
+
+class Cross(Term):
+    """The cross product of two vectors of three entries."""
+
+    __slots__ = ()
+
+
+class Skew(Term):
+    """`Skew(a)` is the matrix that gives the cross product with a."""
+
+    __slots__ = ()
+
+
+class Vec(Term):
+    """The columns of a matrix, stacked."""
+
+    __slots__ = ()
+
+
+class Diag(Term):
+    """The diagonal matrix of a vector, or the diagonal of a square matrix as a vector."""
+
+    __slots__ = ()
+
+
+class Softmax(Term):
+    """The exponentials of a vector's entries, over their sum."""
+
+    __slots__ = ()
+
+
+class Gradient(Term):
+    """`Gradient(f, x)` has the shape of x if f is a number, and is the Jacobian if both are vectors."""
+
+    __slots__ = ()
+
+
+class Hessian(Term):
+    """`Hessian(f, x)` is the matrix of second derivatives by a vector."""
+
+    __slots__ = ()
+
+
+class Divergence(Term):
+    """`Divergence(u, x)` of a field u in the coordinates x."""
+
+    __slots__ = ()
+
+
+class Curl(Term):
+    """`Curl(u, x)` of a field u in three coordinates x."""
+
+    __slots__ = ()
+
+
+class Laplacian(Term):
+    """`Laplacian(f, x)` of a number, or of each entry of a field, in the coordinates x."""
+
+    __slots__ = ()
+
+
+class Probability(Term):
+    """`Probability(event)`, or `Probability(event, given)`."""
+
+    __slots__ = ()
+
+
+class Indicator(Term):
+    """1 where a condition holds, and 0 elsewhere."""
+
+    __slots__ = ()
+
+
+class Law(Term):
+    """`Law(name, parameters...)` is a named law, with the parameters as written: 𝒩 takes a variance."""
+
+    __slots__ = ()
+
+
+class Density(Term):
+    """`Density(law, x)` is a named law's density or mass at x."""
+
+    __slots__ = ()
+
+
+class Order(Term):
+    """`Order(g)` is O(g), and `Order(g, 1)` is o(g)."""
+
+    __slots__ = ()
+
+
+class Extremum(Term):
+    """`Extremum(body, x, condition, kind)` is a min, max, argmin or argmax under a condition on x."""
+
+    __slots__ = ()
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        """Its variable is bound."""
+        return (self.args[0].free_symbols | self.args[2].free_symbols) - {self.args[1]}
+
+
+class Link(Boolean):
+    """`Link(left, right, sign)` is a relation that SymPy lacks: ∼, ∝, ≻ or ⪰."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, left: Expr, sign: str, right: Expr) -> "Link":
+        """Two formulas and the sign between them."""
+        return built(cls, left, right, Str(sign))
+
+    @property
+    def sign(self) -> str:
+        """The sign between the sides."""
+        return self.args[2].name

@@ -53,7 +53,16 @@ CONSTANTS: dict[str, Expr] = {
 
 _SPELLINGS = {spelling: name for name, record in RECORDS.items() for spelling in record.spellings}
 COUNTING = frozenset(name for name, record in RECORDS.items() if record.counts)
-_UNWRITTEN = ("Add", "Mul", "Pow", "hyper", "betainc", "betainc_regularized", "OrderStatistic")
+_UNWRITTEN = (
+    "ExponentialEntry",
+    "Add",
+    "Mul",
+    "Pow",
+    "hyper",
+    "betainc",
+    "betainc_regularized",
+    "OrderStatistic",
+)
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name) for name in RECORDS if name not in _UNWRITTEN},

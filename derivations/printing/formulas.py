@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from sympy import Basic, Symbol, sympify
 
+from workings.derivations.formulas.terms import is_typed
 from workings.derivations.printing.boxes import Binding, Box, Row, Word, binding_of, has_cases, row
 from workings.derivations.printing.breaking import INDENT, is_kind, lines
 from workings.derivations.printing.layout import Layout
@@ -34,7 +35,8 @@ class Style:
         given = formula if isinstance(formula, list | tuple) else [formula]
         parts = [sympify(part, strict=True) for part in given]
         e_is_taken = any(symbol.name == "e" for part in parts for symbol in part.atoms(Symbol))
-        layout = Layout(flat, self.as_written, self.digits, self.decimal_comma, e_is_taken, self.names)
+        as_written = self.as_written or any(map(is_typed, parts))
+        layout = Layout(flat, as_written, self.digits, self.decimal_comma, e_is_taken, self.names)
         return layout.all_of(parts) if given is formula else layout(parts[0])
 
 

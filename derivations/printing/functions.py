@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ import sympy
 from sympy import Basic, S
 from sympy.core.function import AppliedUndef
 
-from workings.derivations.formulas.terms import Term
+from workings.derivations.formulas.latex.calculus import UNSTATED
+from workings.derivations.formulas.terms import Call, Link, Term, built
 from workings.derivations.printing.boxes import (
     AFTER_OPERATOR,
     COMMA,
@@ -27,7 +29,7 @@ from workings.derivations.printing.boxes import (
 )
 from workings.derivations.printing.conditions import RELATIONS
 from workings.derivations.printing.names import name_box
-from workings.derivations.printing.terms import term_box
+from workings.derivations.printing.terms import matrix_box, term_box
 
 if TYPE_CHECKING:
     from workings.derivations.printing.layout import Layout
@@ -125,6 +127,8 @@ def _known_call(lay: Layout, call: Basic, name: str, arguments: list[Box]) -> Bo
     if name in ("factorial", "factorial2"):
         mark = "!" if name == "factorial" else "!!"
         return row(bracketed(arguments[0], Binding.ATOM), Word(mark, mark), binding=Binding.POWER)
+    if name == "conjugate":
+        return Script(bracketed(arguments[0], Binding.ATOM), above=Word("*", "*"))
     if name == "binomial":
         return Fraction(lay.small(call.args[0]), lay.small(call.args[1]), rule=False)
     if name == "Mod":
@@ -166,14 +170,28 @@ def _large(lay: Layout, expr: Basic) -> Box:
         if is_integral:
             differential = row(_d([variable]), lay(variable))
             parts = [box, Word(THIN.tex, THIN.text), differential]
+        elif str(ends[-1]) == UNSTATED.text:
+            below, above, parts = lay(variable), None, [box]
         else:
             below, parts = row(lay(variable), _TIGHT_EQUALS, below or row()), [box]
         box = row(Script(sign, below, above) if ends else sign, AFTER_OPERATOR, *parts, binding=Binding.OPEN)
     return box
 
 
+def _is_partial(slope: Basic) -> bool:
+    """Whether there are several variables: in the derivative, or in a function that it acts on."""
+    calls = slope.expr.atoms(Call, AppliedUndef)
+    several = any(len(getattr(call, "arguments", call.args)) > 1 for call in calls)
+    return several or len(slope.variable_count) > 1 or not slope.variables[0].is_Symbol
+
+
 def _derivative(lay: Layout, expr: Basic) -> Box:
-    d = Word(r"\partial ", "∂") if len(expr.variable_count) > 1 else _d(expr.variables)
+    while (
+        isinstance(inner := expr.expr, sympy.Derivative) and expr.derivative_count.is_Integer
+    ):  # d/dx of d/dx is d²/dx²
+        counts = Counter(inner.variables + expr.variables)
+        expr = built(sympy.Derivative, inner.expr, *(sympy.Tuple(*pair) for pair in counts.items()))
+    d = Word(r"\partial ", "∂") if _is_partial(expr) else _d(expr.variables)
 
     def power(box: Box, count: Basic) -> Box:
         return box if count == 1 else Script(bracketed(box, Binding.ATOM), above=lay.small(count))
@@ -196,7 +214,9 @@ def _limit(lay: Layout, expr: Basic) -> Box:
 
 def operator_box(lay: Layout, expr: Basic) -> Box:
     """The layout of anything that is not arithmetic or logic."""
-    if isinstance(expr, Term):
+    if isinstance(expr, sympy.MatrixBase):
+        return matrix_box(lay, *expr.tolist())
+    if isinstance(expr, Term | Link):
         return term_box(lay, expr)
     if isinstance(expr, tuple(_LARGE)):
         return _large(lay, expr)

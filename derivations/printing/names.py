@@ -15,6 +15,8 @@ LETTERS = {
     for name in f"{_SMALL} phi chi psi omega {_CAPITAL}".split()
 } | {"ell": "ℓ"}
 _VARIANTS = {"varepsilon": "ε", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
+_OTHERS = {"ϵ": "epsilon", "ϕ": "phi", "ℏ": "hbar", "ϖ": "varpi"}  # as the LaTeX reader spells them
+_FONTS = {"bold": ("mathbf", "BOLD"), "script": ("mathcal", "SCRIPT"), "double": ("mathbb", "DOUBLE-STRUCK")}
 _COMMANDS = {letter: name for name, letter in (_VARIANTS | LETTERS).items()}
 _ACCENTS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307"}
 _MARKED = {mark: accent for accent, mark in reversed(_ACCENTS.items())} | {"\u0308": "ddot", "\u20d7": "vec"}
@@ -77,18 +79,35 @@ def to_ascii(text: str) -> str:
 
 def _letter(name: str) -> Word | None:
     """A Latin or Greek letter, perhaps with an accent spelled after it, as in `xbar`."""
+    if name in _OTHERS:
+        return Word(f"\\{_OTHERS[name]} ", name)
+    font, _, rest = name.partition(" ")
+    if font in _FONTS and len(rest) == 1 and (plain := _letter(rest)):
+        return _styled(plain, *_FONTS[font])
     name = _COMMANDS.get(name, "lambda" if name == "lamda" else name)
     if letter := (LETTERS | _VARIANTS).get(name):
         return Word(f"\\{name} ", letter)
     if len(name) == 1 and name.isascii() and name.isalpha():
         return Word(name, name)
-    apart = unicodedata.normalize("NFD", name)
+    apart = unicodedata.normalize("NFD", name).replace("\u0307\u0307", "\u0308")
+    name = unicodedata.normalize("NFC", apart) if "\u0308" in apart else name
     if apart[-1:] in _MARKED and (base := _letter(apart[:-1])):
         return Word(f"\\{_MARKED[apart[-1]]}{{{base.tex.strip()}}}", name)
     for accent, mark in _ACCENTS.items():
         if name.endswith(accent) and (base := _letter(name.removesuffix(accent))):
             return Word(f"\\{accent}{{{base.tex.strip()}}}", base.text + mark)
     return None
+
+
+def _styled(letter: Word, command: str, style: str) -> Word:
+    """A bold, script or double letter. Unicode has most of them too."""
+    command = "boldsymbol" if command == "mathbf" and not letter.text.isascii() else command
+    kind = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter.text))
+    try:
+        shown = unicodedata.lookup(f"MATHEMATICAL {style} {kind}")
+    except KeyError:
+        shown = letter.text
+    return Word(f"\\{command}{{{letter.tex.strip()}}}", shown)
 
 
 def _part(name: str, font: str) -> Word:
@@ -125,6 +144,12 @@ def _text_of_latex(tex: str) -> str:
 @cache
 def name_box(name: str, font: str = "mathit") -> Box:
     """How a symbol is written: `s1` as s₁, `sigma_e` with a Greek letter, and LaTeX as it is."""
+    styled = rf"((?:bold |script |double )?[^\W\d_][{_MARKS}]*)('*)(?:_\{{?([^{{}}]+)\}}?)?"
+    parts = re.fullmatch(styled, name)
+    if parts and (not name.isascii() or " " in name or parts[2]) and (letter := _letter(parts[1])):
+        primed = Word(letter.tex + parts[2], letter.text + "′" * len(parts[2]))
+        below = joined((name_box(item, "mathrm") for item in (parts[3] or "").split(",")), Word(",", ","))
+        return Script(primed, below) if parts[3] else primed
     if _is_latex(name):
         return Word(re.sub(r"\\[A-Za-z]+$", r"\g<0> ", name), _text_of_latex(name))
     pattern = rf"([^\W\d_]+[{_MARKS}]*)(\d*)((?:_[^\W_]+)*)"

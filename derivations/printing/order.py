@@ -23,6 +23,7 @@ from sympy import (
 from sympy.core.sorting import default_sort_key
 
 from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.terms import is_typed
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Quotient:
 
 def is_canonical(node: Expr) -> bool:
     """Whether a sum or product is in SymPy's own order, which says nothing about the author's."""
+    if is_typed(node):
+        return False
     rest = list(node.args[1:] if node.args[0].is_Number else node.args)
     if any(arg.is_Number or arg.func is node.func or isinstance(arg, Decimal) for arg in rest):
         return False

@@ -28,9 +28,10 @@ def _script(box: Box | None, mark: str, small: dict[str, str]) -> str:
 
 def _scripts(box: Script) -> str:
     is_large = isinstance(box.base, Word) and box.base.kind == "large"
-    return _script(box.below, "_", {} if is_large else SUBSCRIPTS) + _script(
-        box.above, "^", {} if is_large else SUPERSCRIPTS
-    )
+    below = _script(box.below, "_", {} if is_large else SUBSCRIPTS)
+    if isinstance(box.above, Word) and box.above.text in "ᵀᴴ*":
+        return below + box.above.text
+    return below + _script(box.above, "^", {} if is_large else SUPERSCRIPTS)
 
 
 def plain(box: Box) -> str:

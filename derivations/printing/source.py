@@ -5,6 +5,8 @@ import keyword
 from sympy import Basic
 from sympy.printing.str import StrPrinter
 
+from workings.derivations.formulas.terms import is_typed
+
 
 class _SourcePrinter(StrPrinter):
     def _print_Symbol(self, symbol: Basic) -> str:
@@ -17,4 +19,4 @@ class _SourcePrinter(StrPrinter):
 
 def source(expr: Basic) -> str:
     """The expression as text that `sympy.sympify` reads back."""
-    return str(_SourcePrinter().doprint(expr))
+    return str(_SourcePrinter({"order": "none"} if is_typed(expr) else {}).doprint(expr))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from sympy import Basic
+from sympy import Basic, S
 
 from workings.derivations.formulas import shorthands, terms
 from workings.derivations.printing.boxes import (
@@ -19,13 +19,30 @@ from workings.derivations.printing.boxes import (
     row,
 )
 from workings.derivations.printing.names import escape, name_box
+from workings.derivations.printing.plain import plain
+from workings.derivations.printing.tex import tex
 
 _SQUARE = Word("[", "["), Word("]", "]")
 _BARS = Word(r"\lVert ", "‖"), Word(r"\rVert ", "‖")
 _TIGHT_COMMA, _EQUALS = Word(",", ","), Word("=", "=")
 _SEPARATORS = {",": COMMA, ";": Word("; ", "; ", "comma"), "|": Word(r" \mid ", " | ", "relation")}
+_SPACE, _THIN_SPACE, _SECOND = Word(" ", " "), r"\,", Word("2", "2", "number")
+_NABLA, _DOT, _CROSS = (
+    Word(r"\nabla ", "∇"),
+    Word(r" \cdot ", " · ", "sign"),
+    Word(r" \times ", " × ", "sign"),
+)
+_LINKS = {
+    sign: Word(f" \\{command} ", f" {sign} ", "relation")
+    for sign, command in zip("≈∼∝≻⪰", ("approx", "sim", "propto", "succ", "succeq"), strict=True)
+}
 _NAMED = {
-    terms.Variance: Word(r"\operatorname{Var}", "Var"),
+    terms.MatrixExponential: Word(r"\exp", "exp"),
+    terms.Vec: Word(r"\operatorname{vec}", "vec"),
+    terms.Diag: Word(r"\operatorname{diag}", "diag"),
+    terms.Softmax: Word(r"\operatorname{softmax}", "softmax"),
+    shorthands.NormalTail: Word("Q", "Q"),
+    shorthands.NormalisedSinc: Word(r"\operatorname{sinc}", "sinc"),
     terms.Covariance: Word(r"\operatorname{Cov}", "Cov"),
     terms.Trace: Word(r"\operatorname{tr}", "tr"),
     terms.Determinant: Word(r"\det", "det"),
@@ -45,7 +62,7 @@ class Lay(Protocol):
         """The layout of an exponent or an index."""
 
 
-def term_box(lay: Lay, term: terms.Term) -> Box:
+def term_box(lay: Lay, term: Basic) -> Box:
     """The layout of one of our own terms."""
     if rule := _RULES.get(type(term)):
         return rule(lay, *term.args)
@@ -53,10 +70,10 @@ def term_box(lay: Lay, term: terms.Term) -> Box:
     return row(name, Fence(joined(map(lay, term.args), COMMA)))
 
 
-def _entry(lay: Lay, base: Basic, *items: Basic) -> Box:
+def _entry(lay: Lay, base: Basic, *items: Basic) -> Script:
     letters = all(item.is_Symbol and len(item.name) == 1 for item in items)
     boxes = [name_box(item.name, "mathrm") if item.is_Symbol else lay.small(item) for item in items]
-    below = row(*boxes) if letters else joined(boxes, _TIGHT_COMMA)
+    below = boxes[0] if len(boxes) == 1 else row(*boxes) if letters else joined(boxes, _TIGHT_COMMA)
     head = lay(base)
     return Script(head if isinstance(head, Word) else row(Word("{", ""), head, Word("}", "")), below)
 
@@ -86,14 +103,92 @@ def _at(lay: Lay, body: Basic, variables: Basic, values: Basic) -> Box:
     return Script(Fence(lay(body), *_SQUARE), joined(pairs, COMMA))
 
 
-_RULES: dict[type, Callable[..., Box]] = {
+def _between(sign: Word) -> Callable[..., Box]:
+    return lambda lay, *parts: joined((bracketed(lay(p), Binding.PRODUCT) for p in parts), sign, Binding.SUM)
+
+
+def matrix_box(lay: Lay, *rows: Any) -> Box:
+    """A written-out matrix. As text it is a list of its rows, or of its entries if it is a column."""
+    cells = [[lay(cell) for cell in line] for line in rows]
+    body = r" \\ ".join(" & ".join(map(tex, line)) for line in cells)
+    lines = [", ".join(plain(lay.small(cell)) for cell in line) for line in rows]
+    listed = ", ".join(lines if len(cells[0]) == 1 else (f"[{line}]" for line in lines))
+    return Word(rf"\begin{{bmatrix}} {body} \end{{bmatrix}}", f"[{listed}]")
+
+
+def _element(lay: Lay, matrix: Basic, *indices: Basic) -> Box:
+    entry = _entry(lay, matrix, *indices)
+    return entry if matrix.is_Symbol else Script(Fence(lay(matrix)), entry.below)
+
+
+def _norm(lay: Lay, body: Basic, *order: Basic) -> Box:
+    fenced = Fence(lay(body), *_BARS)
+    return Script(fenced, lay.small(order[0])) if order else fenced
+
+
+def _nabla(sign: Word | None = None, above: Box | None = None) -> Callable[..., Box]:
+    def layout(lay: Lay, body: Basic, variable: Basic) -> Box:
+        below = None if isinstance(variable, terms.Block) else lay.small(variable)
+        operator = Script(_NABLA, below, above) if below or above else _NABLA
+        return row(operator, sign or _SPACE, bracketed(lay(body), Binding.POWER), binding=Binding.OPEN)
+
+    return layout
+
+
+def _given(name: Word, brackets: tuple[Word, ...] = ()) -> Callable[..., Box]:
+    return lambda lay, *parts: row(name, Fence(joined(map(lay, parts), _SEPARATORS["|"]), *brackets))
+
+
+def _law(lay: Lay, name: Any, *parameters: Basic, at: Basic | None = None) -> Box:
+    inside = joined(map(lay, parameters), COMMA)
+    box = name_box(name.name.removeprefix("stats "), "operatorname")
+    return row(box, Fence(inside if at is None else joined((lay(at), inside), _SEPARATORS[";"])))
+
+
+def _extremum(lay: Lay, body: Basic, variable: Basic, condition: Basic, kind: Any) -> Box:
+    word = kind.name.replace("arg", "arg ")
+    sign = Word(rf"\operatorname*{{{word.replace(' ', _THIN_SPACE)}}}", word, "large")
+    operator = Script(sign, lay.small(variable if condition is S.true else condition))
+    return row(operator, _SPACE, bracketed(lay(body), Binding.OPEN), binding=Binding.OPEN)
+
+
+_RULES: dict[type, Any] = {
     terms.Entry: _entry,
+    terms.Element: _element,
     terms.Call: _call,
     terms.At: _at,
     terms.Between: lambda lay, body, x, a, b: Script(Fence(lay(body), *_SQUARE), lay.small(a), lay.small(b)),
-    terms.Mean: lambda lay, body: row(Word(r"\operatorname{E}", "E"), Fence(lay(body), *_SQUARE)),
-    terms.Transpose: _marked(Word(r"\top ", "⊤")),
-    terms.Norm: lambda lay, body: Fence(lay(body), *_BARS),
+    terms.Mean: _given(Word(r"\operatorname{E}", "E"), _SQUARE),
+    terms.Variance: _given(Word(r"\operatorname{Var}", "Var")),
+    terms.Probability: _given(Word(r"\Pr", "Pr")),
+    terms.Indicator: _given(Word(r"\mathbf{1}", "1"), _SQUARE),
+    terms.Law: _law,
+    terms.Density: lambda lay, law, x: _law(lay, *law.args, at=x),
+    terms.Transpose: _marked(Word(r"\top ", "ᵀ")),
+    terms.Adjoint: _marked(Word(r"\mathsf{H}", "ᴴ")),
+    terms.Inverse: _marked(Word("-1", "−1")),
+    terms.Skew: lambda lay, vector: Script(Fence(lay(vector), *_SQUARE), Word(r"\times ", "×")),
+    terms.Norm: _norm,
     terms.Identity: lambda lay, size: Word("I", "I"),
+    terms.Zeros: lambda lay, *sizes: Word("0", "0", "number"),
+    terms.Ones: lambda lay, size: Word(r"\mathbf{1}", "𝟏"),
+    terms.Block: matrix_box,
+    terms.Kronecker: _between(Word(r" \otimes ", " ⊗ ", "sign")),
+    terms.Hadamard: _between(Word(r" \odot ", " ⊙ ", "sign")),
+    terms.Dot: _between(_DOT),
+    terms.Cross: _between(_CROSS),
+    terms.Gradient: _nabla(),
+    terms.Hessian: _nabla(above=_SECOND),
+    terms.Laplacian: _nabla(above=_SECOND),
+    terms.Divergence: _nabla(_DOT),
+    terms.Curl: _nabla(_CROSS),
+    terms.Order: lambda lay, size, *small: row(name_box("o" if small else "O"), Fence(lay(size))),
+    terms.Extremum: _extremum,
+    terms.Link: lambda lay, left, right, sign: joined(
+        (lay(left), lay(right)), _LINKS[sign.name], Binding.RELATION
+    ),
     shorthands.Root: lambda lay, x, n: lay(terms.raised(x, terms.raised(n, -1))),
+    shorthands.MarcumQ: lambda lay, m, *ab: row(
+        Script(name_box("Q"), lay.small(m)), Fence(joined(map(lay, ab), COMMA))
+    ),
 }

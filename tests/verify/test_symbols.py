@@ -12,15 +12,24 @@ A, B = (MatrixSymbol(name, 2, 2) for name in "AB")
 
 
 @pytest.mark.parametrize(
+    "make",
+    [
+        lambda: claim("Sum(x_i^2, (i, 1, n)) = Sum(x_i, (i, 1, n))^2/n"),
+        lambda: claim("Product(w_ij, (j, 1, n)) = w_ij^n"),
+        lambda: equal(Sum(IndexedBase("x")[k], (k, 1, 3)), 3 * IndexedBase("x")[1]),
+        lambda: equal(Abs(w) ** 2, w**2),
+        lambda: equal(a * b, b * a),
+        lambda: equal(A * B, B * A),
+        lambda: equal(Matrix([1, 2]), Matrix([1, 3])),
+    ],
+)
+def test_what_holds_only_for_real_constants_is_refuted(make):
+    assert check(make()).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: claim("Sum(x_i^2, (i, 1, n)) = Sum(x_i, (i, 1, n))^2/n"), "x_i would be one constant"),
-        (lambda: claim("Product(w_ij, (j, 1, n)) = w_ij^n"), "w_ij would be one constant"),
-        (lambda: equal(Sum(IndexedBase("x")[k], (k, 1, 3)), 0), "term of a sequence"),
-        (lambda: equal(Abs(w) ** 2, w**2), "w is complex"),
-        (lambda: equal(a * b, b * a), "is non-commutative"),
-        (lambda: equal(A * B, B * A), "holds a matrix"),
-        (lambda: equal(Matrix([1, 2]), Matrix([1, 2])), "holds a matrix"),
         (lambda: claim("x1 = x_1"), "both written x₁"),
         (lambda: derive("X", "X ~ Normal(m1, m_1)"), "both written m₁"),
         (lambda: claim("floor(exp(exp(exp(10)))) = 1"), "too large"),

@@ -21,6 +21,7 @@ from workings.verify.documents.wording import grounds
 from workings.verify.evidence import Counterexample, Gap, Survey
 from workings.verify.verdict import Witness
 from workings.verify.witness.draws import Drawn, Spread
+from workings.verify.witness.showing import function_shown
 from workings.verify.witness.specimens import IN_OUTCOME
 
 ATTEMPTS = 2  # points tried from each spread, as a round number may be a pole
@@ -111,7 +112,7 @@ def _evidence(
             name = f"{variable} (equally likely values)"
         values[name] = Tuple(*values.get(name, ()), _number(value)) if random else _number(value)
     for name, sample in attempt.specimen.functions.items():
-        values[f"{name.rstrip(',;|')}({', '.join(sorted(map(str, sample.free_symbols)))})"] = sample
+        values |= function_shown(name, sample)
     return Counterexample(Witness(values, *sides), recheck, "numeric test", "; ".join(grounds(attempt)))
 
 

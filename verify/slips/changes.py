@@ -291,6 +291,14 @@ def lost_letters(place: Place) -> Changes:
             yield _other("a factor is missing", new)
 
 
+def lost_factors(place: Place) -> Changes:
+    """A whole side that has lost a letter, or a common constant."""
+    if isinstance(place.part, Expr) and _is_whole_side(place):
+        for factor in (_TWO, S.Pi, times(_TWO, S.Pi), S.ImaginaryUnit, *filter(_is_letter, place.letters)):
+            for new in (times(factor, place.part), terms.over(place.part, factor)):
+                yield Change(Slip.LOST_FACTOR, "a factor is missing", new)
+
+
 def termwise(place: Place) -> Changes:
     """A power or a function of a sum that was taken term by term."""
     part = place.part

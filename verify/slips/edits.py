@@ -146,11 +146,13 @@ def _is_fixed(node: Basic, index: int, parent: Basic | None) -> bool:
     """Whether an argument is a name or a bound variable, and no value."""
     if isinstance(node, Tuple):
         return not index and bool(parent and terms.bound_by(parent)) and not isinstance(parent, At)
-    if isinstance(node, sympy.Limit | Between | At):
+    if isinstance(node, sympy.Limit | Between | At | terms.Extremum):
         return index == 1 or (index == 3 and isinstance(node, sympy.Limit))
     if isinstance(node, sympy.Integral):
         return index > 0 and len(node.args[index].args) == 1
-    return index < {Entry: 1, Call: 2}.get(type(node), 0) or bool(node.is_Derivative and index)
+    return index < {Entry: 1, Call: 2}.get(type(node), 0) or bool(
+        index and terms.variable_of(node) is not None
+    )
 
 
 def _in_place_of(node: Basic, index: int, new: Basic | None) -> Basic:

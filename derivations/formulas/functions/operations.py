@@ -2,9 +2,10 @@
 
 import math
 import operator
+from importlib import import_module
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, acb_mat, arb, arb_mat
 from sympy import And, Basic, Expr, Or, S
 
 from workings.derivations.formulas import balls, multiprecision
@@ -65,6 +66,17 @@ def _angle_in_balls(y: Value, x: Value) -> Value:
     return settled(arb.atan2(ball(y), ball(x)))
 
 
+def _angle_off_its_cut(analytic: bool, y: Any, x: Any) -> Any:
+    """On each half of the plane the angle is an arctangent."""
+    if x.real > 0:
+        start, slope = arb(0), y / x
+    elif y.real > 0 or y.real < 0:
+        start, slope = arb.pi() / (2 if y.real > 0 else -2), -x / y
+    else:
+        return NAN if analytic else acb(arb(0, 4))
+    return start + slope.atan() if abs(slope.imag) < 1 or abs(slope.real) > 0 else NAN
+
+
 def _angle_in_mpmath(y: Any, x: Any) -> Any:
     return mp.atan2(y, x) if x or y else mp.nan
 
@@ -81,7 +93,35 @@ def _constant(name: str, floats: complex, in_balls: Form, mpmath: Any) -> Record
     return Record(name, lambda: np.asarray(floats)[()], in_balls, lambda: +mpmath, kinks=nowhere)
 
 
+def _square(entries: tuple[Any, ...]) -> list[list[Any]]:
+    size = math.isqrt(len(entries))
+    return [list(entries[i : i + size]) for i in range(0, len(entries), size)]
+
+
+def _exponential_in_floats(place: Any, *entries: Any) -> Any:
+    stack, size = np.stack(np.broadcast_arrays(*entries), axis=-1), math.isqrt(len(entries))
+    found = import_module("scipy.linalg").expm(np.nan_to_num(stack).reshape(*stack.shape[:-1], size, size))
+    return np.where(np.isfinite(stack).all(axis=-1), found.reshape(stack.shape)[..., int(place)], np.nan)
+
+
+def _exponential_in_balls(place: Value, *entries: Value) -> Value:
+    kind = acb_mat if any(isinstance(entry, acb) for entry in entries) else arb_mat
+    return settled(kind(_square(tuple(map(ball, entries)))).exp().entries()[int(place.p)])
+
+
+def _exponential_in_mpmath(place: Any, *entries: Any) -> Any:
+    return list(mp.expm(mp.matrix(_square(entries))))[int(place)]
+
+
 RECORDS = (
+    Record(
+        "ExponentialEntry",
+        _exponential_in_floats,
+        _exponential_in_balls,
+        _exponential_in_mpmath,
+        kinks=nowhere,
+        accuracy=1,
+    ),
     Record(
         "Add",
         _add,
@@ -114,6 +154,7 @@ RECORDS = (
         _angle_in_mpmath,
         lambda y, x: Or(unequal(y), unequal(x)),
         kinks=lambda y, x: (y,),
+        holomorphic=_angle_off_its_cut,
         regularity=Regularity.JUMPING,
         span=(-math.pi, math.pi),
         spellings=("arctan2",),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
@@ -90,43 +90,79 @@ def _setting(parser: Parser, span: Range, marks: tuple[str, ...] = ("=",)) -> tu
     return variable, (found[0] + 1, span[1])
 
 
+class _Span(NamedTuple):
+    """What stands under and over a sum: its indices, their common range, and what they must meet."""
+
+    indices: list[Node]
+    lower: Node
+    upper: Node
+    members: list[Node] | None = None
+    test: Node | None = None
+
+
+def _indices(parser: Parser, start: int, end: int) -> list[Node]:
+    commas = parser.find(start, end, (",",))
+    found = [parser.between(a + 1, b) for a, b in pairwise([start - 1, *commas, end])]
+    if any(index.kind != "sym" for index in found):
+        raise Unreadable(f"'{parser.spelled(start, end)}' is not an index")
+    return found
+
+
+def _span(parser: Parser, below: Range, above: Range | None) -> _Span:
+    start, end = below
+    upper = parser.between(*_setting(parser, above)[1]) if above else UNSTATED
+    if (cuts := parser.find(start, end, (";", ","))) and parser.find(start, cuts[-1], ("=",)):  # j = 1, j ≠ i
+        return _span(parser, (start, cuts[-1]), above)._replace(test=_test(parser, cuts[-1] + 1, end))
+    marks = parser.find(start, end, ("=", "∈", "≥", "≤", "<", "≠"))
+    signs = "".join(parser.texts[mark] for mark in marks)
+    if signs in ("≤≤", "≤<≤") and not above:  # 1 ≤ i ≤ n, or 1 ≤ i < j ≤ n
+        ends = parser.between(start, marks[0]), parser.between(marks[-1] + 1, end)
+        indices = [index for a, b in pairwise(marks) for index in _indices(parser, a + 1, b)]
+        return _Span(indices, *ends, test=Node("rel", indices, "<") if "<" in signs else None)
+    if len(marks) > 1:
+        raise Unreadable(f"the range '{parser.spelled(start, end)}' is not read")
+    indices = _indices(parser, start, marks[0] if marks else end)
+    if signs == "∈":
+        size = symbol(f"the size of {parser.spelled(marks[0] + 1, end)}")
+        return _Span(indices, ONE, size, _members(parser, marks[0] + 1, end))
+    if signs in ("=", "≥"):
+        return _Span(
+            indices, parser.between(marks[0] + 1, end), INFINITY if signs == "≥" and not above else upper
+        )
+    if signs in ("<", "≤"):
+        raise Unreadable(f"the range '{parser.spelled(start, end)}' does not say which letters are summed")
+    return _Span(indices, ONE, upper, test=_test(parser, start, end) if signs else None)
+
+
+def _test(parser: Parser, start: int, end: int) -> Node:
+    marks = parser.find(start, end, notation.INEQUALITIES | {"≠"})
+    if len(marks) != 1:
+        raise Unreadable(f"the range '{parser.spelled(start, end)}' is not read")
+    return Node(
+        "rel", (parser.between(start, marks[0]), parser.between(marks[0] + 1, end)), parser.texts[marks[0]]
+    )
+
+
 def _series(kind: str, parser: Parser) -> Node:
     start = parser.at - 1
     below, above = _scripts(parser)
     if below is None:
         raise Unreadable("a sum or product names no index")
-    if above is None and len(bounds := parser.find(*below, ("≤",))) == 2:  # 1 ≤ i ≤ n
-        first, second = bounds
-        index: Node | None = parser.between(first + 1, second)
-        span, above = (below[0], first), (second + 1, below[1])
-    else:
-        index, span = _setting(parser, below, ("=", "∈", "≥"))
-    mark = parser.texts[span[0] - 1] if index else ""
-    members = None
-    if (index or parser.between(*below)).kind != "sym":
-        raise Unreadable("a sum or product over several indices at once is not read")
-    if index is None:
-        index = parser.between(*below)
-        lower, upper = ONE, parser.between(*above) if above else UNSTATED
-    elif mark == "∈":
-        members = _members(parser, *span)
-        lower, upper = ONE, symbol(f"the size of {parser.spelled(*span)}")
-    else:
-        lower = parser.between(*span)
-        upper = (
-            parser.between(*_setting(parser, above)[1]) if above else INFINITY if mark == "≥" else UNSTATED
-        )
+    indices, lower, upper, members, test = _span(parser, below, above)
+    index = indices[-1]
     factors, outside = [neg(ONE)] * parser.accept("-") + parser.factors(), list[Node]()
     if kind == "prod" and any(factor.mentions(index.text) for factor in factors):
         last = max(place for place, factor in enumerate(factors) if factor.mentions(index.text))
         product = parser.spelled(start, parser.at)
         if factors[last + 1 :] and not parser.reading.takes(f"the last factors of {product} as inside it"):
             factors, outside = factors[: last + 1], factors[last + 1 :]
-    body = _extended(parser, mul(*factors), index)
-    if members:
-        terms = [Node("at", (body, index, member)) for member in members]
-        return mul(add(*terms) if kind == "sum" else mul(*terms), *outside)
-    return mul(Node(kind, (body, index, lower, upper)), *outside)
+    body = extended(parser, mul(*factors), index)
+    if test is not None:
+        body = Node("cases", (body, test, ZERO if kind == "sum" else ONE, Node("all")))
+    for index in reversed(indices):
+        terms = [Node("at", (body, index, member)) for member in members or ()]
+        body = (add if kind == "sum" else mul)(*terms) if terms else Node(kind, (body, index, lower, upper))
+    return mul(body, *outside)
 
 
 def _members(parser: Parser, start: int, end: int) -> list[Node] | None:
@@ -136,7 +172,7 @@ def _members(parser: Parser, start: int, end: int) -> list[Node] | None:
     return [parser.between(a + 1, b) for a, b in pairwise([start, *commas, end - 1])]
 
 
-def _extended(parser: Parser, body: Node, variable: Node) -> Node:
+def extended(parser: Parser, body: Node, variable: Node) -> Node:
     """The body of a sum or limit, with the terms after it that still use its variable."""
     terms = [body]
     while parser.peek() in SIGNS:
@@ -247,7 +283,7 @@ def _limit(parser: Parser) -> Node:
             side, end = "+" if "+" in ending else "-", end - len(ending)
             break
     target = parser.between(start, end)
-    return Node("lim", (_extended(parser, parser.signed_term(), variable), variable, target), side)
+    return Node("lim", (extended(parser, parser.signed_term(), variable), variable, target), side)
 
 
 OPERATORS: dict[str, Callable[[Parser], Node]] = {

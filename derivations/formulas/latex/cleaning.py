@@ -35,6 +35,7 @@ class Piece(NamedTuple):
     text: str
     line: int
     spaced: bool = False  # the author put a thin space before it
+    crossed: bool = False  # this · was written ×
 
 
 def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
@@ -66,6 +67,9 @@ class _Cleaner:
                 self.emit(NOTE + item.text)
             elif item.text.isalpha() and item.text.isascii():
                 self.emit(*item.text)
+            elif item.text in ("\\times", "×"):
+                self.out.append(Piece("·", self.line, self.spaced, crossed=True))
+                self.spaced = False
             elif item.text not in notation.IGNORED:
                 self.token(notation.SPELLING.get(item.text, item.text))
         return self.out
@@ -178,7 +182,7 @@ class _Cleaner:
         elif text.startswith(("\\begin{", "\\end{")):
             self.environment(text)
         else:
-            self.emit(f"@{text[1:]}" if text[1:] in notation.FUNCTIONS or text == "\\Pr" else text)
+            self.emit(f"@{text[1:]}" if _is_function(text) else text)
 
     def new_row(self, command: str) -> None:
         if self.items and self.items[-1].text == "*":
@@ -308,8 +312,12 @@ class _Cleaner:
                 formula.append(item)
         self.out += self.cleaned(formula)
 
-    def stacked(self, note: str, base: list[Piece]) -> None:
-        if len(base) != 1 or base[0].text not in notation.RELATIONS | {"⇒", "⇔"}:
+    def stacked(self, items: list[Item], base: list[Piece]) -> None:
+        note, word = plain_text(items), "".join(piece.text.lstrip('@"') for piece in base).replace(" ", "")
+        if word in ("argmin", "argmax", "min", "max", "\\lim"):
+            self.emit(word if word == "\\lim" else f"@{word}", "_")
+            self.braced(self.cleaned(items))
+        elif len(base) != 1 or base[0].text not in notation.RELATIONS | {"⇒", "⇔"}:
             self.emit("\\overset")
         elif re.search(r"def|Delta|triangle|!|\?", note) and "ref" not in note:
             self.emit("≔")
@@ -400,8 +408,12 @@ class _Cleaner:
         elif _LAYOUTS.fullmatch(name) or (name == "array" and not self.out and not self.depth):
             self.closers.append("")
         else:
-            self.emit("\\matrix", "{")
+            self.emit(*["@det"] * (name == "vmatrix"), "\\matrix", "{")
             self.closers.append("}")
+
+
+def _is_function(command: str) -> bool:
+    return command == "\\Pr" or (command[1:] in notation.FUNCTIONS and command not in notation.ACCENTS)
 
 
 def _is_name(pieces: list[Piece]) -> bool:
@@ -429,7 +441,7 @@ _KINDS: list[tuple[Iterable[str], _Command]] = [
     (["\\over", "\\choose"], lambda it, word: it.infix("\\frac" if word == "\\over" else "\\binom")),
     (
         ["\\overset", "\\underset", "\\stackrel"],
-        lambda it, _: it.stacked(plain_text(it.argument()), it.cleaned(it.argument())),
+        lambda it, _: it.stacked(it.argument(), it.cleaned(it.argument())),
     ),
     (["\\underbrace", "\\overbrace", "\\underbracket", "\\overbracket"], _Cleaner.annotated),
     (["\\leibniz"], lambda it, _: it.leibniz()),

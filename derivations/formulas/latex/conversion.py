@@ -15,6 +15,8 @@ from workings.derivations.formulas.latex.tree import Node
 from workings.derivations.formulas.terms import At, Call, Entry, built, real
 
 _RELATIONS = {"=": sympy.Eq, "≈": sympy.Eq, "<": sympy.Lt, ">": sympy.Gt, "≤": sympy.Le, "≥": sympy.Ge}
+_RELATIONS |= {"≠": sympy.Ne, "≔": sympy.Eq}
+_TURNED = {"≼": "⪰", "⊰": "≻"}
 _CONSTANTS = {"pi": S.Pi, "e": S.Exp1, "i": S.ImaginaryUnit, "infinity": S.Infinity}
 # The functions whose names in the tree are not those of SymPy's classes.
 _CLASSES = {
@@ -32,12 +34,34 @@ _CLASSES = {
     "trace": terms.Trace,
     "det": terms.Determinant,
     "norm": terms.Norm,
+    "normal tail": shorthands.NormalTail,
 }
+_OF_MATRICES: dict[str, Callable[..., Expr]] = {
+    "kronecker": terms.Kronecker,
+    "hadamard": terms.Hadamard,
+    "dot": terms.Dot,
+    "inner": lambda a, b: terms.times(built(terms.Adjoint, a), b),
+    "cross": terms.Cross,
+    "skew": terms.Skew,
+    "vec": terms.Vec,
+    "diag": terms.Diag,
+    "softmax": terms.Softmax,
+    "gradient": terms.Gradient,
+    "hessian": terms.Hessian,
+    "divergence": terms.Divergence,
+    "curl": terms.Curl,
+    "laplacian": terms.Laplacian,
+    "p-norm": terms.Norm,
+}
+# The kinds of node that mean nothing until the sorts of their names are known.
+TYPED = frozenset({*_OF_MATRICES, "matrix", "element", "extremum", "re", "im", "arg", "sinc"})
 
 
 def relation_of(left: Expr, sign: str, right: Expr) -> Basic:
     """Two formulas and the sign between them, as a relation."""
-    return built(_RELATIONS[sign], left, right)
+    if sign in _TURNED:
+        return terms.Link.of(right, _TURNED[sign], left)
+    return built(_RELATIONS[sign], left, right) if sign in _RELATIONS else terms.Link.of(left, sign, right)
 
 
 @lru_cache(maxsize=2**15)
@@ -49,6 +73,10 @@ def converted(node: Node) -> Any:
 def _function(node: Node, *arguments: Expr) -> Expr:
     if node.text in _CONSTANTS:
         return _CONSTANTS[node.text]
+    if node.text in _OF_MATRICES:
+        return _OF_MATRICES[node.text](*arguments)
+    if node.text == "conjugate" and isinstance(arguments[0], terms.Transpose):
+        return built(terms.Adjoint, *arguments[0].args)
     if node.text == "sqrt":
         return terms.raised(arguments[0], S.Half)
     if node.text == "incomplete beta":
@@ -71,6 +99,11 @@ def _cases(node: Node, *parts: Basic) -> Expr:
 
 def _relation(node: Node, *sides: Expr) -> Basic:
     return relation_of(sides[0], node.text, sides[1]) if node.text in _RELATIONS else real("…")
+
+
+def _matrix(node: Node, *cells: Expr) -> Expr:
+    width = 1 if node.text == "tuple" else int(node.text)
+    return built(terms.Block, *(built(Tuple, *cells[i : i + width]) for i in range(0, len(cells), width)))
 
 
 def _covariance(node: Node, first: Expr, second: Expr) -> Expr:
@@ -99,6 +132,9 @@ _KINDS: dict[str, Callable[..., Any]] = {
     "deriv": lambda node, body, variable: terms.slope(body, variable),
     "mean": lambda node, body: built(terms.Mean, body),
     "cov": _covariance,
+    "matrix": _matrix,
+    "element": lambda node, *parts: built(terms.Element, *parts),
+    "extremum": lambda node, *parts: built(terms.Extremum, *parts, Str(node.text)),
     "cases": _cases,
     "rel": _relation,
     "all": lambda node, *parts: built(sympy.And, *parts) if len(parts) > 1 else parts[0] if parts else S.true,

@@ -36,6 +36,10 @@ class Habits(NamedTuple):
 
     functions: frozenset[str] = frozenset()  # names that were applied to an argument
     variables: tuple[str, ...] = ()  # of the latest integrals, the last one first
+    values: frozenset[str] = frozenset()  # names that were declared as no functions
+    matrices: frozenset[str] = frozenset()  # those of them that are vectors or matrices
+    complex: bool = False  # a star or a bar is a conjugate, unless it is part of a declared name
+    special: bool = False  # a letter such as Q or σ that is not declared is the special function
 
 
 class Cursor:
@@ -125,8 +129,6 @@ class Cursor:
         text = self.texts[self.at] if self.at < len(self.texts) else ""
         if text == BROKEN:
             why = "its braces or macros are broken"
-        elif text == "\\matrix":
-            why = "matrices written out are not read"
         elif not why and text[1:].isalpha() and text[0] == "\\" and text not in CLOSERS:
             why = f"{text} is not a command that is known here"
         if not text:

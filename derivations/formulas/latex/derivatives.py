@@ -12,7 +12,7 @@ from workings.derivations.formulas.latex.calculus import (
     variable_of,
 )
 from workings.derivations.formulas.latex.notation import BRACKETS, SIGNS
-from workings.derivations.formulas.latex.tree import Node, div, factors_of, mul
+from workings.derivations.formulas.latex.tree import Node, div, factors_of, function, mul
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
@@ -48,6 +48,8 @@ def _differentiated(body: Node, variables: list[Node]) -> Node:
     for variable in variables:
         if variable.kind == "sym":
             body = Node("deriv", (body, variable))
+        elif variable.kind == "matrix":  # ∂(x, y)/∂(r, θ)
+            body = function("gradient", body, variable)
         elif len(variable.free) == 1 and "apply" not in variable.kinds:  # by the chain rule
             inner = next(node for node in variable.walk() if node.kind == "sym")
             body = div(Node("deriv", (body, inner)), Node("deriv", (variable, inner)))
@@ -70,7 +72,7 @@ def fraction(parser: Parser) -> Node:
         return div(top, bottom)
     body, variables = found
     if body is None:
-        body = _operand(parser)
+        body = operand(parser)
     elif body.kind == "sym" and parser.peek() == "(" and not parser.spaced:
         usual = not parser.find(parser.at + 1, parser.closing(), SIGNS)
         if usual != parser.reading.takes(
@@ -82,7 +84,7 @@ def fraction(parser: Parser) -> Node:
     return _differentiated(body, variables)
 
 
-def _operand(parser: Parser) -> Node:
+def operand(parser: Parser) -> Node:
     """What d/dx acts on: a bracket, or else the rest of the term."""
     start, bracket = parser.at, parser.peek() in BRACKETS
     factors = [parser.signed_factor()]
@@ -102,15 +104,16 @@ def subscripted_derivative(parser: Parser) -> Node:
     """∂_x f or ∂_x^2 f, after its underscore."""
     variables = list(factors_of(parser.argument()))
     variables *= _order(parser.argument()) if parser.accept("^") else 1
-    if not 0 < len(variables) <= MAX_ORDER or any(
-        variable.text not in tuple("txyzrθ") for variable in variables
-    ):
+    named = parser.habits.special or all(variable.text in tuple("txyzrθ") for variable in variables)
+    if not (0 < len(variables) <= MAX_ORDER and named):
         raise Unreadable("a derivative by an index is not computed")
     return _differentiated(parser.factor(), variables)
 
 
 def primed(parser: Parser, body: Node) -> Node:
     """The derivative (…)′, by a variable that is left unsaid."""
+    if not parser.habits.matrices.isdisjoint(body.free):
+        return function("transpose", body)
     if "transpose" in body.kinds or not body.free & set(USUAL_VARIABLES):
         raise Unreadable("a prime on a bracket names no variable")
     return Node("deriv", (body, variable_of(parser, body, body.free & set("xt"))), "'")

@@ -2,13 +2,27 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import calculus, notation
+from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.names import arguments_next
 from workings.derivations.formulas.latex.notation import BRACKETS, is_letter
-from workings.derivations.formulas.latex.tree import ONE, Node, div, function, mul, neg, number, power, symbol
+from workings.derivations.formulas.latex.tree import (
+    DOTS,
+    ONE,
+    Node,
+    add,
+    div,
+    function,
+    mul,
+    neg,
+    number,
+    power,
+    symbol,
+)
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
@@ -18,6 +32,36 @@ def applied(parser: Parser) -> Node:
     """A known function with its base, its power and its argument."""
     start = parser.at
     name = notation.FUNCTIONS[parser.take()[1:]]
+    if name == "arg" and parser.peek() in ("@min", "@max"):
+        name += parser.take()[1:]
+    if name in ("min", "max", "argmin", "argmax") and parser.accept("_"):
+        return _extremum(parser, name)
+    base, exponent = _scripts(parser, name)
+    if exponent == neg(ONE) and name in notation.INVERSES:
+        name, exponent = notation.INVERSES[name], None
+    elif exponent == neg(ONE):
+        raise Unreadable(f"the inverse of {name} is not computed")
+    if name.removeprefix("arg") in ("min", "max"):
+        separators, arguments = arguments_next(parser) if parser.peek() in BRACKETS else ("", [])
+        if set(separators) != {","} or name.startswith("arg"):
+            raise Unreadable(f"{name} over a set is not computed")
+        return _of_list(name, arguments) if symbol("…") in arguments else function(name, *arguments)
+    if name == "diag" and parser.peek() == "(" and parser.find(parser.at + 1, parser.closing(), (",",)):
+        return function(name, parser.nested_primary())
+    argument, outer = _operand(parser, start)
+    if name == "log":
+        for other in (2, 10):
+            if base is None and parser.reading.takes(f"log as to base {other}"):
+                base = number(other)
+    argument = function("det", argument) if name == "logdet" else argument
+    value = function("ln" if name in ("log", "logdet") else name, argument)
+    value = div(value, function("ln", base)) if base else value
+    value = power(value, exponent) if exponent else value
+    return power(value, outer) if outer else value
+
+
+def _scripts(parser: Parser, name: str) -> tuple[Node | None, Node | None]:
+    """The base of a logarithm, and the power of any function."""
     base = exponent = None
     while parser.peek() in ("_", "^"):
         if parser.take() == "^":
@@ -26,24 +70,34 @@ def applied(parser: Parser) -> Node:
             base = parser.argument()
         else:
             parser.stop(f"{name} over a set is not computed")
-    if exponent == neg(ONE) and name in notation.INVERSES:
-        name, exponent = notation.INVERSES[name], None
-    elif exponent == neg(ONE):
-        raise Unreadable(f"the inverse of {name} is not computed")
-    if name in ("min", "max"):
-        separators, arguments = arguments_next(parser) if parser.peek() in BRACKETS else ("", [])
-        if set(separators) != {","} or symbol("…") in arguments:
+    return base, exponent
+
+
+def _extremum(parser: Parser, name: str) -> Node:
+    """A minimum or the like over x, over x > 0, over x ∈ ℝ or over 1 ≤ i ≤ n."""
+    start, end = parser.extent()
+    marks = parser.find(start, end, notation.INEQUALITIES | {"∈"})
+    if marks and parser.texts[marks[0]] == "∈":
+        if parser.texts[marks[0] + 1 : marks[0] + 2] != ["@double R"]:
             raise Unreadable(f"{name} over a set is not computed")
-        return function(name, *arguments)
-    argument, outer = _operand(parser, start)
-    if name == "log":
-        for other in (2, 10):
-            if base is None and parser.reading.takes(f"log as to base {other}"):
-                base = number(other)
-    value = function("ln" if name == "log" else name, argument)
-    value = div(value, function("ln", base)) if base else value
-    value = power(value, exponent) if exponent else value
-    return power(value, outer) if outer else value
+        end, marks = marks[0], []
+    sides = [parser.between(a + 1, b) for a, b in pairwise([start - 1, *marks, end])]
+    variable = sides[len(sides) == 3]
+    if variable.kind != "sym":
+        raise Unreadable(f"{name} over a set is not computed")
+    tests = [Node("rel", sides[k : k + 2], parser.texts[mark]) for k, mark in enumerate(marks)]
+    body = calculus.extended(parser, parser.signed_term(), variable)
+    return Node("extremum", (body, variable, Node("all", tests)), name)
+
+
+def _of_list(name: str, arguments: list[Node]) -> Node:
+    """max(x_1, …, x_n)."""
+    run = without_dots(add(arguments[0], DOTS, arguments[-1]))
+    if run.kind != "sum":
+        raise Unreadable(f"{name} over a set is not computed")
+    body, index, lower, upper = run.args
+    tests = (Node("rel", (lower, index), "≤"), Node("rel", (index, upper), "≤"))
+    return Node("extremum", (body, index, Node("all", tests)), name)
 
 
 def _operand(parser: Parser, start: int) -> tuple[Node, Node | None]:

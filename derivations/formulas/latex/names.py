@@ -46,6 +46,8 @@ def named(parser: Parser) -> Node:
         head = symbol(text + base_of(head), head.args[1:])
     else:
         head = decorated(parser)
+    if head.kind != "sym":
+        return head
     base = base_of(head)
     exponent = None
     if parser.peek() == "^" and (text[0] == "@" or base in "fgFGΦ" or base in parser.habits.functions):
@@ -80,6 +82,8 @@ def decorated(parser: Parser) -> Node:
     if text in notation.ACCENTS:
         start, end = parser.extent()
         inner = parser.between(start, end)
+        if notation.ACCENTS[text] == notation.BAR and _is_conjugate(parser, inner):
+            return function("conjugate", inner)
         if inner.kind == "sym":
             base, subscripts = base_of(inner) + notation.ACCENTS[text], list(inner.args[1:])
         elif inner in _CONSTANTS.values():
@@ -103,6 +107,11 @@ def decorated(parser: Parser) -> Node:
     return symbol(base, subscripts)
 
 
+def _is_conjugate(parser: Parser, barred: Node) -> bool:
+    named = barred.kind == "sym" and base_of(barred) + notation.BAR in parser.habits.values
+    return parser.habits.complex and not named
+
+
 def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | None:
     """Consume a superscript. If it is part of the name, give what it adds to it."""
     start, end = parser.extent()
@@ -110,6 +119,8 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
     if texts and set(texts) == {"'"}:
         return "".join(texts)
     if base == "e" and not subscripts:
+        return None
+    if texts == ["*"] and parser.habits.complex and f"{base}^*" not in parser.habits.values:
         return None
     word = len(texts) == 1 and texts[0][0] in '@"' and len(texts[0]) > 2 and texts[0][1:].isalpha()
     if word or (len(texts) == 1 and texts[0] in _MARKS):
@@ -178,6 +189,13 @@ def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
     return "".join(SET_SIGNS.get(parser.texts[index], parser.texts[index]) for index in marks), arguments
 
 
+def _is_declared_function(parser: Parser, head: Node) -> bool:
+    """Where all names are declared, that settles it, and O and o are orders."""
+    stem = head.text.replace("'", "").replace(notation.DOT, "")
+    known = stem in parser.habits.functions or (head.text, "") in notation.SPECIAL or stem in notation.ORDERS
+    return parser.habits.special and known
+
+
 def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
     """`head` applied to the bracket that comes next, or None if it multiplies the bracket."""
     start, close = parser.at, parser.closing()
@@ -188,9 +206,13 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
         parser.at = close + 1
         limits = square and calculus.limits_next(parser)
         parser.at = start
-        if limits or head.text == "e":
+        if limits or head.text == "e" or head.text in parser.habits.values - parser.habits.functions:
             return None
-        sure = base.endswith(INVERSE) or (styled and (base in notation.MEANS or base in notation.VARIANCES))
+        sure = (
+            base.endswith(INVERSE)
+            or _is_declared_function(parser, head)
+            or (styled and (base in notation.MEANS or base in notation.VARIANCES))
+        )
         if sure:
             usual = True
         elif styled and notation.BOLD not in base and len(base) > 1:
@@ -220,12 +242,13 @@ def _meaning(parser: Parser, head: Node, separators: str, arguments: list[Node],
         if marked or usual != parser.reading.takes(f"{head.text} as {'no' if usual else 'an'} expectation"):
             law = parser.spelled(*parser.extent()) if parser.accept("_") else law
             return Node("mean", arguments, law)
-    if base in notation.VARIANCES and not separators:
+    if base in (*notation.VARIANCES, *notation.COVARIANCES) and not separators:
         return Node("cov", arguments * 2, law)
     if base in notation.COVARIANCES and separators == "," and len(arguments) == 2:
         return Node("cov", arguments, law)
     if (special := notation.SPECIAL.get((head.text, separators))) and len(arguments) == len(separators) + 1:
         name, usual = special
+        usual = head.text not in parser.habits.functions if parser.habits.special else usual
         if usual != parser.reading.takes(
             f"{head.text} as {'an unknown' if usual else f'the {name}'} function", not usual
         ):
@@ -256,6 +279,8 @@ def angled(parser: Parser) -> Node:
     """A mean or an inner product in angle brackets."""
     separators, arguments = arguments_next(parser)
     law = parser.spelled(*parser.extent()) if parser.accept("_") else ""
+    if separators == "," and not parser.habits.matrices.isdisjoint(arguments[0].free):
+        return function("inner", *arguments)
     if separators:
         return Node("apply", (symbol(f"⟨⟩{law}"), *arguments), separators)
     return Node("mean", arguments, law)

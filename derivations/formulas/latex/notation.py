@@ -30,8 +30,14 @@ _SPELLINGS = {
     "∝": r"\propto",
     "∈": r"\in",
     "→": r"\to \rightarrow \longrightarrow \mapsto \uparrow \downarrow \searrow \nearrow",
-    "≺": r"\ll \gg \lesssim \gtrsim \notin \subset \subseteq \supset \supseteq \prec \preceq \succ \succeq"
+    "≺": r"\ll \gg \lesssim \gtrsim \notin \subset \subseteq \supset \supseteq"
     r" \perp \leftarrow \gets \asymp \ni",
+    "≻": r"\succ",
+    "⪰": r"\succeq \succcurlyeq",
+    "≼": r"\preceq \preccurlyeq ⪯",
+    "⊰": r"\prec",
+    "\\otimes": "⊗",
+    "\\odot": "⊙",
     "⇒": r"\Rightarrow \Longrightarrow \implies \therefore \leadsto ⟹",
     "⇔": r"\Leftrightarrow \Longleftrightarrow \iff \leftrightarrow ⟺",
     "·": r"\cdot \times \cdotp \centerdot × ⋅ ∙",
@@ -83,7 +89,7 @@ _SPELLINGS = {
 SPELLING = _greek() | {old: new for new, olds in _SPELLINGS.items() for old in olds.split()}
 
 STEP_RELATIONS = frozenset("=≈<>≤≥≔∝")
-RELATIONS = STEP_RELATIONS | frozenset("≠∼∈→≺")
+RELATIONS = STEP_RELATIONS | frozenset("≠∼∈→≺≻⪰≼⊰")
 INEQUALITIES = frozenset("<>≤≥")
 SIGNS = frozenset("+-±∓")
 OPERATORS = SIGNS | frozenset("·/*")
@@ -179,7 +185,23 @@ FUNCTIONS = {
     "tr": "trace",
     "Tr": "trace",
     "det": "det",
+    "trace": "trace",
+    "logdet": "logdet",
+    "vec": "vec",
+    "diag": "diag",
+    "Diag": "diag",
+    "Re": "re",
+    "Im": "im",
+    "arg": "arg",
+    "sinc": "sinc",
+    "erfi": "erfi",
+    "sigmoid": "logistic",
+    "softmax": "softmax",
+    "argmin": "argmin",
+    "argmax": "argmax",
+    "expm": "exp",
 }
+ORDERS = ("O", "script O", "o")
 MEANS = ("E", "double E", "bold E")
 VARIANCES = ("Var", "var", "double V")
 COVARIANCES = ("Cov", "cov")
@@ -197,6 +219,9 @@ SPECIAL = {
     ("φ", ""): ("normal density", False),
     ("σ", ""): ("logistic", False),
     ("ζ", ""): ("zeta", False),
+    ("Q", ""): ("normal tail", False),
+    ("atan2", ","): ("atan2", True),
+    ("arctan2", ","): ("atan2", True),
 }
 
 CONDITION_WORDS = frozenset(

@@ -3,12 +3,19 @@
 import re
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex import calculus, cases, derivatives, elementary, names, notation
+from workings.derivations.formulas.latex import (
+    algebra,
+    calculus,
+    cases,
+    derivatives,
+    elementary,
+    names,
+    notation,
+)
 from workings.derivations.formulas.latex.cursor import Cursor
 from workings.derivations.formulas.latex.notation import CLOSER, OPERATORS, SIGNS, is_letter
 from workings.derivations.formulas.latex.tree import (
     DOTS,
-    EULER,
     INFINITY,
     ONE,
     Node,
@@ -35,14 +42,16 @@ _STARTERS = frozenset(
         "\\binom",
         "\\sqrt",
         "\\cases",
+        "\\matrix",
+        "\\nabla",
         "∞",
         "∂",
         "…",
         ".",
     }
 )
-_TRANSPOSES = ("@T", "\\top", "\\intercal", "\\dagger", "@H")
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+(?!\d)(\.\d+)?|\d*\.\d+|\d+(;\d+)?")
+_STRUCTURES = {"\\cases": cases.by_cases, "\\matrix": algebra.matrix, "\\nabla": algebra.nabla}
 PLUS_OR_MINUS = symbol("±")
 
 
@@ -74,7 +83,7 @@ class Parser(Cursor):
         signs = []
         while self.peek() in SIGNS:
             signs.append(self.take())
-        term = mul(*self.factors())
+        term = algebra.products(self)
         for sign in signs:
             term = mul(PLUS_OR_MINUS, term) if sign in "±∓" else term
             term = neg(term) if sign in "-∓" else term
@@ -89,7 +98,9 @@ class Parser(Cursor):
                 break
             if self.integrals and not integrand and calculus.differential_next(self):
                 break
-            if text in ("·", "*"):
+            if text == "·" and algebra.joins_vectors(self, factors):
+                factors = [algebra.vector_product(self, mul(*factors))]
+            elif text in ("·", "*"):
                 self.at += 1
                 if self.peek() == "·" or (self.peek() == "…" and self.peek(1) == "…"):
                     self.stop()
@@ -180,10 +191,9 @@ class Parser(Cursor):
         doubled = self.texts[start] == "|" and inner.kind == "fn" and inner.text == "abs"
         if bar == "|" and not doubled:
             return function("abs", inner)
-        node = self.postfix(function("norm", inner.args[0] if doubled else inner))
-        if self.accept("_") and self.spelled(*self.extent()) not in ("2", "F"):
-            raise Unreadable("only the Euclidean norm is computed")
-        return node
+        node = function("norm", inner.args[0] if doubled else inner)
+        node = node if self.peek() == "_" else self.postfix(node)
+        return algebra.with_order(self, node) if self.accept("_") else node
 
     def factor(self) -> Node:
         """A primary with its powers and factorials."""
@@ -222,14 +232,8 @@ class Parser(Cursor):
         mark = self.texts[start] if end == start + 1 else ""
         if mark == "\\circ":
             return mul(base, Node("unit", text="°"))
-        if mark in _TRANSPOSES:
-            return function("transpose", base)
-        if mark == "T" and base != EULER and base.kind != "num":
-            usual = self.starts_factor() or any(
-                name[0].isupper() or notation.BOLD in name for name in base.free
-            )
-            if usual != self.reading.takes(f"^T as a {'power' if usual else 'transpose'}"):
-                return function("transpose", base)
+        if (marked := algebra.marked(self, base, start, end)) is not None:
+            return marked
         self.at = saved
         exponent = self.argument()
         if base.kind == "sym" and self.accept("_"):  # x^2_i
@@ -252,6 +256,10 @@ class Parser(Cursor):
         if text not in _STARTERS or text == ".":
             self.stop()
         self.at += 1
+        return self._after(text)
+
+    def _after(self, text: str) -> Node:
+        """What a command or a sign begins."""
         if text == "\\frac":
             return derivatives.fraction(self)
         if text in calculus.OPERATORS:
@@ -263,8 +271,8 @@ class Parser(Cursor):
             return function("root", self.argument(), degree) if degree else function("sqrt", self.argument())
         if text == "∂" and self.accept("_"):
             return derivatives.subscripted_derivative(self)
-        if text == "\\cases":
-            return cases.by_cases(self)
+        if text in _STRUCTURES:
+            return _STRUCTURES[text](self)
         return {"∞": INFINITY, "…": DOTS, "∂": calculus.PARTIAL}[text]
 
     def numeral(self) -> Node:
@@ -293,9 +301,11 @@ class Parser(Cursor):
         if self.texts[close] != CLOSER[opener]:
             self.stop("the brackets do not match")
         self.at = close + 1
+        if opener in ("(", "[") and (listed := algebra.listed(self, start, close)) is not None:
+            return listed
         node = self.between(start, close)
         if opener in _FENCES:
             return function(_FENCES[opener], node)
         if opener != "{" and calculus.limits_next(self):
             return calculus.evaluated(self, node)
-        return node
+        return algebra.subscripted(self, node) if opener != "{" and self.accept("_") else node

@@ -11,6 +11,9 @@ The kinds of node, with their arguments:
     lim (body, variable, target)     the text is the side approached from
     at (body, variable, value, ...)  the body, with variables set
     deriv, antideriv (body, variable)
+    extremum (body, variable, condition)  the text is min, max, argmin or argmax
+    matrix (*cells)                  the text is the number of columns, or "tuple"
+    element (matrix, *indices)
     mean (a); cov (a, b)             the text names the law
     cases (value, condition, ...); rel (a, b); all (*conditions)
 """
@@ -23,7 +26,7 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.terms import subscripted
 
 MAX_DEPTH = 100
-BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at"})
+BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at", "extremum"})
 
 
 class Node:
@@ -68,6 +71,7 @@ class Node:
         if kind in BINDERS:
             free = args[0].free.difference(variable.text for variable in self.variables())
             free = free.union(*(arg.free for arg in (args[2::2] if kind == "at" else args[2:])))
+            free -= args[1].free if kind == "extremum" else _NONE
         if depth >= MAX_DEPTH:
             raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         self.free, self.kinds, self.size, self.depth = free, frozenset(kinds), size, depth + 1

@@ -17,6 +17,7 @@ from workings.numeric.evaluation.balls.integrands import Integrand, integrand_of
 from workings.numeric.evaluation.balls.tails import require_moderate, require_steady
 
 _EVALUATIONS = 12_000
+_SHARES = (0.013, 0.23, 0.51, 0.79, 0.987)
 _REACH = 240  # an improper integral is followed out to exp(240), and to within exp(-240) of an end
 
 
@@ -35,7 +36,7 @@ def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: Walk) ->
         if proper and all(integrand(acb(ball(end)), False).is_finite() for end in (lower, upper)):
             area = _enclosed(integrand, [ball(lower), ball(upper)], goal)
             if area.is_finite():
-                return _real(area), False
+                return _settled(area, integrand, lower, upper), False
         if proper:
             middle = (ball(lower) + ball(upper)) / 2
             half = (middle - ball(lower)).log()
@@ -46,7 +47,8 @@ def integral(body: Basic, x: Symbol, lower: Value, upper: Value, outer: Walk) ->
             halves = [(ball(lower), 1, None) if upper == math.inf else (ball(upper), -1, None)]
         require_moderate(body, x, outer)
         steady = partial(require_steady, body, x, outer=outer)
-        return _real(sum(_improper(integrand, *half, goal, steady) for half in halves)), True
+        area = sum(_improper(integrand, *half, goal, steady) for half in halves)
+        return _settled(area, integrand, lower, upper), True
 
 
 def _require_defined(body: Basic, x: Symbol, lower: Value, upper: Value, outer: Walk) -> None:
@@ -58,10 +60,15 @@ def _require_defined(body: Basic, x: Symbol, lower: Value, upper: Value, outer: 
             outer.at(body, x, ball(lower) + ball(minus(upper, lower)) * arb(share, 1e-9))
 
 
-def _real(area: Any) -> Value:
+def _settled(area: Any, integrand: Integrand, lower: Value, upper: Value) -> Value:
+    """An imaginary part is dropped as rounding only if the integrand is real."""
     if not area.is_finite():
         raise Unreachable
-    return settled(area.real if area.imag.contains(0) else area)
+    ends = [ball(end) for end in (lower, upper) if not isinstance(end, float)] or [arb(0)]
+    start, length = ends[0], ends[-1] - ends[0] if len(ends) == 2 else 1 if upper == math.inf else -1
+    samples = (integrand(acb(start + length * share), False) for share in _SHARES)
+    is_real = area.imag.contains(0) and all(sample.imag.contains(0) for sample in samples)
+    return settled(area.real if is_real else area)
 
 
 def _enclosed(integrand: Integrand, ends: list[Any], goal: int) -> Any:
@@ -69,7 +76,7 @@ def _enclosed(integrand: Integrand, ends: list[Any], goal: int) -> Any:
     samples = [
         integrand(acb(a + (b - a) * share), False).abs_lower() * (b - a).abs_lower()
         for a, b in pairwise(ends)
-        for share in (0.013, 0.23, 0.51, 0.79, 0.987)
+        for share in _SHARES
     ]
     size = max((sample for sample in samples if sample.is_finite()), default=arb(0))
     relative = arb(2) ** -goal

@@ -14,6 +14,7 @@ from workings.derivations.formulas.balls import Undefined, Unknown, ball
 from workings.derivations.formulas.domains import domain_of
 from workings.derivations.formulas.functions import FUNCTIONS
 from workings.derivations.formulas.vocabulary import OrderStatistic
+from workings.derivations.matrices.operations import ExponentialEntry
 from workings.numeric import number
 from workings.numeric.evaluation.balls.evaluator import Evaluator, enclosure
 from workings.numeric.evaluation.balls.integrands import integrand_of
@@ -25,6 +26,7 @@ EDGES = [sympy.Rational(n) for n in "-7/2 -2 -1 -1/4 0 3/8 1 3/2 2 4".split()]
 PAIRED = "atan2 Mod binomial beta lowergamma uppergamma expint polylog RisingFactorial FallingFactorial"
 PAIRED += " polygamma KroneckerDelta Min Max Add Mul Pow besseli besselj besselk bessely"
 OTHERS = {
+    "ExponentialEntry": ExponentialEntry(1, x, y, 1, 0),
     "OrderStatistic": OrderStatistic(2, x, y, 1, evaluate=False),
     "betainc": sympy.betainc(y**2 + 1, 2, 0, x),
     "betainc_regularized": sympy.betainc_regularized(y**2 + 1, 2, 0, x),

@@ -8,13 +8,14 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts
 from workings.derivations.formulas.context import Definition
 from workings.derivations.formulas.latex.calculus import PARTIAL, UNSTATED, UPRIGHT_D
-from workings.derivations.formulas.latex.conversion import converted
+from workings.derivations.formulas.latex.conversion import TYPED, converted
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.tree import ONE, PI, Node, div, mul, number, symbol
 from workings.derivations.formulas.latex.units import UNITS
 from workings.derivations.formulas.terms import INVERSE, Call, Identity, real
 from workings.verify.documents.meaning.interpretation import Interpretation, family
 
+_SHARE = sorts.Scalar(0, 1)  # the values of an unknown function, which is often a probability
 _DEGREE = div(PI, number(180))
 _ANGLES = frozenset({"sin", "cos", "tan", "asin", "acos", "atan"})
 _UNSAID = _ANGLES | {"apply", "antideriv", "sum", "prod", "rel"}
@@ -28,6 +29,8 @@ class Lowering:
 
     def formula(self, tree: Node) -> Expr:
         """One side, or the value of a definition."""
+        if not tree.kinds.isdisjoint(TYPED):
+            raise Unreadable("the sorts of its vectors and matrices are not declared")
         tree = without_dots(tree)
         if UPRIGHT_D.text in tree.free or PARTIAL.text in tree.free:
             tree = _differentials(tree)
@@ -80,7 +83,9 @@ class Lowering:
         names = [family(head) if meaning.in_family(head) else head.text for head in meaning.heads]
         for name in sorted([*names, *meaning.depends], key=lambda name: INVERSE in name):
             stem = name.replace(INVERSE, "").replace("'", "")
-            found[f"{stem}()"] = sorts.Function(INVERSE in name, decays="infinity" in meaning.kinds)
+            found[f"{stem}()"] = sorts.Function(
+                _SHARE, invertible=INVERSE in name, decays="infinity" in meaning.kinds
+            )
         return found
 
 

@@ -1,0 +1,226 @@
+"""Notation whose meaning rests on the declarations: subscripts, bare function names, Pr, O and the like."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, S, Symbol, Tuple
+from sympy.core.symbol import Str
+
+from workings.derivations.errors import InputError
+from workings.derivations.formulas import shorthands, sorts, terms
+from workings.derivations.formulas.context import Context, Definition
+from workings.derivations.formulas.declarations import unstated_size
+from workings.derivations.formulas.latex.algebra import COORDINATES
+from workings.derivations.formulas.latex.calculus import UNSTATED
+from workings.derivations.formulas.latex.conversion import relation_of
+from workings.derivations.formulas.latex.notation import BOLD, MEANS, ORDERS, VARIANCES
+from workings.derivations.formulas.terms import Call, Entry, built, leaves, parts_of, real, with_args
+
+_PROBABILITIES = ("Pr", "P", "double P", "Prob")
+_INDICATORS = ("double 1", "bold 1", "double I")
+_RELATIONS = frozenset("=≠<>≤≥")
+_BESSEL = {"J": sympy.besselj, "I": sympy.besseli, "K": sympy.besselk, "Y": sympy.bessely}
+_RANDOM = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability)
+_IN_COORDINATES = (terms.Gradient, terms.Divergence, terms.Curl, terms.Laplacian)
+
+
+class Resolution:
+    """Rewrites formulas into the terms that they mean. `sorts` gains what their use shows."""
+
+    def __init__(self, context: Context, formulas: Iterable[Basic]) -> None:
+        self.context, self.sorts = context, dict(context.sorts)
+        self.definitions = [fact for fact in context.facts if isinstance(fact, Definition)]
+        self.defined = {fact.name.name for fact in self.definitions if isinstance(fact.name, Symbol | Entry)}
+        self.parts = [part for formula in formulas for part in parts_of(formula)]
+        self.bound = {variable for part in self.parts for variable in terms.bound_by(part)}
+        self._done: dict[Basic, Basic] = {}
+        self._find_functions()
+
+    def _find_functions(self) -> None:
+        """The y of dy/dx is a function, and a p with a bar in its argument is a joint law."""
+        for part in self.parts:
+            if isinstance(part, sympy.Derivative):
+                self._differentiated(part)
+            elif isinstance(part, Call) and "|" in part.separators and self._is_unknown(part):
+                calls = (other for other in self.parts if isinstance(other, Call) and other.head == part.head)
+                variables = dict.fromkeys(argument for call in calls for argument in call.arguments)
+                if all(variable.is_Symbol for variable in variables) and set(part.separators) <= set(",|"):
+                    self.sorts[f"{part.head.name}()"] = sorts.Joint(tuple(sorted(variables, key=str)))
+
+    def _is_unknown(self, call: Call) -> bool:
+        return f"{call.stem.name}()" not in self.sorts and call.head.name not in (*MEANS, *VARIANCES)
+
+    def _differentiated(self, slope: Any) -> None:
+        body, variable = slope.args[0], slope.args[1][0]
+        while isinstance(body, sympy.Derivative):
+            body = body.args[0]
+        if not body.is_Symbol or body == variable or body.name in self.defined:
+            return
+        value = sorts.value_sort(self.sorts.get(body.name))
+        sort = self.sorts.setdefault(f"{body.name}()", sorts.Function(value))
+        general = any(isinstance(fact.name, Call) and fact.name.head == body for fact in self.definitions)
+        if isinstance(sort, sorts.Function) and not general and variable not in sort.variables:
+            self.sorts[f"{body.name}()"] = replace(sort, variables=(*sort.variables, variable))
+
+    def of(self, formula: Basic) -> Any:
+        """The formula in the terms that it means."""
+        return terms.mapped(formula, self._meaning, self._done)
+
+    def _meaning(self, node: Any) -> Basic | None:
+        if isinstance(node, terms.Unit):
+            raise InputError(f"a claim cannot hold the unit {node.name}")
+        if node.is_Symbol:
+            return self._symbol(node)
+        if isinstance(node, Entry):
+            return self._entry(node)
+        if isinstance(node, Call):
+            return self._call(node)
+        if isinstance(node, _IN_COORDINATES) and node.args[1] == real(COORDINATES.text):
+            return with_args(node, (body := self.of(node.args[0]), self._coordinates(body)))
+        if isinstance(node, sympy.Sum | sympy.Product) and node.args[1][2] == real(UNSTATED.text):
+            index, lower, _ = node.args[1]
+            return with_args(node, (self.of(node.args[0]), Tuple(index, lower, self._count(node))))
+        return None
+
+    def _symbol(self, symbol: Symbol) -> Expr:
+        name, stem = symbol.name, terms.without_slopes(symbol).name
+        function = self.sorts.get(f"{stem}()")
+        if isinstance(function, sorts.Function) and function.variables and symbol not in self.bound:
+            return Call.of(real(name), *function.variables)
+        if name in self.sorts or name in self.defined:
+            return real(name)
+        return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(unstated_size("1", "rows"))}.get(name, real(name))
+
+    def _entry(self, entry: Entry) -> Expr:
+        base, indices = entry.args[0].name, [self.of(item) for item in entry.args[1:]]
+        family = self.sorts.get(entry.family)
+        if (entry.name in self.sorts or entry.name in self.defined) and not isinstance(family, sorts.Family):
+            return real(entry.name)
+        if family in (None, sorts.Family()) and (special := self._special_entry(base, indices, entry)):
+            return special
+        if not isinstance(family, sorts.Family):
+            return self._symbol(real(entry.name))
+        self._whole(indices)
+        return with_args(entry, [entry.args[0], *indices])
+
+    def _special_entry(self, base: str, indices: list[Expr], entry: Entry) -> Expr | None:
+        if len(indices) == 1 and indices[0].is_Integer and 10 < indices[0] < 100:
+            digits = list(map(S, map(int, str(indices[0]))))
+        else:
+            digits = indices
+        for name in (base, BOLD + base) if len(entry.indices) == len(indices) else ():
+            sort = self.sorts.get(name)
+            if isinstance(sort, sorts.Matrix) and len(digits) == 2 - (sort.columns == 1):
+                self._whole(digits)
+                return terms.Element(real(name), *digits)
+        if base == "δ" and len(digits) == 2:
+            self._whole(digits)
+            return built(sympy.KroneckerDelta, *digits)
+        size = indices[0]
+        if base.removeprefix(BOLD) == "I" and len(indices) == 1 and self._is_size(size):
+            return terms.Identity(size)
+        return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(size)}.get(base)
+
+    def _is_size(self, size: Expr) -> bool:
+        matrices = [s for s in map(sorts.value_sort, self.sorts.values()) if isinstance(s, sorts.Matrix)]
+        typed = any(isinstance(part, terms.Block | terms.Transpose | terms.Law) for part in self.parts)
+        return size != 0 and (typed or bool(matrices))
+
+    def _whole(self, indices: Iterable[Expr]) -> None:
+        for symbol in (symbol for index in indices for symbol in leaves(index) if len(symbol.name) == 1):
+            if isinstance(sort := self.sorts.get(symbol.name, sorts.Scalar(low=1)), sorts.Scalar):
+                self.sorts[symbol.name] = replace(sort, whole=True)
+
+    def _call(self, call: Call) -> Expr:
+        arguments, separators = [self.of(part) for part in call.arguments], call.separators
+        head = call.head if call.head.is_Symbol or call.head.family in self.sorts else real(call.head.name)
+        if self._is_unknown(call) and (known := _known_call(call.head, separators, arguments)) is not None:
+            return known
+        if not _RELATIONS.isdisjoint(separators):
+            raise InputError(f"{call.head.name}(…) holds a relation, and is no probability or expectation")
+        return Call.of(head, *arguments, separators=separators)
+
+    def _coordinates(self, field: Expr) -> Expr:
+        """The variables of the functions in a field, or else those of x, y and z that it depends on."""
+        calls = (part for part in parts_of(field) if isinstance(part, Call))
+        stated = next((call.arguments for call in calls if all(x.is_Symbol for x in call.arguments)), ())
+        usual = [symbol for symbol in map(real, "xyz") if symbol in leaves(self.context.expanded(field))]
+        if not (variables := [x for x in stated or usual if x.name != "t"]):
+            raise InputError("∇ names no variables: write them as its subscript, or as the field's arguments")
+        return variables[0] if len(variables) == 1 else terms.Block(*(Tuple(x) for x in variables))
+
+    def _count(self, series: Any) -> Expr:
+        """The upper limit of a sum that states none."""
+        index, body = series.args[1][0], self.of(series.args[0])
+        for part in parts_of(body):
+            if isinstance(part, terms.Element) and index in part.args[1:]:
+                sort = sorts.value_sort(self.sorts.get(getattr(part.args[0], "name", "")))
+                if isinstance(sort, sorts.Matrix):
+                    return (sort.rows, sort.columns)[part.args.index(index) - 1]
+        counts = {sort.count for sort in self.sorts.values() if isinstance(sort, sorts.Family)} - {None}
+        counts |= {part.args[1][2] for part in self.parts if isinstance(part, sympy.Sum | sympy.Product)}
+        stated = counts - {real(UNSTATED.text)}
+        return stated.pop() if len(stated) == 1 else real(UNSTATED.text)
+
+    def find_random(self, statement: Basic) -> None:
+        """With no declared variable, what stands only inside expectations is random."""
+        means = [part for part in parts_of(statement) if isinstance(part, _RANDOM)]
+        if not means or any(isinstance(getattr(s, "term", s), sorts.Random) for s in self.sorts.values()):
+            return
+        outside = terms.mapped(statement, lambda part: S.Zero if isinstance(part, _RANDOM) else None)
+        hidden = _names(self.context.expanded(Tuple(*means))) - _names(self.context.expanded(outside))
+        hidden -= {name for name, sort in self.sorts.items() if isinstance(sort, sorts.Scalar)}
+        if not (hidden := hidden - {variable.name for variable in self.bound}):
+            raise InputError("it does not say what is random: declare a law, as in X ~ Normal(0, 1)")
+        for name in hidden:
+            sort = self.sorts.get(name)
+            random = sorts.Random(sorts.value_sort(sort))
+            self.sorts[name] = replace(sort, term=random) if isinstance(sort, sorts.Family) else random
+
+
+def _names(formula: Basic) -> set[str]:
+    families = {part.family for part in parts_of(formula) if isinstance(part, Entry)}
+    plain = terms.mapped(formula, lambda part: S.Zero if isinstance(part, Entry) else None)
+    heads = {part.head for part in parts_of(plain) if isinstance(part, Call)}
+    return families | {symbol.name for symbol in leaves(plain) - heads}
+
+
+def _event(separators: str, arguments: list[Expr]) -> Basic:
+    """a < X ≤ b, Y = c as a conjunction."""
+    pairs = zip(arguments, separators, arguments[1:], strict=False)
+    links = [relation_of(left, sign, right) for left, sign, right in pairs if sign in _RELATIONS]
+    if not links or not set(separators) <= _RELATIONS | set(",∩∧"):
+        raise InputError("an event is made of relations such as X > 0, joined by commas")
+    return links[0] if len(links) == 1 else built(sympy.And, *links)
+
+
+def _known_call(head: Any, separators: str, arguments: list[Expr]) -> Expr | None:
+    name = head.args[0].name if head.args else head.name
+    before, bar, after = separators.partition("|")
+    given = [_event(after, arguments[len(before) + 1 :])] if bar and not _RELATIONS.isdisjoint(after) else []
+    if name in (*MEANS, *VARIANCES) and given and not before:
+        return (terms.Mean if name in MEANS else terms.Variance)(arguments[0], *given)
+    if not _RELATIONS.isdisjoint(before) and (given or not bar):
+        event = _event(before, arguments[: len(before) + 1])
+        return (
+            terms.Probability(event, *given)
+            if name in _PROBABILITIES
+            else terms.Indicator(event)
+            if name in _INDICATORS
+            else None
+        )
+    if name in ORDERS and not separators:
+        return terms.Order(*arguments, *[S.One] * (name == "o"))
+    if (
+        separators[:1] in (";", "|")
+        and set(separators[1:]) <= {","}
+        and (name[:7] == "script " or len(name) > 2)
+    ):
+        return terms.Density(terms.Law(Str(name), *arguments[1:]), arguments[0])
+    if len(head.args) == 2 and name == "Q" and separators == ",":
+        return shorthands.MarcumQ(head.args[1], *arguments)
+    if len(head.args) == 2 and name in _BESSEL and not separators:
+        return built(_BESSEL[name], head.args[1], *arguments)
+    return None

@@ -1,0 +1,257 @@
+"""Claims whose names have sorts: matrices, complex numbers, families, functions and random variables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from sympy import Basic, Symbol
+
+from workings.derivations.errors import InputError
+from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas.assumptions import Assumptions, assume, conjuncts
+from workings.derivations.formulas.context import Context, Definition, Tendency
+from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.shorthands import longhand
+from workings.derivations.goals import Sources
+from workings.derivations.printing import text
+from workings.verify.claims import Question, Settings, Together
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey, judge
+from workings.verify.relations import Statement
+from workings.verify.slips.numerals import number_question
+from workings.verify.slips.sorted_causes import Inquiry
+from workings.verify.verdict import Cause, Verdict, Witness
+from workings.verify.witness.showing import witness_of
+from workings.verify.witness.trying import Case, Trying
+
+_FIRST_LOOK = 6  # cases that are tried before a proof is sought
+_FEWEST_CASES = 3
+
+
+def in_numbers(statement: Basic, context: Context) -> tuple[Basic, Assumptions] | None:
+    """The goal with its definitions put in, if it then speaks of real numbers alone."""
+    formulas = [
+        longhand(context.expanded(f)) for f in (statement, *(fact.statement for fact in context.conditions))
+    ]
+    used = {symbol.name for formula in formulas for symbol in terms.leaves(formula)}
+    known = {name: sort for name, sort in context.sorts.items() if name in used}
+    if any(map(terms.is_typed, formulas)) or not all(
+        isinstance(s, sorts.Scalar) and not s.complex for s in known.values()
+    ):
+        return None
+    series = (
+        part for f in formulas for part in terms.parts_of(f) if isinstance(part, sympy.Sum | sympy.Product)
+    )
+    whole = {
+        symbol.name
+        for part in series
+        for symbol in terms.leaves(part.args[1])
+        if terms.real(symbol.name) in terms.bound_by(part)
+    }
+    whole |= {name for name, sort in known.items() if isinstance(sort, sorts.Scalar) and sort.whole}
+    change = {terms.real(name): Symbol(name, integer=True) for name in whole}
+    statement, *conditions = (terms.mapped(formula, change.get) for formula in formulas)
+    declared = Assumptions(
+        {symbol.name: symbol for symbol in change.values() if symbol in statement.free_symbols}
+    )
+    assumptions = assume(declared, *conditions)
+    return assumptions.read(statement, evaluate=False), assumptions
+
+
+@dataclass
+class SortedStatement(Question):
+    """One relation in a context. `printed`, if set, is its left side."""
+
+    statement: Basic = field()
+    context: Context
+    inferred: Sequence[str] = ()
+    where_defined: bool = False
+    assume: Any = ()  # as the author gave it
+    remarks: tuple[str, ...] = ()
+    printed: Basic | None = None
+    derived: Basic | None = None
+
+    def __post_init__(self) -> None:
+        self.conditions = tuple(fact.statement for fact in self.context.conditions)
+        self.read_as = (*_readings(self.statement, self.context, self.inferred), *self.remarks)
+        self._trying: Trying | None = None
+        self._failure: Case | None = None
+        self._in_numbers: Question | None = None
+
+    def examine(self, settings: Settings) -> Evidence:
+        """A first look for a witness, then a proof, and then the whole search."""
+        self._trying = trying = Trying(self.statement, self.context, settings.seed)
+        if plain := in_numbers(self.statement, self.context):
+            self._in_numbers = Statement(
+                plain[0], plain[1].conditions, plain[1], self.where_defined or self._defines
+            )
+            if not isinstance(found := self._in_numbers.examine(settings), Gap):
+                return found
+        self._failure = trying.failure(_FIRST_LOOK)
+        if not self._failure and (proof := self._proof(settings)):
+            return proof
+        if failure := self._failure or trying.failure():
+            self._failure = failure
+            return Counterexample(witness_of(self.statement, failure), partial(trying.confirms, failure))
+        if len(trying.held) < _FEWEST_CASES:
+            return Gap(
+                trying.obstacle or "its sides have no value that could be computed at the points tried"
+            )
+        seen = "any error at them" if trying.exact else "a relative error of 1e-09"
+        return Survey(len(trying.held), seen, "specimens", remark=_coverage(trying))
+
+    @property
+    def _defines(self) -> bool:
+        return any(isinstance(fact, Definition) for fact in self.context.facts)
+
+    def reprinted(self, printed: Any) -> Question:
+        """The question about a corrected statement, or about a corrected printed side."""
+        if self.printed is None:
+            return question_of([printed], (), self.assume, self.where_defined)
+        return question_of([printed, self.derived], ["="], self.assume, self.where_defined, printed=True)
+
+    def _proof(self, settings: Settings) -> Proof | None:
+        return None
+
+    def explain(self, witness: Witness, settings: Settings) -> Cause | None:
+        """The smallest edit or further assumption that makes it hold."""
+        assert self._trying is not None
+
+        def verdict(statement: Basic, context: Context) -> Verdict | None:
+            if Trying(statement, context, settings.seed).failure(_FIRST_LOOK):
+                return None
+            evidence = SortedStatement(statement, context).examine(settings)
+            return judge(evidence).verdict if isinstance(evidence, Proof | Survey) else None
+
+        if self._in_numbers and not (self._defines or self._failure):
+            return self._in_numbers.explain(witness, settings)
+        order = (1, 0) if self.printed is None else (0,)
+        failure = self._failure or self._trying.failure()
+        if failure and (cause := Inquiry(self._trying, failure, verdict, order).cause()):
+            return cause
+        return self._in_numbers.explain(witness, settings) if self._in_numbers else None
+
+
+def _coverage(trying: Trying) -> str:
+    sizes = {int(case.specimen.of(size)) for case in trying.held for size in trying.sizes}
+    functions = sorted({name.rstrip(",;|") for case in trying.held for name in case.specimen.functions})
+    clauses = [f"at sizes {min(sizes)} to {max(sizes)}"] if sizes else []
+    return "; ".join(clauses + [f"with sample functions for {', '.join(functions)}"] * bool(functions))
+
+
+def _readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Iterator[str]:
+    """The sorts, facts and conventions under which a statement was read."""
+    groups: dict[str, list[str]] = {}
+    defined = {fact.name for fact in context.facts if isinstance(fact, Definition)}
+    for name, sort in context.sorts.items():
+        shown = terms.real(name.removesuffix("()").removesuffix("_"))
+        if (words := _described(sort)) and not {shown, terms.MatrixName(name)} & defined:
+            groups.setdefault(words + " (inferred)" * (name in inferred), []).append(text(shown))
+    yield from (f"{', '.join(names)}: {words}" for words, names in groups.items())
+    for fact in context.facts:
+        if isinstance(fact, Tendency):
+            yield f"{text(fact.variable)} → {text(fact.target)}{fact.side * (len(fact.side) == 1)}"
+        elif isinstance(fact, Definition):
+            unit = fact.value is sympy.I
+            yield (
+                f"{text(fact.name)} is the imaginary unit"
+                if unit
+                else f"{text(fact.name)} = {text(fact.value)}"
+            )
+    parts = terms.parts_of(context.expanded(statement))
+    if inverted := [
+        text(part.args[0]) for part in terms.parts_of(statement) if isinstance(part, terms.Inverse)
+    ]:
+        yield f"{', '.join(inverted)} invertible"
+    yield from (
+        words for kind, words in _CONVENTIONS.items() if any(isinstance(part, kind) for part in parts)
+    )
+
+
+_CONVENTIONS = {
+    sympy.sinc: "sinc(x) is sin(x)/x",
+    terms.Vec: "vec stacks columns",
+    terms.Gradient: "a gradient has the shape of its variable, whose entries vary freely",
+}
+
+
+def _described(sort: Any) -> str:
+    match sort:
+        case sorts.Matrix(rows, columns, properties, is_complex):
+            size = f"vector of {text(rows)}" if columns == 1 else f"{text(rows)}×{text(columns)} matrix"
+            return ", ".join([f"{'complex ' * is_complex}{size}", *sorted(properties)])
+        case sorts.Scalar():
+            return "complex" if sort.complex else "whole" * sort.whole
+        case sorts.Family(term, symmetric):
+            return f"{'symmetric ' * symmetric}family of {_described(term) or 'real'} terms"
+        case sorts.Random(value, law):
+            return f"∼ {text(law)}" if law is not None else f"random {_described(value)}".strip()
+        case sorts.Joint(variables):
+            return f"any joint law of {', '.join(map(text, variables))}"
+    return (
+        ""
+        if sort.variables
+        else f"any smooth function{f' to a {words}' if (words := _described(sort.value)) else ''}"
+    )
+
+
+def question_of(
+    sources: Sequence[Any], signs: Sequence[str], assume: Any, where_defined: bool, printed: bool = False
+) -> Question:
+    """The question that one statement asks, or several formulas with the signs between them."""
+    reader = Sources(assume)
+    formulas = [reader.links(source) for source in sources]
+    links = formulas[0]
+    if signs:
+        if any(len(parts) > 1 or not isinstance(parts[0], sympy.Expr) for parts in formulas):
+            raise InputError("a condition stands where a formula is needed")
+        pairs = zip(pairwise(parts[0] for parts in formulas), signs, strict=True)
+        links = [
+            terms.built(type(sympy.Rel(0, 1, "==" if sign == "=" else sign, evaluate=False)), *pair)
+            for pair, sign in pairs
+        ]
+    elif isinstance(links[0], sympy.Expr) or not links[0].args:
+        raise InputError(f"{sources[0]} states nothing: a claim needs =, <, <=, >, >= or !=")
+    typed = reader.typed([part for link in links for part in conjuncts(link)])
+    remarks = tuple(f"one could also read {rival}" for rival in reader.reading.rivals)
+    parts = [
+        _rounded(link, typed.context)
+        or SortedStatement(
+            link,
+            typed.context,
+            tuple(typed.inferred),
+            where_defined,
+            assume,
+            remarks,
+            *(link.args[:2] if printed else ()),
+        )
+        for link in typed.formulas
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    whole = Together(tuple((f"step {i}", part) for i, part in enumerate(parts, 1)))
+    whole.statement = terms.built(sympy.And, *typed.formulas)
+    return whole
+
+
+def _rounded(link: Basic, context: Context) -> Question | None:
+    """A value beside its printed digits."""
+    if not (isinstance(link, terms.Link) and link.sign == "≈"):
+        return None
+    for numeral, other in (link.args[1::-1], link.args[:2]):
+        value = longhand(context.expanded(other))
+        if (digits := _digits(numeral)) and not terms.is_typed(value):
+            return number_question(digits, value, {})
+    raise InputError("≈ must stand beside a printed number such as 0.135")
+
+
+def _digits(numeral: Any) -> str | None:
+    if numeral.is_Integer or isinstance(numeral, Decimal):
+        return str(numeral)
+    if numeral.is_Mul and numeral.args[0] == -1 and (size := _digits(terms.negated(numeral))):
+        return f"-{size}"
+    first, *rest = sympy.Mul.make_args(numeral)
+    tens = len(rest) == 1 and rest[0].is_Pow and rest[0].base == 10 and rest[0].exp.is_Integer
+    return f"{digits}e{rest[0].exp}" if tens and (digits := _digits(first)) else None
