@@ -36,3 +36,4 @@ class Result:
     where: tuple[tuple[Symbol, Expr], ...] = ()
     values: Mapping[Symbol, Expr] = field(default_factory=dict)
     beside: tuple[tuple[Basic, Expr], ...] = ()
+    mentions: tuple[Basic, ...] = ()  # formulas that the title and the reasons spell out

@@ -20,7 +20,7 @@ Chain = list[Line]  # a relation, and the lines that continue it
 # A formula can follow these words with no colon, as in "its density is".
 _LEADS_IN = re.compile(
     r"\b(let|write|is|are|be|gives?|leaves|has|have|then|so|hence|that|and|with|where|when|there|as|to|of|at|by"
-    r"|for|between|below|most|density|densities|factor|law|Jacobian)$",
+    r"|for|between|below|most|density|densities|factor|law|probability|take|Jacobian)$",
     re.IGNORECASE,
 )
 # As shares of the line.

@@ -17,8 +17,8 @@ _AFTER_A_SYMBOL = re.compile(r"(?! [^\W\d])| (and|or|is|to|by|in|of|has|wins|kee
 _SIGN = re.compile(r" (\+|\\ensuremath\{(?:[-<>]|\\le|\\ge|\\times)\}) ")  # no line may start with one
 
 
-def symbols_of(result: Result) -> set[Symbol]:
-    """The symbols that a result's title and reasons may mention."""
+def symbols_of(result: Result) -> set[Basic]:
+    """The symbols, and the whole formulas, that a result's title and reasons may mention."""
     parts = [
         result.symbol,
         *(result.formula.header if isinstance(result.formula, Table) else [result.formula]),
@@ -29,11 +29,23 @@ def symbols_of(result: Result) -> set[Symbol]:
     # The X of f_X(x), and the g of g(x).
     letters = {call.name.removeprefix("f_").rstrip("'") for call in formulas.atoms(AppliedUndef)} - {"E", "P"}
     symbols = formulas.atoms(Symbol)
-    return symbols | {Symbol(letter) for letter in letters - set(map(str, symbols))}
+    named = {Symbol(letter) for letter in letters - set(map(str, symbols))}
+    return symbols | named | {part for part in result.mentions if part.free_symbols}
 
 
 def prose(sentence: str, symbols: Collection[Symbol] = (), math: Callable[[Basic], str] = latex) -> str:
     """LaTeX that prints the sentence. A word is a symbol if it is the name of one, or how one is written."""
+    formulas = {text(part): part for part in sorted(symbols, key=str) if part.args}
+    for spelling in sorted(formulas, key=len, reverse=True):
+        before, found, after = sentence.partition(spelling)
+        if found and not before[-1:].isalnum() and not after[:1].isalnum():
+            left = prose(before, symbols, math) + " " * before.endswith(" ")
+            right = " " * after.startswith(" ") + prose(after, symbols, math)
+            return f"{left}\\ensuremath{{{math(formulas[spelling])}}}{right}"
+    return _with_symbols(sentence, [part for part in symbols if not part.args], math)
+
+
+def _with_symbols(sentence: str, symbols: Collection[Symbol], math: Callable[[Basic], str]) -> str:
     spellings = {
         spelling: symbol
         for symbol in sorted(symbols, key=str)

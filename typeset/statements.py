@@ -34,7 +34,7 @@ class Line:
     reason: str = ""
     continues: bool = False
     is_step: bool = False
-    is_given: bool = False  # a premise or a definition
+    is_given: bool = False  # a premise, a definition or a named law
 
     def box(self, style: Style, flat: bool = False) -> Box:
         """The layout of the line."""
@@ -284,13 +284,13 @@ def step_lines(steps: Sequence[Step], statement: Statement) -> list[Line]:
         conditions = tuple(named(c) for c in step.conditions if c not in said and c is not S.true)
         if step.role == "premise" and not step.conditions:  # it need not be said again as a condition
             said.append(step_formula(step))
-        is_given = step.role in ("premise", "definition")
+        is_given = step.role in ("premise", "definition") or step.relation == "~"
         line = Line(step_formula(step), conditions, _sentence(step), is_step=True, is_given=is_given)
         if before is not None and _continues(before, step):
             line = replace(
                 line, continues=True, conditions=() if step.conditions == before.conditions else conditions
             )
-            is_repeated = step.reason == before.reason
+            is_repeated = step.reason in (before.reason, "Hence")
         else:
             is_repeated, opening = step.reason == opening, step.reason
         lines.append(replace(line, reason="") if is_repeated else line)

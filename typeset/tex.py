@@ -55,7 +55,7 @@ class Page:
 
     def prose(self, sentence: str, symbols: Collection[Symbol]) -> str:
         """Plain text, with the symbols that it mentions set as mathematics."""
-        return prose(sentence, symbols, self.math)
+        return prose(sentence, symbols, lambda formula: tex(self.style.box(formula, flat=True)))
 
     def listed(self, conditions: Sequence[Basic], form: str = r"\ensuremath{{{}}}") -> str:
         """Conditions for running text, which can break between them."""

@@ -140,6 +140,7 @@ def with_fixed(result: Result, fixed: Mapping[str, Expr]) -> Result:
         there(result.where),
         {symbol: value for symbol, value in result.values.items() if str(symbol) not in fixed},
         there(result.beside),
+        result.mentions,
     )
 
 

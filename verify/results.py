@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import Basic, Expr, Function, Integral, Limit, Product, Sum, Tuple
+from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
 from workings.derivations.catalog import Catalog
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws.law import Law
+from workings.derivations.laws.notation import E, Var
+from workings.derivations.laws.telling import moment_steps
 from workings.derivations.printing import text
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
@@ -92,12 +94,25 @@ def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
     law, evidence = found.law, survey(found.trials)
     assert law.problem is not None
     parts = partial(iter, [("the law", id(found), custom(lambda _: evidence))])
-    subject = text(law.problem.expression)
-    result = partial(Result, assumptions=law.assumptions, values=found.values)
-    yield name, (result(f"The law of {subject}", law.name, law, law.steps), parts)
-    for moment, symbol in (("mean", "E"), ("variance", "Var")):
-        left = Function(symbol)(law.name or law.problem.expression)
-        yield f"{name}.{moment}", (result(f"The {moment} of {subject}", left, getattr(found, moment)), parts)
+    event = "" if law.problem.event is S.true else f", given {text(law.problem.event)}"
+    subject, random = text(law.problem.expression) + event, law.name or law.problem.expression
+    mentions = law.problem.expression, law.problem.event
+    result = partial(Result, assumptions=law.assumptions, values=found.values, mentions=mentions)
+    steps = law.steps
+    if found.named and not any(step.relation == "~" and step.lhs == random for step in steps):
+        steps += (Step("We recognise this law as", random, found.named.expression, role="law", relation="~"),)
+    yield name, (result(f"The law of {subject}", law.name, law, steps), parts)
+    workings = moment_steps(law, random, found.mean, found.variance)
+    earlier: list[Step] = []
+    for moment, left, more in zip(("mean", "variance"), (E(random), Var(random)), workings, strict=True):
+        stated = result(
+            f"The {moment} of {subject}",
+            left,
+            getattr(found, moment),
+            (*steps, *earlier, *more) if more else (),
+        )
+        yield f"{name}.{moment}", (stated, parts)
+        earlier = more
 
 
 def results_in(names: Mapping[str, Any]) -> dict[str, Checkable]:

@@ -67,13 +67,29 @@ def total(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol], pla
     if len(variables) > 1 and len(groups := _unlinked(weight, bounds, variables)) > 1:
         return _product(weight, bounds, groups, place)
     x = variables[0]
-    inner = [Segment(a, b, worked.value) for a, b, worked in sweep(weight, bounds, variables, place)]
+    swept = sweep(weight, bounds, variables, place)
+    inner = [Segment(a, b, worked.value) for a, b, worked in swept]
     parts = [
         part.result
         for a, b, formula in joined(inner, x, place)
         for part in refine(x, a, b, place, lambda here, low, high, f=formula: _over(f, x, low, high, here))  # type: ignore[misc]
     ]
-    return Worked(summed(part.value for part in parts), Add(*(part.written for part in parts)))
+    written = Add(*(part.written for part in parts))
+    if len(swept) == len(parts) == 1:
+        written = _in_full(written, swept[0].result.written, x)
+    return Worked(summed(part.value for part in parts), written)
+
+
+def _in_full(outer: Expr, inner: Expr, x: Symbol) -> Expr:
+    """An integral or a sum over x with its inner ones still to do. A sum of one term is that term."""
+    signs = [part for part in Mul.make_args(outer) if isinstance(part, Integral | Sum)]
+    if len(signs) != 1 or signs[0].limits[-1][0] != x:
+        return outer
+    _, first, last = limits = signs[0].limits[-1]
+    if first == last:
+        return inner.xreplace({x: first})
+    constant, varying = inner.as_independent(x, Integral, Sum, as_Add=False)
+    return constant * signs[0].func(varying, limits) if is_open(inner) else outer
 
 
 def _unlinked(weight: Expr, bounds: Sequence[Expr], variables: Sequence[Symbol]) -> list[list[Symbol]]:

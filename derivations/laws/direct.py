@@ -1,8 +1,8 @@
 """The law of an expression straight from the joint law of its variables."""
 
-from sympy import Add, Expr, Integer, Integral, S, Sum, Symbol, ceiling, floor, true
+from sympy import Add, Expr, Integer, Mul, S, Sum, Symbol, ceiling, floor, true
 
-from workings.derivations.calculus.algebra import is_infinite, is_open
+from workings.derivations.calculus.algebra import is_infinite
 from workings.derivations.calculus.cells import Segment, Worked, joined, overlay, refine, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
@@ -14,7 +14,8 @@ from workings.derivations.laws.masses import point_masses
 from workings.derivations.laws.notation import Names, P, chance_of, density_of, within
 from workings.derivations.laws.problem import Problem
 from workings.derivations.laws.soundness import check_domain
-from workings.derivations.laws.transform import one_integral, share_of_density
+from workings.derivations.laws.telling import factor_of, listed, worked_steps
+from workings.derivations.laws.transform import Share, one_integral, share_of_density
 from workings.derivations.steps import Step
 
 
@@ -28,32 +29,25 @@ def direct_law(problem: Problem, name: Symbol, y: Symbol, place: Place, names: N
         chance = chance_of_event(found, problem, place)
         scale, steps = (
             1 / chance.value,
-            worked_steps("The probability of the event", P(problem.event), chance),
+            worked_steps("The event has the probability", P(problem.event), chance),
         )
     spread = [cell for cell in found if cell.value.free_symbols & set(cell.continuous)]
-    shares = [share_of_density(cell, y, place, names) for cell in spread]
+    joint = _joint(problem, found, names)
+    shares = [share_of_density(cell, y, place, names, joint) for cell in spread]
+    pieces, working = _pieces(shares, scale, y, place)
     steps += dict.fromkeys(step for share in shares for step in share.steps)
-    segments = [segment for share in shares for segment in share.segments]
-    reason = _reason(problem, spread)
-    if len(shares) == 1 and (whole := one_integral(segments, y, place)) is not None:
-        span = within(segments[0].lower, y, segments[-1].upper)
-        steps.append(Step(reason, density_of(name, y), whole * scale, span, "law"))
-        reason = "The limits change at each breakpoint"
-
-    pieces = []
-    for lower, upper, parts in overlay(segments, place):
-        value, written = (Add(*column) for column in zip(*parts, strict=True))
-        for piece in finished(value * scale, y, lower, upper, place):
-            pieces.append(piece)
-            worked = Worked(piece.result, written * scale)
-            steps += worked_steps(reason, density_of(name, y), worked, within(piece.lower, y, piece.upper))
+    if pieces:
+        general = _general(problem, shares, y, len(pieces), place) if joint != 0 else []
+        steps += _density_steps(_reason(problem, spread), density_of(name, y), general, working)
 
     k = Symbol(names.index, integer=True)
     masses = point_masses([cell for cell in found if cell not in spread], k, scale, place)
     for atom, written in masses:
         span = within(atom.lower, k, atom.upper, closed=True) if atom.index else ()
         reason = (
-            "A point mass, where the expression is constant" if pieces else "Add the ways to reach this value"
+            "Where the expression is constant, it has a point mass"
+            if pieces
+            else "Adding up the ways to each value gives"
         )
         steps += worked_steps(reason, chance_of(name, atom.at), Worked(atom.mass, written), span)
     if not pieces and not masses:
@@ -73,15 +67,62 @@ def chance_of_event(found: list[Cell], problem: Problem, place: Place) -> Worked
     return Worked(chance, Add(*(part.written for part in parts)))
 
 
-def worked_steps(reason: str, side: Expr, worked: Worked, conditions: tuple[Expr, ...] = ()) -> list[Step]:
-    """The step that sets up an integral or a sum, and the one that works it out."""
-    if not is_open(worked.written) or is_open(worked.value):
-        return [Step(reason, side, worked.value, conditions, "law")]
-    verb = "Integrate" if worked.written.has(Integral) else "Sum"
-    return [
-        Step(reason, side, worked.written, conditions, "law"),
-        Step(verb, worked.written, worked.value, conditions),
-    ]
+def _pieces(
+    shares: list[Share], scale: Expr, y: Symbol, place: Place
+) -> tuple[list[Segment[Expr]], list[Segment[Worked]]]:
+    """The pieces of the density, and each again with the integral that gave it."""
+    working = []
+    for lower, upper, parts in overlay([segment for share in shares for segment in share.segments], place):
+        value, written = (Add(*column) for column in zip(*parts, strict=True))
+        for piece in finished(value * scale, y, lower, upper, place):
+            working.append(Segment(piece.lower, piece.upper, Worked(piece.result, written * scale)))
+    return [Segment(a, b, worked.value) for a, b, worked in working], working
+
+
+def _joint(problem: Problem, found: list[Cell], names: Names) -> Expr:
+    """The joint law by the names of its factors, if one cell with every variable holds it all; or else 0."""
+    ranged = {x.name: x for x in found[0].ranges} if len(found) == 1 else {}
+    own = {v.symbol: names.value_of(v.symbol) for v in problem.variables}
+    if set(own.values()) != set(ranged):
+        return S.Zero
+    values = {symbol: ranged[name] for symbol, name in own.items()}
+    if problem.expression.xreplace(values) != found[0].value:  # a branch of a kink
+        return S.Zero
+    joint = Mul(
+        *(factor_of(v, problem, values, bool(values[v.symbol].is_integer)) for v in problem.variables)
+    )
+    event = problem.event
+    if event is true or len(values) == 1:
+        return joint
+    is_observed = event.is_Equality and event.lhs in values and not event.rhs.has(*values)
+    return (
+        joint.xreplace({values[event.lhs]: event.rhs})
+        if is_observed and values[event.lhs].is_integer
+        else S.Zero
+    )
+
+
+def _general(problem: Problem, shares: list[Share], y: Symbol, pieces: int, place: Place) -> list[Expr]:
+    """The density by the names of the given ones, and as one integral if only its limits have cases."""
+    ((segments, _, terms),) = shares
+    if not terms or (len(terms) > 1 and pieces > 1):
+        return []
+    chance = S.One if problem.event is true else P(problem.event)
+    whole = one_integral(segments, y, place)
+    return [form / chance for form in (Add(*terms), whole) if form is not None]
+
+
+def _density_steps(
+    reason: str, left: Expr, general: list[Expr], working: list[Segment[Worked]]
+) -> list[Step]:
+    (y,) = left.args
+    everywhere = within(working[0].lower, y, working[-1].upper)
+    steps = [Step("" if i else reason, left, form, everywhere, "law") for i, form in enumerate(general)]
+    if general:
+        reason = f"The formula depends on where {y} lies" if len(working) > 1 else ""
+    for lower, upper, worked in working:
+        steps += worked_steps(reason, left, worked, within(lower, y, upper))
+    return steps
 
 
 def finished(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Segment[Expr]]:
@@ -107,9 +148,13 @@ def finished(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -
 
 def _reason(problem: Problem, spread: list[Cell]) -> str:
     """Why the density is what it is, in the words that fit the problem."""
-    others = max((len(cell.ranges) for cell in spread), default=1) - 1
+    has_others = any(len(cell.ranges) > 1 for cell in spread)
+    if problem.event is not true:
+        if problem.expression.is_Symbol:
+            return "Bayes' rule gives" if has_others else "Dividing the density by it gives"
+        rest = ", integrating out the rest" * has_others
+        return f"Changing variables{rest} and dividing by that probability gives"
     if problem.expression.is_Symbol:
-        reason = "Mix over the random parameters" if len(problem.variables) > 1 else "The density"
-    else:
-        reason = "Change variables" + (", and integrate out the others" if others else "")
-    return reason + ("" if problem.event is true else "; divide by the event's probability")
+        others = [v.symbol for v in problem.variables if v.symbol != problem.expression]
+        return f"Averaging over {listed(others)} gives" if others else "The density is"
+    return "Changing variables" + " and integrating out the rest" * has_others + " gives"

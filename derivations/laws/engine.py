@@ -12,15 +12,14 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.precise import value
-from workings.derivations.laws.distributions import support
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.derivations.laws.naming import agree
-from workings.derivations.laws.notation import Names, chance_of, density_of, given, within
+from workings.derivations.laws.notation import Names
 from workings.derivations.laws.planning import Planner
-from workings.derivations.laws.problem import Distribution, Problem
+from workings.derivations.laws.problem import Problem
 from workings.derivations.laws.soundness import check_densities
 from workings.derivations.laws.stating import problem_of
-from workings.derivations.steps import Step
+from workings.derivations.laws.telling import opening
 
 
 def law_of(
@@ -75,7 +74,7 @@ def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -
         title, y = _result_names(problem, name, names)
         check_densities(reduced, place, names)
         law = Planner(place, names).law(reduced, title, y)
-        return replace(law, steps=(*_premises(reduced, title, y, names), *law.steps))
+        return replace(law, steps=(*opening(reduced, title, y, names), *law.steps))
 
     found = cases(
         derive,
@@ -125,49 +124,3 @@ def _result_names(problem: Problem, wish: str | None, names: Names) -> tuple[Sym
         raise InputError(f"the result cannot be called {wish!r}: choose a name that the problem does not use")
     names.claim(variable)
     return Symbol(wish, real=True), Symbol(variable, real=True)
-
-
-def _premises(problem: Problem, title: Symbol, y: Symbol, names: Names) -> list[Step]:
-    steps = []
-    for variable in problem.variables:
-        law, symbol = variable.distribution, variable.symbol
-        x = y if symbol == title else Symbol(names.value_of(symbol), real=True)
-        if isinstance(law, Distribution) and law.name != "Density":
-            steps.append(Step("Given", symbol, law.expression, role="premise", relation="~"))
-        parents = [v.symbol for v in problem.variables if v.symbol in law.free_symbols - {symbol}]
-        argument = given(x, *parents) if parents else x
-        if isinstance(law, Law):
-            parts = [part.subs({law.variable: x}) for part in law.parts]
-        else:
-            parts = (
-                list(support(law.subs({symbol: x}), x))
-                if len(problem.variables) <= 4 or law.name == "Density"
-                else []
-            )
-        for part in parts:
-            if isinstance(part, Piece):
-                span = within(part.lower, x, part.upper)
-                steps.append(
-                    Step(
-                        f"The density of {symbol}",
-                        density_of(symbol, argument),
-                        part.formula,
-                        span,
-                        "premise",
-                    )
-                )
-            elif part.lower != part.upper or isinstance(law, Law):
-                span = within(part.lower, part.index, part.upper, closed=True) if part.index else ()
-                steps.append(
-                    Step(
-                        f"The law of {symbol}",
-                        chance_of(symbol, part.at, *parents),
-                        part.mass,
-                        span,
-                        "premise",
-                    )
-                )
-    if title != problem.expression:
-        subject = problem.expression if problem.event is true else given(problem.expression, problem.event)
-        steps.append(Step("The quantity sought", title, subject, role="definition"))
-    return steps

@@ -15,10 +15,11 @@ from workings.derivations.calculus.tidy import tidy
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.assumptions import assume as assumed
 from workings.derivations.laws.branches import Bound
-from workings.derivations.laws.direct import chance_of_event, worked_steps
+from workings.derivations.laws.direct import chance_of_event
 from workings.derivations.laws.joint import Cell, cells, smooth
 from workings.derivations.laws.notation import E, Names
 from workings.derivations.laws.problem import Problem
+from workings.derivations.laws.telling import listed, worked_steps
 from workings.derivations.steps import Step
 
 
@@ -32,7 +33,9 @@ class Outcome(NamedTuple):
 def expectation(problem: Problem, name: Expr | None = None) -> Outcome:
     """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
     side = E(problem.expression if name is None else name)
-    reason = "Integrate over the premises, the last one drawn first"
+    reason = (
+        f"Averaging over {listed([v.symbol for v in problem.variables])} gives" if problem.variables else ""
+    )
     return _outcome(
         lambda place, change: jointly(problem.subs(change) if change else problem, place),
         lambda worked, conditions: worked_steps(reason, side, worked, conditions),
@@ -60,7 +63,7 @@ def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Ou
 
     return _outcome(
         compute,
-        lambda worked, conditions: [Step("Integrate", whole, worked.value, conditions)],
+        lambda worked, conditions: [Step("Integrating gives", whole, worked.value, conditions)],
         whole,
         known,
         whole.free_symbols,

@@ -15,7 +15,7 @@ def density_of(name: Symbol, x: Expr) -> Expr:
     return Function(f"f_{name}")(x)
 
 
-def chance_of(name: Symbol, value: Expr, *known: Symbol) -> Expr:
+def chance_of(name: Symbol, value: Expr, *known: Expr) -> Expr:
     """P(X = value), given the `known` variables."""
     event = Eq(name, value, evaluate=False)
     return P(given(event, *known) if known else event)
@@ -50,7 +50,9 @@ class Names:
         name = variable.name
         if name not in self._values:
             lower = name[0].lower() + name[1:]
-            self._values[name] = name if lower == name or lower in self._taken or lower == "e" else lower
+            is_free = lower == name or not (lower in self._taken or lower == "e")
+            numbered = (f"{lower}{i}" for i in count(1))
+            self._values[name] = lower if is_free else next(n for n in numbered if n not in self._lowered)
             self._taken.add(self._values[name])
         return self._values[name]
 

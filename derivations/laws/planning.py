@@ -74,7 +74,7 @@ class Planner:
             name = Symbol(self.names.fresh("U", "V", "W", "T", "S", "Z"), real=True)
             law = self.law(problem.of(part), name, Symbol(name.name.lower(), real=True))
             self.names.call(name, name.name.lower())
-            steps = (Step("Take this part first", name, part, role="definition"), *law.steps)
+            steps = (Step("First take", name, part, role="definition"), *law.steps)
             self._parts[part] = name, replace(law, steps=steps)
         return self._parts[part]
 
@@ -105,7 +105,7 @@ class Planner:
         link = (
             ()
             if name == problem.expression
-            else (Step("In terms of it", name, put(symbol), role="definition"),)
+            else (Step("In terms of it, we have", name, put(symbol), role="definition"),)
         )
         return replace(law, steps=(*inner.steps, *link, *law.steps), problem=problem)
 

@@ -1,10 +1,9 @@
 """Laws that a theorem gives at once: of sums of normal variables, and of order statistics."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 
-from sympy import Add, Expr, S, Symbol, binomial, factor_terms, sqrt, true
+from sympy import Add, Expr, Function, S, Symbol, binomial, factor_terms, sqrt, true
 
 from workings.derivations.calculus.algebra import line, multiplied_out, size
 from workings.derivations.calculus.cells import Segment, joined, overlay
@@ -47,30 +46,53 @@ def _root(variance: Expr) -> Expr:
 def normal_law(problem: Problem, normal: Distribution, name: Symbol, y: Symbol) -> Law:
     """The law that `normal_of` found, with its steps."""
     pieces = tuple(piece for piece in support(normal, y) if isinstance(piece, Piece))
-    reason = "A linear combination of independent normal variables is normal; their variances add"
+    reason = (
+        "A linear combination of independent normal variables is normal, and the "
+        "variances of its terms add. Hence"
+    )
     steps = (
         Step(reason, name, normal.expression, role="law", relation="~"),
-        Step("Its density", density_of(name, y), pieces[0].formula, role="law"),
+        Step("with the density", density_of(name, y), pieces[0].formula, role="law"),
     )
     return Law(y, pieces, (), problem.assumptions, steps, problem, name)
 
 
 def order_law(problem: Problem, rank: int, laws: Sequence[Law], name: Symbol, y: Symbol, place: Place) -> Law:
     """The law of the rank-th smallest of independent variables that have densities."""
-    counts = Counter(tuple(piece.subs({law.variable: y}) for piece in law.pieces) for law in laws)
-    segments = []
-    for i, pieces in enumerate(counts):
-        for lower, upper, (density, below) in running_totals(pieces, y, place):
-            segments.append(Segment(lower, upper, (i, density, below)))
-    sizes, found = list(counts.values()), []
-    reason = f"One variable lies at {y}, {rank - 1} below it and {len(laws) - rank} above it"
+    alike: dict[tuple[Piece, ...], list[Law]] = {}
+    for law in laws:
+        alike.setdefault(tuple(piece.subs({law.variable: y}) for piece in law.pieces), []).append(law)
+    sizes = [len(group) for group in alike.values()]
+    named = {
+        i: (density_of(g[0].name, y), Function(f"F_{g[0].name}")(y)) for i, g in enumerate(alike.values())
+    }
+
+    def density(ends: dict[int, tuple[Expr, Expr]]) -> Expr:
+        return Add(*(n * ends[i][0] * _exactly(rank - 1, sizes, i, ends) for i, n in enumerate(sizes)))
+
+    segments, steps, found = [], [], []
+    lead = (
+        "Variables with one law share their distribution function"
+        if max(sizes) > 1
+        else "Integrating the densities gives"
+    )
+    for i, pieces in enumerate(alike):
+        for lower, upper, (own, below) in running_totals(pieces, y, place):
+            segments.append(Segment(lower, upper, (i, own, below)))
+            steps += [Step(lead, named[i][1], below, within(lower, y, upper), "law")] * (own != 0)
     for lower, upper, parts in overlay(segments, place):
-        ends = {i: (density, below) for i, density, below in parts}
-        terms = [n * ends[i][0] * _exactly(rank - 1, sizes, i, ends) for i, n in enumerate(sizes)]
-        if (formula := Add(*terms)) != 0:
+        if (formula := density({i: (own, below) for i, own, below in parts})) != 0:
             found += finished(formula, y, lower, upper, place)
-    found = joined(found, y, place)
-    steps = [Step(reason, density_of(name, y), formula, within(a, y, b), "law") for a, b, formula in found]
+    found, left = joined(found, y, place), density_of(name, y)
+    counts = [(rank - 1, "below"), (len(laws) - rank, "above")]
+    others = " and ".join(
+        f"{count} {'lies' if count == 1 else 'lie'} {side} it" for count, side in counts if count
+    )
+    reason = f"{name} is at {y} when one of the variables is, while {others}. Adding up the ways gives"
+    steps.append(Step(reason, left, density(named), within(found[0].lower, y, found[-1].upper), "law"))
+    steps += [
+        Step("That is" * (len(found) > 1), left, formula, within(a, y, b), "law") for a, b, formula in found
+    ]
     return Law(
         y, tuple(Piece(*segment) for segment in found), (), problem.assumptions, tuple(steps), problem, name
     )

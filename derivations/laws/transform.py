@@ -22,23 +22,32 @@ from workings.derivations.steps import Step
 
 
 class Share(NamedTuple):
-    """One cell's share of a density, and the steps that solve for its variable."""
+    """One cell's share of a density, and the steps that solve for its variable.
+
+    `terms` give it by the names of the densities, one for each branch of the inverse, or none if they cannot.
+    """
 
     segments: list[Segment[Worked]]
     steps: list[Step]
+    terms: list[Expr]
 
 
-def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names) -> Share:
-    """The density that a cell gives to its value y. Each way is tried until one ends in a closed form."""
+def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names, joint: Expr) -> Share:
+    """The density that a cell gives to its value y. Each way is tried until one ends in a closed form.
+
+    `joint` is the cell's weight by the names of its densities, for the steps.
+    """
     fallback: Share | None = None
     failure = Unsolved(f"{cell.value} is constant")
     for variant, pivot, backwards, steps in _ways(cell, place, names):
         try:
-            share = _through(variant, pivot, backwards, y, place, names)
+            change = {step.lhs: step.rhs for step in steps}
+            named = joint.xreplace(change) * (pivot if change else 1)  # polar coordinates have a Jacobian
+            share = _through(variant, pivot, backwards, y, place, names, named)
         except Unsolved as error:
             failure = error
             continue
-        share = Share(share.segments, steps + share.steps)
+        share = share._replace(steps=steps + share.steps)
         if not _openness(share):
             return share
         fallback = share if fallback is None or _openness(share) < _openness(fallback) else fallback
@@ -88,14 +97,16 @@ def _polar(cell: Cell, place: Place, names: Names) -> tuple[Cell, Symbol, list[S
     }
     bounds = (*cell.bounds, Bound(r), Bound(t), Bound(2 * pi - t))
     steps = [
-        Step(f"Polar coordinates, whose Jacobian is {r}", old, new, role="definition")
+        Step(f"In polar coordinates, whose Jacobian is {r}, write", old, new, role="definition")
         for old, new in change.items()
     ]
     return Cell(cell.value.xreplace({x: r, y: S.Zero}), weight * r, bounds, ranges), r, steps
 
 
-def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place, names: Names) -> Share:
-    segments, steps = [], []
+def _through(
+    cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place, names: Names, joint: Expr
+) -> Share:
+    segments, inverses, slopes, terms = [], [], [], []
     for root, counter in _inverses(cell, pivot, y, place, names):
         inner = [x for x in cell.continuous if x != pivot]
         counters = [x for x in cell.ranges if x.is_integer] + ([counter] if counter else [])
@@ -106,11 +117,26 @@ def _through(cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place
             inner.sort(key=lambda x: -sum(gap.has(x) for gap in gaps))
         found = sweep(weight, gaps, [y, *counters, *(inner[::-1] if backwards else inner)], place)
         segments += found
-        if found and root.value != y:
-            jacobian = Abs(Derivative(pivot, y), evaluate=False)
-            steps.append(Step(f"Solve for {pivot}", pivot, root.value, role="definition"))
-            steps.append(Step("The Jacobian", jacobian, _magnitude(slope, found, y, place), role="law"))
-    return Share(segments, steps)
+        if found:
+            inverses.append(root.value)
+            slopes.append(S.One if root.value == y else _magnitude(slope, found, y, place))
+            is_real = counter is None and not any(c.has(*inner) for c in root.conditions)
+            term = joint.xreplace({pivot: root.value}) * slopes[-1]
+            terms.append(_out(term, [x for x in cell.variables if x != pivot], cell) if is_real else None)
+    steps = [Step(f"Solving for {pivot} gives", pivot, r, role="definition") for r in inverses if r != y]
+    jacobian = Abs(Derivative(pivot, y), evaluate=False)
+    steps += [
+        Step("with the Jacobian", jacobian, s, role="definition") for s in dict.fromkeys(slopes) if s != 1
+    ]
+    return Share(segments, steps, [] if None in terms else terms)
+
+
+def _out(term: Expr, variables: list[Symbol], cell: Cell) -> Expr:
+    """A term with the variables that it has integrated or summed out."""
+    for x in reversed(variables):
+        if term.has(x) or not x.is_integer:
+            term = (sympy.Sum if x.is_integer else Integral)(term, (x, *cell.ranges[x]))
+    return term
 
 
 def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr:
@@ -121,7 +147,9 @@ def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: P
             place.between(y, a, b, mp.mpf(share)) for a, b, _ in segments for share in (0.01, 0.6, 0.99)
         ]
         if len({probe.peek(slope) for probe in probes}) == 1 and (side := probes[0].peek(slope)):
-            return min(tidy(side * slope, probes[0]), side * slope, key=size)
+            signed = min(tidy(side * slope, probes[0]), side * slope, key=size)
+            if not (signed.is_Mul and signed.could_extract_minus_sign()):  # which would look negative
+                return signed
     whole = factored(slope)
     slope = min(slope, one_orientation(whole) if whole.is_Mul else whole, key=size)
     slope = -slope if slope.could_extract_minus_sign() else slope

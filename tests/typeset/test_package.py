@@ -14,7 +14,7 @@ from workings.derivations.studies import STUDIES, study_module
 from workings.typeset import gather, latex_files, write_all
 from workings.typeset.contents import Contents, Entry, fix_symbols
 from workings.typeset.figures import Figure
-from workings.verify import Finding, Verdict
+from workings.verify import Finding, Verdict, check_targets
 
 AWKWARD = r"50% of a b & #1 \input{x} <script>alert(1)</script>"  # TeX may draw the underscore as a rule
 
@@ -159,3 +159,15 @@ def test_a_studys_appendix_compiles_with_no_overfull_line(study, finding_of, tmp
         for part in section.parts
     ]
     assert {part for part in stated if part.startswith(f"{study}.")} <= set(results)
+
+
+def test_the_checker_confirms_the_derivations_that_are_exported(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from workings.verify import derive\n"
+        'square = derive("X^2", "X ~ Normal(0, s)", "s > 0")\n'
+        'least = derive("Min(X, Y)", ["X ~ Exponential(a)", "Y ~ Exponential(b)"], "a, b > 0")'
+    )
+    write_all(tmp_path, latex_files(gather([tmp_path / "own.py"]), standalone=True))
+    verdicts = [finding.verdict.value for finding in check_targets([tmp_path / "own-appendix.tex"])]
+    assert "refuted" not in verdicts
+    assert verdicts.count("tested") >= max(10, 4 * verdicts.count("undecided"))

@@ -2,13 +2,14 @@ import mpmath
 import pytest
 from sympy import Eq, Ne, Rational, Symbol, nan, oo, sqrt
 
-from workings.derivations import InputError, cases_of, law_of, problem_of, read
+from workings.derivations import InputError, cases_of, expectation, law_of, printing, problem_of, read
 from workings.derivations.formulas.multiprecision import order
 from workings.derivations.formulas.precise import value
 from workings.derivations.laws import Distribution
 from workings.derivations.laws.cumulative import cdf
 from workings.derivations.laws.moments import moment
 from workings.derivations.laws.naming import named
+from workings.numeric import number
 
 
 def same(ours, text, law, **fixed):
@@ -251,7 +252,7 @@ def test_variables_of_sympy_stats_are_understood():
 
 def test_steps_run_from_the_premises_to_the_result():
     law = law_of("X", "L ~ Uniform(0, a); X ~ Uniform(0, L)")
-    assert [step.role for step in law.steps] == ["premise"] * 4 + ["law", "identity"]
+    assert [step.role for step in law.steps] == ["premise"] * 4 + ["law", "law", "identity"]
     assert law.steps[-1].rhs == law.pieces[0].formula
     assert [str(condition) for condition in law.steps[-1].conditions] == ["0 < x", "x < a"]
 
@@ -288,3 +289,22 @@ def test_steps_run_from_the_premises_to_the_result():
 def test_bad_problems_are_refused_with_their_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         law_of(*arguments)
+
+
+def told(steps):
+    return [f"{step.reason}: {printing.text(step.lhs)} = {printing.text(step.rhs)}" for step in steps]
+
+
+def test_a_posterior_is_told_by_bayes_rule_with_no_letter_twice():
+    given, known = "Theta ~ Beta(a, b); K ~ Binomial(n, Theta)", ["n in Naturals", "k in Naturals0", "k <= n"]
+    lines = told(law_of("Theta", given, known, "K = k").steps)
+    assert "Bayes' rule gives: f_Y(y) = f_Θ(y) P(K = k | y)/P(K = k)" in lines
+    assert not any("K = K" in line or "∑" in line for line in lines)
+
+
+@pytest.mark.parametrize("expression", ["exp(t*X)", "exp(-X - t)"])
+def test_a_generating_function_shows_its_integral_and_completes_the_square(expression):
+    steps = expectation(problem_of(expression, "X ~ Normal(mu, s)", "t > 0")).steps
+    assert [step.reason for step in steps[1:]] == ["Complete the square", "Gauss's integral"]
+    at = {"mu": "1/3", "s": "3/2", "t": "1/2"}
+    assert [number(step.rhs, at) for step in steps] == pytest.approx([number(steps[-1].rhs, at)] * 3)
