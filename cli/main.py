@@ -70,3 +70,8 @@ def main() -> None:
     except Unsolved as error:
         note(f"undecided: {error}")
         sys.exit(1)
+    except OSError as error:
+        # What is still buffered would fail again as Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        note(f"error: {error.filename or 'cannot write the output'}: {error.strerror or error}")
+        sys.exit(2)

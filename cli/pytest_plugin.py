@@ -48,7 +48,9 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
     """End with a table of the claims that were refuted or stayed undecided."""
     reports = (report for reports in terminalreporter.stats.values() for report in reports)
     calls = (report for report in reports if getattr(report, "when", None) == "call")
-    rows = sorted(tuple(row) for report in calls for key, row in report.user_properties if key == DISCREPANCY)
+    properties = (found for report in calls for found in getattr(report, "user_properties", ()))
+    pairs = (found for found in properties if isinstance(found, tuple | list) and len(found) == 2)
+    rows = sorted(tuple(row) for key, row in pairs if isinstance(key, str) and key == DISCREPANCY)
     if not rows:
         return
     terminalreporter.section("discrepancies")

@@ -17,8 +17,10 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions, read_values
 from workings.derivations.formulas.balls import Undefined, Unknown, ball, shown
 from workings.derivations.formulas.reading import as_expression
+from workings.derivations.goals import needs_sorts
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.adoption import known_of
+from workings.verify.calling import called, parameters_of
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
 from workings.verify.goal import Goal, Outcome, Point, named, symbolic
@@ -30,27 +32,8 @@ _POINTS = 100
 _FLOAT_TOLERANCE = 1e-9
 
 
-def _called(function: Callable[..., Any], arguments: Mapping[str, Any], origin: Any = None) -> Any:
-    try:
-        return function(**arguments)
-    except Exception as error:
-        place = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        name = getattr(origin or function, "__name__", "the function")
-        raise InputError(f"{name}({place}) raised {type(error).__name__}: {error}") from None
-
-
 def _in_order(function: Callable[..., Any], /, **arguments: Any) -> Any:
     return function(*arguments.values())
-
-
-def _parameters(function: Callable[..., Any], symbols: Mapping[str, Symbol]) -> list[str]:
-    """The names of the parameters that need a value, or that are named as a symbol."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:  # it is compiled, and does not say
-        return []
-    named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
-    return [p.name for p in named if p.name in symbols or p.default is p.empty]
 
 
 @dataclass
@@ -63,7 +46,7 @@ class _Agreement(Question):
     def __post_init__(self) -> None:
         self.conditions, self._call = self.known.conditions, self.function
         by_name = {symbol.name: symbol for symbol in self.printed.free_symbols} | dict(self.known.symbols)
-        wanted = _parameters(self.function, by_name)
+        wanted = parameters_of(self.function, by_name.get)
         names = [symbol.name for symbol in self.printed.free_symbols]
         if (
             len(names) == 1
@@ -81,7 +64,7 @@ class _Agreement(Question):
     def _result(self, point: Point) -> Any:
         values = symbolic(point)
         arguments = {s.name: int(values[s]) if s.is_integer else float(values[s]) for s in self._symbols}
-        result = _called(self._call, arguments, self.function)
+        result = called(self._call, arguments, self.function)
         try:
             return (
                 fmpq(int(result.numerator), int(result.denominator))
@@ -178,7 +161,12 @@ def agrees(
     """That a formula gives what your function does. The function's parameters are named as the symbols.
 
     It gets integers and floats. An exact result must match exactly, and a float to the relative `tolerance`.
+    A vector or a matrix is a NumPy array.
     """
+    if needs_sorts([formula], assume):
+        from workings.verify.array_functions import ArrayAgreement
+
+        return claim_of(ArrayAgreement(formula, function, assume, tolerance), **about)
     known = known_of(assume, formula)
     return claim_of(_Agreement(known.read(formula, evaluate=False), function, known, tolerance), **about)
 
@@ -190,7 +178,7 @@ class _ForAll(Question):
     complete: bool
 
     def _sides(self, arguments: Mapping[str, Any]) -> tuple[Any, Any]:
-        result = _called(self.function, arguments)
+        result = called(self.function, arguments)
         if isinstance(result, tuple) and len(result) == 2:
             return result
         if type(result).__name__ not in ("bool", "bool_", "BooleanTrue", "BooleanFalse"):

@@ -14,7 +14,7 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume, conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
 from workings.derivations.formulas.decimals import Decimal
-from workings.derivations.formulas.shorthands import longhand
+from workings.derivations.formulas.shorthands import NormalisedSinc, longhand
 from workings.derivations.goals import Sources
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
@@ -75,13 +75,14 @@ class SortedStatement(Question):
 
     def __post_init__(self) -> None:
         self.conditions = tuple(fact.statement for fact in self.context.conditions)
-        self.read_as = (*_readings(self.statement, self.context, self.inferred), *self.remarks)
+        self.read_as = (*readings(self.statement, self.context, self.inferred), *self.remarks)
         self._trying: Trying | None = None
         self._failure: Case | None = None
         self._in_numbers: Question | None = None
 
     def examine(self, settings: Settings) -> Evidence:
         """A first look for a witness, then a proof, and then the whole search."""
+        self._settle_sinc(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
         if plain := in_numbers(self.statement, self.context):
             self._in_numbers = Statement(
@@ -101,6 +102,21 @@ class SortedStatement(Question):
             )
         seen = "any error at them" if trying.exact else "a relative error of 1e-09"
         return Survey(len(trying.held), seen, "specimens", remark=_coverage(trying))
+
+    def _settle_sinc(self, settings: Settings) -> None:
+        """Fields differ on sinc, so it is sin(πx)/(πx) if the claim holds only so."""
+
+        def normalised(part: Basic) -> Basic | None:
+            if not isinstance(part, sympy.sinc):
+                return None
+            return NormalisedSinc(terms.mapped(part.args[0], normalised))
+
+        if (other := terms.mapped(self.statement, normalised)) == self.statement:
+            return
+        fails = (Trying(s, self.context, settings.seed).failure(_FIRST_LOOK) for s in (self.statement, other))
+        if next(fails) and not next(fails):
+            self.statement = other
+            self.read_as = (*readings(other, self.context, self.inferred), *self.remarks)
 
     @property
     def _defines(self) -> bool:
@@ -141,7 +157,7 @@ def _coverage(trying: Trying) -> str:
     return "; ".join(clauses + [f"with sample functions for {', '.join(functions)}"] * bool(functions))
 
 
-def _readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Iterator[str]:
+def readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Iterator[str]:
     """The sorts, facts and conventions under which a statement was read."""
     groups: dict[str, list[str]] = {}
     defined = {fact.name for fact in context.facts if isinstance(fact, Definition)}
@@ -172,6 +188,7 @@ def _readings(statement: Basic, context: Context, inferred: Sequence[str]) -> It
 
 _CONVENTIONS = {
     sympy.sinc: "sinc(x) is sin(x)/x",
+    NormalisedSinc: "sinc(x) is sin(πx)/(πx)",
     terms.Vec: "vec stacks columns",
     terms.Gradient: "a gradient has the shape of its variable, whose entries vary freely",
 }

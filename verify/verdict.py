@@ -1,13 +1,15 @@
 """Verdicts, and the record of how one was reached."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, Eq, Symbol
 
-from workings.derivations.printing import text
+from workings.derivations.formulas.terms import built
+from workings.derivations.printing import latex, text
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 
@@ -107,5 +109,24 @@ class Finding:
     excerpt: tuple[str, ...] = field(default=())  # a document's own lines
     claim: Any = field(default=None, repr=False, compare=False)  # set by `check` and `prove`
 
+    def _repr_markdown_(self) -> str:
+        """For Jupyter: the statement as mathematics, and the evidence as text."""
+        statement = self.statement
+        if statement is None and self.printed is not None:
+            statement = self.printed if self.derived is None else built(Eq, self.printed, self.derived)
+        notes = [
+            *self.read_as,
+            *map(text, self.conditions),
+            *([self.cause.description] if self.cause else []),
+        ]
+        blocks = [f"**{self.verdict}**: {_unmarked(self.message)}"]
+        blocks += [f"$${latex(statement, as_written=True)}$$"] if statement is not None else []
+        return "\n\n".join([*blocks, "\n".join(f"- {_unmarked(note)}" for note in notes)]).strip()
+
     def __bool__(self) -> bool:
         raise TypeError("a finding is not true or false: use its .ok, or compare its .verdict")
+
+
+def _unmarked(words: str) -> str:
+    """Text that Markdown takes as it is."""
+    return re.sub(r"[\\`*_\[\]<>$&~|!]", lambda sign: f"&#{ord(sign[0])};", words)

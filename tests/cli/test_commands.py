@@ -169,3 +169,10 @@ def test_latex_notices_stale_files_and_spares_the_users_own(workings, tmp_path):
         run = workings("latex", source)
         assert (run.status, package.read_text()) == (2, content)
         assert why in run.err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is always full")
+def test_a_full_disk_is_an_error_and_no_traceback():
+    with open("/dev/full", "w") as full:
+        run = subprocess.run([*COMMAND, "--help"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (run.returncode, run.stderr) == (2, "error: cannot write the output: No space left on device\n")

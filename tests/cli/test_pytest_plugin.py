@@ -73,3 +73,10 @@ def test_an_unrelated_run_loads_no_mathematics(tmp_path):
         "    assert ours == {'workings.cli', 'workings.cli.pytest_plugin'}\n"
     )
     assert run_pytest(tmp_path).returncode == 0
+
+
+def test_another_projects_properties_may_be_anything(tmp_path):
+    (tmp_path / "test_other.py").write_text(
+        "def test_it(request):\n    request.node.user_properties += ['slow', (1, 2, 3), None]\n"
+    )
+    assert run_pytest(tmp_path).returncode == 0

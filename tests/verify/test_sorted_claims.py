@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 from workings.derivations import InputError
+from workings.derivations.printing import source
 from workings.verify import chain, check, claim, equal, prove
 
 SQUARE = [r"$A, B \in \mathbb{R}^{n \times n}$"]
@@ -119,3 +120,30 @@ def test_an_erratum_about_matrices_takes_its_correction():
     printed = equal("A^T*B^T", "(A*B)^T", PLAIN)
     assert check(printed.erratum("B^T*A^T")).ok
     assert not check(printed.erratum("B*A")).ok
+
+
+@pytest.mark.parametrize(
+    ("statement", "reading"),
+    [
+        (r"$x \operatorname{sinc}(x) = \sin x$", "sinc(x) is sin(x)/x"),
+        (r"$\pi x \operatorname{sinc}(x) = \sin(\pi x)$", "sinc(x) is sin(πx)/(πx)"),
+    ],
+)
+def test_it_says_which_sinc_was_meant(statement, reading):
+    found = prove(statement)
+    assert found.ok
+    assert reading in found.read_as
+
+
+def test_the_source_of_a_statement_reads_back():
+    statement = prove(
+        "tr((A + B^T)^-1*A) = det(A)*x^T*[[1, 2], [3, 4]]*y", ["A, B in Matrices(2, 2)"]
+    ).statement
+    assert prove(source(statement), ["A, B in Matrices(2, 2)"]).statement == statement
+
+
+def test_jupyter_gets_mathematics_and_plain_text():
+    shown = prove("(A*B)^T = A^T*B^T", PLAIN)._repr_markdown_()
+    assert shown.startswith("**refuted**")
+    assert r"^{\top}" in shown.replace(" ", "").split("$$")[1]
+    assert "[[" not in shown

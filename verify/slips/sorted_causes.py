@@ -82,18 +82,32 @@ _RULES = (
 )
 
 
+def natural_edits(
+    formula: Basic, unlike: Basic, context: Context, around: Basic, rules: Sequence[Rule] = _RULES
+) -> Iterator[Edit]:
+    """The likeliest edits of a formula, with letters from it and from what is `around` it."""
+    whole = terms.built(sympy.Tuple, around, formula)
+    parts = parts_of(whole)
+    heads = {part.args[0] for part in parts if isinstance(part, Entry | terms.Call)}
+    letters = [p for p in parts if (p.is_Symbol or p.is_Integer or isinstance(p, Entry)) and p not in heads]
+    costly = sympy.Integral in terms.kinds(context.expanded(whole))
+    found = (edit for edit in edits(formula, letters[:14], rules, unlike) if _is_natural(edit, context))
+    return islice(found, _MOST_COSTLY_EDITS if costly else _MOST_EDITS)
+
+
+def _is_natural(edit: Edit, context: Context) -> bool:
+    """No hand writes a number for a matrix, or takes the imaginary unit for a letter."""
+    if edit.slip is Slip.LETTER and _is_matrix(edit.old) != _is_matrix(edit.new):
+        return False
+    return context.expanded(edit.old) is not S.ImaginaryUnit or edit.slip in (Slip.SIGN, Slip.EXTRA_FACTOR)
+
+
 class Inquiry:
     """Edits are sieved at the witness, and the first that passes a full check is the cause."""
 
     def __init__(self, trying: Trying, failure: Case, judge: Judge, order: tuple[int, ...] = (1, 0)) -> None:
         self.statement, self.context, self.failure = trying.statement, trying.context, failure
         self.judge, self.order = judge, order
-        parts = parts_of(self.statement)
-        heads = {part.args[0] for part in parts if isinstance(part, Entry | terms.Call)}
-        letters = (p for p in parts if p.is_Symbol or p.is_Integer or isinstance(p, Entry))
-        self.letters = [letter for letter in letters if letter not in heads][:14]
-        costly = sympy.Integral in terms.kinds(self.context.expanded(self.statement))
-        self.most = _MOST_COSTLY_EDITS if costly else _MOST_EDITS
 
     def cause(self) -> Cause | None:
         """The result is edited before the problem is."""
@@ -107,19 +121,9 @@ class Inquiry:
         )
         return next(causes, None)
 
-    def _edits(self, formula: Basic, unlike: Basic, rules: Sequence[Rule] = _RULES) -> Iterator[Edit]:
-        return islice(filter(self._is_natural, edits(formula, self.letters, rules, unlike)), self.most)
-
-    def _is_natural(self, edit: Edit) -> bool:
-        """No hand writes a number for a matrix, or takes the imaginary unit for a letter."""
-        if edit.slip is Slip.LETTER and _is_matrix(edit.old) != _is_matrix(edit.new):
-            return False
-        is_unit = self.context.expanded(edit.old) is S.ImaginaryUnit
-        return not is_unit or edit.slip in (Slip.SIGN, Slip.EXTRA_FACTOR)
-
     def _of_side(self, side: int, rules: Sequence[Rule]) -> Iterator[Cause]:
         sides = list(self.statement.args)
-        for edit in self._edits(sides[side], sides[1 - side], rules):
+        for edit in natural_edits(sides[side], sides[1 - side], self.context, self.statement, rules):
             edited = with_args(self.statement, [*sides[:side], edit.formula, *sides[side + 1 :]])
             if edited.args[0] == edited.args[1] or not self._passes(edited, self.failure):
                 continue
@@ -129,7 +133,7 @@ class Inquiry:
     def _of_definitions(self) -> Iterator[Cause]:
         specimen = self.failure.specimen
         for fact in (fact for fact in self.context.facts if isinstance(fact, Definition) and fact.value.args):
-            for edit in self._edits(fact.value, S.One):
+            for edit in natural_edits(fact.value, S.One, self.context, self.statement):
                 first = replace(fact, value=edit.formula)
                 trial = Specimen(
                     replace(specimen.context, facts=(first, *specimen.context.facts)), specimen.variant
