@@ -142,6 +142,8 @@ def prove(
     from workings.typeset import verdicts
 
     finding = verify.prove(claim, assume or (), seed=seed, seconds=seconds)
+    if steps:
+        finding = verify.explained(finding, seed=seed, seconds=seconds)
     if format == Format.JSON:
         print_json(verdicts.finding_reply(finding))
     else:

@@ -6,6 +6,7 @@ from typing import Literal
 from sympy import Basic
 
 Role = Literal["premise", "definition", "law", "identity"]
+Sign = Literal["=", "<", "<=", ">", ">=", "~"]
 
 
 @dataclass(frozen=True)
@@ -30,4 +31,4 @@ class Step:
     rhs: Basic
     conditions: tuple[Basic, ...] = ()
     role: Role = "identity"
-    relation: Literal["=", "<", "<=", ">", ">=", "~"] = "="
+    relation: Sign = "="

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ from workings.typeset.histograms import law_figure
 from workings.typeset.prose import symbols_of
 from workings.typeset.statements import step_formula
 from workings.typeset.values import conditions_at, described, point_of, require_known, with_fixed
+from workings.verify.arguments import explained
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
 from workings.verify.results import check_results, results_in
@@ -105,7 +106,7 @@ def _proof(held: Finding, left: Basic | None, right: Basic) -> tuple[Step, ...]:
     return (*held.steps, *closing)
 
 
-def _claim_entry(finding: Finding) -> Entry | None:
+def _claim_entry(finding: Finding, argued: Callable[[Finding], Finding]) -> Entry | None:
     """The claim if it holds; its correction if that does; else nothing."""
     held = finding.correction if finding.verdict == Verdict.REFUTED else finding
     if held is None or not held.ok or held.verdict not in (*HOLDS, Verdict.ASSUMED):
@@ -113,7 +114,7 @@ def _claim_entry(finding: Finding) -> Entry | None:
     symbol, formula = sides_of(held) if held.table is None else (None, held.table)
     if formula is None:
         return None
-    steps = _proof(held, symbol, formula) if isinstance(formula, Basic) else ()
+    steps = _proof(argued(held), symbol, formula) if isinstance(formula, Basic) else ()
     assumptions = Assumptions({s.name: s for s in symbols_in(held)}, held.conditions)
     result = Result(held.title or finding.title, symbol, formula, steps, assumptions)
     provisos = tuple(
@@ -175,6 +176,8 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
             target, "study, result, claim or file", ("derivations", "RESULTS"), ("verify", "CLAIMS")
         )
 
+    # A study's derivations are its results, so its claims need no arguments.
+    argued = partial(explained, seed=seed, seconds=seconds) if path.is_file() else lambda held: held
     contents = Contents(name)
     for finding in found:
         contents.findings.append(finding)
@@ -185,7 +188,11 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
             contents.entries[finding.name] = Entry(results[finding.name][0], finding)
         tick()
     for finding in contents.findings:
-        if finding.name in claims and finding.name not in results and (entry := _claim_entry(finding)):
+        if (
+            finding.name in claims
+            and finding.name not in results
+            and (entry := _claim_entry(finding, argued))
+        ):
             contents.entries[finding.name] = entry
     contents.figures.update(_law_figures(contents.entries, seed), **figures)
     return contents

@@ -1,3 +1,4 @@
+from .arguments import explained as explained
 from .checking import check as check
 from .checking import check_all as check_all
 from .claims import Claim as Claim

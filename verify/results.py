@@ -20,6 +20,7 @@ from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS, Claim, Settings, Together, assumed, custom
 from workings.verify.derivation import Derivation
 from workings.verify.evidence import Evidence, Premise, judge
+from workings.verify.relations import Statement
 from workings.verify.sampling.law_checks import check_law, survey
 from workings.verify.statements import equal, steps_of
 from workings.verify.verdict import Finding, Verdict
@@ -140,14 +141,32 @@ def _weakest(parts: Sequence[tuple[str, Finding]]) -> Finding:
     return replace(worst, message=f"given its premises, by {methods}", method=methods)
 
 
+def _shared_proofs(claims: Mapping[Hashable, Claim], seed: int, seconds: float) -> dict[Hashable, Finding]:
+    """Proofs of the steps that results share, each from only the conditions that those results all have."""
+    alike: dict[Basic, dict[Hashable, Statement]] = {}
+    for key, claim in claims.items():
+        if isinstance(step := claim.question, Statement):
+            alike.setdefault((step.statement, step.where_defined), {})[key] = step
+    groups = [group for group in alike.values() if len(group) > 1]
+
+    def weakest(first: Statement, *others: Statement) -> tuple[str, Claim]:
+        common = tuple(c for c in first.conditions if all(c in other.conditions for other in others))
+        return "", Claim(replace(first, conditions=common))
+
+    findings = check_all((weakest(*group.values()) for group in groups), seed=seed, seconds=seconds)
+    proved = (pair for pair in zip(groups, findings, strict=True) if pair[1].verdict == Verdict.PROVED)
+    return {key: finding for group, finding in proved for key in group}
+
+
 def check_results(
     results: Mapping[str, Checkable], *, seed: int = 0, seconds: float = SECONDS
 ) -> Iterator[Finding]:
     """The verdict on each result: that of its weakest part. A step that results share is checked once."""
     parts = {name: list(rests_on()) for name, (_, rests_on) in results.items()}
-    distinct = {key: (name, claim) for name in parts for _, key, claim in parts[name]}
-    findings = zip(distinct, check_all(distinct.values(), seed=seed, seconds=seconds), strict=True)
-    found: dict[Hashable, Finding] = {}
+    claims = {key: claim for name in parts for _, key, claim in parts[name]}
+    found = _shared_proofs(claims, seed, seconds)
+    rest = {key: (name, claim) for name in parts for _, key, claim in parts[name] if key not in found}
+    findings = zip(rest, check_all(rest.values(), seed=seed, seconds=seconds), strict=True)
     for name, (result, _) in results.items():
         while any(key not in found for _, key, _ in parts[name]):
             found.update([next(findings)])
