@@ -12,8 +12,7 @@ from sympy import Add, Dummy, Expr, Float, Integral, Piecewise, Rational, S, Sum
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.reading import as_expression
-from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.problem import Distribution
+from workings.derivations.laws.law import Distribution, Law, Piece
 from workings.numeric.compiled import Compiled, Values, held, number, require_values
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
@@ -23,7 +22,7 @@ from workings.numeric.masses import Masses
 from workings.numeric.named import closed_forms
 from workings.numeric.quantiles import Quantiles
 from workings.numeric.runs import Seed, generator
-from workings.numeric.sampling.panels import Inversion
+from workings.numeric.sampling.panels import PanelSampler
 
 _POINT = Dummy("x")
 _PROMISED = 1e-10
@@ -48,8 +47,8 @@ class _Stretch:
         return float(self.integral()({}, 1)[0][0])
 
     @functools.cached_property
-    def inversion(self) -> Inversion:
-        return Inversion(self.integral())
+    def inversion(self) -> PanelSampler:
+        return PanelSampler(self.integral())
 
     def _side(self, above: bool) -> Interpolant:
         if above not in self._sides:

@@ -14,7 +14,7 @@ from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.quadrature import Quadrature
-from workings.numeric.sampling.panels import Inversion
+from workings.numeric.sampling.panels import PanelSampler
 
 _TABLE = 2**17  # this far from the peak, the Euler-Maclaurin formula gives a tail's sum to 1e-10
 _MOST = 2**23
@@ -34,7 +34,7 @@ class Tail:
         self.total = float(self._sum(np.zeros(1), beyond=True)[0])
         self.rising = bool(self._place(1.0) > self._place(0.0))
         ends = sorted((first - way / 2, last + way / 2))
-        self._inversion = Inversion(
+        self._inversion = PanelSampler(
             Quadrature(atom.mass, atom.index, Float(ends[0]), Float(ends[1]), prepare)
         )
 

@@ -13,7 +13,7 @@ from sympy import Dummy, Expr
 from workings.derivations.formulas.functions.record import EPS, special
 from workings.derivations.formulas.reading import read
 from workings.derivations.laws.distributions import FAMILIES
-from workings.derivations.laws.problem import Distribution
+from workings.derivations.laws.law import Distribution
 from workings.numeric.compiled import held, number
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.evaluation.floats.formula import TOLERANCE, prepare

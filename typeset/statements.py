@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws.law import Atom, Law
-from workings.derivations.laws.notation import P, given
+from workings.derivations.laws.step_names import P, given
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box, Word, joined, row
 from workings.derivations.printing.conditions import chains

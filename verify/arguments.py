@@ -29,7 +29,7 @@ from sympy import (
 
 from workings.derivations.formulas.assumptions import assume
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.laws.notation import Names
+from workings.derivations.laws.step_names import Names
 from workings.derivations.printing import text
 from workings.derivations.steps import Sign, Step
 from workings.numeric.worker import Stopped, run

@@ -12,7 +12,7 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws import Distribution, Law, law_of, problem_of
 from workings.derivations.laws.moments import written_moment
-from workings.derivations.laws.naming import named
+from workings.derivations.laws.recognition import named
 from workings.derivations.printing import latex, text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import Values
@@ -23,9 +23,9 @@ from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.numeric.worker import Stopped, TimedOut, run
 from workings.verify.claims import SECONDS
 from workings.verify.evidence import judge
-from workings.verify.sampling.law_checks import Failed, Trial, check_law, survey
-from workings.verify.sampling.moments import checked_cdf, checked_moment
-from workings.verify.sampling.points import require_allowed
+from workings.verify.sampling.law_checks import Failed, LawTrial, check_law, survey
+from workings.verify.sampling.moment_checks import checked_cdf, checked_moment
+from workings.verify.sampling.parameters import require_allowed
 from workings.verify.verdict import Verdict
 
 
@@ -47,7 +47,7 @@ class Derivation:
     missing: tuple[Symbol, ...]
     mean_value: float | None
     variance_value: float | None
-    trials: list[Trial] = field(compare=False)
+    trials: list[LawTrial] = field(compare=False)
 
     @property
     def density(self) -> Expr:
@@ -167,7 +167,7 @@ def derive(
 
 def checked_law(
     expression: Any, given: Any, assume: Any, event: Any, values: dict[str, Expr], seed: Seed
-) -> tuple[Law, list[Trial]]:
+) -> tuple[Law, list[LawTrial]]:
     """Derive a law and check it, in this process and with no time limit."""
     problem = problem_of(expression, given, assume, event)
     require_allowed(values, parameters(problem), problem.assumptions)

@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from workings.derivations.catalog import Catalog
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.laws.law import Law
-from workings.derivations.laws.notation import E, Var
+from workings.derivations.laws.step_names import E, Var
 from workings.derivations.laws.telling import moment_steps
 from workings.derivations.printing import text
 from workings.derivations.results import Result

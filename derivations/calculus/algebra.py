@@ -1,21 +1,16 @@
 """Small, quick pieces of algebra that the solver and the integrator share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import zip_longest
+from typing import TypeVar
 
-from sympy import (
-    Add,
-    Basic,
-    Expr,
-    Integral,
-    Mul,
-    S,
-    Sum,
-    Symbol,
-)
+from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol
 
 from workings.derivations.calculus.factoring import expanded, factored, is_polynomial
+from workings.derivations.errors import Unsolved
+
+T = TypeVar("T")
 
 _MAX_DEGREE = 200
 _MAX_EXPANDED = 24
@@ -123,6 +118,28 @@ def nesting(expression: Basic) -> int:
     """How deep open integrals and sums are nested: each level multiplies the cost of a value."""
     own = len(expression.limits) if isinstance(expression, Integral | Sum) else 0
     return own + max(map(nesting, expression.args), default=0)
+
+
+def most_closed(ways: Iterable[Callable[[], T | None]], formula: Callable[[T], Basic]) -> T:
+    """The first result whose formula is closed, or else the least open. With none, raises Unsolved."""
+    found, failure = [], Unsolved("no way to derive it was found")
+    for way in ways:
+        try:
+            result = way()
+        except Unsolved as error:
+            failure, result = error, None
+        if result is not None:
+            if not is_open(formula(result)):
+                return result
+            found.append(result)
+    if not found:
+        raise failure
+    return min(found, key=lambda result: (nesting(formula(result)), size(formula(result))))
+
+
+def gaps_within(lower: Expr, x: Expr, upper: Expr) -> list[Expr]:
+    """What is positive where x lies between two bounds, which may be infinite."""
+    return [gap for gap in (x - lower, upper - x) if not is_infinite(gap)]
 
 
 def is_finite(expression: Expr) -> bool:

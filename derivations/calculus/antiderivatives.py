@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from sympy import Add, Dummy, Expr, Mul, Symbol, cos, exp, sin
+import sympy
+from sympy import Add, Dummy, Expr, Mul, Poly, Rational, Symbol, cos, exp, sin
 
-from workings.derivations.calculus.algebra import degree, line, multiplied_out, size
+from workings.derivations.calculus.algebra import coefficients, degree, line, multiplied_out, size
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.partial_fractions import partial_fractions
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.substitutions import Change, by_substitution
+from workings.derivations.calculus.power_terms import PowerTerm, terms
+from workings.derivations.calculus.substitutions import Substitution, by_substitution
 from workings.derivations.calculus.table import beta_rule, exponential_rule, line_rule, quadratic_rule
-from workings.derivations.calculus.terms import Term, terms
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.multiprecision import order as compare
 from workings.derivations.formulas.precise import value
@@ -25,7 +25,7 @@ _MAX_WORK = 3000
 _BY_PARTS = "log atan asin acos asinh acosh atanh erf erfc erfi Ei expint lowergamma uppergamma".split()
 
 
-class Search:
+class AntiderivativeSearch:
     """One search for antiderivatives. It gives up after a fixed amount of work."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Search:
             parts.append(found)
         return Add(*parts)
 
-    def of_term(self, term: Term, place: Place) -> Expr | None:
+    def of_term(self, term: PowerTerm, place: Place) -> Expr | None:
         """An antiderivative of one term, or None."""
         found = _first((exponential_rule, line_rule, quadratic_rule), term, place)
         if found is None:
@@ -55,29 +55,22 @@ class Search:
             ):
                 return None
             self._open.append(varying)
-            rules = (
-                self._fractions,
-                self._waves,
-                self._chain,
-                self._parts,
-                self._substituted,
-                beta_rule,
-            )
+            rules = (self._fractions, self._waves, self._chain, self._parts, self._substituted, beta_rule)
             found = _first(rules, term, place)
             self._open.pop()
         return None if found is None else Add(*(term.constant * part for part in Add.make_args(found)))
 
-    def _fractions(self, term: Term, place: Place) -> Expr | None:
+    def _fractions(self, term: PowerTerm, place: Place) -> Expr | None:
         poles = {b: -p for b, p in term.others.items() if p.is_Integer and degree(b, term.x)}
         if not poles or (len(poles) == 1 and term.polynomial == 1):
             return None
         rest = Mul(*(b**p for b, p in term.others.items() if b not in poles), exp(term.exponent))
-        fractions = partial_fractions(term.polynomial, poles, term.x)
+        fractions = _partial_fractions(term.polynomial, poles, term.x)
         return (
             self.of(Add(*(rest * part for part in fractions)), term.x, place) if len(fractions) > 1 else None
         )
 
-    def _waves(self, term: Term, place: Place) -> Expr | None:
+    def _waves(self, term: PowerTerm, place: Place) -> Expr | None:
         """A polynomial, times an exponential, times sines and cosines."""
         from sympy.simplify.fu import TR8
 
@@ -96,7 +89,7 @@ class Search:
         rest = self.of(term.polynomial.diff(x) * inner, x, place)
         return None if rest is None else term.polynomial * inner - rest
 
-    def _chain(self, term: Term, place: Place) -> Expr | None:
+    def _chain(self, term: PowerTerm, place: Place) -> Expr | None:
         """g(u) times the derivative of u, where u is a base or the exponent."""
         for inner in (*term.others, term.exponent):
             if degree(inner, term.x) in (0, 1):
@@ -120,7 +113,7 @@ class Search:
                 return found.xreplace({u: inner})
         return None
 
-    def _parts(self, term: Term, place: Place) -> Expr | None:
+    def _parts(self, term: PowerTerm, place: Place) -> Expr | None:
         for base, power in term.others.items():
             if type(base).__name__ in _BY_PARTS and power.is_Integer and power > 0:
                 inner = self.of(term.varying / base**power, term.x, place)
@@ -131,8 +124,8 @@ class Search:
                     return multiplied_out(inner * base**power) - rest
         return None
 
-    def _substituted(self, term: Term, place: Place) -> Expr | None:
-        def through(change: Change) -> Expr | None:
+    def _substituted(self, term: PowerTerm, place: Place) -> Expr | None:
+        def through(change: Substitution) -> Expr | None:
             found = self.of(change.integrand, change.u, change.place)
             return None if found is None else found.xreplace({change.u: change.meaning})
 
@@ -142,7 +135,7 @@ class Search:
         return found
 
 
-def _is_multiple(term: Term, inner: Expr, place: Place) -> bool:
+def _is_multiple(term: PowerTerm, inner: Expr, place: Place) -> bool:
     """A quick look at whether the factors that are not in `inner` follow its derivative."""
     others = Mul(
         *(b**p for b, p in term.powers.items() if b != inner),
@@ -155,5 +148,32 @@ def _is_multiple(term: Term, inner: Expr, place: Place) -> bool:
     return here is not None and there is not None and compare(here, there) == 0
 
 
-def _first(rules: Iterable[Callable[[Term, Place], Expr | None]], term: Term, place: Place) -> Expr | None:
+def _first(
+    rules: Iterable[Callable[[PowerTerm, Place], Expr | None]], term: PowerTerm, place: Place
+) -> Expr | None:
     return next((found for rule in rules if (found := place.attempt(partial(rule, term))) is not None), None)
+
+
+def _partial_fractions(top: Expr, poles: dict[Expr, Expr], x: Symbol) -> list[Expr]:
+    """The polynomial part and the fractions of top / (product of base**power)."""
+    masks: dict[Expr, Expr] = {}
+
+    def masked(polynomial: Expr) -> Expr:
+        known = [
+            c if c.is_Rational else masks.setdefault(c, Dummy()) for c in coefficients(polynomial, x) or ()
+        ]
+        return Add(*(c * x**n for n, c in enumerate(known)))
+
+    forms = [masked(polynomial) for polynomial in (top, *poles)]
+    field = sympy.QQ.frac_field(*masks.values()) if masks else sympy.QQ
+    numerator, *bases = (Poly(form, x, domain=field) for form in forms)
+    raised = [base ** int(power) for base, power in zip(bases, poles.values(), strict=True)]
+    bottom = sympy.prod(raised)
+    unmask = {mask: coefficient for coefficient, mask in masks.items()}
+    found = [numerator.quo(bottom).as_expr().xreplace(unmask)]
+    for (pole, power), base, modulus in zip(poles.items(), bases, raised, strict=True):
+        rest = (numerator * bottom.quo(modulus).invert(modulus)).rem(modulus)
+        for n in range(power, 0, -1):
+            rest, digit = rest.div(base)
+            found.append(digit.as_expr().xreplace(unmask) / pole ** Rational(n))
+    return [part for part in found if part != 0]

@@ -1,25 +1,25 @@
 """Definite integrals that have a closed form although their antiderivatives may not."""
 
+from collections.abc import Callable
+
 import sympy
 from sympy import Dummy, Expr, Mul, S, besseli, besselk, cos, erf, exp, gamma, log, oo, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import (
-    coefficients,
-    is_infinite,
-    line,
-    monomials,
-    multiplied_out,
-)
+from workings.derivations.calculus.algebra import coefficients, is_infinite, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.terms import Term, terms
+from workings.derivations.calculus.power_terms import PowerTerm, terms
+
+Integrator = Callable[[Expr, sympy.Symbol, Expr, Expr, Place], Expr | None]
 
 
-def tabled(term: Term, lower: Expr, upper: Expr, place: Place, *, special: bool) -> Expr | None:
-    """The integral of a term, or None. Without `special`, only gamma functions may come out."""
-    found = None
-    if special:
-        found = _full_turn(term, lower, upper, place) or _bell_and_erf(term, lower, upper, place)
+def tabled(
+    term: PowerTerm, lower: Expr, upper: Expr, place: Place, integrate: Integrator | None = None
+) -> Expr | None:
+    """The integral of a term, or None. Special functions need a way to `integrate` what they leave."""
+    found, special = None, integrate is not None
+    if integrate:
+        found = _full_turn(term, lower, upper, place) or _bell_and_erf(term, lower, upper, place, integrate)
     if found is None and not (is_infinite(lower) and is_infinite(upper)):
         found = _from_zero(term, lower, upper, place, special)
         if found is None and not is_infinite(lower) and not is_infinite(upper) and upper == 0:
@@ -29,7 +29,9 @@ def tabled(term: Term, lower: Expr, upper: Expr, place: Place, *, special: bool)
     return None if found is None else term.constant * found
 
 
-def _from_zero(term: Term, start: Expr, end: Expr, place: Place, special: bool, side: int = 1) -> Expr | None:
+def _from_zero(
+    term: PowerTerm, start: Expr, end: Expr, place: Place, special: bool, side: int = 1
+) -> Expr | None:
     """Move one finite end to t = 0, and take the integrand apart there."""
     if is_infinite(start):
         start, end, side = end, start, -1
@@ -45,7 +47,7 @@ def _from_zero(term: Term, start: Expr, end: Expr, place: Place, special: bool, 
     return None if total is S.NaN else total
 
 
-def _with_logarithms(term: Term, length: Expr, place: Place, special: bool) -> Expr | None:
+def _with_logarithms(term: PowerTerm, length: Expr, place: Place, special: bool) -> Expr | None:
     """A factor log(u) is the derivative of u**s at s = 0."""
     logs = {
         b: (Dummy(real=True), p)
@@ -65,7 +67,7 @@ def _with_logarithms(term: Term, length: Expr, place: Place, special: bool) -> E
     return found.diff(*logs.values()).xreplace({s: S.Zero for s, _ in logs.values()})
 
 
-def _euler(term: Term, length: Expr, place: Place, special: bool) -> Expr | None:
+def _euler(term: PowerTerm, length: Expr, place: Place, special: bool) -> Expr | None:
     """t**p times binomials and an exponential in one power of t, from 0 to `length`."""
     t, powers = term.x, dict(term.powers)
     order, constant = powers.pop(t, S.Zero) + 1, S.One
@@ -184,10 +186,10 @@ def _hypergeometric(above: list[Expr], below: list[Expr], z: Expr) -> Expr:
     return sympy.hyper(above, below, factored(z))
 
 
-def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | None:
+def _bell_and_erf(
+    term: PowerTerm, lower: Expr, upper: Expr, place: Place, integrate: Integrator
+) -> Expr | None:
     """A polynomial times a Gaussian times an error function, over the line or from their common centre."""
-    from workings.derivations.calculus.integrals import closed_integral
-
     x, exponent = term.x, coefficients(term.exponent, term.x)
     if len(term.others) != 1 or exponent is None or len(exponent) != 3 or place.sign(exponent[2]) > 0:
         return None
@@ -219,7 +221,7 @@ def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | 
         core = 2 / sqrt(pi * a) * sympy.asin(slope**2 / (a + slope**2)) / (1 + len(ends))
     else:
         return None
-    remainder = closed_integral(multiplied_out(inner * bell * (error**power).diff(x)), x, lower, upper, place)
+    remainder = integrate(multiplied_out(inner * bell * (error**power).diff(x)), x, lower, upper, place)
     if remainder is None:
         return None
     edges = [
@@ -228,7 +230,7 @@ def _bell_and_erf(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | 
     return edges[1] - edges[0] - remainder + rest[0] * peak * core
 
 
-def _full_turn(term: Term, lower: Expr, upper: Expr, place: Place) -> Expr | None:
+def _full_turn(term: PowerTerm, lower: Expr, upper: Expr, place: Place) -> Expr | None:
     """exp(a*cos(u) + b*sin(u) + c) over whole periods of u, or between two of its extremes."""
     from sympy.simplify.fu import TR8
 

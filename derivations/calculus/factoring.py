@@ -10,7 +10,7 @@ _MAX_DEGREE = 300
 _ENDLESS = frozenset((S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN))
 
 # A generator is base**(rest * unit), for the largest rational unit that serves all its powers.
-Key = tuple[Expr, Expr]
+_Key = tuple[Expr, Expr]
 
 
 @lru_cache(maxsize=8192)
@@ -54,7 +54,7 @@ def expanded(polynomial: Expr) -> Expr:
 
 
 def _factors(expression: Expr) -> list[Expr]:
-    powers: dict[Key, set[Expr]] = {}
+    powers: dict[_Key, set[Expr]] = {}
     _collect(expression, powers)
     if not powers or any(not _ENDLESS.isdisjoint((*key, *found)) for key, found in powers.items()):
         return [expression]
@@ -81,7 +81,7 @@ def _factors(expression: Expr) -> list[Expr]:
     return parts
 
 
-def _generators(expression: Expr) -> list[tuple[Key, Expr]]:
+def _generators(expression: Expr) -> list[tuple[_Key, Expr]]:
     """A part that is no sum, product or whole power of one, as rational powers of generators."""
     base, power = expression.as_base_exp()
     if power.is_Rational and not power.is_Integer and base is not S.Exp1:
@@ -102,7 +102,7 @@ def _is_arithmetic(expression: Expr) -> bool:
     )
 
 
-def _collect(expression: Expr, powers: dict[Key, set[Expr]]) -> None:
+def _collect(expression: Expr, powers: dict[_Key, set[Expr]]) -> None:
     if _is_arithmetic(expression):
         for part in expression.args:
             _collect(part, powers)
@@ -111,7 +111,7 @@ def _collect(expression: Expr, powers: dict[Key, set[Expr]]) -> None:
             powers.setdefault(key, set()).add(power)
 
 
-def _unit(key: Key, powers: set[Expr]) -> Expr:
+def _unit(key: _Key, powers: set[Expr]) -> Expr:
     return (
         S.One
         if all(power.is_Integer for power in powers) and key[0] is not S.Exp1
@@ -119,7 +119,7 @@ def _unit(key: Key, powers: set[Expr]) -> Expr:
     )
 
 
-def _fraction(expression: Expr, generators: dict[Key, tuple[Any, Expr]], ring: Any) -> tuple[Any, Any]:
+def _fraction(expression: Expr, generators: dict[_Key, tuple[Any, Expr]], ring: Any) -> tuple[Any, Any]:
     """A numerator and a denominator with no common factor."""
     one = ring.constant(1)
     if expression.is_Rational:

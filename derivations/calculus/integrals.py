@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from sympy import Add, Expr, Integral, Piecewise, S, Symbol, ceiling, floor, integrate, oo
+from sympy import Add, Expr, S, Symbol, ceiling, floor, oo
 
 from workings.derivations.calculus.algebra import coefficients, degree, is_infinite, is_open
-from workings.derivations.calculus.antiderivatives import Search
+from workings.derivations.calculus.antiderivatives import AntiderivativeSearch
 from workings.derivations.calculus.definite import tabled
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.limits import diverges, limit
+from workings.derivations.calculus.leading_terms import diverges, limit
 from workings.derivations.calculus.place import Place
+from workings.derivations.calculus.power_terms import PowerTerm, terms
 from workings.derivations.calculus.real_forms import real_form
-from workings.derivations.calculus.substitutions import Change, by_substitution
-from workings.derivations.calculus.terms import Term, terms
+from workings.derivations.calculus.substitutions import Substitution, by_substitution
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.precise import value
@@ -39,24 +39,18 @@ def closed_integral(
         found = None
     if found is None and not depth:
         found = _divergence(integrand, x, lower, upper, place)
-    if found is None and not depth and place.thorough:
-        found = _by_sympy(real_form(integrand, place), x, lower, upper, place)
     return found
 
 
 def _by_terms(
-    parts: list[Term], lower: Expr, upper: Expr, place: Place, depth: int, use_table: bool
+    parts: list[PowerTerm], lower: Expr, upper: Expr, place: Place, depth: int, use_table: bool
 ) -> Expr | None:
-    total, search = S.Zero, Search()
-    primitives: list[tuple[Term, Expr]] = []
+    total, search = S.Zero, AntiderivativeSearch()
+    primitives: list[tuple[PowerTerm, Expr]] = []
     for term in parts:
         short = term.exponent == 0 or (degree(term.polynomial, term.x) or 0) < 8
         plain = short and not term.others and degree(term.exponent, term.x) in (0, 1, 2)
-        found = (
-            place.attempt(partial(tabled, term, lower, upper, special=False))
-            if use_table and not plain
-            else None
-        )
+        found = place.attempt(partial(tabled, term, lower, upper)) if use_table and not plain else None
         if found is not None:
             total += found
         elif (inner := place.attempt(partial(_confirmed, search, term))) is not None:
@@ -78,7 +72,7 @@ def _by_terms(
     return None if None in rest else total + Add(*rest)
 
 
-def _confirmed(search: Search, term: Term, place: Place) -> Expr | None:
+def _confirmed(search: AntiderivativeSearch, term: PowerTerm, place: Place) -> Expr | None:
     found = search.of_term(term, place)
     return (
         found
@@ -94,10 +88,12 @@ def _across(primitive: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) 
     return Add(*([end for end in ends if is_infinite(end)] or ends))
 
 
-def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, depth: int) -> Expr | None:
+def _without_antiderivative(
+    term: PowerTerm, lower: Expr, upper: Expr, place: Place, depth: int
+) -> Expr | None:
     x = term.x
 
-    def through(change: Change) -> Expr | None:
+    def through(change: Substitution) -> Expr | None:
         here = change.place
         ends = limit(change.meaning, x, lower, 1, here), limit(change.meaning, x, upper, -1, here)
         side = here.sign(change.meaning.diff(x))
@@ -109,7 +105,7 @@ def _without_antiderivative(term: Term, lower: Expr, upper: Expr, place: Place, 
             else found * (here.sign(term.constant) if is_infinite(found) else term.constant)
         )
 
-    found = place.attempt(lambda here: tabled(term, lower, upper, here, special=True))
+    found = place.attempt(lambda here: tabled(term, lower, upper, here, closed_integral))
     if found is not None or depth > 1 or (found := by_substitution(term, place, through)) is not None:
         return found
     if (lower, upper) == (-oo, oo):
@@ -140,17 +136,3 @@ def _divergence(integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Pla
     except Unsolved:
         return None
     return Add(*(side * oo for side in sides)) if sides else None
-
-
-def _by_sympy(integrand: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr | None:
-    """SymPy's integrator: slow, and taken only where quadrature agrees with it."""
-    try:
-        found = integrate(integrand, (x, lower, upper))
-    except Exception:  # it fails in many ways, and each only means that there is no closed form
-        return None
-    if found.has(Integral, Piecewise, S.ImaginaryUnit) or (number := place.value(found)) is None:
-        return None
-    with mp.workdps(20):
-        bounds = [place.value(lower), place.point[x], place.value(upper)]
-        area = mp.quad(lambda at: value(integrand, {**place.point, x: at}) or 0, bounds)
-    return found if area and abs(number - area) <= abs(area) * 1e-10 else None

@@ -34,7 +34,6 @@ class Place:
     """
 
     point: dict[Symbol, Real]
-    thorough: bool = False
     parameters: frozenset[Symbol] = frozenset()
     watched: dict[Expr, None] = field(default_factory=dict)
     meanings: dict[Symbol, Expr] = field(default_factory=dict)

@@ -8,16 +8,16 @@ import sympy
 from sympy import Dummy, Expr, Pow, S, Symbol, cos, exp, log, sin, sqrt, tan
 
 from workings.derivations.calculus.algebra import coefficients, degree, line, size
+from workings.derivations.calculus.equations import TURN, roots
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.roots import TURN, roots
-from workings.derivations.calculus.terms import Term
+from workings.derivations.calculus.power_terms import PowerTerm
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.multiprecision import mp, order
 from workings.derivations.formulas.precise import value
 
 
-class Change(NamedTuple):
+class Substitution(NamedTuple):
     """The integrand in u, where u stands for `meaning`, which is monotone near the place."""
 
     u: Symbol
@@ -26,7 +26,9 @@ class Change(NamedTuple):
     place: Place
 
 
-def by_substitution(term: Term, place: Place, finish: Callable[[Change], Expr | None]) -> Expr | None:
+def by_substitution(
+    term: PowerTerm, place: Place, finish: Callable[[Substitution], Expr | None]
+) -> Expr | None:
     """What `finish` makes of the first change that it can use. The term's constant is left out."""
     for meaning in dict.fromkeys(_candidates(term)):
         original = meaning.xreplace(place.meanings)
@@ -41,7 +43,7 @@ def by_substitution(term: Term, place: Place, finish: Callable[[Change], Expr | 
     return None
 
 
-def _changed(term: Term, meaning: Expr, place: Place) -> Change:
+def _changed(term: PowerTerm, meaning: Expr, place: Place) -> Substitution:
     x = term.x
     place.sign(meaning.diff(x))
     always = (meaning.is_Pow and not meaning.exp.is_Integer) or meaning.is_positive
@@ -59,45 +61,56 @@ def _changed(term: Term, meaning: Expr, place: Place) -> Change:
                 if isinstance(meaning, exp)
                 else term.varying
             )
-            return Change(u, meaning, varying.xreplace({x: inverse}) * inverse.diff(u), named)
+            return Substitution(u, meaning, varying.xreplace({x: inverse}) * inverse.diff(u), named)
     raise Unsolved("the change of variable has no inverse")
 
 
-def _candidates(term: Term) -> Iterator[Expr]:
-    x = term.x
-    inner = [part for part in (*term.powers, term.exponent) if part.has(x)]
-
-    def within(kind: type) -> list[Expr]:
-        found = {part for expression in inner for part in expression.atoms(kind) if part.has(x)}
-        return sorted(found, key=sympy.default_sort_key)
-
-    def only_in(parts: list[Expr], *spared: Expr) -> bool:
-        """Whether x stands nowhere else, but for the spared bases."""
-        mask = dict.fromkeys(parts, Dummy())
-        return not any(part.xreplace(mask).has(x) for part in inner if part not in spared)
-
-    growths = [
-        part
-        for kind in (exp, sympy.cosh, sympy.sinh, sympy.tanh)
-        for part in within(kind)
-        if line(part.args[0], x)
-    ]
-    plain_exponent = degree(term.exponent.xreplace(dict.fromkeys(growths, Dummy())), x) in (0, 1)
-    if growths and plain_exponent and only_in(growths, term.exponent, *(set(term.powers) - set(term.others))):
-        yield exp(x * _common_step([part.args[0].diff(x) for part in growths]))
-    for part in within(log):
-        if line(part.args[0], x) and not (
-            term.others.get(part, S.Zero).is_Integer and term.others.get(part, S.Zero) > 0
-        ):
-            spared = [b for b in term.powers if b in (part.args[0], -part.args[0]) or b not in term.others]
-            yield from [part] if only_in([part], *spared) else []
-    for kind in (sympy.asin, sympy.acos, sympy.atan):
-        yield from (part for part in within(kind) if line(part.args[0], x) and term.exponent.has(part))
-    if waves := within(sin) + within(cos) + within(tan):
+def _candidates(term: PowerTerm) -> Iterator[Expr]:
+    yield from _exponentials_and_inverses(term)
+    if waves := _within(term, sin, cos, tan):
         yield from _angles(term, min((wave.args[0] for wave in waves), key=lambda a: len(str(a))))
-        return
+    else:
+        yield from _roots_and_powers(term)
+        yield from _quotients(term) if len(term.others) == 2 and term.exponent == 0 else ()
 
-    radicals = {(p.base, p.exp) for p in within(Pow)} | set(term.others.items())
+
+def _within(term: PowerTerm, *kinds: type) -> list[Expr]:
+    """The functions of x of these kinds, in a fixed order."""
+    whole = sympy.Tuple(*term.powers, term.exponent)
+    return [
+        f for kind in kinds for f in sorted(whole.atoms(kind), key=sympy.default_sort_key) if f.has(term.x)
+    ]
+
+
+def _only_in(term: PowerTerm, parts: list[Expr], *spared: Expr) -> bool:
+    """Whether x stands nowhere else, but for the spared bases."""
+    mask = dict.fromkeys(parts, Dummy())
+    return not any(
+        part.xreplace(mask).has(term.x) for part in (*term.powers, term.exponent) if part not in spared
+    )
+
+
+def _exponentials_and_inverses(term: PowerTerm) -> Iterator[Expr]:
+    x, polynomials = term.x, set(term.powers) - set(term.others)
+    growths = [f for f in _within(term, exp, sympy.cosh, sympy.sinh, sympy.tanh) if line(f.args[0], x)]
+    plain_exponent = degree(term.exponent.xreplace(dict.fromkeys(growths, Dummy())), x) in (0, 1)
+    if growths and plain_exponent and _only_in(term, growths, term.exponent, *polynomials):
+        yield exp(x * _common_step([part.args[0].diff(x) for part in growths]))
+    for part in _within(term, log):
+        u, power = part.args[0], term.others.get(part, S.Zero)
+        if (
+            line(u, x)
+            and not (power.is_Integer and power > 0)
+            and _only_in(term, [part], u, -u, *polynomials)
+        ):
+            yield part
+    angles = _within(term, sympy.asin, sympy.acos, sympy.atan)
+    yield from (part for part in angles if line(part.args[0], x) and term.exponent.has(part))
+
+
+def _roots_and_powers(term: PowerTerm) -> Iterator[Expr]:
+    x = term.x
+    radicals = {(p.base, p.exp) for p in _within(term, Pow)} | set(term.others.items())
     radicals = {(b, p) for b, p in radicals if line(b, x) and p.is_Rational and not p.is_Integer}
     lines = sorted({base for base, _ in radicals}, key=sympy.default_sort_key)
     common = sympy.ilcm(1, 1, *(power.q for _, power in radicals))
@@ -105,29 +118,30 @@ def _candidates(term: Term) -> Iterator[Expr]:
         yield lines[0] ** (S.One / common)
     if len(lines) == 2 and common <= 4 and term.exponent == 0:
         yield (lines[0] / lines[1]) ** (S.One / common)
-
-    powers = [part.exp for part in within(Pow) if part.base == x]
+    powers = [part for part in _within(term, Pow) if part.base == x]
     if powers and not any(line(base, x) and base not in (x, -x) for base in term.others):
-        step = _common_step(powers)
-        bare = any(
-            part.xreplace({x**power: S.One for power in powers}).has(x)
-            for part in inner
-            if part != x and part != -x
-        )
-        if step not in (1, -1) and not bare and (step.is_Integer or not step.is_Rational):
+        step = _common_step([part.exp for part in powers])
+        if (
+            step not in (1, -1)
+            and _only_in(term, powers, x, -x)
+            and (step.is_Integer or not step.is_Rational)
+        ):
             yield x**step
 
+
+def _quotients(term: PowerTerm) -> Iterator[Expr]:
+    """For two factors: the root of a quadratic over a pole, or powers of two lines."""
+    x = term.x
     rooted = [base for base, power in term.others.items() if degree(base, x) == 2 and not power.is_Integer]
-    if len(rooted) == 1 and len(term.others) == 2 and term.exponent == 0:
+    if len(rooted) == 1:
         (pole,) = set(term.others) - set(rooted)
         if line(pole, x) and term.others[pole].is_Integer:
             yield 1 / pole
         elif degree(pole, x) == 2 and (known := coefficients(rooted[0], x)):
             yield (x + factored(known[1] / (2 * known[2]))) / sqrt(rooted[0])
-    if len(term.others) == 2 and term.exponent == 0 and all(line(base, x) for base in term.others):
-        first, second = term.others
-        if (term.others[first] + term.others[second]).is_Integer and not term.others[first].is_Rational:
-            yield first / second
+    (first, p), (second, q) = term.others.items()
+    if line(first, x) and line(second, x) and (p + q).is_Integer and not p.is_Rational:
+        yield first / second
 
 
 def _common_step(values: list[Expr]) -> Expr:
@@ -136,7 +150,7 @@ def _common_step(values: list[Expr]) -> Expr:
     return values[0] * (reduce(sympy.gcd, ratios) if all(ratio.is_Rational for ratio in ratios) else 1)
 
 
-def _angles(term: Term, angle: Expr) -> Iterator[Expr]:
+def _angles(term: PowerTerm, angle: Expr) -> Iterator[Expr]:
     """Bioche's rules: the symmetry of the integrand picks the function that makes it rational."""
     s, c = Dummy(), Dummy()
     form = sympy.expand_trig(term.varying).xreplace({sin(angle): s, cos(angle): c, tan(angle): s / c})

@@ -8,7 +8,7 @@ from sympy import Add, Expr, Mul, S, Symbol, binomial, exp, factorial, gamma, oo
 from workings.derivations.calculus.algebra import coefficients, is_infinite, is_open, line, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.terms import products
+from workings.derivations.calculus.power_terms import products
 from workings.derivations.errors import Unsolved
 
 _WRITTEN_OUT = 12

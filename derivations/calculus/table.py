@@ -9,10 +9,10 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log, pi, sqrt
 from workings.derivations.calculus.algebra import coefficients, degree, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.terms import Term
+from workings.derivations.calculus.power_terms import PowerTerm
 
 
-def exponential_rule(term: Term, place: Place) -> Expr | None:
+def exponential_rule(term: PowerTerm, place: Place) -> Expr | None:
     """A polynomial, times exp of a polynomial of degree at most two."""
     x, exponent = term.x, coefficients(term.exponent, term.x)
     one_line = term.exponent == 0 and len(term.powers) == 1 and line(next(iter(term.powers)), x)
@@ -43,7 +43,7 @@ def exponential_rule(term: Term, place: Place) -> Expr | None:
     return Add(*(c * m for c, moment in zip(centred, moments, strict=False) for m in Add.make_args(moment)))
 
 
-def line_rule(term: Term, place: Place) -> Expr | None:
+def line_rule(term: PowerTerm, place: Place) -> Expr | None:
     """A polynomial, times t**p * exp(c * t**q), where t is of degree one in x."""
     x = term.x
     inside = [power.base for power in term.exponent.atoms(sympy.Pow) if line(power.base, x)]
@@ -101,7 +101,7 @@ def _gamma_integral(order: Expr, rate: Expr, t: Symbol, q: Expr, place: Place) -
     return z**order / order * sympy.hyper([order], [order + 1], rate * z)
 
 
-def quadratic_rule(term: Term, place: Place) -> Expr | None:
+def quadratic_rule(term: PowerTerm, place: Place) -> Expr | None:
     """A polynomial times a power of a quadratic, which may come as the roots of its two factors."""
     x, others, polynomial = term.x, term.others, term.polynomial
     halves = all(line(b, x) and p.is_Rational and p.q == 2 for b, p in others.items())
@@ -171,7 +171,7 @@ def _power_of_quadratic(
     return integral
 
 
-def beta_rule(term: Term, place: Place) -> Expr | None:
+def beta_rule(term: PowerTerm, place: Place) -> Expr | None:
     """Powers of two lines."""
     x = term.x
     if term.exponent != 0 or len(term.powers) != 2 or not all(line(base, x) for base in term.powers):

@@ -1,13 +1,14 @@
 """The form in which an author would write a result."""
 
+from collections.abc import Iterator
+
 import sympy
 from sympy import Add, Expr, Integral, Mul, S, Sum, cos, exp, gamma, log, powsimp, sin, tan
 
 from workings.derivations.calculus.algebra import is_open, multiplied_out, size
 from workings.derivations.calculus.factoring import factored, is_polynomial
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.polish import polished, short_exponent
-from workings.derivations.calculus.real_forms import real_form
+from workings.derivations.calculus.real_forms import one_orientation, real_form
 
 _MAX_FACTORED = 600
 _MAX_SPLIT = 12  # 2**(k + 100) is not made a number of 31 digits times 2**k
@@ -32,7 +33,7 @@ def tidy(expression: Expr, place: Place) -> Expr:
     if is_open(expression):
         return _tidy_open(expression, place)
     if len(expression.free_symbols) <= 2 and is_polynomial(expression):
-        return min(polished(factored(expression), place), multiplied_out(expression), key=_length)
+        return min(_rejoined(factored(expression), place), multiplied_out(expression), key=_length)
     plain = real_form(expression, place)
     if plain.has(gamma, sympy.factorial, sympy.binomial):
         plain = min(
@@ -44,25 +45,30 @@ def tidy(expression: Expr, place: Place) -> Expr:
         # Far out, a difference of two erf is lost to rounding, and one of two erfc is not.
         tails = {e: 1 - sympy.erfc(*e.args) for e in gathered.atoms(sympy.erf) if place.peek(e) == 1}
         forms.insert(0, collected(gathered.xreplace(tails), place))
-    if gathered.has(sympy.uppergamma):
-        lower = gathered.replace(sympy.uppergamma, lambda a, z: gamma(a) - sympy.lowergamma(a, z))
-        forms.append(collected(lower, place))
-    if gathered.has(sympy.erf) and gathered.has(sympy.erfc):
-        forms.append(_without_erfc(gathered, place))
-    if any(part.args[0].has(log) for part in gathered.atoms(exp)):
-        forms.append(Add(*map(_completed_square, Add.make_args(gathered))))
-    if gathered.is_Add and len(gathered.atoms(exp)) > 1:
-        forms.append(_by_exponentials(gathered, place))
-    if gathered.has(tan):
-        forms += _without_tangents(gathered, place)
+    forms += _special_forms(gathered, place)
     forms += [_common_factor(form) for form in forms if form.is_Add]
     if gathered.is_Add and size(gathered) < _MAX_FACTORED:
         forms.append(factored(gathered))
     forms = sorted(dict.fromkeys(forms), key=_length)[:3]
-    best = min((polished(form, place) for form in forms), key=_length)
+    best = min((_rejoined(form, place) for form in forms), key=_length)
     if best.is_Mul and _length(again := factored(best)) < _length(best):  # joined roots may now cancel
-        return min(best, polished(again, place), key=_length)
+        return min(best, _rejoined(again, place), key=_length)
     return best
+
+
+def _special_forms(gathered: Expr, place: Place) -> Iterator[Expr]:
+    """Other forms, each of which suits one kind of function."""
+    if gathered.has(sympy.uppergamma):
+        lower = gathered.replace(sympy.uppergamma, lambda a, z: gamma(a) - sympy.lowergamma(a, z))
+        yield collected(lower, place)
+    if gathered.has(sympy.erf) and gathered.has(sympy.erfc):
+        yield _without_erfc(gathered, place)
+    if any(part.args[0].has(log) for part in gathered.atoms(exp)):
+        yield Add(*map(_completed_square, Add.make_args(gathered)))
+    if gathered.is_Add and len(gathered.atoms(exp)) > 1:
+        yield _by_exponentials(gathered, place)
+    if gathered.has(tan):
+        yield from _without_tangents(gathered, place)
 
 
 def _without_tangents(expression: Expr, place: Place) -> list[Expr]:
@@ -184,7 +190,7 @@ def _apart(term: Expr) -> tuple[Expr, Expr]:
         powers[base] = powers.get(base, S.Zero) + power
     for base, power in powers.items():
         if base is S.Exp1:
-            kernel.append(exp(short_exponent(power)))
+            kernel.append(exp(_short_exponent(power)))
         elif base.is_Function or is_open(base):
             kernel.append(base**power)
         else:
@@ -227,3 +233,78 @@ def _tidy_open(expression: Expr, place: Place) -> Expr:
     return expression.func(
         tidy(closed, place), *(_tidy_open(part, place) for part in expression.args if is_open(part))
     )
+
+
+def _short_exponent(power: Expr) -> Expr:
+    """An exponent, factored or multiplied out, whichever is shorter."""
+    flat = multiplied_out(power)
+    return min(factored(flat), flat, key=size) if flat.is_Add else flat
+
+
+def _rejoined(expression: Expr, place: Place) -> Expr:
+    """Undo what was done for the sake of a normal form: join powers, roots and logarithms again."""
+    if isinstance(expression, log | sympy.asin | sympy.acos | sympy.atan) and expression.args[0].has(Add):
+        return expression.func(_rejoined(expression.args[0], place))
+    if expression.is_Add:
+        return _rejoined_sum(Add(*(_rejoined(term, place) for term in expression.args)))
+    if not (expression.is_Mul or expression.is_Pow):
+        return expression
+    number, powers = _powers(expression, place)
+    for base in [
+        base for base, power in powers.items() if base.is_Integer and base > 1 and not power.is_Rational
+    ]:
+        times = sympy.multiplicity(base, number) if number.is_Rational and number != 0 else 0
+        number, powers[base] = number / base**times, powers[base] + times
+    if S.Exp1 in powers:
+        exponent = _short_exponent(powers[S.Exp1])
+        powers[S.Exp1] = _rejoined(exponent, place) if exponent.is_Mul and exponent.has(log) else exponent
+    for power in {p for b, p in powers.items() if b.is_Add and p.is_Rational}:
+        bases = [b for b, p in powers.items() if b.is_Add and p == power]
+        joined = multiplied_out(Mul(*bases))
+        if (
+            len(bases) > 1
+            and size(joined) <= size(Mul(*bases)) + (2 if power.q > 1 else -1)
+            and joined not in powers
+        ):
+            powers = {b: p for b, p in powers.items() if b not in bases} | {joined: power}
+    product = Mul(*(base**power for base, power in powers.items()))
+    if product.is_Add and number not in (1, -1):
+        return min(Mul(number, product, evaluate=False), number * product, key=size)
+    return number * product
+
+
+def _powers(expression: Expr, place: Place) -> tuple[Expr, dict[Expr, Expr]]:
+    """A product as a number and powers of bases, with each sum or logarithm made positive."""
+    powers: dict[Expr, Expr] = {}
+    number, product = (one_orientation(expression) if expression.is_Mul else expression).as_coeff_Mul()
+    for part in Mul.make_args(product):
+        base, power = part.as_base_exp()
+        if (base.is_Add or base.is_Function) and power.is_Integer:
+            base = _rejoined(base, place)
+            if base.is_Add and not is_open(base) and place.peek(base) == -1:  # 1 - p, not p - 1
+                base, number = -base, number * (-1) ** power
+            if isinstance(base, log) and base.args[0].as_numer_denom()[1] != 1 and place.peek(base) == -1:
+                base, number = log(1 / base.args[0]), number * (-1) ** power
+        powers[base] = powers.get(base, S.Zero) + power
+    return number, powers
+
+
+def _rejoined_sum(expression: Expr) -> Expr:
+    """Join logarithms that share a coefficient, and write 1 - erf as erfc."""
+    groups: dict[Expr, Expr] = {}
+    rest = []
+    for term in Add.make_args(expression):
+        logs = [part for part in Mul.make_args(term) if isinstance(part, log)]
+        if len(logs) == 1:
+            times = term / logs[0]
+            side = -1 if times.could_extract_minus_sign() else 1
+            groups[side * times] = groups.get(side * times, S.One) * logs[0].args[0] ** side
+        else:
+            rest.append(term)
+    joined = [-t * log(1 / u) if u.as_numer_denom()[0] == 1 else t * log(u) for t, u in groups.items()]
+    expression = Add(*rest, *joined)
+    for error in sorted(expression.atoms(sympy.erf), key=sympy.default_sort_key):
+        times = expression.coeff(error)
+        if times != 0 and -times in Add.make_args(expression):
+            expression = expression - times * error + times - times * sympy.erfc(*error.args)
+    return expression

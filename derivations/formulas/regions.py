@@ -189,20 +189,26 @@ class Region:
                 holds(c, dict(zip(wanted, numbers, strict=True))) for c in self._conditions
             ):
                 continue
-            point = {
-                symbol: Integer(int(mp.nint(number)))
-                if symbol.is_integer
-                else image.xreplace(draw)
-                if exact
-                else Rational(mp.nstr(number, 7))
-                for symbol, image, number in zip(wanted, images, numbers, strict=True)
-            }
-            fits = all(getattr(v, f"is_{flag}") for s, v in point.items() for flag in _kinds(s))
-            if fits and point not in found and all(holds(c, point) for c in self._conditions):
-                found.append(point)
-                if len(found) == count:
+            # Short numbers come first: SymPy can take minutes over a power whose exponent has 7 digits.
+            for digits in (3, 5, 7):
+                point = {
+                    symbol: Integer(int(mp.nint(number)))
+                    if symbol.is_integer
+                    else image.xreplace(draw)
+                    if exact
+                    else Rational(mp.nstr(number, digits))
+                    for symbol, image, number in zip(wanted, images, numbers, strict=True)
+                }
+                if point not in found and self._is_inside(point):
+                    found.append(point)
                     break
+            if len(found) == count:
+                break
         return found
+
+    def _is_inside(self, point: dict[Symbol, Expr]) -> bool:
+        fits = all(getattr(v, f"is_{flag}") for s, v in point.items() for flag in _kinds(s))
+        return fits and all(holds(c, point) for c in self._conditions)
 
 
 def _above_one(expression: Expr) -> Expr:

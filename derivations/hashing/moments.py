@@ -31,7 +31,7 @@ from workings.derivations.hashing.premises import (
     v,
 )
 from workings.derivations.hashing.weights import WIDE, prior_mass
-from workings.derivations.laws.notation import E, Var, given
+from workings.derivations.laws.step_names import E, Var, given
 from workings.derivations.printing.shapes import common_factor
 
 TOTALS = {"true": Symbol("W_H", real=True), "false": Symbol("W_Hbar", real=True)}

@@ -20,7 +20,7 @@ from workings.derivations.hashing.premises import (
     sigma,
     sigma_e,
 )
-from workings.derivations.laws.notation import P, Var, density_of
+from workings.derivations.laws.step_names import P, Var, density_of
 
 ERRORS = tuple(Symbol(f"e{index}", real=True) for index in range(4))  # the point's own, then its basis's
 DISTANCE = Symbol("D", positive=True)

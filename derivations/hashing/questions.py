@@ -6,13 +6,13 @@ from functools import cache
 from sympy import Eq, Expr, Function, Limit, S, Symbol, exp, log, oo
 
 from workings.derivations import Result, Step
-from workings.derivations.calculus.roots import roots
+from workings.derivations.calculus.equations import roots
 from workings.derivations.hashing import weights
 from workings.derivations.hashing.densities import NAMES, at_spread
 from workings.derivations.hashing.moments import moment, result
 from workings.derivations.hashing.premises import COORDINATES, alpha, beta, sigma_e, v
 from workings.derivations.hashing.projection import covariance, residual
-from workings.derivations.laws.notation import density_of, given
+from workings.derivations.laws.step_names import density_of, given
 
 _AT_SPREAD = weights.true_weight_at_spread, weights.false_weight_at_spread
 skewness, z, clutter, cost = (Symbol(name, positive=True) for name in ("gamma", "z", "N", "C"))

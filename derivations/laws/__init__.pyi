@@ -1,12 +1,12 @@
 from .engine import cases_of as cases_of
 from .engine import law_of as law_of
-from .expectations import Outcome as Outcome
+from .expectations import Calculation as Calculation
 from .expectations import expectation as expectation
 from .expectations import integral as integral
 from .law import Atom as Atom
+from .law import Distribution as Distribution
 from .law import Law as Law
 from .law import Piece as Piece
-from .problem import Distribution as Distribution
-from .problem import Problem as Problem
-from .problem import RandomVariable as RandomVariable
+from .law import Problem as Problem
+from .law import RandomVariable as RandomVariable
 from .stating import problem_of as problem_of

@@ -12,38 +12,29 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas.vocabulary import OrderStatistic
 
 
-class Bound(NamedTuple):
+class Edge(NamedTuple):
     """gap > 0, or gap >= 0 where it is not strict."""
 
     gap: Expr
     strict: bool = True
 
     @property
-    def opposite(self) -> "Bound":
+    def opposite(self) -> "Edge":
         """The bound that holds where this one does not."""
-        return Bound(-self.gap, not self.strict)
+        return Edge(-self.gap, not self.strict)
 
 
 class Branch(NamedTuple):
     """A kink is `value` where the bounds hold. It may bring a new variable that runs over the integers."""
 
     value: Expr
-    bounds: tuple[Bound, ...] = ()
+    bounds: tuple[Edge, ...] = ()
     counter: Symbol | None = None
 
 
 _STEPS = (floor, ceiling, sympy.frac, sympy.Mod)
-_KINKS = (
-    sympy.Abs,
-    sympy.sign,
-    sympy.Heaviside,
-    Min,
-    Max,
-    OrderStatistic,
-    sympy.Piecewise,
-    sympy.atan2,
-    sympy.KroneckerDelta,
-)
+_SIGNED = (sympy.Abs, sympy.sign, sympy.Heaviside, sympy.KroneckerDelta, sympy.atan2)
+_KINKS = (*_SIGNED, Min, Max, OrderStatistic, sympy.Piecewise)
 
 
 def first_kink(expression: Basic, variables: tuple[Symbol, ...]) -> Expr | None:
@@ -61,7 +52,7 @@ def branches(kink: Expr, floors: Callable[[Expr], list[Expr]]) -> list[Branch]:
     """Disjoint cases that cover a kink. `floors` gives the values that an expression's floor may take."""
     u = kink.args[0]
     if isinstance(kink, sympy.Abs):
-        return [Branch(u, (Bound(u, False),)), Branch(-u, (Bound(-u),))]
+        return [Branch(u, (Edge(u, False),)), Branch(-u, (Edge(-u),))]
     if isinstance(kink, sympy.sign):
         return _by_sign(u, S.NegativeOne, S.Zero, S.One)
     if isinstance(kink, sympy.Heaviside):
@@ -74,9 +65,9 @@ def branches(kink: Expr, floors: Callable[[Expr], list[Expr]]) -> list[Branch]:
         return list(_ranked(int(u), kink.args[1:]))
     if isinstance(kink, sympy.atan2):
         x = kink.args[1]
-        left = [Branch(atan(u / x) + side * pi, (Bound(-x), Bound(side * u, side < 0))) for side in (1, -1)]
-        axis = Branch(sympy.sign(u) * pi / 2, (Bound(x, False), Bound(-x, False)))
-        return [Branch(atan(u / x), (Bound(x),)), *left, axis]
+        left = [Branch(atan(u / x) + side * pi, (Edge(-x), Edge(side * u, side < 0))) for side in (1, -1)]
+        axis = Branch(sympy.sign(u) * pi / 2, (Edge(x, False), Edge(-x, False)))
+        return [Branch(atan(u / x), (Edge(x),)), *left, axis]
     if isinstance(kink, sympy.Piecewise):
         return list(_selected(list(kink.args), ()))
     if isinstance(kink, ceiling):
@@ -89,9 +80,9 @@ def branches(kink: Expr, floors: Callable[[Expr], list[Expr]]) -> list[Branch]:
 
 def _by_sign(u: Expr, below: Expr, at: Expr, above: Expr) -> list[Branch]:
     return [
-        Branch(below, (Bound(-u),)),
-        Branch(at, (Bound(u, False), Bound(-u, False))),
-        Branch(above, (Bound(u),)),
+        Branch(below, (Edge(-u),)),
+        Branch(at, (Edge(u, False), Edge(-u, False))),
+        Branch(above, (Edge(u),)),
     ]
 
 
@@ -100,15 +91,15 @@ def _ranked(rank: int, values: tuple[Expr, ...]) -> Iterator[Branch]:
     for i, value in enumerate(values):
         others = [j for j in range(len(values)) if j != i]
         for below in combinations(others, rank - 1):
-            sides = {j: Bound(value - values[j], j > i) for j in others}
+            sides = {j: Edge(value - values[j], j > i) for j in others}
             yield Branch(value, tuple(bound if j in below else bound.opposite for j, bound in sides.items()))
 
 
 def _floored(u: Expr, floors: Callable[[Expr], list[Expr]]) -> list[Branch]:
-    return [Branch(n, (Bound(u - n, False), Bound(n + 1 - u)), n if n.is_Symbol else None) for n in floors(u)]
+    return [Branch(n, (Edge(u - n, False), Edge(n + 1 - u)), n if n.is_Symbol else None) for n in floors(u)]
 
 
-def _selected(pairs: list[tuple[Expr, Basic]], bounds: tuple[Bound, ...]) -> Iterator[Branch]:
+def _selected(pairs: list[tuple[Expr, Basic]], bounds: tuple[Edge, ...]) -> Iterator[Branch]:
     """Decide one relation at a time, until the first true condition is known."""
     pairs = [(value, condition) for value, condition in pairs if condition is not S.false]
     if not pairs:
@@ -130,7 +121,7 @@ def _selected(pairs: list[tuple[Expr, Basic]], bounds: tuple[Bound, ...]) -> Ite
             for branch in _by_sign(relation.lhs - relation.rhs, unequal, equal, unequal)
         ]
     else:
-        bound = Bound(relation.gts - relation.lts, "=" not in relation.rel_op)
+        bound = Edge(relation.gts - relation.lts, "=" not in relation.rel_op)
         outcomes = [(S.true, (bound,)), (S.false, (bound.opposite,))]
     for truth, added in outcomes:
         yield from _selected([(v, c.xreplace({relation: truth})) for v, c in pairs], bounds + added)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sympy import Add, Dummy, Expr, Piecewise, S, Sum, Symbol, floor, oo
 
-from workings.derivations.calculus.algebra import is_infinite, line
-from workings.derivations.calculus.by_cases import by_cases
-from workings.derivations.calculus.cells import Segment, overlay, sweep, total
+from workings.derivations.calculus.algebra import gaps_within, line
+from workings.derivations.calculus.decomposition import Segment, overlay, sweep, total
+from workings.derivations.calculus.parameter_cases import by_cases
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import tidy
@@ -19,17 +19,14 @@ def running_totals(
     pieces: Sequence[Piece], y: Symbol, place: Place, mass: Expr = S.One
 ) -> list[Segment[tuple[Expr, Expr]]]:
     """Over the whole line: the density, and its integral up to y. `mass` is the integral over all."""
-    t = (
-        Symbol("t", real=True)
-        if all(not any(s.name == "t" for s in p.free_symbols) for p in pieces) and y.name != "t"
-        else Dummy("t", real=True)
-    )
+    taken = {symbol.name for piece in pieces for symbol in (y, *piece.free_symbols)}
+    t = (Dummy if "t" in taken else Symbol)("t", real=True)
     found, reached, below = [], -oo, S.Zero
     for piece in pieces:
         if piece.lower != reached:
             found.append(Segment(reached, piece.lower, (S.Zero, below)))
         density = piece.formula.xreplace({y: t})
-        ends = [gap for gap in (t - piece.lower, piece.upper - t) if not is_infinite(gap)]
+        ends = gaps_within(piece.lower, t, piece.upper)
         inside = [gap.xreplace({t: y}) for gap in ends]
         for lower, upper, worked in sweep(density, [*inside, *ends, y - t], [y, t], place):
             parts = finished(below + worked.value, y, lower, upper, place)
@@ -41,27 +38,20 @@ def running_totals(
 
 def cdf(law: Law) -> Expr:
     """The probability of a value at or below the law's variable."""
-    return by_cases(over_cases(law, lambda here, place, _: _cumulative(here, place)), _written_out(law))
-
-
-def _written_out(law: Law) -> Expr:
     t = Dummy("t", real=True)
-    return written_mean(law, Piecewise((1, t <= law.variable), (0, True)), t)
+    written = written_mean(law, Piecewise((1, t <= law.variable), (0, True)), t)
+    return by_cases(over_cases(law, lambda here, place, _: _cumulative(here, place)), written)
 
 
 def _cumulative(law: Law, place: Place) -> Expr:
     y = law.variable
     segments = [segment for atom in law.atoms for segment in _steps(atom, y, place)]
     ends = [segment.result for segment in segments if segment.upper == oo]
-    mass = S.Zero if not law.pieces else tidy(1 - Add(*ends), place) if not Add(*ends).has(y) else None
-    if mass is None:
+    if law.pieces and not Add(*ends).has(y):
+        mass = tidy(1 - Add(*ends), place)
+    else:
         mass = Add(
-            *(
-                total(
-                    p.formula, [g for g in (y - p.lower, p.upper - y) if not is_infinite(g)], [y], place
-                ).value
-                for p in law.pieces
-            )
+            *(total(p.formula, gaps_within(p.lower, y, p.upper), [y], place).value for p in law.pieces)
         )
     segments += [Segment(a, b, below) for a, b, (_, below) in running_totals(law.pieces, y, place, mass)]
     branches = []
@@ -81,11 +71,8 @@ def _steps(atom: Atom, y: Symbol, place: Place) -> list[Segment[Expr]]:
         return [Segment(atom.at, oo, atom.mass)]
     k, linear = atom.index, line(atom.at, atom.index)
     if linear is None or place.sign(linear[0]) < 0:
-        return [
-            Segment(
-                -oo, oo, Sum(Piecewise((atom.mass, atom.at <= y), (0, True)), (k, atom.lower, atom.upper))
-            )
-        ]
+        below = Piecewise((atom.mass, atom.at <= y), (0, True))
+        return [Segment(-oo, oo, Sum(below, (k, atom.lower, atom.upper)))]
     start, end = (
         atom.at.xreplace({k: index}) if index.is_finite else index for index in (atom.lower, atom.upper)
     )

@@ -3,19 +3,18 @@
 from sympy import Add, Expr, Integer, Mul, S, Sum, Symbol, ceiling, floor, true
 
 from workings.derivations.calculus.algebra import is_infinite
-from workings.derivations.calculus.cells import Segment, Worked, joined, overlay, refine, total
+from workings.derivations.calculus.decomposition import Segment, Worked, joined, overlay, refine, total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.multiprecision import mp
+from workings.derivations.laws.atoms import point_masses
 from workings.derivations.laws.joint import Cell, cells
-from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.masses import point_masses
-from workings.derivations.laws.notation import Names, P, chance_of, density_of, within
-from workings.derivations.laws.problem import Problem
-from workings.derivations.laws.soundness import check_domain
+from workings.derivations.laws.law import Law, Piece, Problem
+from workings.derivations.laws.step_names import Names, P, chance_of, density_of, within
 from workings.derivations.laws.telling import factor_of, listed, worked_steps
 from workings.derivations.laws.transform import Share, one_integral, share_of_density
+from workings.derivations.laws.validity import check_domain
 from workings.derivations.steps import Step
 
 

@@ -7,12 +7,11 @@ from sympy import Basic, Expr, Rational, S, Symbol
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.reading import read
-from workings.derivations.laws.law import Atom, Piece
-from workings.derivations.laws.problem import Distribution
+from workings.derivations.laws.law import Atom, Distribution, Piece
 
 
 @dataclass(frozen=True)
-class Family:
+class LawFamily:
     """Parameters, what they must meet, and each range of x with its density or its mass."""
 
     signature: str
@@ -31,12 +30,12 @@ class Family:
         return [Rational(part.partition("=")[2]) for part in self.signature.split(", ") if "=" in part]
 
 
-def _continuous(signature: str, requires: str, *ranges: str) -> Family:
-    return Family(signature, requires, ranges)
+def _continuous(signature: str, requires: str, *ranges: str) -> LawFamily:
+    return LawFamily(signature, requires, ranges)
 
 
-def _discrete(signature: str, requires: str, *ranges: str) -> Family:
-    return Family(signature, requires, ranges, discrete=True)
+def _discrete(signature: str, requires: str, *ranges: str) -> LawFamily:
+    return LawFamily(signature, requires, ranges, discrete=True)
 
 
 _BETA = "gamma(alpha + beta)/(gamma(alpha)*gamma(beta))"

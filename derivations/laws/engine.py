@@ -6,20 +6,19 @@ from typing import Any
 
 from sympy import Eq, Expr, Symbol, true
 
-from workings.derivations.calculus.cases import Case, Change, cases
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.parameter_cases import Case, Elimination, cases
 from workings.derivations.calculus.place import Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.precise import value
-from workings.derivations.laws.law import Atom, Law, Piece
-from workings.derivations.laws.naming import agree
-from workings.derivations.laws.notation import Names
+from workings.derivations.laws.law import Atom, Law, Piece, Problem
 from workings.derivations.laws.planning import Planner
-from workings.derivations.laws.problem import Problem
-from workings.derivations.laws.soundness import check_densities
+from workings.derivations.laws.recognition import agree
 from workings.derivations.laws.stating import problem_of
+from workings.derivations.laws.step_names import Names
 from workings.derivations.laws.telling import opening
+from workings.derivations.laws.validity import check_densities
 
 
 def law_of(
@@ -68,7 +67,7 @@ def cases_of(problem: Problem, *, name: str | None = None) -> list[Law]:
 def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -> list[Case[Law]]:
     """Cases that cover every value of the parameters. Each law's assumptions are those of its case."""
 
-    def derive(place: Place, change: Change) -> Law:
+    def derive(place: Place, change: Elimination) -> Law:
         reduced = problem.subs(change) if change else problem
         names = Names(problem.names)
         title, y = _result_names(problem, name, names)
@@ -87,8 +86,7 @@ def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -
     for i, case in enumerate(found):
         if case.result is not None:
             known = case.known.also(*(Eq(*pair, evaluate=False) for pair in case.change.items()))
-            example = {**case.example, **{s: f.xreplace(case.example) for s, f in case.change.items()}}
-            known = replace(known, symbols=problem.assumptions.symbols, example=example)
+            known = replace(known, symbols=problem.assumptions.symbols, example=case.point)
             found[i] = replace(case, result=replace(case.result, assumptions=known))
     return found
 

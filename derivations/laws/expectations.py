@@ -6,31 +6,35 @@ from typing import Any, NamedTuple
 
 from sympy import Add, Expr, Integral, S, Symbol, true
 
-from workings.derivations.calculus.algebra import is_finite, is_infinite, is_open, summed
-from workings.derivations.calculus.by_cases import by_cases, same_formula
-from workings.derivations.calculus.cases import Case, Change, cases
-from workings.derivations.calculus.cells import Worked, compare, total
+from workings.derivations.calculus.algebra import (
+    gaps_within,
+    is_finite,
+    is_open,
+    summed,
+)
+from workings.derivations.calculus.decomposition import Worked, compare, total
+from workings.derivations.calculus.parameter_cases import Case, Elimination, by_cases, cases, same_formula
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.assumptions import assume as assumed
-from workings.derivations.laws.branches import Bound
+from workings.derivations.laws.branches import Edge
 from workings.derivations.laws.direct import chance_of_event
 from workings.derivations.laws.joint import Cell, cells, smooth
-from workings.derivations.laws.notation import E, Names
-from workings.derivations.laws.problem import Problem
+from workings.derivations.laws.law import Problem
+from workings.derivations.laws.step_names import E, Names
 from workings.derivations.laws.telling import listed, worked_steps
 from workings.derivations.steps import Step
 
 
-class Outcome(NamedTuple):
+class Calculation(NamedTuple):
     """A formula, and the steps to it."""
 
     formula: Expr
     steps: tuple[Step, ...]
 
 
-def expectation(problem: Problem, name: Expr | None = None) -> Outcome:
+def expectation(problem: Problem, name: Expr | None = None) -> Calculation:
     """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
     side = E(problem.expression if name is None else name)
     reason = (
@@ -45,7 +49,7 @@ def expectation(problem: Problem, name: Expr | None = None) -> Outcome:
     )
 
 
-def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Outcome:
+def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Calculation:
     """The integral over `span`, which is (x, lower, upper). It is split at every kink and singularity."""
     known = assumed(assume)
     x = Symbol(str(span[0]), real=True)
@@ -53,11 +57,11 @@ def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Ou
     integrand = replace(known, symbols={**known.symbols, x.name: x}).read(integrand)
     whole = Integral(integrand, (x, lower, upper))
 
-    def compute(place: Place, change: Change) -> Worked:
+    def compute(place: Place, change: Elimination) -> Worked:
         start, end, body = (part.xreplace(change) for part in (lower, upper, integrand))
         side = compare(end, start, place) or 1
         low, high = (start, end)[::side]
-        bounds = tuple(Bound(gap) for gap in (x - low, high - x) if not is_infinite(gap))
+        bounds = tuple(map(Edge, gaps_within(low, x, high)))
         names = Names(symbol.name for symbol in (x, *whole.free_symbols))
         return _total(smooth([Cell(S(side), body, bounds, {x: (low, high)})], place, names), place)
 
@@ -91,13 +95,13 @@ def _total(found: list[Cell], place: Place) -> Worked:
 
 
 def _outcome(
-    compute: Callable[[Place, Change], Worked],
+    compute: Callable[[Place, Elimination], Worked],
     explain: Callable[[Worked, tuple[Expr, ...]], list[Step]],
     unsolved: Expr,
     assumptions: Assumptions,
     symbols: Iterable[Symbol],
-) -> Outcome:
-    def tidied(place: Place, change: Change) -> Worked:
+) -> Calculation:
+    def tidied(place: Place, change: Elimination) -> Worked:
         worked = compute(place, change)
         return worked._replace(value=tidy(worked.value, place))
 
@@ -112,4 +116,4 @@ def _outcome(
         formula=lambda worked: worked.value,
     )
     steps = tuple(step for case in found if case.result for step in explain(case.result, case.conditions))
-    return Outcome(by_cases([values(case) for case in found], unsolved), steps)
+    return Calculation(by_cases([values(case) for case in found], unsolved), steps)

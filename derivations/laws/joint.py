@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from sympy import Basic, Expr, Mod, Piecewise, Pow, S, Symbol, Tuple
+from sympy import Basic, Expr, Ge, Gt, Le, Lt, Mod, Piecewise, Pow, S, Symbol, Tuple
 
-from workings.derivations.calculus.algebra import is_infinite
+from workings.derivations.calculus.algebra import gaps_within, is_infinite
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.multiprecision import Real, mp
 from workings.derivations.formulas.precise import Point, holds, value
-from workings.derivations.laws.branches import Bound, branches, first_kink
+from workings.derivations.laws.branches import Edge, branches, first_kink
 from workings.derivations.laws.distributions import FAMILIES, requirements, support
-from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.notation import Names
-from workings.derivations.laws.problem import Problem, RandomVariable
+from workings.derivations.laws.law import Law, Piece, Problem, RandomVariable
+from workings.derivations.laws.step_names import Names
 
 # A discrete variable with up to this many values is taken one value at a time.
 FEW = 24
@@ -33,7 +32,7 @@ class Cell:
 
     value: Expr = S.Zero
     weight: Expr = S.One
-    bounds: tuple[Bound, ...] = ()
+    bounds: tuple[Edge, ...] = ()
     ranges: dict[Symbol, tuple[Expr, Expr]] = field(default_factory=dict)
 
     @property
@@ -100,10 +99,8 @@ def cells(problem: Problem, place: Place, names: Names, few: int = FEW) -> list[
             raise Unsolved(f"the variables have more than {_MAX_CELLS:,} joint cases")
     indicator = Piecewise((1, problem.event), (0, True))
     whole = [
-        replace(
-            cell, value=problem.expression.xreplace(values), weight=cell.weight * indicator.xreplace(values)
-        )
-        for cell, values in drawn
+        replace(cell, value=problem.expression.xreplace(at), weight=cell.weight * indicator.xreplace(at))
+        for cell, at in drawn
     ]
     return smooth(whole, place, names, few)
 
@@ -173,11 +170,10 @@ def _draw(
             if span:
                 x, lower, upper = span
                 bounds = (
-                    Bound(gap, not x.is_integer) for gap in (x - lower, upper - x) if not is_infinite(gap)
+                    *cell.bounds,
+                    *(Edge(gap, not x.is_integer) for gap in gaps_within(lower, x, upper)),
                 )
-                wider = replace(
-                    wider, bounds=(*cell.bounds, *bounds), ranges={**cell.ranges, x: (lower, upper)}
-                )
+                wider = replace(wider, bounds=bounds, ranges={**cell.ranges, x: (lower, upper)})
             if weight != 0:
                 yield wider, {**values, variable.symbol: taken}
 
@@ -189,11 +185,7 @@ def _check_parameters(variable: RandomVariable, cell: Cell, values: dict[Symbol,
     for rule, condition in rules:
         if not condition.free_symbols & set(values) or (drawn := condition.xreplace(values)) is S.true:
             continue
-        if (
-            not cell.ranges.keys() & drawn.free_symbols
-            and drawn.is_Relational
-            and drawn.rel_op not in ("==", "!=")
-        ):
+        if isinstance(drawn, Lt | Le | Gt | Ge) and drawn.free_symbols.isdisjoint(cell.ranges):
             place.watch(drawn.lhs - drawn.rhs)
         if not all(holds(drawn, point) for point in cell.probes(place)):
             signature = "its law" if isinstance(law, Law) else f"{law.name}({FAMILIES[law.name].signature})"
@@ -213,7 +205,7 @@ def _split(cell: Cell, kink: Expr, place: Place, names: Names, few: int) -> Iter
 
     for branch in branches(kink, floors):
         change: dict[Basic, Basic] = {kink: branch.value}
-        bounds = (*(Bound(gap.xreplace(change), strict) for gap, strict in cell.bounds), *branch.bounds)
+        bounds = (*(Edge(gap.xreplace(change), strict) for gap, strict in cell.bounds), *branch.bounds)
         ranges = cell.ranges | ({branch.counter: (-S.Infinity, S.Infinity)} if branch.counter else {})
         part = _decided(Cell(cell.value, cell.weight, bounds, ranges), place)
         if part is not None:
@@ -222,12 +214,11 @@ def _split(cell: Cell, kink: Expr, place: Place, names: Names, few: int) -> Iter
 
 def _decided(cell: Cell, place: Place) -> Cell | None:
     """The cell without the bounds that hold throughout, or None if it is plainly empty."""
-    kept: list[Bound] = []
+    kept: list[Edge] = []
     for bound in dict.fromkeys(cell.bounds):
         if bound.gap.free_symbols.isdisjoint(cell.ranges):
-            if (
-                place.sign(bound.gap) if bound.gap.is_finite is not False else int(bound.gap > 0) or -1
-            ) < bound.strict:
+            side = int(bound.gap > 0) or -1 if bound.gap.is_finite is False else place.sign(bound.gap)
+            if side < bound.strict:
                 return None
             continue
         # A continuous variable meets an equation with probability 0.

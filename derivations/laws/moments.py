@@ -2,29 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cosh, exp, nan, oo, sinh, tanh, true
 
 from workings.derivations.calculus.algebra import (
+    gaps_within,
     is_finite,
     is_infinite,
     is_open,
+    most_closed,
     multiplied_out,
-    nesting,
     size,
     summed,
 )
-from workings.derivations.calculus.by_cases import by_cases, same_formula
-from workings.derivations.calculus.cases import Case, Change, cases
-from workings.derivations.calculus.cells import total
-from workings.derivations.calculus.limits import diverges
+from workings.derivations.calculus.decomposition import total
+from workings.derivations.calculus.leading_terms import diverges
+from workings.derivations.calculus.parameter_cases import Case, Elimination, by_cases, cases, same_formula
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.expectations import jointly
-from workings.derivations.laws.law import Law
-from workings.derivations.laws.problem import Problem
+from workings.derivations.laws.law import Law, Problem
 
 _MAX_TERMS = 3000
 _MAX_JOINT = 4
@@ -41,14 +41,14 @@ def moment_cases(law: Law, order: Expr, central: bool) -> list[Case[Expr]]:
     if not (order.is_Integer and order >= 0) and not _is_nonnegative(law):
         raise InputError(f"the moment of order {order} needs a variable that is never negative")
 
-    def compute(here: Law, place: Place, change: Change) -> Expr:
+    def compute(here: Law, place: Place, change: Elimination) -> Expr:
         return _variance(here, place) if central else _moment(here, order.xreplace(change), place)
 
     return over_cases(law, compute, order.free_symbols)
 
 
 def over_cases(
-    law: Law, compute: Callable[[Law, Place, Change], Expr], symbols: Iterable[Symbol] = ()
+    law: Law, compute: Callable[[Law, Place, Elimination], Expr], symbols: Iterable[Symbol] = ()
 ) -> list[Case[Expr]]:
     """A formula in each case of the law's parameters. On a border, `compute` gets the law there."""
     symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
@@ -101,35 +101,32 @@ def _moment(law: Law, order: Expr, place: Place) -> Expr:
         return tails
     if order.is_odd and order > 0 and tails == 0 and _is_even(law):
         return S.Zero
-    routes: list[Callable[[], Expr | None]] = [lambda: _from_law(law, order, place)]
-    if (problem := law.problem) is not None:
-        raised = replace(problem, expression=_in_exponentials(problem.expression) ** order)
-        # Where the tails are not known, a finite value may come from infinities that cancel.
-        endless = any(is_infinite(end) for atom in law.atoms for end in (atom.lower, atom.upper))
-        safe = (tails is not None and not endless) or order.is_even or _is_nonnegative(law)
-        if len(problem.variables) <= _MAX_JOINT:
-            routes.append(
-                lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None
-            )
-        if problem.event is true and order.is_Integer and order > 0:
-            factorwise = [lambda: _by_factors(raised, place, safe)]
-            quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
-            quick = quick or len(_independent_parts(problem)) > 1
-            routes = factorwise + routes if quick else routes[:1] + factorwise + routes[1:]
-    fallback = None
-    for route in routes:
-        try:
-            found = route()
-        except Unsolved:
-            continue
-        if found is None or (tails == 0 and order.is_positive and not is_finite(found) and not law.atoms):
-            continue
-        if not is_open(found):
-            return tidy(found, place)
-        fallback = found if fallback is None or _cost(found) < _cost(fallback) else fallback
-    if fallback is None:
-        raise Unsolved(f"the moment of order {order} was not found")
-    return tidy(fallback, place)
+
+    def trusted(route: Callable[[], Expr | None]) -> Expr | None:
+        found = route()
+        must_converge = tails == 0 and order.is_positive and not law.atoms
+        return None if found is None or (must_converge and not is_finite(found)) else found
+
+    routes = _routes(law, order, place, tails is not None)
+    return tidy(most_closed((partial(trusted, route) for route in routes), lambda found: found), place)
+
+
+def _routes(law: Law, order: Expr, place: Place, tails_known: bool) -> list[Callable[[], Expr | None]]:
+    """From the density, factor by factor, and from the joint law, in the order in which to try them."""
+    routes: list[Callable[[], Expr | None]] = [partial(_from_law, law, order, place)]
+    if (problem := law.problem) is None:
+        return routes
+    raised = replace(problem, expression=_in_exponentials(problem.expression) ** order)
+    # Where the tails are not known, a finite value may come from infinities that cancel.
+    endless = any(is_infinite(end) for atom in law.atoms for end in (atom.lower, atom.upper))
+    safe = (tails_known and not endless) or order.is_even or _is_nonnegative(law)
+    if len(problem.variables) <= _MAX_JOINT:
+        routes.append(lambda: jointly(raised, place).value if safe or _has_moment(raised, place) else None)
+    if problem.event is true and order.is_Integer and order > 0:
+        quick = law.is_open or problem.expression.is_polynomial(*(v.symbol for v in problem.variables))
+        first = quick or len(_independent_parts(problem)) > 1
+        routes.insert(0 if first else 1, partial(_by_factors, raised, place, safe))
+    return routes
 
 
 def _in_exponentials(formula: Expr) -> Expr:
@@ -141,29 +138,18 @@ def _is_even(law: Law) -> bool:
     return not law.atoms and all(left.mirrors(right, law.variable) for left, right in pairs)
 
 
-def _cost(formula: Expr) -> tuple[int, int]:
-    return nesting(formula), size(formula)
-
-
 def _tails(law: Law, order: Expr, place: Place) -> Expr | None:
     """What the unbounded ends of the density give: 0 if they converge, and None if that is not known."""
-    found = S.Zero
+    y, signs = law.variable, []
     for piece in law.pieces:
-        for end, side in ((piece.lower, 1), (piece.upper, -1)):
-            if is_infinite(end):
-                here = place.between(law.variable, piece.lower, piece.upper)
-                try:
-                    sign = diverges(
-                        law.variable**order * _in_exponentials(piece.formula),
-                        law.variable,
-                        end,
-                        side,
-                        replace(place, point=here.point),
-                    )
-                except Unsolved:
-                    return None
-                found += sign * oo if sign else 0
-    return found
+        term = y**order * _in_exponentials(piece.formula)
+        here = replace(place, point=place.between(y, piece.lower, piece.upper).point)
+        try:
+            ends = ((piece.lower, 1), (piece.upper, -1))
+            signs += [diverges(term, y, end, side, here) for end, side in ends if is_infinite(end)]
+        except Unsolved:
+            return None
+    return Add(*(sign * oo for sign in signs if sign))
 
 
 def _independent_parts(problem: Problem) -> list[list[Expr]]:
@@ -188,30 +174,23 @@ def _inherited(law: Law, problem: Problem, order: Expr, place: Place) -> Expr | 
 
 
 def _from_law(law: Law, order: Expr, place: Place) -> Expr:
-    y, parts = law.variable, []
-    for piece in law.pieces:
-        gaps = [gap for gap in (y - piece.lower, piece.upper - y) if not is_infinite(gap)]
-        parts.append(total(y**order * piece.formula, gaps, [y], place).value)
+    y = law.variable
+    parts = [
+        total(y**order * p.formula, gaps_within(p.lower, y, p.upper), [y], place).value for p in law.pieces
+    ]
     for atom in law.atoms:
-        if atom.index is None:
-            parts.append(atom.at**order * atom.mass)
-        else:
-            gaps = [
-                gap + EPSILON
-                for gap in (atom.index - atom.lower, atom.upper - atom.index)
-                if not is_infinite(gap)
-            ]
-            parts.append(total(atom.at**order * atom.mass, gaps, [atom.index], place).value)
+        k, term = atom.index, atom.at**order * atom.mass
+        gaps = [gap + EPSILON for gap in gaps_within(atom.lower, k, atom.upper)] if k else []
+        parts.append(total(term, gaps, [k], place).value if k else term)
     return summed(parts)
 
 
 def _has_moment(problem: Problem, place: Place) -> bool:
     """Whether the expression is integrable, seen from its square or from its absolute value."""
-    for bound in (problem.expression**2, abs(problem.expression)):
-        found = jointly(replace(problem, expression=bound), place).value
-        if is_finite(found) and not is_open(found):
-            return True
-    return False
+    bounds = (
+        replace(problem, expression=bound) for bound in (problem.expression**2, abs(problem.expression))
+    )
+    return any(is_finite(mean) and not is_open(mean) for mean in (jointly(b, place).value for b in bounds))
 
 
 def _by_factors(problem: Problem, place: Place, safe: bool) -> Expr | None:

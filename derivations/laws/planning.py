@@ -6,18 +6,17 @@ from functools import partial
 
 from sympy import Add, Expr, Max, Min, Mul, Symbol, true
 
-from workings.derivations.calculus.algebra import line, nesting
+from workings.derivations.calculus.algebra import line, most_closed
 from workings.derivations.calculus.place import Place
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.vocabulary import OrderStatistic
 from workings.derivations.laws.branches import first_kink
 from workings.derivations.laws.direct import direct_law
 from workings.derivations.laws.joint import FEW
-from workings.derivations.laws.law import Law
-from workings.derivations.laws.naming import named
-from workings.derivations.laws.notation import Names
-from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
+from workings.derivations.laws.law import Distribution, Law, Problem, RandomVariable
+from workings.derivations.laws.recognition import named
 from workings.derivations.laws.shortcuts import normal_law, normal_of, order_law
+from workings.derivations.laws.step_names import Names
 from workings.derivations.steps import Step
 
 _MANY = 2000
@@ -33,22 +32,7 @@ class Planner:
 
     def law(self, problem: Problem, name: Symbol, y: Symbol) -> Law:
         """The law of the problem's expression, which the steps call `name`, with y for its value."""
-        fallback: Law | None = None
-        failure = Unsolved("no way to derive it was found")
-        for way in self._ways(problem):
-            try:
-                law = way(name, y)
-            except Unsolved as error:
-                failure = error
-                continue
-            if not law.is_open:
-                return law
-            fallback = (
-                law if fallback is None or nesting(law.formulas) < nesting(fallback.formulas) else fallback
-            )
-        if fallback is None:
-            raise failure
-        return fallback
+        return most_closed((partial(way, name, y) for way in self._ways(problem)), lambda law: law.formulas)
 
     def _ways(self, problem: Problem) -> Iterator[Callable[[Symbol, Symbol], Law]]:
         expression = problem.expression

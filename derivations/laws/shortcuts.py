@@ -6,15 +6,14 @@ from itertools import product
 from sympy import Add, Expr, Function, S, Symbol, binomial, factor_terms, sqrt, true
 
 from workings.derivations.calculus.algebra import line, multiplied_out, size
-from workings.derivations.calculus.cells import Segment, joined, overlay
+from workings.derivations.calculus.decomposition import Segment, joined, overlay
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.laws.cumulative import running_totals
 from workings.derivations.laws.direct import finished
 from workings.derivations.laws.distributions import support
-from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.notation import density_of, within
-from workings.derivations.laws.problem import Distribution, Problem
+from workings.derivations.laws.law import Distribution, Law, Piece, Problem
+from workings.derivations.laws.step_names import density_of, within
 from workings.derivations.steps import Step
 
 

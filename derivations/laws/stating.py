@@ -20,8 +20,7 @@ from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.reading import as_expression, read
 from workings.derivations.formulas.vocabulary import symbol_name
 from workings.derivations.laws.distributions import FAMILIES, WHOLE, requirements
-from workings.derivations.laws.law import Law
-from workings.derivations.laws.problem import Distribution, Problem, RandomVariable, Wording
+from workings.derivations.laws.law import Distribution, Law, Problem, RandomVariable, Wording
 from workings.derivations.printing.likeness import require_clear_names
 
 MAX_VARIABLES = 100

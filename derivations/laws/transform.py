@@ -1,23 +1,23 @@
 """The change of variables: solve for one variable, and integrate the others out."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import sympy
-from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, cos, pi, sin
+from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, Tuple, cos, pi, sin
 
-from workings.derivations.calculus.algebra import degree, multiplied_out, size
-from workings.derivations.calculus.cells import Segment, Worked, sweep
+from workings.derivations.calculus.algebra import degree, most_closed, multiplied_out, size
+from workings.derivations.calculus.decomposition import Segment, Worked, sweep
+from workings.derivations.calculus.equations import TURN, Solution, roots
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation
-from workings.derivations.calculus.roots import TURN, Root, roots
 from workings.derivations.calculus.tidy import tidy
-from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.multiprecision import mp, order
-from workings.derivations.laws.branches import Bound
+from workings.derivations.laws.branches import Edge
 from workings.derivations.laws.joint import FEW, Cell
-from workings.derivations.laws.notation import Names
+from workings.derivations.laws.step_names import Names
 from workings.derivations.steps import Step
 
 
@@ -37,27 +37,15 @@ def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names, joint: E
 
     `joint` is the cell's weight by the names of its densities, for the steps.
     """
-    fallback: Share | None = None
-    failure = Unsolved(f"{cell.value} is constant")
-    for variant, pivot, backwards, steps in _ways(cell, place, names):
-        try:
-            change = {step.lhs: step.rhs for step in steps}
-            named = joint.xreplace(change) * (pivot if change else 1)  # polar coordinates have a Jacobian
-            share = _through(variant, pivot, backwards, y, place, names, named)
-        except Unsolved as error:
-            failure = error
-            continue
-        share = share._replace(steps=steps + share.steps)
-        if not _openness(share):
-            return share
-        fallback = share if fallback is None or _openness(share) < _openness(fallback) else fallback
-    if fallback is None:
-        raise failure
-    return fallback
 
+    def attempt(variant: Cell, pivot: Symbol, backwards: bool, steps: list[Step]) -> Share:
+        change = {step.lhs: step.rhs for step in steps}
+        named = joint.xreplace(change) * (pivot if change else 1)  # polar coordinates have a Jacobian
+        share = _through(variant, pivot, backwards, y, place, names, named)
+        return share._replace(steps=steps + share.steps)
 
-def _openness(share: Share) -> int:
-    return sum(len(segment.result.value.atoms(Integral, sympy.Sum)) for segment in share.segments)
+    ways = (partial(attempt, *way) for way in _ways(cell, place, names))
+    return most_closed(ways, lambda share: Tuple(*(segment.result.value for segment in share.segments)))
 
 
 def _ways(cell: Cell, place: Place, names: Names) -> Iterator[tuple[Cell, Symbol, bool, list[Step]]]:
@@ -82,20 +70,15 @@ def _polar(cell: Cell, place: Place, names: Names) -> tuple[Cell, Symbol, list[S
         return None
     r, t = Symbol(names.fresh("r", "rho"), positive=True), Symbol(names.fresh("theta", "phi"), positive=True)
     change = {x: r * cos(t), y: r * sin(t)}
-    weight = sympy.powsimp(cell.weight.xreplace(change), combine="exp")
-    weight = weight.replace(
-        lambda e: e.is_Add,
-        lambda e: multiplied_out(multiplied_out(e).xreplace({sin(t) ** 2: 1 - cos(t) ** 2})),
-    )
-    weight = weight.replace(
-        sympy.exp,
-        lambda e: sympy.exp(multiplied_out(multiplied_out(e).xreplace({sin(t) ** 2: 1 - cos(t) ** 2}))),
-    )
-    ranges = {v: span for v, span in cell.ranges.items() if v not in free} | {
-        t: (S.Zero, 2 * pi),
-        r: (S.Zero, S.Infinity),
-    }
-    bounds = (*cell.bounds, Bound(r), Bound(t), Bound(2 * pi - t))
+
+    def flat(part: Expr) -> Expr:
+        return multiplied_out(multiplied_out(part).xreplace({sin(t) ** 2: 1 - cos(t) ** 2}))
+
+    weight = sympy.powsimp(cell.weight.xreplace(change), combine="exp").replace(lambda e: e.is_Add, flat)
+    weight = weight.replace(sympy.exp, lambda e: sympy.exp(flat(e)))
+    ranges = {v: span for v, span in cell.ranges.items() if v not in free}
+    ranges |= {t: (S.Zero, 2 * pi), r: (S.Zero, S.Infinity)}
+    bounds = (*cell.bounds, Edge(r), Edge(t), Edge(2 * pi - t))
     steps = [
         Step(f"In polar coordinates, whose Jacobian is {r}, write", old, new, role="definition")
         for old, new in change.items()
@@ -158,7 +141,7 @@ def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: P
 
 def _inverses(
     cell: Cell, pivot: Symbol, y: Symbol, place: Place, names: Names
-) -> Iterator[tuple[Root, Symbol | None]]:
+) -> Iterator[tuple[Solution, Symbol | None]]:
     """Each branch of the inverse. A periodic one repeats a few times, or else once for each integer."""
     for root in roots(cell.value - y, pivot):
         if not root.value.has(TURN):
@@ -171,12 +154,7 @@ def _inverses(
             turns = [Symbol(names.fresh("j", "i"), integer=True)]
         else:
             turns = [S(n) for n in range(-int(mp.ceil(reach / 2)) - 1, int(mp.ceil(reach / 2)) + 2)]
-        for turn in turns:
-            at = {TURN: turn}
-            yield (
-                Root(root.value.xreplace(at), tuple(c.xreplace(at) for c in root.conditions)),
-                turn if turn.is_Symbol else None,
-            )
+        yield from ((root.at_turn(turn), turn if turn.is_Symbol else None) for turn in turns)
 
 
 def one_integral(segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr | None:

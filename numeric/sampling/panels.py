@@ -20,7 +20,7 @@ def _running_weights() -> Array:
     return np.ascontiguousarray(legendre.legval(np.linspace(-1, 1, _CELLS + 1), antiderivatives).T, float)
 
 
-class Inversion:
+class PanelSampler:
     """Draws in proportion to an integrand, whose parameters may differ from draw to draw."""
 
     def __init__(self, integral: Quadrature) -> None:

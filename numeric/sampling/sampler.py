@@ -7,14 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from sympy import Dummy, Symbol, true
+from sympy import Symbol, true
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws.distributions import FAMILIES
-from workings.derivations.laws.law import Law, Piece
-from workings.derivations.laws.problem import Problem, RandomVariable, replaced
+from workings.derivations.laws.law import Law, Piece, Problem, RandomVariable, replaced
 from workings.numeric.compiled import Values, require_values, substitute
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
 from workings.numeric.evaluation.floats.formula import prepare
@@ -22,17 +21,16 @@ from workings.numeric.evaluation.floats.quadrature import Quadrature
 from workings.numeric.evaluation.floats.rounding import TINY
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import generator
-from workings.numeric.sampling.panels import Inversion
+from workings.numeric.sampling.panels import PanelSampler
 from workings.numeric.sampling.rare import Boxes, Scores
 from workings.numeric.sampling.recipes import RECIPES
-from workings.numeric.sampling.ties import Draws, Guarded, Reading, whole_number
+from workings.numeric.sampling.ties import UNDECIDED, ExactValue, Guarded, Sampled, whole_number
 
 _PILOT = 2**15
 _RARE = 2e-3
 _BATCH = 2**17
 _ROUNDS = 20_000
 _ROW_COST = 800  # a density with random parameters is integrated anew for each draw
-_UNDECIDED = Dummy("undecided")  # the column that marks the rows which rounding has spoilt
 
 
 def parameters(problem: Problem) -> set[Symbol]:
@@ -53,7 +51,7 @@ class _Variable:
     """One random variable, with numbers for its fixed parameters. `parents` are the random ones."""
 
     def __init__(
-        self, variable: RandomVariable, values: dict[str, Any], discrete: Mapping[Symbol, Reading]
+        self, variable: RandomVariable, values: dict[str, Any], discrete: Mapping[Symbol, ExactValue]
     ) -> None:
         self.symbol, self._source, self._values = variable.symbol, variable.distribution, values
         self.parents = {symbol for symbol in _mentioned(variable) if symbol.name not in values}
@@ -71,7 +69,7 @@ class _Variable:
             self._guarded = [Guarded(part, discrete) for part in self._parameters]
 
     @functools.cached_property
-    def reading(self) -> Reading | None:
+    def reading(self) -> ExactValue | None:
         """How to read a draw exactly, if the variable is discrete."""
         source = self._source
         if isinstance(source, Law):
@@ -110,7 +108,7 @@ class _Variable:
                 if scores
                 else self.inner.columns(rng, size, parents)
             )
-            value, error = self.inner.of(drawn, size)
+            value, error = self.inner.expression(drawn, size)
             return value, ~(error <= 1e-9 * np.abs(value)) & ~np.isnan(value)
         if isinstance(self._source, Law):
             if scores:
@@ -119,7 +117,7 @@ class _Variable:
         fixed, spoilt = [], np.zeros(size, bool)
         for part, guarded in zip(self._parameters, self._guarded, strict=True):
             if part.free_symbols:
-                value, error = guarded(parents, size)
+                value, error = guarded({**parents, UNDECIDED: spoilt}, size)
                 spoilt |= np.isinf(error)
             fixed.append(value if part.free_symbols else np.float64(prepare(part).constant))
         try:
@@ -138,12 +136,12 @@ class _Variable:
         return NumericForm(self._source, self._values)
 
     @functools.cached_property
-    def _inversion(self) -> Inversion:
+    def _inversion(self) -> PanelSampler:
         assert isinstance(self._source, Law)
         lower, upper, formula = (
             substitute(part, self._values) for part in vars(self._source.pieces[0]).values()
         )
-        return Inversion(Quadrature(formula, self._source.variable, lower, upper, prepare))
+        return PanelSampler(Quadrature(formula, self._source.variable, lower, upper, prepare))
 
     @functools.cached_property
     def _by_score(self) -> tuple[Array, Array]:
@@ -170,11 +168,11 @@ class Sampler:
         problem, numbers = problem.as_written, {symbol: known[symbol.name] for symbol in needed}
         self.event = replaced(problem.event, numbers)
         self._variables: list[_Variable] = []
-        discrete: dict[Symbol, Reading] = {}
+        discrete: dict[Symbol, ExactValue] = {}
         for variable in problem.variables:
             self._variables.append(drawn := _Variable(variable, known, discrete))
             discrete |= {drawn.symbol: drawn.reading} if drawn.reading else {}
-        self._value = Guarded(replaced(problem.expression, numbers), discrete)
+        self.expression = Guarded(replaced(problem.expression, numbers), discrete)
         self._happens = Guarded(self.event, discrete)
         self._given = bool(given)
         self._deciding = {variable.symbol for variable in problem.needed(self.event.free_symbols)}
@@ -182,16 +180,9 @@ class Sampler:
     def __call__(self, rng: np.random.Generator, size: int) -> Array:
         return self.draws(rng, size).value
 
-    def draws(self, rng: np.random.Generator, size: int) -> Draws:
+    def draws(self, rng: np.random.Generator, size: int) -> Sampled:
         """The draws with their errors. One that may or may not meet the event is kept, as undecided."""
-        return self.of(self.columns(rng, size), size)
-
-    def of(self, columns: Columns, size: int) -> Draws:
-        """The expression at draws of its variables."""
-        (value, error), undecided = self._value(columns, size), columns[_UNDECIDED] > 0
-        if not undecided.any():
-            return Draws(value, error)
-        return Draws(np.where(undecided & np.isnan(value), 0, value), np.where(undecided, np.inf, error))
+        return self.expression(self.columns(rng, size), size)
 
     @property
     def cost(self) -> float:
@@ -209,7 +200,7 @@ class Sampler:
         boxes = self._plan[0]
 
         def hits(rng: np.random.Generator, size: int) -> Any:
-            undecided = self._accepted(rng, size, boxes)[_UNDECIDED]
+            undecided = self._accepted(rng, size, boxes)[UNDECIDED]
             return np.array([undecided.size - undecided.sum(), undecided.size])
 
         return boxes.mass if boxes else 1.0, hits
@@ -223,11 +214,11 @@ class Sampler:
         every: bool = True,
     ) -> dict[Symbol, Array]:
         """Draws of the variables, whether or not the event happens."""
-        columns = {**given, _UNDECIDED: np.zeros(size)}
+        columns = {**given, UNDECIDED: np.zeros(size)}
         for variable in self._variables:
             scored = every or variable.symbol in self._deciding
             columns[variable.symbol], spoilt = variable.draw(rng, columns, size, scores if scored else None)
-            np.putmask(columns[_UNDECIDED], np.broadcast_to(spoilt, size), 1)
+            columns[UNDECIDED] = np.maximum(columns[UNDECIDED], spoilt)
         return columns
 
     def columns(
@@ -265,8 +256,8 @@ class Sampler:
     def _may_happen(self, columns: Columns, size: int) -> Any:
         """Where the event happens or is undecided. The latter rows are marked."""
         value, error = self._happens(columns, size)
-        np.putmask(columns[_UNDECIDED], error > 0, 1)
-        return (value > 0) | (columns[_UNDECIDED] > 0)
+        columns[UNDECIDED][:] = error > 0
+        return (value > 0) | (error > 0)
 
     def _scored(self, rng: np.random.Generator, scores: Array) -> dict[Symbol, Array]:
         return self.free(rng, len(scores), {}, Scores(iter(scores.T)), every=False)

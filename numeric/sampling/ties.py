@@ -15,11 +15,13 @@ from sympy import Add, And, Basic, Dummy, Expr, Mul, Piecewise, Pow, S, Symbol, 
 
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.functions import record_of
-from workings.derivations.laws.problem import replaced, unevaluated
+from workings.derivations.laws.law import replaced, unevaluated
 from workings.numeric.evaluation.floats.arrays import Array, Columns, evaluate, take
 from workings.numeric.evaluation.floats.formula import prepare
 
-Reading = Callable[[float], Expr]  # the exact value that a discrete draw stands for
+ExactValue = Callable[[float], Expr]  # the exact value that a discrete draw stands for
+
+UNDECIDED = Dummy("undecided")  # the column that marks the rows which rounding has spoilt
 
 _SAFETY = 8  # a running error is an estimate
 _ROUNDED = 1 + S(2) ** -60  # as a factor it changes no float, and brings a draw's own rounding error
@@ -29,7 +31,7 @@ _JUMPS: dict[Any, Any] = {floor: np.floor, ceiling: np.ceil, sign: np.sign}
 _STEPPED = (*_JUMPS, sympy.Rel, sympy.Mod, sympy.frac, sympy.Heaviside, sympy.KroneckerDelta)
 
 
-class Draws(NamedTuple):
+class Sampled(NamedTuple):
     """Values, and how far each may be from the true one. That is infinite where a row is undecided."""
 
     value: Array
@@ -50,13 +52,13 @@ def whole_number(draw: float) -> Expr:
 class Guarded:
     """A formula or condition in random variables, of which the `discrete` ones can be read exactly."""
 
-    def __init__(self, formula: Basic, discrete: Mapping[Symbol, Reading]) -> None:
+    def __init__(self, formula: Basic, discrete: Mapping[Symbol, ExactValue]) -> None:
         self._discrete = dict(discrete)
         self._jumps: dict[Expr, Symbol] = {}  # the inner ones first
         self._smooth = self._without_jumps(formula, False)
 
-    def __call__(self, columns: Columns, size: int) -> Draws:
-        columns, undecided = dict(columns), np.zeros(size, bool)
+    def __call__(self, columns: Columns, size: int) -> Sampled:
+        columns, undecided = dict(columns), columns[UNDECIDED] > 0
         with np.errstate(all="ignore"):
             for jump, symbol in self._jumps.items():
                 columns[symbol], unsure = self._settled(jump, columns, size)
@@ -65,8 +67,9 @@ class Guarded:
                 value, error = self._estimate(self._smooth, columns, size)
             else:
                 value, error = evaluate(self._smooth, columns, size), np.zeros(size)
-        value = np.where(undecided & np.isnan(value), 0.0, value)
-        return Draws(value, np.where(undecided, np.inf, error))
+        if not undecided.any():
+            return Sampled(value, error)
+        return Sampled(np.where(undecided & np.isnan(value), 0.0, value), np.where(undecided, np.inf, error))
 
     def _without_jumps(self, node: Any, in_jump: bool) -> Any:
         if not node.free_symbols:
@@ -94,12 +97,12 @@ class Guarded:
         self._discrete[symbol] = whole_number
         return symbol
 
-    def _estimate(self, formula: Expr, columns: Columns, size: int) -> Draws:
+    def _estimate(self, formula: Expr, columns: Columns, size: int) -> Sampled:
         rounded = frozenset(s for s in formula.free_symbols if self._discrete.get(s) is not whole_number)
         found = prepare(_with_rounding(formula, rounded)).estimate(columns, size)
         error = np.broadcast_to(0.0 if (error := found.error()) is None else _SAFETY * error, size)
         if not (rows := np.flatnonzero(~np.isfinite(found.value + error))).size:
-            return Draws(found.value, error)
+            return Sampled(found.value, error)
         # A part has no real value, or it overflows, or floats lack its function.
         value, error, parts = found.value.copy(), error.copy(), dict[Basic, Any]()
         value[rows] = plain = evaluate(formula, take(columns, rows), rows.size, parts)
@@ -110,7 +113,7 @@ class Guarded:
         )
         off = np.where(np.isnan(plain), 0, _UNKNOWN_ERROR * np.abs(plain) if unknown else np.inf)
         error[rows] = np.where(beyond, np.inf, off)
-        return Draws(value, error)
+        return Sampled(value, error)
 
     def _settled(self, jump: Expr, columns: Columns, size: int) -> tuple[Array, Any]:
         """A jump's values, and where they are undecided."""

@@ -14,7 +14,7 @@ from workings.derivations.laws.moments import moment
 from workings.numeric.worker import Stopped, each
 from workings.verify.derivation import checked_law
 from workings.verify.sampling.law_checks import Failed
-from workings.verify.sampling.moments import agrees, by_quadrature
+from workings.verify.sampling.moment_checks import agrees, by_quadrature
 
 GUARD_SECONDS = 300  # work is counted, so only a hang reaches this
 LAWS = [

@@ -6,7 +6,7 @@ from workings.derivations import Unsolved
 from workings.derivations.laws import Distribution, Law, law_of, problem_of
 from workings.derivations.laws.distributions import FAMILIES, support
 from workings.derivations.laws.law import Piece
-from workings.derivations.laws.naming import named
+from workings.derivations.laws.recognition import named
 from workings.numeric import NumericForm
 from workings.numeric.named import _LAWS, closed_forms
 from workings.verify import derive

@@ -4,8 +4,7 @@ from scipy import stats
 from sympy import Symbol
 
 from workings.derivations import InputError, Unsolved, read
-from workings.derivations.laws.law import Law
-from workings.derivations.laws.problem import Distribution, Problem, RandomVariable
+from workings.derivations.laws.law import Distribution, Law, Problem, RandomVariable
 from workings.numeric import Sampler
 from workings.numeric.sampling.recipes import RECIPES
 

@@ -17,7 +17,7 @@ import workings.numeric
 import workings.verify
 from workings.derivations import InputError, Unsolved
 from workings.derivations.laws import law_of, problem_of
-from workings.derivations.laws.naming import named
+from workings.derivations.laws.recognition import named
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
 

@@ -9,7 +9,7 @@ from workings.derivations import InputError, Unsolved, read
 from workings.derivations.laws import Atom, Piece, law_of
 from workings.verify import derive
 from workings.verify.sampling.law_checks import Failed, check_law
-from workings.verify.sampling.moments import _moment, checked_cdf
+from workings.verify.sampling.moment_checks import _moment, checked_cdf
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from workings.derivations.laws import problem_of
 from workings.derivations.printing import text
 from workings.verify import check, has_density, has_law, has_mean, has_probability, has_variance
 from workings.verify.sampling.confidence import proportion
-from workings.verify.sampling.ranges import value_range
+from workings.verify.sampling.value_range import value_range
 
 NORMAL, UNIT = "X, Y ~ Normal(0, s)", "U, V ~ Uniform(0, 1)"
 WEIGHT = "Piecewise((exp(-R^2/2), R < 2), (0, True))"

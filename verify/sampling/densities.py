@@ -9,7 +9,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Piece, law_of, problem_of
-from workings.derivations.laws.naming import named
+from workings.derivations.laws.recognition import named
 from workings.derivations.printing import text
 from workings.numeric.compiled import number, substitute
 from workings.numeric.form import NumericForm
@@ -17,16 +17,16 @@ from workings.numeric.runs import generator
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Settings, all_of
 from workings.verify.evidence import Evidence, Gap, Rejection, Survey, judge
-from workings.verify.sampling.law_checks import Trial
-from workings.verify.sampling.points import Point, narrowed
-from workings.verify.sampling.questions import Comparison, RandomQuestion, Setup, upward
-from workings.verify.sampling.trials import Plan, Source, fits
+from workings.verify.sampling.law_checks import LawTrial
+from workings.verify.sampling.monte_carlo import DrawSource, Plan, fits
+from workings.verify.sampling.parameters import Parameters, narrowed
+from workings.verify.sampling.questions import CaseClaim, RandomQuestion, Setup, upward
 from workings.verify.statements import equal
 from workings.verify.verdict import Cause, Witness
 
 
 def _fit(
-    source: Source, law: Law, within: tuple[float, float], point: Point, plan: Plan, tolerance: float
+    source: DrawSource, law: Law, within: tuple[float, float], point: Parameters, plan: Plan, tolerance: float
 ) -> Evidence:
     evidence: Evidence = Gap("nothing was drawn")
     form = NumericForm(law, point)
@@ -51,7 +51,7 @@ def _fit(
     return evidence
 
 
-def _same_density(printed: Basic, x: Symbol, on: tuple[Expr, Expr], law: Law, values: Point) -> Claim:
+def _same_density(printed: Basic, x: Symbol, on: tuple[Expr, Expr], law: Law, values: Parameters) -> Claim:
     """Densities are compared between their breakpoints, since a single point carries no mass."""
     known = narrowed(law.assumptions, values)
     printed, derived = (
@@ -89,11 +89,11 @@ class DensityQuestion(RandomQuestion):
             self.setup, self.setup.assumptions.read(printed, evaluate=False), self.x, self.on
         )
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+    def compared(self, law: Law, trials: list[LawTrial], settings: Settings) -> list[CaseClaim]:
         """The printed density against the derived one."""
         return [((), _same_density(self.printed, self.x, self.on, law, self.setup.values))]
 
-    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+    def sampled(self, source: DrawSource, point: Parameters, plan: Plan) -> Evidence:
         """The probabilities of intervals within the range."""
         lower, upper = (number(end, point) for end in self.on)
         evidence = _fit(source, self._law, (lower, upper), point, plan, self.setup.tolerance)
@@ -149,7 +149,7 @@ class LawQuestion(RandomQuestion):
             else None
         )
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+    def compared(self, law: Law, trials: list[LawTrial], settings: Settings) -> list[CaseClaim]:
         """The densities, and the point masses if both laws list them alike."""
         claimed, values, self._found = self.law, self.setup.values, law
         known = narrowed(law.assumptions, values)
@@ -175,6 +175,6 @@ class LawQuestion(RandomQuestion):
             )
         return [((), all_of(parts) if len(parts) > 1 else parts["the density"])]
 
-    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+    def sampled(self, source: DrawSource, point: Parameters, plan: Plan) -> Evidence:
         """The probabilities of intervals and of point masses."""
         return _fit(source, self.law, (-np.inf, np.inf), point, plan, self.setup.tolerance)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from sympy import Basic, Expr, S
+from sympy import Expr, S, Tuple
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.law import Law
@@ -16,9 +16,9 @@ from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, generator
 from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.verify.evidence import Survey
-from workings.verify.sampling.cells import Cells, real
+from workings.verify.sampling.bins import Bins, real
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.points import Point, points, spelt
+from workings.verify.sampling.parameters import Parameters, points, spelt
 
 _DRAWS = 2**19
 _PILOT = 2**12
@@ -31,16 +31,16 @@ class Failed(Unsolved):
 
 
 @dataclass(frozen=True)
-class Trial:
+class LawTrial:
     """A law that passed at one `point`. `hints` are places where its density is large."""
 
-    point: Point
+    point: Parameters
     hints: tuple[float, ...]
     draws: int
     resolution: float
 
 
-def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[Trial]:
+def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[LawTrial]:
     """Check a law at `values`, and at other points that meet its assumptions.
 
     It must mention only the problem's parameters, be real and non-negative, have mass 1, and agree with
@@ -53,7 +53,7 @@ def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[Tria
         raise Failed(
             f"it mentions {', '.join(sorted(map(text, leaked)))}, which is no parameter of the problem"
         )
-    if any(part.has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity) for part in _formulas(law)):
+    if Tuple(law.formulas, *(atom.at for atom in law.atoms)).has(S.ImaginaryUnit, S.NaN, S.ComplexInfinity):
         raise Failed("it is not written in real terms")
     own = points(symbols, law.assumptions, 1, values) if values or not symbols else []
     count = 1 if law.is_open else _POINTS
@@ -70,7 +70,7 @@ def check_law(law: Law, values: Mapping[str, Expr], seed: Seed = 0) -> list[Tria
     return trials
 
 
-def survey(trials: list[Trial]) -> Survey:
+def survey(trials: list[LawTrial]) -> Survey:
     """The evidence that the trials give."""
     first, more = trials[0], len(trials) - 1
     where = f" at {spelt(first.point)}" if first.point else ""
@@ -84,7 +84,7 @@ def survey(trials: list[Trial]) -> Survey:
     )
 
 
-def form_at(law: Law, point: Point, hints: tuple[float, ...]) -> NumericForm:
+def form_at(law: Law, point: Parameters, hints: tuple[float, ...]) -> NumericForm:
     """The law's numeric form, which its checks and its moments share."""
     return _form(law, frozenset(point.items()), hints)
 
@@ -94,13 +94,7 @@ def _form(law: Law, point: frozenset[tuple[str, Expr]], hints: tuple[float, ...]
     return NumericForm(law, dict(point), hints)
 
 
-def _formulas(law: Law) -> list[Basic]:
-    return [piece.formula for piece in law.pieces] + [
-        part for atom in law.atoms for part in (atom.at, atom.mass)
-    ]
-
-
-def _trial(law: Law, point: Point, rng: np.random.Generator, draws: int) -> Trial:
+def _trial(law: Law, point: Parameters, rng: np.random.Generator, draws: int) -> LawTrial:
     assert law.problem is not None
     where = f" at {spelt(point)}" if point else ""
     sampler = Sampler(law.problem, point)
@@ -119,14 +113,14 @@ def _trial(law: Law, point: Point, rng: np.random.Generator, draws: int) -> Tria
         raise Failed(f"its density is negative or not real at {text(law.variable)} = {bad[0]:.6g}{where}")
     if not abs(form.mass - 1) < (1e-6 if law.is_open else 1e-9):
         raise Failed(f"its mass is {form.mass:.10g}{where}")
-    cells = Cells(form, pilot)
-    misfit, resolution = cells.judge(cells.count(sample), draws, RATE / _POINTS)
+    bins = Bins(form, pilot)
+    misfit, resolution = bins.judge(bins.count(sample), draws, RATE / _POINTS)
     if misfit:
         raise Failed(
             f"it gives a value {misfit.event} the probability {misfit.probability:.4g}{where}, "
             f"but the share of {draws:,} draws is {misfit.share:.4g}"
         )
-    return Trial(point, hints, draws, resolution)
+    return LawTrial(point, hints, draws, resolution)
 
 
 def _places(form: NumericForm, pilot: Array) -> Array:

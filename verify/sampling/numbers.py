@@ -18,14 +18,14 @@ from workings.numeric.sampling.sampler import Sampler
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Settings, custom
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
-from workings.verify.sampling import trials as monte_carlo
+from workings.verify.sampling import monte_carlo
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.law_checks import Trial
-from workings.verify.sampling.moments import by_quadrature, checked_moment
-from workings.verify.sampling.points import Point, narrowed, spelt
-from workings.verify.sampling.questions import MOST_DRAWS, Comparison, RandomQuestion, Setup, upward
-from workings.verify.sampling.ranges import value_range
-from workings.verify.sampling.trials import Interval, Plan, Source
+from workings.verify.sampling.law_checks import LawTrial
+from workings.verify.sampling.moment_checks import by_quadrature, checked_moment
+from workings.verify.sampling.monte_carlo import DrawSource, Interval, Plan
+from workings.verify.sampling.parameters import Parameters, narrowed, spelt
+from workings.verify.sampling.questions import MOST_DRAWS, CaseClaim, RandomQuestion, Setup, upward
+from workings.verify.sampling.value_range import value_range
 from workings.verify.slips.causes import find_edit
 from workings.verify.slips.numerals import numeral, printed_number
 from workings.verify.statements import equal
@@ -79,20 +79,20 @@ class NumberQuestion(RandomQuestion):
         """The same question about another value."""
         return NumberQuestion(self.setup, printed, self.quantity)
 
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+    def compared(self, law: Law, trials: list[LawTrial], settings: Settings) -> list[CaseClaim]:
         """The printed value against the derived one, on each side of where that converges."""
         values, central = self.setup.values, self.quantity == "variance"
         moment = checked_moment(law, trials, S(1 + central), central, settings.seconds)
         if not moment.cases:
             return [((), None if moment.doubt else self._against(moment.formula, law, trials[0]))]
-        found: list[Comparison] = []
+        found: list[CaseClaim] = []
         for case, trial in (pair for pair in moment.cases if pair[0].admits(values)):
             within = replace(law, assumptions=law.assumptions.also(*case.conditions))
             comparison = None if case.result is None else self._against(case.result, within, trial)
             found.append((case.undecided(values), comparison))
         return found
 
-    def _against(self, derived: Expr, law: Law, trial: Trial) -> Claim:
+    def _against(self, derived: Expr, law: Law, trial: LawTrial) -> Claim:
         values = self.setup.values
         fixed = substitute(derived, values)
         if not is_finite(fixed):
@@ -102,7 +102,7 @@ class NumberQuestion(RandomQuestion):
             return printed_number(sign + decimal.digits, fixed)
         return equal(substitute(self.printed, values), fixed, assume=narrowed(law.assumptions, values))
 
-    def _against_divergence(self, derived: Basic, law: Law, trial: Trial) -> Evidence:
+    def _against_divergence(self, derived: Basic, law: Law, trial: LawTrial) -> Evidence:
         """The derivation has found that the moment diverges, and quadrature has agreed at the trial."""
         point, central = trial.point | self.setup.values, self.quantity == "variance"
         if substitute(exact(self.printed), self.setup.values) == derived:
@@ -120,7 +120,7 @@ class NumberQuestion(RandomQuestion):
         claimed = "undefined" if math.isnan(value) else f"{value:.4g}"
         return Counterexample(Witness(point, claimed, truth), recheck, "derivation")
 
-    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+    def sampled(self, source: DrawSource, point: Parameters, plan: Plan) -> Evidence:
         """Draw until the value is outside the bounds, or they are within the tolerance of it."""
         value = number(exact(self.printed), point)
         if not math.isfinite(value):
@@ -175,7 +175,7 @@ class NumberQuestion(RandomQuestion):
         size = f"{upward(100 * error / abs(value))}%" if error < _BLIND * abs(value) else upward(error)
         return Survey(seen.draws, f"an error of {size}", "draws", "Monte Carlo")
 
-    def _unbounded(self, seen: Interval, value: float, point: Point) -> str:
+    def _unbounded(self, seen: Interval, value: float, point: Parameters) -> str:
         return (
             f"{seen.draws:,} draws give {seen.estimate:.4g} against the claimed {value:.4g}"
             f"{' at ' + spelt(point) if point else ''}, but rare large values could move it anywhere: "
@@ -184,7 +184,7 @@ class NumberQuestion(RandomQuestion):
         )
 
     def _intervals(
-        self, source: Source, point: Point, plan: Plan, claim: tuple[float, float]
+        self, source: DrawSource, point: Parameters, plan: Plan, claim: tuple[float, float]
     ) -> Iterator[Interval]:
         setup = self.setup
         if self.quantity == "probability":
@@ -206,7 +206,9 @@ class NumberQuestion(RandomQuestion):
             draw, span = monte_carlo.pairs(draw), (0, (high - low) ** 2 / 2)
         return monte_carlo.means(draw, span, variance, claim, plan)
 
-    def _probabilities(self, source: Source, point: Point, plan: Plan, least: float) -> Iterator[Interval]:
+    def _probabilities(
+        self, source: DrawSource, point: Parameters, plan: Plan, least: float
+    ) -> Iterator[Interval]:
         def count(rng: np.random.Generator, size: int) -> Any:
             value, error = source.draws(rng, size)
             if not ((hit := value == 1) | (value == 0)).all():

@@ -14,7 +14,7 @@ from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.laws import Law, Problem, law_of
 from workings.derivations.laws.engine import law_cases
-from workings.derivations.laws.notation import given
+from workings.derivations.laws.step_names import given
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import substitute
@@ -23,10 +23,10 @@ from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge, weakest
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.law_checks import Trial, check_law, survey
-from workings.verify.sampling.points import Point, narrowed, points, spelt
+from workings.verify.sampling.law_checks import LawTrial, check_law, survey
+from workings.verify.sampling.monte_carlo import DrawSource, Plan
+from workings.verify.sampling.parameters import Parameters, narrowed, points, spelt
 from workings.verify.sampling.simulators import Simulator, parameter_names
-from workings.verify.sampling.trials import Plan, Source
 from workings.verify.statements import claim
 from workings.verify.verdict import Cause, Witness
 
@@ -35,7 +35,7 @@ MOST_DRAWS = 2**24
 _FIRST_DRAWS = 2**16
 
 Conditions = tuple[Basic, ...]
-Comparison = tuple[Conditions, Claim | None]  # with no claim where nothing was derived
+CaseClaim = tuple[Conditions, Claim | None]  # with no claim where nothing was derived
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Setup:
 
     subject: Problem | Callable[..., Any]
     assumptions: Assumptions
-    values: Point
+    values: Parameters
     tolerance: float = 0.01
     draws: int | None = None
     prove: bool = True
@@ -72,7 +72,7 @@ class Setup:
         event = self.subject.event if isinstance(self.subject, Problem) else true
         return what if event is true else given(what, event)
 
-    def source(self, point: Point) -> Source:
+    def source(self, point: Parameters) -> DrawSource:
         """Draws at a point."""
         subject = self.subject
         return Sampler(subject, point) if isinstance(subject, Problem) else Simulator(subject, point)
@@ -92,11 +92,11 @@ class RandomQuestion(Question):
         """The parameters of what is claimed."""
 
     @abstractmethod
-    def compared(self, law: Law, trials: list[Trial], settings: Settings) -> list[Comparison]:
+    def compared(self, law: Law, trials: list[LawTrial], settings: Settings) -> list[CaseClaim]:
         """The same claim as one about formulas, in each case that the checked law leaves open."""
 
     @abstractmethod
-    def sampled(self, source: Source, point: Point, plan: Plan) -> Evidence:
+    def sampled(self, source: DrawSource, point: Parameters, plan: Plan) -> Evidence:
         """The evidence of draws at one point."""
 
     def examine(self, settings: Settings) -> Evidence:
@@ -121,7 +121,7 @@ class RandomQuestion(Question):
         """Case by case and border by border, since a proof must cover every value of the parameters."""
         found: list[tuple[str, Evidence]] = []
         left_out: list[Conditions] = []
-        trials: list[Trial] = []
+        trials: list[LawTrial] = []
         for case, comparison, steps in self._comparisons(problem, settings, trials):
             self._has_cases |= bool(case)
             if self.printed is not None and _divides_by_zero(self.printed, case):
@@ -143,7 +143,7 @@ class RandomQuestion(Question):
         return weakest(found)
 
     def _comparisons(
-        self, problem: Problem, settings: Settings, trials: list[Trial]
+        self, problem: Problem, settings: Settings, trials: list[LawTrial]
     ) -> Iterator[tuple[Conditions, Claim | None, tuple[Step, ...]]]:
         """Each case with its comparison, and the steps to its law. The law's checks join `trials`."""
         values = self.setup.values
@@ -157,7 +157,7 @@ class RandomQuestion(Question):
                     (c.conditions, c.result) for c in law_cases(problem.subs(fixed) if fixed else problem)
                 ]
         for case, law in laws:
-            parts: list[Comparison] = [((), None)]
+            parts: list[CaseClaim] = [((), None)]
             with contextlib.suppress(Unsolved, InputError):
                 if law is not None:
                     trials += (passed := check_law(law, values, settings.seed))
@@ -181,7 +181,9 @@ class RandomQuestion(Question):
         last = substitute(case[-1], self.setup.values)
         return isinstance(claim(last.negated, assume=known).question.examine(settings), Proof)
 
-    def _plans(self, seed: tuple[int, int], most: int, rate: float) -> Iterator[tuple[Source, Point, Plan]]:
+    def _plans(
+        self, seed: tuple[int, int], most: int, rate: float
+    ) -> Iterator[tuple[DrawSource, Parameters, Plan]]:
         setup = self.setup
         chosen = points(setup.symbols | self.symbols, setup.assumptions, _POINTS, setup.values)
         for stream, point in enumerate(chosen):

@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Expr
 
 from workings.derivations.errors import InputError
-from workings.numeric.sampling.ties import Draws
+from workings.numeric.sampling.ties import Sampled
 
 _GENERATOR = ("rng", "generator", "random_state")
 _ONE_AT_A_TIME = 100  # what a call for each draw costs, in vectorised draws
@@ -44,7 +44,7 @@ class Simulator:
         numbers = {name: int(value) if value.is_Integer else float(value) for name, value in point.items()}
         self._arguments = {name: value for name, value in numbers.items() if takes_any or name in accepted}
 
-    def draws(self, rng: np.random.Generator, size: int) -> Draws:
+    def draws(self, rng: np.random.Generator, size: int) -> Sampled:
         """What the function gives, which is taken to be exact."""
         arguments: dict[str, Any] = dict(self._arguments)
         if self._rng:
@@ -63,4 +63,4 @@ class Simulator:
         if draws.shape != (size,) or draws.dtype.kind not in "biuf":
             got = f"{draws.dtype.name} values in the shape {draws.shape}"
             raise InputError(f"{self._name} must give one real number for each of {size} draws, not {got}")
-        return Draws(draws.astype(float), np.zeros(size))
+        return Sampled(draws.astype(float), np.zeros(size))

@@ -29,7 +29,7 @@ from sympy import (
     tan,
 )
 
-from workings.derivations.calculus.roots import NOWHERE, TURN, roots
+from workings.derivations.calculus.equations import TURN, roots
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import is_smooth
@@ -78,7 +78,7 @@ def zeros(gap: Expr, x: Symbol) -> list[Expr]:
     if count_ops(gap) > _LONGEST or gap.has(Integral, Sum, Product, Limit, Derivative, Piecewise, I):
         return []
     try:
-        found = [root.value for root in roots(gap, x) if root.value != NOWHERE]
+        found = [root.value for root in roots(gap, x)]
     except (Unsolved, TypeError, ValueError):
         return []
     return list(dict.fromkeys(z.xreplace({TURN: S(turn)}) for turn in (0, 1, -1, 2) for z in found))

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from sympy import Rational, Symbol, exp, log, sqrt
 
 from workings.derivations import read
+from workings.derivations.calculus.equations import TURN, roots
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.precise import value

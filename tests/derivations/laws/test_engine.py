@@ -8,7 +8,7 @@ from workings.derivations.formulas.precise import value
 from workings.derivations.laws import Distribution
 from workings.derivations.laws.cumulative import cdf
 from workings.derivations.laws.moments import moment
-from workings.derivations.laws.naming import named
+from workings.derivations.laws.recognition import named
 from workings.numeric import number
 
 

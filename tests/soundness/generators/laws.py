@@ -114,7 +114,7 @@ def borders(random):
     claim, inside, closed = random.choice(
         [
             (f"has_mean('X - {n}', '-{n}', 'X ~ StudentT(a)'", "a > 1", "a in Naturals"),
-            (f"has_mean('X - Y', '0', 'X, Y ~ Pareto({n}, a)'", "a > 1", "a >= 1"),
+            (f"has_mean('X*R', '0', 'X ~ Pareto({n}, a); R ~ Rademacher()'", "a > 1", "a >= 1"),
             (f"has_mean('X*B', 'oo', 'X ~ Pareto({n}, 1/2); B ~ Bernoulli(a)'", "a > 0", "a >= 0"),
             (f"has_probability('(a - {n})*X > 0', '1/2', 'X ~ Normal(0, 1)'", f"a > {n}", f"a >= {n}"),
             (f"has_probability('X < a', '1/{n + 1}', 'X ~ Die({n + 1})'", "1 < a <= 2", "1 <= a <= 2"),

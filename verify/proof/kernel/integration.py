@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Dummy, Expr, FiniteSet, Integral, Interval, Or, S, Symbol
 
-from workings.derivations.calculus.antiderivatives import Search
+from workings.derivations.calculus.antiderivatives import AntiderivativeSearch
+from workings.derivations.calculus.equations import TURN, roots
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.roots import TURN, roots
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import is_continuous, kinks
@@ -146,7 +146,7 @@ def _antiderivatives(body: Expr, x: Symbol, inside: Facts, place: Place, patient
     form = normal_form(body, inside) if kinks(body) else None
     for integrand in dict.fromkeys((body, body if form is None else form.formula)):
         try:
-            if (found := Search().of(integrand, x, Place(place.point))) is not None:
+            if (found := AntiderivativeSearch().of(integrand, x, Place(place.point))) is not None:
                 yield found
         except Unsolved:
             pass

@@ -6,7 +6,7 @@ import sympy
 from sympy import And, Expr, Integral, Limit, Or, Piecewise, Product, S, Sum, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from workings.derivations.calculus.limits import limit
+from workings.derivations.calculus.leading_terms import limit
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.domains import is_continuous, is_smooth, kinks
 from workings.derivations.formulas.relations import SIGNS, unequal

@@ -8,8 +8,8 @@ from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, 
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workings.derivations.calculus.algebra import line
-from workings.derivations.calculus.cases import general_position
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.parameter_cases import general_position
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions

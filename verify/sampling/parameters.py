@@ -8,7 +8,7 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.printing import significant
 
-Point = dict[str, Expr]
+Parameters = dict[str, Expr]
 
 
 def require_allowed(values: Mapping[str, Expr], symbols: Iterable[Symbol], assumptions: Assumptions) -> None:
@@ -26,7 +26,7 @@ def require_allowed(values: Mapping[str, Expr], symbols: Iterable[Symbol], assum
 
 def points(
     symbols: Iterable[Symbol], assumptions: Assumptions, count: int, fixed: Mapping[str, Expr]
-) -> list[Point]:
+) -> list[Parameters]:
     """Up to `count` points that keep the `fixed` values and meet the assumptions."""
     free = sorted((symbol for symbol in symbols if symbol.name not in fixed), key=str)
     if not free:

@@ -20,11 +20,11 @@ from workings.derivations.calculus.algebra import (
     size,
     summed,
 )
+from workings.derivations.calculus.equations import TURN, Solution, degeneracies, roots
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.calculus.real_forms import real_form
-from workings.derivations.calculus.roots import TURN, Root, degeneracies, roots
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import collected, tidy
 from workings.derivations.errors import Unsolved
@@ -36,6 +36,7 @@ T = TypeVar("T")
 _MAX_CUTS = 60
 _MAX_TURNS = 40
 _SHORT = 6
+_ENDS = (mp.mpf(10) ** -6, mp.mpf(10) ** -3)
 
 
 class Segment(NamedTuple, Generic[T]):
@@ -143,13 +144,9 @@ def sweep(
         if not count.is_Integer or count > 1:
             return total(weight, later, inner, here)
         # One whole number is not in general position, so it is put in.
-        at = {x: first}
-        found = (
-            total(weight.xreplace(at), [b.xreplace(at) for b in later], inner, here)
-            if first == last
-            else None
-        )
-        return found or Worked(S.Zero, S.Zero)
+        if first != last:
+            return Worked(S.Zero, S.Zero)
+        return total(weight.xreplace({x: first}), [b.xreplace({x: first}) for b in later], inner, here)
 
     found = [segment for a, b in spans for segment in refine(x, a, b, place, inside)]
     return [segment for segment in found if segment.result.value != 0]
@@ -192,13 +189,7 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
     try:
         found = roots(guard, x)
     except Unsolved:
-        shares = [
-            mp.mpf(10) ** -6,
-            1e-3,
-            *((i + mp.pi / 7) / 24 for i in range(24)),
-            1 - 1e-3,
-            1 - mp.mpf(10) ** -6,
-        ]
+        shares = [*_ENDS, *((i + mp.pi / 7) / 24 for i in range(24)), *(1 - end for end in _ENDS)]
         if len({place.between(x, lower, upper, share).peek(guard) for share in shares} - {0}) > 1:
             raise
         return []
@@ -219,10 +210,10 @@ def _crossings(guard: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -
     return ordered(cuts, place)
 
 
-def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
+def _turns(root: Solution, lower: Expr, upper: Expr, place: Place) -> list[Solution]:
     """The repeats of a periodic root that lie in the range, and their neighbours outside it."""
     if not root.value.has(TURN):  # some turn may meet the other conditions, and a spare cut does no harm
-        return [Root(root.value, tuple(c for c in root.conditions if not c.has(TURN)))]
+        return [Solution(root.value, tuple(c for c in root.conditions if not c.has(TURN)))]
     low, high = place.value(lower), place.value(upper)
     first, second = (value(root.value, {**place.point, TURN: mp.mpf(n)}) for n in (0, 1))
     even = degree(root.value, TURN) == 1
@@ -240,10 +231,7 @@ def _turns(root: Root, lower: Expr, upper: Expr, place: Place) -> list[Root]:
         for n, side in sides.items()
         if side == 0 or {sides.get(n - 1, side), sides.get(n + 1, side)} != {side}
     ]
-    return [
-        Root(root.value.xreplace({TURN: S(n)}), tuple(c.xreplace({TURN: S(n)}) for c in root.conditions))
-        for n in near or [0]
-    ]
+    return [root.at_turn(S(n)) for n in near or [0]]
 
 
 def compare(left: Expr, right: Expr, place: Place) -> int:
@@ -324,11 +312,8 @@ def _over(formula: Expr, x: Symbol, lower: Expr, upper: Expr, place: Place) -> W
         else:
             # Gamma functions in x may cancel, which only tidying finds.
             integrand = shown if formula.has(gamma) else formula
-            found, kind, limits = (
-                closed_integral(integrand, x, lower, upper, here),
-                Integral,
-                (x, lower, upper),
-            )
+            found = closed_integral(integrand, x, lower, upper, here)
+            kind, limits = Integral, (x, lower, upper)
         constant, varying = shown.as_independent(x, as_Add=False)
         written = constant * kind(varying, limits)
         if found is None:

@@ -11,16 +11,16 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
 from workings.numeric.runs import Seed, chunks, generator
-from workings.numeric.sampling.ties import Draws
-from workings.verify.sampling.cells import Cells, Misfit, real
+from workings.numeric.sampling.ties import Sampled
+from workings.verify.sampling.bins import Bins, Discrepancy, real
 from workings.verify.sampling.confidence import margin, proportion
 
-Draw = Callable[[np.random.Generator, int], Array]  # a row of the least values, and one of the most
+DrawBounds = Callable[[np.random.Generator, int], Array]  # a row of the least values, and one of the most
 
 _CHUNK = 2**15
 
 
-class Source(Protocol):
+class DrawSource(Protocol):
     """Independent draws, each `cost` times as dear as a plain one."""
 
     @property
@@ -31,7 +31,7 @@ class Source(Protocol):
     def is_exact(self) -> bool:
         """Whether the draws have the stated law for certain."""
 
-    def draws(self, rng: np.random.Generator, size: int) -> Draws:
+    def draws(self, rng: np.random.Generator, size: int) -> Sampled:
         """The next draws."""
 
 
@@ -66,7 +66,7 @@ class Interval:
     spread: float = 0.0  # the standard deviation of one draw
 
 
-def probabilities(count: Draw, cover: float, plan: Plan) -> Iterator[Interval]:
+def probabilities(count: DrawBounds, cover: float, plan: Plan) -> Iterator[Interval]:
     """Ever narrower bounds on a probability, from the sure and the possible hits in a region of `cover`."""
     for draws, hits, rate in plan.looks(count):
         (lower, _), (_, upper) = proportion(hits, draws, rate)
@@ -74,7 +74,7 @@ def probabilities(count: Draw, cover: float, plan: Plan) -> Iterator[Interval]:
 
 
 def means(
-    source: Draw, span: tuple[float, float], variance: float, claim: tuple[float, float], plan: Plan
+    source: DrawBounds, span: tuple[float, float], variance: float, claim: tuple[float, float], plan: Plan
 ) -> Iterator[Interval]:
     """Ever narrower bounds on a mean, from a known `span` of the values or a known bound on their `variance`.
 
@@ -104,7 +104,7 @@ def means(
             yield Interval(draws, (least + most) / 2, least - below, most + above, math.sqrt(seen.min()))
 
 
-def within(source: Source, low: float, high: float) -> Draw:
+def within(source: DrawSource, low: float, high: float) -> DrawBounds:
     """Bounds on the draws, which must be real and lie in the range on which a verdict will rest."""
     slack = 1e-9 * max(abs(end) for end in (low, high, 0) if math.isfinite(end))
 
@@ -118,7 +118,7 @@ def within(source: Source, low: float, high: float) -> Draw:
     return checked
 
 
-def pairs(draw: Draw) -> Draw:
+def pairs(draw: DrawBounds) -> DrawBounds:
     """Half the squared difference of two draws, whose mean is the variance."""
 
     def halves(rng: np.random.Generator, size: int) -> Array:
@@ -129,12 +129,12 @@ def pairs(draw: Draw) -> Draw:
 
 
 def fits(
-    source: Source, form: NumericForm, within: tuple[float, float], plan: Plan
-) -> Iterator[tuple[int, Misfit | None, float]]:
+    source: DrawSource, form: NumericForm, within: tuple[float, float], plan: Plan
+) -> Iterator[tuple[int, Discrepancy | None, float]]:
     """The draws so far, the worst misfit of a law to them, and the error in it that they leave possible."""
     pilot = real(source.draws(generator(plan.seed, 0, 0), min(2**12, plan.draws))).value
-    cells = Cells(form, pilot, within)
-    if np.isnan(cells.cdf).any():
+    bins = Bins(form, pilot, within)
+    if np.isnan(bins.cdf).any():
         raise Unsolved("the claimed law could not be integrated: it is not real, or has no finite mass")
-    for draws, counts, rate in plan.looks(lambda rng, size: cells.count(real(source.draws(rng, size)))):
-        yield draws, *cells.judge(counts, draws, rate)
+    for draws, counts, rate in plan.looks(lambda rng, size: bins.count(real(source.draws(rng, size)))):
+        yield draws, *bins.judge(counts, draws, rate)

@@ -5,7 +5,15 @@ from typing import NamedTuple
 from sympy import Add, Expr, S, Symbol
 
 from workings.derivations.calculus.algebra import line, multiplied_out
-from workings.derivations.calculus.cells import Segment, Worked, overlay, refine, sweep, total, whole_range
+from workings.derivations.calculus.decomposition import (
+    Segment,
+    Worked,
+    overlay,
+    refine,
+    sweep,
+    total,
+    whole_range,
+)
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy

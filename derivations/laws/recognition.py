@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from sympy import Dummy, Expr, S, Symbol, exp, gammasimp, log, oo, powsimp, sqrt
 
 from workings.derivations.calculus.algebra import coefficients, monomials, size
-from workings.derivations.calculus.cases import general_position
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.parameter_cases import general_position
 from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.terms import terms
+from workings.derivations.calculus.power_terms import terms
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.multiprecision import Real, mp, order
 from workings.derivations.formulas.precise import holds
 from workings.derivations.laws.distributions import requirements, support
-from workings.derivations.laws.law import Atom, Law, Piece
-from workings.derivations.laws.problem import Distribution
+from workings.derivations.laws.law import Atom, Distribution, Law, Piece
 
 Guess = tuple[str, *tuple[Expr, ...]]
 

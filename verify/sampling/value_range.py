@@ -14,12 +14,12 @@ from workings.derivations.laws import Law, Piece, Problem
 from workings.derivations.laws.distributions import support
 from workings.numeric.compiled import number, substitute
 from workings.numeric.form import NumericForm
-from workings.verify.sampling.points import Point
+from workings.verify.sampling.parameters import Parameters
 
 _ANY = iv.mpf([-math.inf, math.inf])
 
 
-def value_range(problem: Problem, point: Point) -> tuple[float, float]:
+def value_range(problem: Problem, point: Parameters) -> tuple[float, float]:
     """Bounds on the expression, which may be infinite. The event is ignored, so they may be loose."""
     return _ends(_of_problem(problem.as_written, point, {}))
 
@@ -32,7 +32,7 @@ def _hull(*intervals: Any) -> Any:
     return iv.mpf([min(part.a for part in intervals), max(part.b for part in intervals)])
 
 
-def _of_problem(problem: Problem, point: Point, outer: Mapping[Symbol, Any]) -> Any:
+def _of_problem(problem: Problem, point: Parameters, outer: Mapping[Symbol, Any]) -> Any:
     known = dict(outer)
     point = {
         name: value for name, value in point.items() if name not in (v.symbol.name for v in problem.variables)
@@ -47,7 +47,7 @@ def _of_problem(problem: Problem, point: Point, outer: Mapping[Symbol, Any]) -> 
     return _of(substitute(exact(problem.expression), point), known)
 
 
-def _of_part(part: Any, point: Point, known: Mapping[Symbol, Any]) -> Any:
+def _of_part(part: Any, point: Parameters, known: Mapping[Symbol, Any]) -> Any:
     if isinstance(part, Piece) or part.index is not None:
         span = _hull(*(_of(substitute(end, point), known) for end in (part.lower, part.upper)))
         if isinstance(part, Piece):

@@ -8,8 +8,7 @@ import numpy as np
 from sympy import Expr, Integer, Rational, S, exp, sign
 
 from workings.derivations.calculus.algebra import is_infinite, is_open
-from workings.derivations.calculus.by_cases import by_cases
-from workings.derivations.calculus.cases import Case
+from workings.derivations.calculus.parameter_cases import Case, by_cases
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.cumulative import cdf
 from workings.derivations.laws.law import Law, Piece
@@ -17,11 +16,9 @@ from workings.derivations.laws.moments import moment_cases, written_moment
 from workings.numeric.compiled import compile_formula, number
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.worker import Stopped, checkpoint, run
-from workings.verify.sampling.law_checks import Failed, Trial, form_at
+from workings.verify.sampling.law_checks import Failed, LawTrial, form_at
 
 _AGREE = 1e-8
-
-
 # Far beyond the reach of quadrature: where a density is probed, and which terms of a sum.
 _FAR_PLACES = (exp(10**15), exp(10**30))
 _FAR_TERMS = (Integer(10**15), Integer(10**30 + 1))
@@ -38,10 +35,10 @@ class Moment:
     formula: Expr
     value: float
     doubt: str = ""
-    cases: tuple[tuple[Case[Expr], Trial], ...] = ()
+    cases: tuple[tuple[Case[Expr], LawTrial], ...] = ()
 
 
-def checked_moment(law: Law, trials: list[Trial], order: Expr, central: bool, seconds: float) -> Moment:
+def checked_moment(law: Law, trials: list[LawTrial], order: Expr, central: bool, seconds: float) -> Moment:
     """The raw moment of an order, or the variance. Where no closed form passes, it is an integral."""
     try:
         return run(_moment, law, trials, order, central, seconds=seconds)
@@ -50,7 +47,7 @@ def checked_moment(law: Law, trials: list[Trial], order: Expr, central: bool, se
         return replace(partial, doubt=f"was not worked out before {stop}")
 
 
-def by_quadrature(law: Law, trial: Trial, order: Any, central: bool) -> tuple[float, float] | None:
+def by_quadrature(law: Law, trial: LawTrial, order: Any, central: bool) -> tuple[float, float] | None:
     """A moment, not finite if it diverges, and how far a right formula may be from it; or None if unknown."""
     form, x = form_at(law, trial.point, trial.hints), law.variable
     if not law.is_open and not abs(form.expectation(S.One)[0] - 1) < 1e-7:
@@ -71,7 +68,7 @@ def by_quadrature(law: Law, trial: Trial, order: Any, central: bool) -> tuple[fl
     return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
 
 
-def _far_tails(law: Law, trial: Trial, order: Any) -> float:
+def _far_tails(law: Law, trial: LawTrial, order: Any) -> float:
     """What the tails add if they fall no faster than 1/x in the end, and else 0.
 
     Quadrature finds 1.0003 for the mean of exp(Z^4/10000), whose integrand rises again only past Z = 70.
@@ -90,13 +87,13 @@ def _far_tails(law: Law, trial: Trial, order: Any) -> float:
     return total
 
 
-def agrees(formula: Expr, trial: Trial, value: float, slack: float) -> bool:
+def agrees(formula: Expr, trial: LawTrial, value: float, slack: float) -> bool:
     """Whether a moment's formula has the value that quadrature gave, or else diverges in the same way."""
     exact = number(formula, trial.point)
     return abs(exact - value) <= slack if math.isfinite(value) else str(exact) == str(value)
 
 
-def _moment(law: Law, trials: list[Trial], order: Expr, central: bool) -> Moment:
+def _moment(law: Law, trials: list[LawTrial], order: Expr, central: bool) -> Moment:
     written = written_moment(law, order, central)
     first = by_quadrature(law, trials[0], order, central)
     if first is None:
@@ -115,13 +112,10 @@ def _moment(law: Law, trials: list[Trial], order: Expr, central: bool) -> Moment
         return fallback  # to evaluate it would only repeat the quadrature
     kept, confirmed, (value, doubt) = [], [], (fallback.value, fallback.doubt)
     for case in found:
-        own = [trial for trial in trials if case.admits(trial.point)] or [_trial_in(case, trials[0])]
-        pairs = (
-            (t, first if t is trials[0] else by_quadrature(law, t, order, central))
-            for t in own
-            if case.result is not None
-        )
-        checks = [agrees(case.result, trial, *known) for trial, known in pairs if known]
+        example = trials[0].point | {symbol.name: value for symbol, value in case.point.items()}
+        own = [t for t in trials if case.admits(t.point)] or [replace(trials[0], point=example, hints=())]
+        numbers = ((t, first if t is trials[0] else by_quadrature(law, t, order, central)) for t in own)
+        checks = [] if case.result is None else [agrees(case.result, t, *n) for t, n in numbers if n]
         kept.append(case if all(checks) else replace(case, result=None))
         confirmed.append((kept[-1] if checks else replace(case, result=None), own[0]))
         if own[0] is trials[0] and not all(checks):
@@ -132,13 +126,7 @@ def _moment(law: Law, trials: list[Trial], order: Expr, central: bool) -> Moment
     return Moment(by_cases(kept, written), value, doubt, tuple(confirmed))
 
 
-def _trial_in(case: Case[Expr], like: Trial) -> Trial:
-    """A trial at the case's own example, for a case that no other trial has met."""
-    point = {**case.example, **{s: formula.xreplace(case.example) for s, formula in case.change.items()}}
-    return replace(like, point=like.point | {s.name: value for s, value in point.items()}, hints=())
-
-
-def checked_cdf(law: Law, trials: list[Trial]) -> Expr:
+def checked_cdf(law: Law, trials: list[LawTrial]) -> Expr:
     """The distribution function, which must agree with quadrature in every piece and at the point masses."""
     formula = cdf(law)
     for trial in trials:

@@ -11,7 +11,7 @@ from workings.derivations.calculus.real_forms import real_form
 
 
 @dataclass(frozen=True)
-class Term:
+class PowerTerm:
     """`constant * exp(exponent)` times each base to its power.
 
     A base of degree one has slope ±1, and a base with a fractional or symbolic power is positive.
@@ -40,14 +40,14 @@ class Term:
         return Mul(*(base**power for base, power in self.powers.items() if base not in others))
 
 
-def terms(expression: Expr, x: Symbol, place: Place) -> list[Term]:
+def terms(expression: Expr, x: Symbol, place: Place) -> list[PowerTerm]:
     """The expression as terms in x, with like terms collected."""
-    found: dict[tuple[frozenset[tuple[Expr, Expr]], Expr], Term] = {}
+    found: dict[tuple[frozenset[tuple[Expr, Expr]], Expr], PowerTerm] = {}
     for product in products(real_form(expression, place), x):
         term = _term(product, x, place)
         key = (frozenset(term.powers.items()), term.exponent)
         constant = term.constant + found[key].constant if key in found else term.constant
-        found[key] = Term(x, constant, term.powers, term.exponent)
+        found[key] = PowerTerm(x, constant, term.powers, term.exponent)
     return [term for term in found.values() if not place.vanishes(term.constant)]
 
 
@@ -64,7 +64,7 @@ def products(expression: Expr, x: Symbol) -> list[Expr]:
     return [expression]
 
 
-def _term(product: Expr, x: Symbol, place: Place) -> Term:
+def _term(product: Expr, x: Symbol, place: Place) -> PowerTerm:
     constant, exponent, powers = S.One, S.Zero, dict[Expr, Expr]()
     pending = [part.as_base_exp() for part in Mul.make_args(product)]
     while pending:
@@ -92,7 +92,7 @@ def _term(product: Expr, x: Symbol, place: Place) -> Term:
         powers[-x] += powers.pop(x)
     offset, exponent = _collected(exponent, x)
     powers = {base: total for base, power in powers.items() if (total := multiplied_out(power)) != 0}
-    return Term(x, constant * exp(offset), powers, exponent)
+    return PowerTerm(x, constant * exp(offset), powers, exponent)
 
 
 def _collected(exponent: Expr, x: Symbol) -> tuple[Expr, Expr]:

@@ -4,24 +4,24 @@ A result is worked out at one place, and holds while the signs that it asked for
 side of each such sign, and the border between the two, is then worked out in turn, or shown to be empty.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from sympy import Add, Basic, Expr, Ge, Mul, Pow, Rel, S, Symbol, default_sort_key
+from sympy import Add, And, Basic, Expr, Ge, Mul, Piecewise, Pow, Rel, S, Symbol, default_sort_key, erf, erfc
 
-from workings.derivations.calculus.algebra import is_open, size
+from workings.derivations.calculus.algebra import is_finite, is_open, size
+from workings.derivations.calculus.equations import TURN, degeneracies, roots
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.place import EPSILON, Place
-from workings.derivations.calculus.roots import TURN, degeneracies, roots
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.multiprecision import Real, mp
 from workings.derivations.formulas.precise import holds, value
 
 T = TypeVar("T")
-Change: TypeAlias = Mapping[Symbol, Expr]  # the parameters that equations remove, in terms of the others
+Elimination: TypeAlias = Mapping[Symbol, Expr]  # the parameters that equations remove, in terms of the others
 
 _MAX_RUNS = 48
 _SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}, "<=": {-1, 0}, "<": {-1}}
@@ -59,13 +59,18 @@ class Case(Generic[T]):
     signs: tuple[Sign, ...]
     result: T | None
     known: Assumptions
-    change: Change
+    change: Elimination
     example: Mapping[Symbol, Expr]
 
     @property
     def conditions(self) -> tuple[Basic, ...]:
         """What the case needs beyond the assumptions."""
         return tuple(sign.condition for sign in self.signs)
+
+    @property
+    def point(self) -> dict[Symbol, Expr]:
+        """The example, with the parameters that were removed."""
+        return {**self.example, **{s: formula.xreplace(self.example) for s, formula in self.change.items()}}
 
     def admits(self, values: Mapping[str, Expr]) -> bool:
         """Whether the values break no condition. They need not set every parameter."""
@@ -78,7 +83,7 @@ class Case(Generic[T]):
 
 
 def cases(
-    compute: Callable[[Place, Change], T],
+    compute: Callable[[Place, Elimination], T],
     assumptions: Assumptions,
     symbols: Iterable[Symbol],
     *,
@@ -91,7 +96,7 @@ def cases(
     `same` says whether a result serves in another case too. Where a result's `formula` divides by zero
     there is a case of its own. Without `borders` that is not worked out, and no case takes in its edge.
     """
-    search = _Search(compute, formula, assumptions, frozenset(symbols), borders)
+    search = _Partition(compute, formula, assumptions, frozenset(symbols), borders)
     found = sorted(search.explore(()), key=lambda case: len(case.change))
     kept: list[tuple[Case[T], list[Case[T]]]] = []
     for case in found:
@@ -103,12 +108,12 @@ def cases(
     return [case for case, _ in kept]
 
 
-class _Search(Generic[T]):
+class _Partition(Generic[T]):
     """The regions that signs cut out of the assumptions, and the result in each."""
 
     def __init__(
         self,
-        compute: Callable[[Place, Change], T],
+        compute: Callable[[Place, Elimination], T],
         formula: Callable[[T], Basic],
         assumptions: Assumptions,
         symbols: frozenset[Symbol],
@@ -221,6 +226,34 @@ class _Search(Generic[T]):
         if wide is None or wide.change != case.change:
             return case
         return replace(wide, result=case.result, example=case.example)
+
+
+def same_formula(formula: Expr, case: Case[Expr]) -> bool:
+    """Whether a formula has the values of a case's own."""
+    ours, theirs = formula.xreplace(case.change), S(case.result)
+    if not (is_finite(formula) and is_finite(theirs)):
+        return formula is theirs
+    if ours.has(S.NaN, S.ComplexInfinity):
+        return False
+    if is_open(ours):
+        return bool(ours.expand() == theirs.expand())
+    place, gap = Place(general_position(case.example, case.known)), ours - theirs
+    # On a border the two were derived in different ways, so their forms may be far apart.
+    return place.peek(gap) == 0 if ours != formula else place.vanishes(gap.rewrite(erfc, erf))
+
+
+def by_cases(found: Sequence[Case[Expr]], otherwise: Expr) -> Expr:
+    """The results as a Piecewise, the finite ones first. `otherwise` stands where a case has none."""
+    solved = [case for case in found if case.result is not None]
+    solved.sort(key=lambda case: (not is_finite(case.result), case.result is S.NaN))
+    branches: list[tuple[Expr, Basic]] = []
+    passed: set[Sign] = set()  # what holds wherever no earlier branch does
+    for case in solved:
+        signs = [sign for sign in case.signs if sign not in passed]
+        branches.append((case.result, And(*(sign.condition for sign in signs))))
+        passed |= {signs[0].opposite} if len(signs) == 1 else set()
+    last = branches.pop()[0] if len(solved) == len(found) else otherwise
+    return Piecewise(*branches, (last, True))
 
 
 def general_position(

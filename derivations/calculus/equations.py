@@ -16,14 +16,20 @@ TURN = Dummy("n", integer=True)
 
 
 # No root, but a mark that the equation changes its nature where the conditions change sign.
-NOWHERE = S.ImaginaryUnit
+_NOWHERE = S.ImaginaryUnit
 
 
-class Root(NamedTuple):
+class Solution(NamedTuple):
     """A solution wherever none of the `conditions` is negative."""
 
     value: Expr
     conditions: tuple[Expr, ...] = ()
+
+    def at_turn(self, turn: Expr) -> "Solution":
+        """One repeat of a periodic solution."""
+        return Solution(
+            self.value.xreplace({TURN: turn}), tuple(c.xreplace({TURN: turn}) for c in self.conditions)
+        )
 
 
 # For f(u) = t: the values of u, and what must not be negative.
@@ -61,26 +67,26 @@ _RECIPROCALS = {
 }
 
 
-def roots(expression: Expr, x: Symbol) -> tuple[Root, ...]:
+def roots(expression: Expr, x: Symbol) -> tuple[Solution, ...]:
     """Every real x at which the expression is zero. Raises Unsolved if they have no formula."""
     found = _roots(expression, x)
     if found is None:
         raise Unsolved(f"{expression} = 0 could not be solved for {x}")
-    return tuple(root for root in found if not root.value.has(NOWHERE))
+    return tuple(root for root in found if not root.value.has(_NOWHERE))
 
 
 def degeneracies(expression: Expr, x: Symbol) -> list[Expr]:
     """What may make the expression zero for every x, and turn its sign with no root moving: a in x**a - 1."""
-    marks = (root for root in _roots(expression, x) or () if root.value.has(NOWHERE))
-    return [part for mark in marks for part in mark.conditions if not part.has(NOWHERE, TURN)]
+    marks = (root for root in _roots(expression, x) or () if root.value.has(_NOWHERE))
+    return [part for mark in marks for part in mark.conditions if not part.has(_NOWHERE, TURN)]
 
 
-def _degenerate(part: Expr) -> list[Root]:
-    return [Root(NOWHERE, (part,))] if part.free_symbols else []
+def _degenerate(part: Expr) -> list[Solution]:
+    return [Solution(_NOWHERE, (part,))] if part.free_symbols else []
 
 
 @lru_cache(maxsize=8192)
-def _roots(expression: Expr, x: Symbol) -> tuple[Root, ...] | None:
+def _roots(expression: Expr, x: Symbol) -> tuple[Solution, ...] | None:
     try:
         found = _solve(expression, S.Zero, x, 0)
     except Unsolved:
@@ -90,10 +96,10 @@ def _roots(expression: Expr, x: Symbol) -> tuple[Root, ...] | None:
     )
 
 
-def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
+def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Solution]:
     """Undo the outermost operation for as long as x stands in one operand only."""
     if side == x:
-        return [Root(target)]
+        return [Solution(target)]
     if not side.has(x):
         return []
     if side.is_Add or side.is_Mul:
@@ -120,15 +126,17 @@ def _solve(side: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
     return _gathered(top, x, depth + 1) + _degenerate(factored(top).as_independent(x, as_Add=False)[0])
 
 
-def _through(inner: Expr, targets: list[Expr], conditions: list[Expr], x: Symbol, depth: int) -> list[Root]:
+def _through(
+    inner: Expr, targets: list[Expr], conditions: list[Expr], x: Symbol, depth: int
+) -> list[Solution]:
     if any(condition.is_negative for condition in conditions):
         return []
     needed = tuple(condition for condition in conditions if not condition.is_nonnegative)
     finite = [t for t in targets if not t.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity)]
-    return [Root(r.value, needed + r.conditions) for t in finite for r in _solve(inner, t, x, depth)]
+    return [Solution(r.value, needed + r.conditions) for t in finite for r in _solve(inner, t, x, depth)]
 
 
-def _power(base: Expr, power: Expr, target: Expr, x: Symbol, depth: int) -> list[Root]:
+def _power(base: Expr, power: Expr, target: Expr, x: Symbol, depth: int) -> list[Solution]:
     if target == 0:
         return [] if power.is_negative else _solve(base, target, x, depth)
     if power == -1:
@@ -144,10 +152,10 @@ def _power(base: Expr, power: Expr, target: Expr, x: Symbol, depth: int) -> list
     return found
 
 
-def _gathered(top: Expr, x: Symbol, depth: int) -> list[Root]:
+def _gathered(top: Expr, x: Symbol, depth: int) -> list[Solution]:
     """Solve an equation, cleared of denominators, in which x stands more than once."""
     if linear := line(top, x):
-        return [Root(factored(-linear[1] / linear[0]))]
+        return [Solution(factored(-linear[1] / linear[0]))]
     parts = [base for part in Mul.make_args(factored(top)) if (base := _base(part)).has(x)]
     if len(parts) != 1 or not parts[0].is_Add:
         return [root for part in parts for root in _solve(part, S.Zero, x, depth)]
@@ -178,7 +186,7 @@ def _kernels(expression: Expr, x: Symbol) -> list[tuple[Expr, Expr]]:
     return found
 
 
-def _in_one_kernel(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _in_one_kernel(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     """A polynomial in one function of x, such as x**2, sqrt(x) or exp(x)."""
     kernels = _kernels(expression, x)
     base, first = kernels[0]
@@ -195,7 +203,9 @@ def _in_one_kernel(expression: Expr, x: Symbol, depth: int) -> list[Root] | None
         return None
     kernel = base**step
     return [
-        Root(r.value, s.conditions + r.conditions) for s in solved for r in _solve(kernel, s.value, x, depth)
+        Solution(r.value, s.conditions + r.conditions)
+        for s in solved
+        for r in _solve(kernel, s.value, x, depth)
     ]
 
 
@@ -205,45 +215,47 @@ def _without(term: Expr, x: Symbol) -> Expr:
     return Mul(*(b ** multiplied_out(p).as_independent(x, as_Add=True)[0] for b, p in parts if not b.has(x)))
 
 
-def _polynomial(known: tuple[Expr, ...] | None) -> list[Root] | None:
+def _polynomial(known: tuple[Expr, ...] | None) -> list[Solution] | None:
     match known:
         case (_,):
             return []
         case (c, b):
-            return [Root(-c / b)]
+            return [Solution(-c / b)]
         case (c, b, a):
             discriminant = factored(b**2 - 4 * a * c)
             needed = () if discriminant.is_nonnegative else (discriminant,)
-            found = [Root((-b + side * sqrt(discriminant)) / (2 * a), needed) for side in (1, -1)]
+            found = [Solution((-b + side * sqrt(discriminant)) / (2 * a), needed) for side in (1, -1)]
             return [] if discriminant.is_negative else found
         case (d, c, b, a):
             return _cubic(b / a, c / a, d / a)
     if known and all(coefficient.is_Rational for coefficient in known):
-        return [Root(root) for root in Poly(known[::-1], Dummy()).real_roots()]
+        return [Solution(root) for root in Poly(known[::-1], Dummy()).real_roots()]
     return None
 
 
-def _cubic(b: Expr, c: Expr, d: Expr) -> list[Root]:
+def _cubic(b: Expr, c: Expr, d: Expr) -> list[Solution]:
     """Viète's forms, which stay real where Cardano's do not."""
     p, q = factored(c - b**2 / 3), factored(2 * b**3 / 27 - b * c / 3 + d)
     if p == 0:
         u = Dummy(real=True)
-        return [Root(root.value - b / 3, root.conditions) for root in _power(u, S(3), -q, u, 0)]
+        return [Solution(root.value - b / 3, root.conditions) for root in _power(u, S(3), -q, u, 0)]
     found = []
     if not p.is_negative:
         r = sqrt(p / 3)
-        found.append(Root(-2 * r * sympy.sinh(sympy.asinh(q / (2 * r**3)) / 3) - b / 3, (p,)))
+        found.append(Solution(-2 * r * sympy.sinh(sympy.asinh(q / (2 * r**3)) / 3) - b / 3, (p,)))
     if not p.is_positive:
         r = sqrt(-p / 3)
         t = -q / (2 * r**3)
-        found += [Root(2 * r * cos((acos(t) + 2 * pi * k) / 3) - b / 3, (-p, 1 - t, 1 + t)) for k in range(3)]
         found += [
-            Root(2 * s * r * sympy.cosh(sympy.acosh(s * t) / 3) - b / 3, (-p, s * t - 1)) for s in (1, -1)
+            Solution(2 * r * cos((acos(t) + 2 * pi * k) / 3) - b / 3, (-p, 1 - t, 1 + t)) for k in range(3)
+        ]
+        found += [
+            Solution(2 * s * r * sympy.cosh(sympy.acosh(s * t) / 3) - b / 3, (-p, s * t - 1)) for s in (1, -1)
         ]
     return found
 
 
-def _radical(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _radical(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     """a + b*sqrt(u) = 0, by squaring. A root of the square counts where a and b differ in sign."""
     radicands = [base for base, power in _kernels(expression, x) if power.is_Rational and power.q == 2]
     if not radicands:
@@ -255,10 +267,10 @@ def _radical(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
         else:
             a += term
     found = _solve(multiplied_out(a**2 - b**2 * radicand), S.Zero, x, depth)
-    return [Root(r.value, (*r.conditions, (-a * b).xreplace({x: r.value}))) for r in found]
+    return [Solution(r.value, (*r.conditions, (-a * b).xreplace({x: r.value}))) for r in found]
 
 
-def _logarithms(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _logarithms(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     constant, rest = expression.as_independent(x, as_Add=True)
     pairs = [term.as_independent(x, as_Add=False) for term in Add.make_args(rest)]
     unit = pairs[0][0]
@@ -267,11 +279,12 @@ def _logarithms(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
     product = Mul(*(part.args[0] ** (times / unit) for times, part in pairs))
     found = _solve(product, exp(-constant / unit), x, depth)
     return [
-        Root(r.value, (*r.conditions, *(p.args[0].xreplace({x: r.value}) for _, p in pairs))) for r in found
+        Solution(r.value, (*r.conditions, *(p.args[0].xreplace({x: r.value}) for _, p in pairs)))
+        for r in found
     ]
 
 
-def _trigonometric(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _trigonometric(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     """Sines and cosines of one angle: a wave of one frequency, or a polynomial in one of the two."""
     from sympy.simplify.fu import TR8
 
@@ -300,7 +313,7 @@ def _trigonometric(expression: Expr, x: Symbol, depth: int) -> list[Root] | None
     return None
 
 
-def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     """x**p * exp(a*x) = t, a*x + b*log(x) = t and a*x + b*exp(c*x) = t, by Lambert's W."""
     constant, rest = expression.as_independent(x, as_Add=True)
     w = Dummy(real=True)
@@ -309,7 +322,7 @@ def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
         slope, intercept = inner
         moved = multiplied_out(expression.xreplace({logs[0]: log(w)}).xreplace({x: (w - intercept) / slope}))
         found = _lambert(moved, w, depth)
-        return found and [Root((root.value - intercept) / slope, root.conditions) for root in found]
+        return found and [Solution((root.value - intercept) / slope, root.conditions) for root in found]
     growths = [part for part in rest.atoms(exp) if line(part.args[0], x)]
     if len(logs) + len(growths) != 1:
         return None
@@ -341,19 +354,19 @@ def _lambert(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
         return None
     scaled = _power(w, power, -constant / factor * exp(-shift), w, depth)
     return [
-        Root(r.value, s.conditions + r.conditions)
+        Solution(r.value, s.conditions + r.conditions)
         for s in scaled
         for r in _branches(rate / power * s.value, lambda v: v * power / rate)
     ]
 
 
-def _branches(argument: Expr, root: Callable[[Expr], Expr]) -> list[Root]:
+def _branches(argument: Expr, root: Callable[[Expr], Expr]) -> list[Solution]:
     real = argument + 1 / E
-    lower = [] if argument.is_positive else [Root(root(sympy.LambertW(argument, -1)), (real, -argument))]
-    return [Root(root(sympy.LambertW(argument)), (real,)), *lower]
+    lower = [] if argument.is_positive else [Solution(root(sympy.LambertW(argument, -1)), (real, -argument))]
+    return [Solution(root(sympy.LambertW(argument)), (real,)), *lower]
 
 
-def _two_powers(expression: Expr, x: Symbol, depth: int) -> list[Root] | None:
+def _two_powers(expression: Expr, x: Symbol, depth: int) -> list[Solution] | None:
     """a*u**p + b*v**p = 0, or two powers of one base, by dividing one term by the other."""
     groups: dict[Expr, Expr] = {}
     for term in Add.make_args(expression):

@@ -6,14 +6,14 @@ from itertools import islice
 from sympy import Add, Basic, Eq, Expr, Float, Ge, Lt, acos, asin, atanh, log, preorder_traversal
 
 from workings.derivations.calculus.algebra import is_open
-from workings.derivations.calculus.cells import total
+from workings.derivations.calculus.decomposition import total
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.precise import holds, value
 from workings.derivations.laws.joint import Cell, cells
-from workings.derivations.laws.notation import Names
-from workings.derivations.laws.problem import Distribution, Problem
+from workings.derivations.laws.law import Distribution, Problem
+from workings.derivations.laws.step_names import Names
 
 
 def check_densities(problem: Problem, place: Place, names: Names) -> None:

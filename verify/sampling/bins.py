@@ -7,7 +7,7 @@ import numpy as np
 from workings.derivations.errors import InputError
 from workings.numeric.evaluation.floats.arrays import Array
 from workings.numeric.form import NumericForm
-from workings.numeric.sampling.ties import Draws
+from workings.numeric.sampling.ties import Sampled
 from workings.verify.sampling.confidence import proportion
 
 _TAIL = np.array([0.001, 0.005, 0.02])
@@ -16,7 +16,7 @@ _SLACK, _OPEN_SLACK = 1e-9, 1e-6  # for the error of quadrature, and of one with
 
 
 @dataclass(frozen=True)
-class Misfit:
+class Discrepancy:
     """An interval whose share of the draws is too far from its probability."""
 
     lower: float
@@ -36,7 +36,7 @@ class Misfit:
         return f"between {self.lower:.4g} and {self.upper:.4g}"
 
 
-def real(draws: Draws) -> Draws:
+def real(draws: Sampled) -> Sampled:
     """The draws, which must all be real."""
     if undefined := np.count_nonzero(np.isnan(draws.value)):
         share = f"{100 * undefined / draws.value.size:.2g}%"
@@ -46,7 +46,7 @@ def real(draws: Draws) -> Draws:
     return draws
 
 
-class Cells:
+class Bins:
     """Edges at the quantiles of a `pilot` sample, and on both sides of the point masses.
 
     The pilot must not be among the draws that are counted. Nothing is tested but what lies `within`.
@@ -79,7 +79,7 @@ class Cells:
         """How far rounding may have moved a draw."""
         return 1e-11 * np.abs(np.nan_to_num(x, posinf=0, neginf=0)) + 1e-13 * self._scale
 
-    def count(self, draws: Draws) -> Array:
+    def count(self, draws: Sampled) -> Array:
         """How many draws are surely, and how many possibly, at or below each edge. Counts add up."""
         blur, (low, high) = self._blur(self.edges), draws.bounds
         below = [
@@ -88,7 +88,7 @@ class Cells:
         ]
         return np.where(self.edges == -np.inf, 0.0, below)
 
-    def judge(self, counts: Array, draws: int, rate: float) -> tuple[Misfit | None, float]:
+    def judge(self, counts: Array, draws: int, rate: float) -> tuple[Discrepancy | None, float]:
         """The worst interval if any fails, and the error left possible in the distribution function."""
         surely, possibly = counts
         a, b = np.triu_indices(surely.size, 1)
@@ -102,6 +102,6 @@ class Cells:
         # Of intervals that fail about as plainly as each other, the shortest says most.
         plainness = np.where(excess > self._slack, excess / (high[1] - low[0]), 0)
         worst = int(np.argmin(np.where(plainness >= 0.9 * plainness.max(), b - a, a.size)))
-        return Misfit(
+        return Discrepancy(
             self.edges[a[worst]], self.edges[b[worst]], claimed[worst], most[worst] / draws
         ), resolution
