@@ -72,6 +72,7 @@ class SortedStatement(Question):
     remarks: tuple[str, ...] = ()
     printed: Basic | None = None
     derived: Basic | None = None
+    proves: bool = True  # false for a document's step, which is only tried
 
     def __post_init__(self) -> None:
         self.conditions = tuple(fact.statement for fact in self.context.conditions)
@@ -84,14 +85,14 @@ class SortedStatement(Question):
         """A first look for a witness, then a proof, and then the whole search."""
         self._settle_sinc(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
-        if plain := in_numbers(self.statement, self.context):
+        if self.proves and (plain := in_numbers(self.statement, self.context)):
             self._in_numbers = Statement(
                 plain[0], plain[1].conditions, plain[1], self.where_defined or self._defines
             )
             if not isinstance(found := self._in_numbers.examine(settings), Gap):
                 return found
         self._failure = trying.failure(_FIRST_LOOK)
-        if not self._failure and (proof := self._proof(settings)):
+        if self.proves and not self._failure and (proof := self._proof(settings)):
             return proof
         if failure := self._failure or trying.failure():
             self._failure = failure
@@ -117,6 +118,11 @@ class SortedStatement(Question):
         if next(fails) and not next(fails):
             self.statement = other
             self.read_as = (*readings(other, self.context, self.inferred), *self.remarks)
+
+    @property
+    def failure(self) -> Case | None:
+        """The case in which it was found to fail."""
+        return self._failure
 
     @property
     def _defines(self) -> bool:

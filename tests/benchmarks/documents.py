@@ -19,8 +19,8 @@ from sympy.parsing.latex import parse_latex
 
 from workings.derivations.formulas.latex.notation import SPELLING
 from workings.verify.documents import check_documents
+from workings.verify.documents.assertions import assertions_of
 from workings.verify.documents.source.reader import Reader
-from workings.verify.documents.statements import statements_of
 
 COMMANDS = {
     sign: command for command, sign in reversed(SPELLING.items()) if command[0] == "\\" and not sign.isascii()
@@ -46,7 +46,7 @@ def sides_in(path):
     for file in files_in(path):
         reader = Reader()
         reader.read(file)
-        for statement in statements_of(reader.passages, []):
+        for statement in assertions_of(reader.passages, []):
             if statement.checked:
                 yield from (latex_of(side) for side in statement.sides[statement.continued :])
 

@@ -17,7 +17,7 @@ from workings.verify.documents.review import Formula, Review
 from workings.verify.documents.settings import settings_for
 from workings.verify.documents.source.archives import ARCHIVES, open_archive
 from workings.verify.documents.source.files import MARKDOWN, Files, files_under, is_main, main_of, mains_near
-from workings.verify.documents.source.passages import Kind
+from workings.verify.documents.source.passages import Placement
 from workings.verify.verdict import Finding
 
 SECONDS = 600  # for one portion. Work is counted, so this is only the last guard
@@ -121,4 +121,4 @@ def _add(review: Review, portion: Portion, result: Judged) -> None:
     for place, line, finding in result.steps:
         formulas[place].steps.append((line, finding))
     review.formulas += [Formula(passage, False, []) for passage in portion.unclosed]
-    review.formulas += [it for it in formulas.values() if it.steps or it.passage.kind is Kind.DISPLAY]
+    review.formulas += [it for it in formulas.values() if it.steps or it.passage.kind is Placement.DISPLAY]

@@ -15,14 +15,14 @@ from uuid import uuid4
 import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Problem, Source
+from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.findings import finding_of
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.judge import ChainStep, Judge, Judgement, Open
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.source.files import Files
-from workings.verify.documents.source.passages import Kind, Passage
+from workings.verify.documents.source.passages import Passage, Placement
 from workings.verify.documents.source.reader import Reader
-from workings.verify.documents.statements import Statement, statements_of
 from workings.verify.verdict import Finding
 
 USUAL, LARGEST = 20, 100  # displays in a portion, which ends with a section or an example if it can
@@ -69,7 +69,7 @@ class Document:
     def _near_the_edit(self, passages: list[Passage]) -> list[Passage]:
         edits = [place for place, passage in enumerate(passages) if self.is_edited(passage)]
         near = {other for place in edits for other in range(place - NEARBY, place + 20)}
-        return [it for place, it in enumerate(passages) if place in near or it.kind is Kind.DIRECTIVE]
+        return [it for place, it in enumerate(passages) if place in near or it.kind is Placement.DIRECTIVE]
 
 
 @dataclass
@@ -91,7 +91,7 @@ class Prepared(NamedTuple):
     """A document with its formulas parsed."""
 
     knowledge: Knowledge
-    statements: dict[int, list[Statement]]  # by the place of their passage
+    statements: dict[int, list[Assertion]]  # by the place of their passage
     problems: dict[int, list[Problem]]
 
 
@@ -119,7 +119,7 @@ def portions_of(document: Document, seed: int) -> Iterator[Portion]:
             portion, displays = Portion(document, seed), 0
         portion.places.append(place)
         portion.passages.append(passage)
-        displays += passage.kind is Kind.DISPLAY
+        displays += passage.kind is Placement.DISPLAY
     yield portion
 
 
@@ -127,7 +127,7 @@ def prepared(document: Document) -> Prepared:
     """A document's statements, which this process parses once."""
     if (found := _prepared.get(document.key)) is None:
         passages, problems = document.read().passages, list[Problem]()
-        statements = list(statements_of(passages, problems))
+        statements = list(assertions_of(passages, problems))
         found = Prepared(Knowledge(statements), defaultdict(list), defaultdict(list))
         for statement in statements:
             found.statements[statement.place].append(statement)
@@ -174,7 +174,7 @@ def _decided(judge: Judge, step: ChainStep) -> tuple[Judgement, Finding]:
         return outcome, finding_of(step, outcome)
 
 
-def _is_read(statements: list[Statement]) -> bool:
+def _is_read(statements: list[Assertion]) -> bool:
     """Whether every side of a passage's chains was parsed, its conditions and remarks aside."""
     main = [statement for statement in statements if statement.checked] or statements[:1]
     return bool(main) and all(side.tree is not None for statement in main for side in statement.sides)

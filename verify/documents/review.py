@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workings.verify.documents.findings import READING
-from workings.verify.documents.source.passages import Kind, Passage
+from workings.verify.documents.source.passages import Passage, Placement
 from workings.verify.verdict import Finding, Verdict
 
 _DECIDED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
@@ -38,7 +38,7 @@ class Coverage(NamedTuple):
     @classmethod
     def of(cls, formulas: Iterable[Formula]) -> "Coverage":
         """The counts for the displays among some formulas."""
-        displays = [formula for formula in formulas if formula.passage.kind is Kind.DISPLAY]
+        displays = [formula for formula in formulas if formula.passage.kind is Placement.DISPLAY]
         return cls(len(displays), sum(it.read for it in displays), sum(it.checked for it in displays))
 
 

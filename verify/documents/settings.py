@@ -13,7 +13,7 @@ KEYS = ("assume", "define", "macros", "preamble", "exclude")
 
 
 @dataclass(frozen=True)
-class Settings:
+class FolderSettings:
     """What holds for every document below `path`'s folder."""
 
     path: Path
@@ -40,14 +40,16 @@ class Settings:
         return any(fnmatch(name, pattern.rstrip("/")) for name in names for pattern in self.exclude)
 
 
-def settings_for(folder: Path) -> Settings:
+def settings_for(folder: Path) -> FolderSettings:
     """The settings in the nearest folder, at or above this one, that has any."""
     folder = folder.resolve()
     for place in (folder, *folder.parents):
         for path in (place / "workings.toml", place / "pyproject.toml"):
             if path.is_file() and (table := _table(path)) is not None:
-                return Settings(path, **{key: _strings(path, key, value) for key, value in table.items()})
-    return Settings(folder / "workings.toml")
+                return FolderSettings(
+                    path, **{key: _strings(path, key, value) for key, value in table.items()}
+                )
+    return FolderSettings(folder / "workings.toml")
 
 
 def _table(path: Path) -> dict[str, object] | None:

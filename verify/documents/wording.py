@@ -1,18 +1,18 @@
 """Plain text for what a result rests on, and for an edit."""
 
 from workings.derivations.formulas.latex.tree import Node
+from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.knowledge import Equation
 from workings.verify.documents.meaning.mends import Mend
-from workings.verify.documents.statements import Statement
 from workings.verify.slips.edits import Slip
 
 MAX_QUOTED = 70
 _KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}
 
 
-def _where(other: Statement, attempt: Attempt) -> str:
+def _where(other: Assertion, attempt: Attempt) -> str:
     source, line = other.passage.opener.source, other.chain.relations[0].line
     if other.passage.topic < 0:
         return "its usual definition"

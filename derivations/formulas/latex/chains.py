@@ -12,7 +12,7 @@ _LAYOUT = ("&", "\\quad")
 _ARROWS = ("⇒", "⇔")
 
 
-class Link(Enum):
+class Junction(Enum):
     """How a chain is joined to the one before it."""
 
     NONE = auto()
@@ -25,7 +25,7 @@ class Link(Enum):
 class Chain:
     """Sides joined by relations. The first side is empty if it goes on from the display before."""
 
-    link: Link
+    link: Junction
     column: int = 0
     sides: list[list[Piece]] = field(default_factory=lambda: [[]])
     relations: list[Piece] = field(default_factory=list)
@@ -57,7 +57,7 @@ def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
     for chain, following in reversed(list(pairwise(cutter.chains))):
         ranged = len(following.relations) == 1 and following.relations[0].text in "<>≤≥∈"
         if ranged and not chain.relations and 0 < len(chain.sides[0]) < 6:  # a, b > 0
-            chain.link, chain.relations = Link.CONDITION, following.relations
+            chain.link, chain.relations = Junction.CONDITION, following.relations
             chain.sides.append(following.sides[1])
     return [chain for chain in cutter.chains if chain.sides != [[]]]
 
@@ -75,30 +75,32 @@ def _states_something(row: list[Piece]) -> bool:
 class _Cutter:
     def __init__(self, one_formula: bool) -> None:
         self.one_formula = one_formula
-        self.main = self.current = Chain(Link.NONE)
+        self.main = self.current = Chain(Junction.NONE)
         self.chains = [self.main]
         self.beside: list[Chain] = []  # other chains that began in the main chain's row
         self.depth = self.braces = self.column = self.rows = 0
         self.stopped = False  # by punctuation
 
-    def start(self, link: Link) -> None:
+    def start(self, link: Junction) -> None:
         if self.current.relations or self.current.sides[0]:
             if (
                 self.current is not self.main
                 and not self.current.relations
-                and self.current.link is Link.NONE
+                and self.current.link is Junction.NONE
             ):
                 self.main.doubtful.add(len(self.main.relations))
             self.current = Chain(link, self.column, row=self.rows)
             self.chains.append(self.current)
-            if link in (Link.ROW, Link.IMPLIES) or not self.main.relations:
+            if link in (Junction.ROW, Junction.IMPLIES) or not self.main.relations:
                 self.main, self.beside = self.current, []
             else:
                 self.main.conditions.append(self.current)
                 self.beside.append(self.current)
-        elif link is not Link.NONE and (link is not Link.ROW or self.current.link is not Link.IMPLIES):
+        elif link is not Junction.NONE and (
+            link is not Junction.ROW or self.current.link is not Junction.IMPLIES
+        ):
             self.current.link = link
-            if link in (Link.ROW, Link.IMPLIES):
+            if link in (Junction.ROW, Junction.IMPLIES):
                 self.main, self.beside = self.current, []
         self.current.row = self.rows
         self.depth = 0
@@ -128,8 +130,8 @@ class _Cutter:
             return
         if first in RELATIONS:
             self.current, self.depth = self.main, 0
-            rivals = [chain for chain in self.beside if chain.relations and chain.link is Link.NONE]
-            if any(chain.column <= 1 for chain in rivals) or self.main.link is Link.CONDITION:
+            rivals = [chain for chain in self.beside if chain.relations and chain.link is Junction.NONE]
+            if any(chain.column <= 1 for chain in rivals) or self.main.link is Junction.CONDITION:
                 self.main.doubtful.add(len(self.main.relations))
         elif self.current.unfinished or (self.depth > 0 and not states):
             pass
@@ -141,7 +143,7 @@ class _Cutter:
             if not self.one_formula:
                 self.main.doubtful.add(len(self.main.relations))
         else:
-            self.start(Link.ROW)
+            self.start(Junction.ROW)
 
     def layout(self, piece: Piece, before: list[Piece], after: list[Piece]) -> None:
         self.column += piece.text == "&"
@@ -161,7 +163,7 @@ class _Cutter:
             self.aside()
 
     def aside(self) -> None:
-        self.start(Link.CONDITION if self.current.link is Link.CONDITION else Link.NONE)
+        self.start(Junction.CONDITION if self.current.link is Junction.CONDITION else Junction.NONE)
 
     def extend(self, piece: Piece) -> None:
         self.depth = max(0, self.depth + (piece.text in CLOSER) - (piece.text in CLOSERS))
@@ -179,7 +181,7 @@ class _Cutter:
         elif text == CITED:
             chain.explained.add(len(chain.relations) - 1)
         elif text in _ARROWS:
-            self.start(Link.IMPLIES)
+            self.start(Junction.IMPLIES)
         elif text == "," and side and side[-1].text.isdigit() and following.isdigit():
             self.extend(piece)  # in a number, or a list of numbers
         elif text in (",", ";", ":") or (text == "." and not following.isdigit()):
@@ -190,8 +192,8 @@ class _Cutter:
         elif text in OPERATORS and side and side[-1].text == text and side[-1].line < piece.line:
             pass  # an operator repeated after the line break
         elif text == "(" and not side and chain is not self.main and not chain.relations:
-            self.current.link = Link.CONDITION
-        elif text != ")" or chain.link is not Link.CONDITION:
+            self.current.link = Junction.CONDITION
+        elif text != ")" or chain.link is not Junction.CONDITION:
             self.extend(piece)
 
     def remark(self, piece: Piece, following: str) -> None:
@@ -207,7 +209,7 @@ class _Cutter:
         if word in ("and", "or"):
             self.aside()
         elif word in notation.CONSEQUENCE_WORDS:
-            self.start(Link.NONE)
+            self.start(Junction.NONE)
         else:
             self.main.explained.add(len(self.main.relations) - 1)
-            self.start(Link.CONDITION)
+            self.start(Junction.CONDITION)

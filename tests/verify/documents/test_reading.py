@@ -3,9 +3,9 @@
 import pytest
 
 from workings.derivations.formulas.latex.cleaning import clean
-from workings.verify.documents.source.passages import Kind, sentence_of
+from workings.verify.documents.assertions import assertions_of
+from workings.verify.documents.source.passages import Placement, sentence_of
 from workings.verify.documents.source.reader import Reader
-from workings.verify.documents.statements import statements_of
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def read(tmp_path):
 
 def displays(reader):
     assert reader.problems == []
-    cleaned = (clean(it.tokens, it.opener.text) for it in reader.passages if it.kind is Kind.DISPLAY)
+    cleaned = (clean(it.tokens, it.opener.text) for it in reader.passages if it.kind is Placement.DISPLAY)
     return ["".join(piece.text for piece in pieces) for pieces in cleaned]
 
 
@@ -156,7 +156,7 @@ def test_losing_the_rest_of_a_file_is_a_fault(read, name, opener):
     ],
 )
 def test_an_unknown_command_is_a_symbol_only_where_it_stands_as_one(read, formula, is_read):
-    (statement,) = statements_of(read(rf"\[ {formula} \]").passages, [])
+    (statement,) = assertions_of(read(rf"\[ {formula} \]").passages, [])
     assert all(not side.fault for side in statement.sides) == is_read
 
 
@@ -172,5 +172,5 @@ def test_labels_references_and_prose(read):
     assert (display.references, display.chapter) == (["p", "q", "r"], "Motors")
     words = ["As", 0, "is", "symmetric", ",", "→p", "→q", "give", 1, "for", "20", "turns"]
     assert sentence_of(passages, 0) == sentence_of(passages, 1) == words
-    _, first, second = statements_of(passages, [])
+    _, first, second = assertions_of(passages, [])
     assert [first.label(0), first.label(1), second.label(0)] == ["one", "one", "(7)"]

@@ -25,12 +25,12 @@ from workings.derivations.formulas.latex.tree import EULER, INFINITY, ZERO, Node
 from workings.derivations.formulas.latex.units import DECIBEL
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.exploration import Exploration
 from workings.verify.documents.meaning.failures import COMPUTING, Failure, Position
-from workings.verify.documents.meaning.inquiry import Inquiry
+from workings.verify.documents.meaning.guessed_shapes import is_marked
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.mends import Mend, names_in
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
-from workings.verify.documents.meaning.shapes import is_marked
 from workings.verify.slips.edits import Slip
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
@@ -95,24 +95,26 @@ def ruling(failure: Failure) -> Ruling | None:
     return Ruling(decisive, failure.attempt, failure.mend) if decisive else None
 
 
-def step_ruling(inquiry: Inquiry, position: Position) -> Ruling | None:
+def step_ruling(exploration: Exploration, position: Position) -> Ruling | None:
     """The ruling on a step's likeliest attempt, unless an edit shows that another was meant."""
-    rulings = (ruling(Failure(attempt, inquiry, position)) for attempt in _likeliest(inquiry))
+    rulings = (ruling(Failure(attempt, exploration, position)) for attempt in _likeliest(exploration))
     found = next(rulings, None)
-    if found and (found.mend or inquiry.found):
+    if found and (found.mend or exploration.found):
         return found
     return next((other for other in rulings if other and other.mend), found)
 
 
-def _likeliest(inquiry: Inquiry) -> Iterator[Attempt]:
-    usual = [attempt for attempt in inquiry.usual if not attempt.shared]
+def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
+    usual = [attempt for attempt in exploration.usual if not attempt.shared]
     if not usual:
         return
     closest = min(usual, key=lambda attempt: len(attempt.odd))
     yield from dict.fromkeys((usual[0], closest) if closest.odd else (closest,))
     # As with i² = -1, a reading that leaves fewer unknowns.
     unknowns = set[str]().union(*usual[0].atoms)
-    others = [other for other in inquiry.failed if other.reading.taken and not other.uses and not other.odd]
+    others = [
+        other for other in exploration.failed if other.reading.taken and not other.uses and not other.odd
+    ]
     yield from islice((other for other in others if set() < other.atoms[0] < unknowns), OTHER_READINGS)
 
 
@@ -556,13 +558,13 @@ def deliberate_change(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ y = \log 100 + \sin 30 = 2 + \frac12 \]")
 def other_reading(f: Failure) -> bool:
     """It may hold in another reading, or if its random variables are independent."""
-    return not f.attempt.premise and (not f.inquiry.exhaust() or f.inquiry.found is not None)
+    return not f.attempt.premise and (not f.exploration.exhaust() or f.exploration.found is not None)
 
 
 @rule(Role.EXCUSE, r"\[ y = 2 |t - 7| + t = 3t - 14 \]")
 def nearly_holds(f: Failure) -> bool:
     """It holds on a part of its range, for scalars, or but for a last digit."""
-    return not f.attempt.premise and (f.inquiry.nearly_holds or f.attempt.holds_somewhere())
+    return not f.attempt.premise and (f.exploration.nearly_holds or f.attempt.holds_somewhere())
 
 
 @rule(Role.EXCUSE, r"\[ x^2 + y^2 = -1 \] \[ z = (x + y)^2 - x y = x^2 + 3xy + y^2 \]")

@@ -18,6 +18,7 @@ from workings.derivations.formulas.latex.tree import ZERO, Node
 from workings.derivations.formulas.relations import RELATIONS
 from workings.numeric.evaluation.floats.rules import Array
 from workings.numeric.evaluation.floats.screen import Budget, Screen, TooCostly
+from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.comparison import (
     DISTINCT,
     EXACT,
@@ -28,19 +29,18 @@ from workings.verify.documents.meaning.comparison import (
     status_of,
 )
 from workings.verify.documents.meaning.expansions import Expansion, Pair
+from workings.verify.documents.meaning.guessed_shapes import shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
 from workings.verify.documents.meaning.printed_digits import slack
-from workings.verify.documents.meaning.shapes import shapes_of
 from workings.verify.documents.meaning.stated_ranges import inequalities
-from workings.verify.documents.statements import Statement
 from workings.verify.goal import Goal
 from workings.verify.witness.draws import Draws, Spread
 from workings.verify.witness.screening import agree, screened
 from workings.verify.witness.specimens import Specimen
 
-Sides = tuple[Expr, Expr]
+Compared = tuple[Expr, Expr]
 
 ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
 DIMENSION = 3  # of the matrices whose sizes are guessed
@@ -55,7 +55,7 @@ class Given(NamedTuple):
 
     sides: Pair
     unknown: str
-    statement: Statement
+    statement: Assertion
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Site:
     """What all attempts at one step share."""
 
     knowledge: Knowledge
-    statement: Statement
+    statement: Assertion
     relation: str
     seed: int
     budget: Budget = field(default_factory=Budget)
@@ -115,11 +115,11 @@ class Attempt:
         return Specimen(self.goal.context)
 
     @cached_property
-    def cores(self) -> Sides:
+    def cores(self) -> Compared:
         """What is evaluated."""
         return self._cores(self.goal.statement.args, self.specimen)
 
-    def _cores(self, sides: Sides, specimen: Specimen) -> Sides:
+    def _cores(self, sides: Compared, specimen: Specimen) -> Compared:
         """Antiderivatives are compared by their slopes, which no constant affects."""
         left, right = sides
         if by := self.meaning.constant_in:
@@ -247,7 +247,7 @@ class Attempt:
                 break
         return False
 
-    def compare(self, spread: Spread, prose: bool = False, edited: Sides | None = None) -> Comparison:
+    def compare(self, spread: Spread, prose: bool = False, edited: Compared | None = None) -> Comparison:
         """Evaluate both sides, as they stand or after an edit."""
         cores = self._cores(edited, self.specimen) if edited else self.cores
         screen, met = self._screen(spread, prose)
@@ -292,7 +292,7 @@ class Attempt:
             telling = telling & ((size > NUMERIC) | ((left == 0) == (right == 0)))
         return telling
 
-    def passes(self, edited: Sides) -> bool:
+    def passes(self, edited: Compared) -> bool:
         """Whether the step holds after an edit."""
         try:
             return self.compare(self.result.draws.spread, edited=edited).holds

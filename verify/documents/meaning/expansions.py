@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
+from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.knowledge import Equation, Knowledge, is_name
-from workings.verify.documents.statements import Statement
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions
@@ -55,7 +55,7 @@ def substituted(sides: Pair, uses: Uses) -> tuple[Pair, Uses]:
     return (left, right), taken
 
 
-def expansions(written: Pair, knowledge: Knowledge, at: Statement) -> Iterator[Expansion]:
+def expansions(written: Pair, knowledge: Knowledge, at: Assertion) -> Iterator[Expansion]:
     """Each way, the most sparing first. None is a way too."""
     yield Expansion(written, {})
     first = _defined(written, {}, False, knowledge, at)
@@ -79,7 +79,7 @@ def expansions(written: Pair, knowledge: Knowledge, at: Statement) -> Iterator[E
 
 
 def _defined(
-    trees: Pair, used: Uses, shared: bool, knowledge: Knowledge, at: Statement
+    trees: Pair, used: Uses, shared: bool, knowledge: Knowledge, at: Assertion
 ) -> dict[Node, list[Equation]]:
     """The parts, of one side only or else of both, that the document gives a value."""
 

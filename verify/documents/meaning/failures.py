@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.inquiry import Inquiry
+from workings.verify.documents.meaning.exploration import Exploration
 from workings.verify.documents.meaning.knowledge import Equation, is_name
 from workings.verify.documents.meaning.mends import Mend, Mender, names_in
-from workings.verify.documents.source.passages import Kind
+from workings.verify.documents.source.passages import Placement
 from workings.verify.slips.edits import Slip
 
 COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
@@ -40,8 +40,8 @@ class Position(NamedTuple):
 class Failure:
     """One failed attempt at a step. Once a rule has raised an alarm, `mend` is that rule's edit."""
 
-    def __init__(self, attempt: Attempt, inquiry: Inquiry, position: Position) -> None:
-        self.attempt, self.inquiry, self.position = attempt, inquiry, position
+    def __init__(self, attempt: Attempt, exploration: Exploration, position: Position) -> None:
+        self.attempt, self.exploration, self.position = attempt, exploration, position
         self.meaning, self.uses, self.odd = attempt.meaning, attempt.uses, attempt.odd
         self.knowledge, self.statement = attempt.site.knowledge, attempt.site.statement
         self.relation, self.first = attempt.site.relation, position.first
@@ -89,7 +89,9 @@ class Failure:
 
     def is_tied(self, fact: Equation) -> bool:
         """Whether a definition is a directive, or a condition in the step's own row."""
-        return fact.statement in self.statement.conditions or fact.statement.passage.kind is Kind.DIRECTIVE
+        return (
+            fact.statement in self.statement.conditions or fact.statement.passage.kind is Placement.DIRECTIVE
+        )
 
     @property
     def self_contained(self) -> bool:

@@ -22,7 +22,7 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.derivations.formulas.sorts import COUNT, INDEX, SIGN, Scalar
 from workings.derivations.formulas.terms import INVERSE
-from workings.verify.documents.meaning.shapes import (
+from workings.verify.documents.meaning.guessed_shapes import (
     DIMENSION_LETTERS,
     MATRIX_OPERATIONS,
     is_capital,

@@ -5,30 +5,30 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex.chains import Link
+from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
 from workings.derivations.formulas.latex.tree import nodes_of
 from workings.numeric.evaluation.floats.screen import TooCostly
+from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning.alarms import Role, Ruling, ruling, step_ruling
 from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.exploration import Exploration
 from workings.verify.documents.meaning.failures import Blame, Failure, Position
-from workings.verify.documents.meaning.inquiry import Inquiry
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import Knowledge, is_name
-from workings.verify.documents.statements import Side, Statement
 
 
 @dataclass(frozen=True)
 class ChainStep:
     """Two neighbouring sides of a chain."""
 
-    statement: Statement
+    statement: Assertion
     index: int
 
     @property
-    def sides(self) -> tuple[Side, Side]:
+    def sides(self) -> tuple[ChainSide, ChainSide]:
         """The left side and the right."""
         return self.statement.sides[self.index], self.statement.sides[self.index + 1]
 
@@ -67,7 +67,7 @@ class Judge:
 
     def __init__(self, knowledge: Knowledge, seed: int) -> None:
         self.knowledge, self.seed = knowledge, seed
-        self._follows: set[Statement] = set()  # rows that were shown to follow from the row before
+        self._follows: set[Assertion] = set()  # rows that were shown to follow from the row before
         self._next = {other.previous: other for other in knowledge.statements if other.previous}
 
     def steps(self) -> Iterator[ChainStep]:
@@ -94,15 +94,17 @@ class Judge:
         except Unreadable as error:
             return Open(str(error))
 
-    def _inquiry(self, statement: Statement, sides: tuple[Side, Side], relation: str = "=") -> Inquiry:
-        return Inquiry(Site(self.knowledge, statement, relation, self.seed), sides)
+    def _exploration(
+        self, statement: Assertion, sides: tuple[ChainSide, ChainSide], relation: str = "="
+    ) -> Exploration:
+        return Exploration(Site(self.knowledge, statement, relation, self.seed), sides)
 
     def _decide(self, step: ChainStep) -> Judgement:
         statement = step.statement
         if step.relation in INEQUALITIES and step.first and any(map(_is_symbol, step.sides)):
             return Taken("a condition")
-        inquiry = self._inquiry(statement, step.sides, step.relation)
-        if found := inquiry.run():
+        exploration = self._exploration(statement, step.sides, step.relation)
+        if found := exploration.run():
             condition = (
                 step.first and step.relation in INEQUALITIES and found.result.status is not Status.HOLDS
             )
@@ -114,47 +116,51 @@ class Judge:
             not chain.doubtful.isdisjoint((step.index, step.index + 1)),
             cache(lambda: self._blamed(step)),
             lambda: self._solved(step),
-            lambda attempt: self._constrained(inquiry, attempt.written, position),
+            lambda attempt: self._constrained(exploration, attempt.written, position),
         )
-        if step.first and step.relation == "=" and (row := self._from_row_before(step, inquiry, position)):
-            return row
-        decided = step_ruling(inquiry, position)
-        if inquiry.found and (
-            INDEPENDENT not in inquiry.found.reading.taken or inquiry.independence_is_stated()
+        if (
+            step.first
+            and step.relation == "="
+            and (row := self._from_row_before(step, exploration, position))
         ):
-            return inquiry.found
+            return row
+        decided = step_ruling(exploration, position)
+        if exploration.found and (
+            INDEPENDENT not in exploration.found.reading.taken or exploration.independence_is_stated()
+        ):
+            return exploration.found
         if decided and decided.rule.role is not Role.BAR:
             return decided
-        why = _explanation(step, inquiry)
+        why = _explanation(step, exploration)
         return replace(why, rule=decided.rule.name) if decided else why
 
-    def _constrained(self, inquiry: Inquiry, written: Pair, position: Position) -> bool:
+    def _constrained(self, exploration: Exploration, written: Pair, position: Position) -> bool:
         """Whether an equation nearby lets a step hold, or could not be solved and so may."""
-        for other in self.knowledge.around(inquiry.site.statement):
+        for other in self.knowledge.around(exploration.site.statement):
             if not self._constrains(other, written):
                 continue
-            tried = len(inquiry.failed)
-            if inquiry.given(other):
+            tried = len(exploration.failed)
+            if exploration.given(other):
                 return True
-            solved = any(attempt.result.status is Status.FAILS for attempt in inquiry.failed[tried:])
+            solved = any(attempt.result.status is Status.FAILS for attempt in exploration.failed[tried:])
             if not solved and position.blamed() is None:
                 return True
         return False
 
-    def _constrains(self, other: Statement, written: Pair) -> bool:
+    def _constrains(self, other: Assertion, written: Pair) -> bool:
         """Whether a statement is an equation among a step's unknowns, and no definition or identity."""
         left, right = other.sides[0].tree, other.sides[-1].tree
         if set(other.relations) != {"="} or left is None or right is None or is_name(left) or left in written:
             return False
         if not frozenset() < left.free | right.free <= written[0].free | written[1].free:
             return False
-        inquiry = self._inquiry(other, (other.sides[0], other.sides[-1]))
-        return not inquiry.run() and any(
-            attempt.result.status is Status.FAILS for attempt in inquiry.usual[:1]
+        exploration = self._exploration(other, (other.sides[0], other.sides[-1]))
+        return not exploration.run() and any(
+            attempt.result.status is Status.FAILS for attempt in exploration.usual[:1]
         )
 
     def _from_row_before(
-        self, step: ChainStep, inquiry: Inquiry, position: Position
+        self, step: ChainStep, exploration: Exploration, position: Position
     ) -> Attempt | Ruling | None:
         """A row that transforms both sides holds wherever the row before does."""
         statement, before = step.statement, step.statement.previous
@@ -162,24 +168,24 @@ class Judge:
             return None
         if not _names(step.sides) <= _names(before.sides) or statement.display - before.display > 1:
             return None
-        tried = len(inquiry.failed)
-        if inquiry.given(before):
+        tried = len(exploration.failed)
+        if exploration.given(before):
             self._follows.add(statement)
-            return inquiry.found
-        failed, chain = inquiry.failed[tried:], statement.chain
+            return exploration.found
+        failed, chain = exploration.failed[tried:], statement.chain
         if not failed or step.index in chain.explained or chain.doubtful or before.chain.doubtful:
             return None
         # Rows may also be a system of unrelated equations, so it takes an arrow, or a neighbour that follows.
-        if chain.link is not Link.IMPLIES and not self._in_a_derivation(statement, before):
+        if chain.link is not Junction.IMPLIES and not self._in_a_derivation(statement, before):
             return None
         if any(
-            self._inquiry(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]
+            self._exploration(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]
         ):
             return None  # the row before follows from this one, as when one root of several is chosen
-        rulings = (ruling(Failure(attempt, inquiry, position)) for attempt in failed[:2])
+        rulings = (ruling(Failure(attempt, exploration, position)) for attempt in failed[:2])
         return next((found for found in rulings if found and found.mend), None)
 
-    def _in_a_derivation(self, statement: Statement, before: Statement) -> bool:
+    def _in_a_derivation(self, statement: Assertion, before: Assertion) -> bool:
         if before.passage is not statement.passage and statement.passage.lead:
             return False
         after = self._next.get(statement)
@@ -188,7 +194,7 @@ class Judge:
             return True
         if after is None or after.passage is not statement.passage or after.relations[0] != "=":
             return False
-        return self._inquiry(after, (after.sides[0], after.sides[1])).given(before)
+        return self._exploration(after, (after.sides[0], after.sides[1])).given(before)
 
     def _solved(self, step: ChainStep) -> bool:
         """Whether the document goes on to draw something from a step, as from an equation."""
@@ -204,8 +210,10 @@ class Judge:
             or not _names(after.sides) <= _names(step.sides)
         ):
             return False
-        inquiry = self._inquiry(after, (after.sides[0], after.sides[-1]))
-        return not inquiry.run() and (after.chain.link is Link.IMPLIES or inquiry.given(statement))
+        exploration = self._exploration(after, (after.sides[0], after.sides[-1]))
+        return not exploration.run() and (
+            after.chain.link is Junction.IMPLIES or exploration.given(statement)
+        )
 
     def _blamed(self, step: ChainStep) -> Blame | None:
         """The side of a step whose two neighbours agree. After the last side comes the first again."""
@@ -221,7 +229,9 @@ class Judge:
             ):
                 continue
             try:
-                found = self._inquiry(statement, (sides[place - 1], sides[0 if last else place + 1])).run()
+                found = self._exploration(
+                    statement, (sides[place - 1], sides[0 if last else place + 1])
+                ).run()
             except TooCostly:
                 continue
             if found and not found.uses:
@@ -231,7 +241,7 @@ class Judge:
         return None
 
 
-def _is_a_detour(agreement: Attempt, between: Side, last: bool) -> bool:
+def _is_a_detour(agreement: Attempt, between: ChainSide, last: bool) -> bool:
     """Whether a side is out of place, given that its neighbours agree through a definition.
 
     A first side is, if it interrupts a derivation; a general formula before a stated result is not. A last
@@ -246,11 +256,11 @@ def _is_a_detour(agreement: Attempt, between: Side, last: bool) -> bool:
     )
 
 
-def _is_symbol(side: Side) -> bool:
+def _is_symbol(side: ChainSide) -> bool:
     return side.tree is not None and side.tree.kind == "sym"
 
 
-def _names(sides: Sequence[Side]) -> frozenset[str]:
+def _names(sides: Sequence[ChainSide]) -> frozenset[str]:
     return frozenset().union(*(side.tree.free for side in sides if side.tree))
 
 
@@ -262,16 +272,16 @@ _WHY = {
 }
 
 
-def _explanation(step: ChainStep, inquiry: Inquiry) -> Taken | Open:
+def _explanation(step: ChainStep, exploration: Exploration) -> Taken | Open:
     left, right = (side.tree for side in step.sides if side.tree)
     named = (step.first and is_name(left)) or (right.kind in ("sym", "apply") and right.free - left.free)
     if step.relation == "=" and named:
         return Taken("a definition")
-    if not inquiry.usual:
-        return Open(inquiry.obstacle or "it could not be computed")
-    attempt = min(inquiry.usual, key=lambda attempt: len(attempt.odd))
+    if not exploration.usual:
+        return Open(exploration.obstacle or "it could not be computed")
+    attempt = min(exploration.usual, key=lambda attempt: len(attempt.odd))
     if attempt.odd and not step.first:
-        odd = sorted(inquiry.usual[0].odd or attempt.odd)
+        odd = sorted(exploration.usual[0].odd or attempt.odd)
         names = ", ".join(name + "i" * name.endswith("_") for name in odd[:4]) + ", …" * (len(odd) > 4)
         return Open(
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.calculus import is_mark
-from workings.derivations.formulas.latex.chains import Link
+from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.derivatives import MAX_ORDER
 from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
 from workings.derivations.formulas.latex.tree import TWO, Node, base_of, function, symbol
 from workings.derivations.formulas.terms import INVERSE
-from workings.verify.documents.meaning.shapes import vectors_in
+from workings.verify.documents.assertions import Assertion, assertions_of
+from workings.verify.documents.meaning.guessed_shapes import vectors_in
 from workings.verify.documents.meaning.stated_ranges import StatedRange, bounds_of
-from workings.verify.documents.source.passages import Kind, Passage
-from workings.verify.documents.statements import Statement, statements_of
+from workings.verify.documents.source.passages import Passage, Placement
 
 RECENT = 3  # definitions of one name that are kept in view
 REACH = 40  # statements that are searched for an equation or a condition
@@ -46,7 +46,7 @@ class Equation(NamedTuple):
 
     name: Node
     value: Node
-    statement: Statement
+    statement: Assertion
     partial: bool = False  # it holds on a part of the range only, as one case of several does
 
 
@@ -74,7 +74,7 @@ def _parameters(name: Node, value: Node) -> tuple[Node, ...]:
     return given if general and len(set(given)) == len(given) else ()
 
 
-def _facts(statement: Statement) -> Iterator[Equation]:
+def _facts(statement: Assertion) -> Iterator[Equation]:
     trees = [side.tree for side in statement.sides]
     start = 0
     for equal, run in groupby(statement.relations, key=lambda relation: relation in "=≔≈"):
@@ -90,7 +90,7 @@ def _facts(statement: Statement) -> Iterator[Equation]:
                     yield from (fact._replace(partial=partial) for fact in _solved(name, case, statement))
 
 
-def _solved(name: Node, value: Node, statement: Statement) -> Iterator[Equation]:
+def _solved(name: Node, value: Node, statement: Assertion) -> Iterator[Equation]:
     if name.kind == "sym" and (name.text in value.free or is_mark(name)):
         return
     yield Equation(name, value, statement)
@@ -101,15 +101,15 @@ def _solved(name: Node, value: Node, statement: Statement) -> Iterator[Equation]
 @cache
 def _standard() -> dict[object, list[Equation]]:
     source = Source(Path(), _STANDARD)
-    passage = Passage(Kind.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
-    facts = (fact for statement in statements_of([passage], []) for fact in _facts(statement))
+    passage = Passage(Placement.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
+    facts = (fact for statement in assertions_of([passage], []) for fact in _facts(statement))
     return {_pattern(fact.name): [fact] for fact in facts}
 
 
 class Knowledge:
     """All that a document states, indexed by name."""
 
-    def __init__(self, statements: Iterable[Statement]) -> None:
+    def __init__(self, statements: Iterable[Assertion]) -> None:
         self.statements = list(statements)
         self._order = {statement: order for order, statement in enumerate(self.statements)}
         self._facts: dict[object, list[Equation]] = defaultdict(list)
@@ -117,7 +117,7 @@ class Knowledge:
         self._bounds: dict[str, list[StatedRange]] = defaultdict(list)
         self._directed_bounds: dict[str, list[StatedRange]] = defaultdict(list)
         self._first_seen: dict[str, int] = {}
-        self._directives = [other for other in self.statements if other.passage.kind is Kind.DIRECTIVE]
+        self._directives = [other for other in self.statements if other.passage.kind is Placement.DIRECTIVE]
         self._constrained: set[str] = set()
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
@@ -127,8 +127,8 @@ class Knowledge:
             except Unreadable:  # a definition that is already at the limit on nesting
                 continue
 
-    def _learn(self, statement: Statement) -> None:
-        directed = statement.passage.kind is Kind.DIRECTIVE
+    def _learn(self, statement: Assertion) -> None:
+        directed = statement.passage.kind is Placement.DIRECTIVE
         for fact in _facts(statement):
             index = self._directed if directed else self._facts
             index[fact.name].append(fact)
@@ -146,10 +146,10 @@ class Knowledge:
             if "transpose" in tree.kinds:
                 self.vectors.setdefault(statement.passage.topic, set()).update(vectors_in(tree))
             introduces = tree.size <= 3 and tree.kind not in ("apply", "fn")
-            for name in tree.free if introduces or statement.passage.kind is Kind.DISPLAY else ():
+            for name in tree.free if introduces or statement.passage.kind is Placement.DISPLAY else ():
                 self._first_seen[name] = -1 if introduces else self._first_seen.get(name, statement.place)
 
-    def is_stranger(self, name: str, at: Statement) -> bool:
+    def is_stranger(self, name: str, at: Assertion) -> bool:
         """Whether a symbol is in no earlier display, and is nowhere spoken of or defined."""
         return self._first_seen.get(name, math.inf) >= at.place
 
@@ -161,7 +161,7 @@ class Knowledge:
         """Whether the document defines a name, or sets something that holds it to a number."""
         return name in self._constrained
 
-    def definitions(self, node: Node, at: Statement) -> list[Equation]:
+    def definitions(self, node: Node, at: Assertion) -> list[Equation]:
         """The values that `node` may have at a statement, the likeliest first."""
         found = self._near(self._facts.get(node), at) if node in self._facts else []
         if node in self._directed:
@@ -181,7 +181,7 @@ class Knowledge:
             ]
         return found
 
-    def _derivatives(self, node: Node, at: Statement) -> list[Equation]:
+    def _derivatives(self, node: Node, at: Assertion) -> list[Equation]:
         head, variable = node.args[0], symbol("the argument")
         lower = symbol(base_of(head).replace("'", "", 1), head.args[1:])
         found = []
@@ -191,28 +191,28 @@ class Knowledge:
                 found.append(fact._replace(name=node, value=slope))
         return found
 
-    def _split(self, items: list[Equation] | list[StatedRange], at: Statement) -> int:
+    def _split(self, items: list[Equation] | list[StatedRange], at: Assertion) -> int:
         return bisect_left(items, self._order[at], key=lambda item: self._order[item.statement])
 
-    def _before(self, facts: list[Equation], at: Statement) -> list[Equation]:
+    def _before(self, facts: list[Equation], at: Assertion) -> list[Equation]:
         split = self._split(facts, at)
         earlier = facts[max(0, split - RECENT * RECENT) : split]
         return sorted(earlier, key=lambda fact: -self._order[fact.statement])
 
-    def _near(self, facts: list[Equation] | None, at: Statement) -> list[Equation]:
+    def _near(self, facts: list[Equation] | None, at: Assertion) -> list[Equation]:
         if not facts:
             return []
         split = self._split(facts, at)
         later = [fact for fact in facts[split : split + 12] if self.explains(fact.statement, at)]
         return later + self._before(facts, at)
 
-    def explains(self, other: Statement, at: Statement) -> bool:
+    def explains(self, other: Assertion, at: Assertion) -> bool:
         """Whether a later statement belongs to `at`: "where b = 2", in its display or just after it."""
         if other is at or other.passage.topic != at.passage.topic:
             return False
         if other.passage is at.passage:
-            return other.chain.link is Link.CONDITION or other in at.conditions
-        lead, displayed = other.passage.lead, other.passage.kind is Kind.DISPLAY
+            return other.chain.link is Junction.CONDITION or other in at.conditions
+        lead, displayed = other.passage.lead, other.passage.kind is Placement.DISPLAY
         if other.display - at.display > displayed or other.place - at.place > 4:
             return False
         if at.ends_sentence and lead[:1] != ("here",):
@@ -221,30 +221,30 @@ class Knowledge:
             return "where" in lead[:2] or lead[:1] == ("with",)
         return not _POINTING_BACK.isdisjoint((*lead[:2], *lead[-2:])) and "." not in lead
 
-    def is_local(self, other: Statement, at: Statement) -> bool:
+    def is_local(self, other: Assertion, at: Assertion) -> bool:
         """Whether a statement is a directive, or stands in `at`'s display or the prose next to it."""
-        before = other.display == at.display - 1 and other.passage.kind is Kind.INLINE
-        return before or other.display == at.display or other.passage.kind is Kind.DIRECTIVE
+        before = other.display == at.display - 1 and other.passage.kind is Placement.INLINE
+        return before or other.display == at.display or other.passage.kind is Placement.DIRECTIVE
 
-    def around(self, at: Statement) -> list[Statement]:
+    def around(self, at: Assertion) -> list[Assertion]:
         """The statements that may bear on one, the nearest first."""
         order = self._order[at]
         later = [other for other in self.statements[order + 1 : order + 8] if self.explains(other, at)]
         earlier = self.statements[max(0, order - REACH) : order][::-1]
         return later + [other for other in earlier if other.passage.topic == at.passage.topic]
 
-    def prose_near(self, at: Statement) -> str:
+    def prose_near(self, at: Assertion) -> str:
         """The words that lead up to a statement and to those around it."""
         return " . ".join(" ".join(other.passage.lead) for other in (at, *self.around(at)))
 
-    def conditions(self, at: Statement, prose: bool) -> list[Statement]:
+    def conditions(self, at: Assertion, prose: bool) -> list[Assertion]:
         """Where to look for inequalities: in the row, in directives and, if wanted, nearby."""
         order = self._order[at]
         directives = self._directives[: bisect_left(self._directives, order, key=self._order.__getitem__)]
         found = [*at.conditions, *directives[-REACH:][::-1]]
         return found + [other for other in self.around(at) if not other.checked] if prose else found
 
-    def bounds(self, name: str, at: Statement, prose: bool) -> list[StatedRange]:
+    def bounds(self, name: str, at: Assertion, prose: bool) -> list[StatedRange]:
         """The latest stated range of a name: by a directive, in the row or, if wanted, in the prose."""
         directed, stated = self._directed_bounds.get(name, []), self._bounds.get(name, [])
         split = self._split(stated, at)

@@ -10,7 +10,7 @@ from workings.derivations.formulas.latex.notation import INEQUALITIES
 from workings.derivations.formulas.latex.tree import Node
 from workings.derivations.formulas.sorts import Scalar
 from workings.numeric.evaluation.balls.nearest import nearest
-from workings.verify.documents.statements import Side, Statement
+from workings.verify.documents.assertions import Assertion, ChainSide
 
 _PLAIN = frozenset({"sym", "subscript", "num", "add", "neg", "mul", "div", "pow", "abs", "sqrt", "pi"})
 _SETS = {
@@ -25,7 +25,7 @@ class StatedRange(NamedTuple):
 
     name: str
     allowed: Scalar
-    statement: Statement
+    statement: Assertion
 
 
 def _constant(node: Node | None) -> float | None:
@@ -34,7 +34,7 @@ def _constant(node: Node | None) -> float | None:
     return None if math.isnan(value := nearest(converted(node), {})) else value
 
 
-def _set(side: Side) -> Scalar | None:
+def _set(side: ChainSide) -> Scalar | None:
     texts = [piece.text for piece in side.pieces]
     if texts and texts[0] in _SETS:
         marks = set(texts[1:]) - set("^_{}")
@@ -45,14 +45,14 @@ def _set(side: Side) -> Scalar | None:
     if texts.count(",") == 1 and texts[0] in "([" and texts[-1] in ")]":
         comma = texts.index(",")
         low, high = (
-            _constant(Side(part, side.habits).tree)
+            _constant(ChainSide(part, side.habits).tree)
             for part in (side.pieces[1:comma], side.pieces[comma + 1 : -1])
         )
         return Scalar(-math.inf if low is None else low, math.inf if high is None else high, stated=True)
     return None
 
 
-def bounds_of(statement: Statement) -> Iterator[StatedRange]:
+def bounds_of(statement: Assertion) -> Iterator[StatedRange]:
     """The ranges that a statement gives."""
     for relation, left, right in zip(statement.relations, statement.sides, statement.sides[1:], strict=False):
         if relation == "∈" and left.tree is not None and left.tree.kind == "sym":
@@ -68,10 +68,10 @@ def bounds_of(statement: Statement) -> Iterator[StatedRange]:
                 yield StatedRange(small.text, Scalar(high=high - margin, stated=True), statement)
 
 
-def inequalities(statements: Iterable[Statement], names: frozenset[str], fewest: int = 2) -> list[Node]:
+def inequalities(statements: Iterable[Assertion], names: frozenset[str], fewest: int = 2) -> list[Node]:
     """The inequalities among at least `fewest` of `names`. On the same names, the first statement decides."""
     found: list[Node] = []
-    speaker: dict[frozenset[str], Statement] = {}
+    speaker: dict[frozenset[str], Assertion] = {}
     for other in statements:
         for relation, left, right in zip(other.relations, other.sides, other.sides[1:], strict=False):
             if relation in INEQUALITIES and left.tree and right.tree:

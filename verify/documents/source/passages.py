@@ -12,7 +12,7 @@ BREAK = "¶"  # in prose, the end of a paragraph or a heading
 _STOPS = (".", "?", "!", BREAK)
 
 
-class Kind(Enum):
+class Placement(Enum):
     """Where a passage stands."""
 
     DISPLAY = auto()
@@ -38,7 +38,7 @@ class Row(NamedTuple):
 class Passage:
     """One stretch of mathematics."""
 
-    kind: Kind
+    kind: Placement
     opener: Token
     tokens: list[Token]
     lead: tuple[str, ...]  # the last words of prose since the passage before, in lower case

@@ -22,7 +22,7 @@ from workings.verify.documents.source.definitions import DEFINERS
 from workings.verify.documents.source.files import MARKDOWN, Files
 from workings.verify.documents.source.macros import END_OF_FILE, STYLES, Macro, Stream, text_of
 from workings.verify.documents.source.packages import macros_of
-from workings.verify.documents.source.passages import BREAK, Kind, Passage, Row
+from workings.verify.documents.source.passages import BREAK, Passage, Placement, Row
 from workings.verify.documents.source.prose import Prose
 
 MAX_TOKENS = 5_000_000  # in all the files of a document; a long thesis has a tenth of it
@@ -51,7 +51,7 @@ _LOADERS = {
 }
 _REFERENCES = ("\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\vref", "\\labelcref", "\\refeq")
 _UNSPOKEN = ("\\label", "\\index", "\\cite", "\\citep", "\\citet", "\\includegraphics", "\\bibliography")
-_CLOSERS = {"\\[": (Kind.DISPLAY, "\\]"), "\\(": (Kind.INLINE, "\\)")}
+_CLOSERS = {"\\[": (Placement.DISPLAY, "\\]"), "\\(": (Placement.INLINE, "\\)")}
 _PUNCTUATION = frozenset(".,:;?!()-")
 
 
@@ -108,7 +108,7 @@ class Reader:
         self._open.clear()
         self.files.clear()
         self._prose = Prose()
-        self.passages = [passage for passage in self.passages if passage.kind is Kind.DIRECTIVE]
+        self.passages = [passage for passage in self.passages if passage.kind is Placement.DIRECTIVE]
 
     def _tokens(self, source: Source) -> list[Token]:
         problems = [] if source.path.suffix in STYLES else self.problems
@@ -168,7 +168,7 @@ class Reader:
 
     def _environment(self, token: Token) -> None:
         if _DISPLAY.match(token.text):
-            self._formula(token, Kind.DISPLAY, token.text.replace("begin", "end", 1))
+            self._formula(token, Placement.DISPLAY, token.text.replace("begin", "end", 1))
         elif _TOPIC.match(token.text):
             self._topic += 1
         elif token.text[7:-1] in self._verbatim:  # declared as code after this file was cut into tokens
@@ -177,7 +177,7 @@ class Reader:
     def _dollar(self, token: Token) -> None:
         waiting = self._stream.waiting
         double = bool(waiting) and waiting[-1].text == "$" and self._stream.accept("$")
-        self._formula(token, Kind.DISPLAY if double else Kind.INLINE, "$")
+        self._formula(token, Placement.DISPLAY if double else Placement.INLINE, "$")
 
     def _heading(self, token: Token) -> None:
         stream = self._stream
@@ -273,7 +273,7 @@ class Reader:
     def _find(self, name: str, token: Token) -> Path | None:
         return next(filter(None, (self._files.find(folder / name) for folder in self._folders(token))), None)
 
-    def _formula(self, opener: Token, kind: Kind, closer: str) -> None:
+    def _formula(self, opener: Token, kind: Placement, closer: str) -> None:
         stream = self._stream
         passage = Passage(kind, opener, [], (), self._topic)
         passage.chapter, passage.section = self._titles.values()
@@ -286,10 +286,10 @@ class Reader:
             return
         if not closed:
             stream.report(f"the formula that {opener.text} opens here is never closed", opener)
-            self.unclosed += [passage] * (kind is Kind.DISPLAY)
+            self.unclosed += [passage] * (kind is Placement.DISPLAY)
             return
         passage.tokens = balanced(passage.tokens, self.problems)
-        if kind is Kind.DISPLAY:
+        if kind is Placement.DISPLAY:
             passage.skipped, self._skip_next = self._skip_next or self._off, False
         self._prose.reach(passage)
         self.passages.append(passage)
@@ -301,7 +301,7 @@ class Reader:
         while token := stream.next():
             text = token.text
             if text == closer and (closer != "$" or depth <= 0):
-                if closer == "$" and passage.kind is Kind.DISPLAY:
+                if closer == "$" and passage.kind is Placement.DISPLAY:
                     stream.accept("$")
                 passage.rows.append(row._replace(end_line=token.line))
                 return True
@@ -357,7 +357,7 @@ class Reader:
         if verb in ("assume", "define"):
             if any(token.text != " " for token in tokens):
                 tokens = balanced(tokens, self.problems)
-                self.passages.append(Passage(Kind.DIRECTIVE, opener, tokens, (), self._topic))
+                self.passages.append(Passage(Placement.DIRECTIVE, opener, tokens, (), self._topic))
         elif verb == "skip" and display:
             trailing = any(token.line == opener.line and token.text != " " for token in display.tokens[-9:])
             display.skipped_lines.append(opener.line + (not trailing))

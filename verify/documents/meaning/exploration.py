@@ -9,21 +9,21 @@ from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import closings
 from workings.derivations.formulas.latex.notation import SPECIAL
 from workings.numeric.evaluation.floats.screen import TooCostly
+from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning.attempts import Attempt, Given, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
-from workings.verify.documents.statements import Side, Statement
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
 MAX_COMBINED = 40  # readings with several
 MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
 
 
-class Inquiry:
+class Exploration:
     """The attempts of one step. `found` is the one that holds, if any does."""
 
-    def __init__(self, site: Site, sides: tuple[Side, Side]) -> None:
+    def __init__(self, site: Site, sides: tuple[ChainSide, ChainSide]) -> None:
         self.site, self.sides = site, sides
         self.failed: list[Attempt] = []
         self.found: Attempt | None = None
@@ -71,7 +71,7 @@ class Inquiry:
         any(self._reading(taken, FEW_WAYS) for taken in readings)
         return len(alternatives) <= MAX_ALTERNATIVES
 
-    def given(self, other: Statement) -> bool:
+    def given(self, other: Assertion) -> bool:
         """Try the step at points that satisfy an equation."""
         left, right = (side.tree for side in self.sides)
         if left is None or right is None:
@@ -132,7 +132,7 @@ class Inquiry:
         return holds
 
 
-def _premises(statement: Statement, step: Pair) -> Iterator[Given]:
+def _premises(statement: Assertion, step: Pair) -> Iterator[Given]:
     """The equations in a statement, each with a symbol of the step that it could be solved for."""
     trees = [side.tree for side in statement.sides]
     if not statement.relations or set(statement.relations) - {"=", "≔"}:

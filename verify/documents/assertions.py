@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex.chains import Chain, Link, chains_of
+from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
 from workings.derivations.formulas.latex.cleaning import Piece, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.strangers import as_symbols, standing_alone
 from workings.derivations.formulas.latex.tokens import Problem
 from workings.derivations.formulas.latex.tree import Node
-from workings.verify.documents.source.passages import Kind, Passage
+from workings.verify.documents.source.passages import Passage, Placement
 
 
-class Side:
+class ChainSide:
     """One side of a step. `tree` is its usual reading, or None with the `fault` that stopped it."""
 
     def __init__(self, pieces: list[Piece], habits: Habits) -> None:
@@ -52,18 +52,18 @@ class Side:
 
 
 @dataclass(eq=False)
-class Statement:
+class Assertion:
     """A chain in its place in the document."""
 
     chain: Chain
     passage: Passage
-    sides: list[Side]
+    sides: list[ChainSide]
     place: int  # of its passage, among those of the document
     display: int  # how many displays have begun
     ends_sentence: bool  # its display ends with a full stop
-    previous: "Statement | None" = None  # the one that it may follow from
+    previous: "Assertion | None" = None  # the one that it may follow from
     continued: bool = False  # its first side is the last of the display before
-    conditions: "list[Statement]" = field(default_factory=list)
+    conditions: "list[Assertion]" = field(default_factory=list)
 
     @property
     def relations(self) -> list[str]:
@@ -78,16 +78,16 @@ class Statement:
     @property
     def checked(self) -> bool:
         """Whether its steps are judged, and not only used as context."""
-        displayed = self.passage.kind is Kind.DISPLAY
-        return displayed and self.chain.link is not Link.CONDITION and bool(self.chain.relations)
+        displayed = self.passage.kind is Placement.DISPLAY
+        return displayed and self.chain.link is not Junction.CONDITION and bool(self.chain.relations)
 
 
-def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[Statement]:
+def assertions_of(passages: list[Passage], problems: list[Problem]) -> Iterator[Assertion]:
     """Every chain of a document, displayed or not."""
     habits, topic, display = Habits(), 0, 0
-    last: Statement | None = None
+    last: Assertion | None = None
     for place, (passage, pieces) in enumerate(zip(passages, _cleaned(passages, problems), strict=True)):
-        display += passage.kind is Kind.DISPLAY
+        display += passage.kind is Placement.DISPLAY
         if passage.topic != topic:
             habits, topic = Habits(), passage.topic
         if pieces is None:
@@ -95,15 +95,15 @@ def statements_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
         chains = chains_of(pieces, "multline" in passage.opener.text)
         stop = any(piece.text == "." for piece in pieces[-1:])
         passage.trail = () if stop else passage.trail
-        if passage.kind is Kind.DIRECTIVE and not any(chain.relations for chain in chains):
+        if passage.kind is Placement.DIRECTIVE and not any(chain.relations for chain in chains):
             problems.append(Problem("this directive states no equation or range", passage.opener))
-        made: dict[int, Statement] = {}
+        made: dict[int, Assertion] = {}
         for chain in chains:
             sides = []
             for side in chain.sides:
-                sides.append(Side(side, habits))
+                sides.append(ChainSide(side, habits))
                 habits = _learnt(sides[-1])
-            statement = made[id(chain)] = Statement(chain, passage, sides, place, display, stop)
+            statement = made[id(chain)] = Assertion(chain, passage, sides, place, display, stop)
             if statement.checked:
                 if last and not chain.sides[0] and last.passage.opener.source is passage.opener.source:
                     sides[0], statement.continued = last.sides[-1], True
@@ -129,7 +129,7 @@ def _cleaned(passages: list[Passage], problems: list[Problem]) -> list[list[Piec
     return [pieces and as_symbols(pieces, symbols) for pieces in formulas] if symbols else formulas
 
 
-def _learnt(side: Side) -> Habits:
+def _learnt(side: ChainSide) -> Habits:
     """The habits after a side: a name applied to a plain variable is a function from then on."""
     habits = side.habits_after
     if side.tree is None or "apply" not in side.tree.kinds:
