@@ -18,7 +18,7 @@ from workings.cli.options import (
     StepsOption,
 )
 from workings.cli.output import print_json, print_text
-from workings.derivations.errors import Unsolved
+from workings.derivations.errors import InputError, Unsolved
 
 
 def show(
@@ -48,11 +48,11 @@ def show(
 
 
 def derive(
-    expression: Annotated[str, typer.Argument(metavar="EXPR", help='Such as "sqrt(X^2 + Y^2)".')],
+    expression: Annotated[str, typer.Argument(metavar="EXPR", help="In LaTeX or plain text.")],
     given: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option("--given", metavar="VARIABLE", help='Such as "X ~ Normal(0, s)". Repeat it for more.'),
-    ],
+    ] = None,
     assume: AssumeOption = None,
     event: Annotated[
         str | None,
@@ -73,17 +73,26 @@ def derive(
     seed: SeedOption = 0,
     seconds: SecondsOption = SECONDS,
 ) -> None:
-    """Derive the law of a function of random variables.
+    """Derive the closed form of an expression, or the law of a random one.
 
-    The law is shown only if it agrees with sampling of the expression itself.
+    An answer is shown only once it has been checked against the expression as it is written.
     """
     from workings import verify
     from workings.typeset.answers import answer
+    from workings.typeset.closed_forms import closed_form_lines, closed_form_reply
 
     try:
         derivation = verify.derive(
-            expression, given, assume or (), event, settings, seed=seed, seconds=seconds
+            expression, given or (), assume or (), event, settings, seed=seed, seconds=seconds
         )
+        if isinstance(derivation, verify.ClosedForm):
+            if at or cdf or orders or plot:
+                raise InputError("--at, --cdf, --moment and --plot are for the law of a random expression")
+            if format == Format.JSON:
+                print_json(closed_form_reply(derivation, steps))
+            else:
+                print_text(*closed_form_lines(derivation, steps, digits))
+            raise typer.Exit(0 if derivation.is_closed else 1)
         found = answer(derivation, at or (), cdf, orders or (), seconds)
     except Unsolved as why:
         if format == Format.JSON:

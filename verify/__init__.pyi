@@ -1,3 +1,5 @@
+from .answers.closed_form import ClosedForm as ClosedForm
+from .answers.door import derive as derive
 from .arguments import explained as explained
 from .checking import check as check
 from .checking import check_all as check_all
@@ -7,7 +9,6 @@ from .claims import assumed as assumed
 from .claims import custom as custom
 from .claims import uncheckable as uncheckable
 from .derivation import Derivation as Derivation
-from .derivation import derive as derive
 from .functions import agrees as agrees
 from .functions import for_all as for_all
 from .functions import on_examples as on_examples

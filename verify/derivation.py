@@ -1,4 +1,4 @@
-"""`derive`: the law of an expression of random variables, checked before it is returned."""
+"""The law of an expression of random variables, checked before it is returned."""
 
 import contextlib
 import math
@@ -115,7 +115,7 @@ class Derivation:
         return rf"$\displaystyle \begin{{aligned}} {rows} \end{{aligned}}$"
 
 
-def derive(
+def derive_law(
     expression: Any,
     given: Any = (),
     assume: Any = (),

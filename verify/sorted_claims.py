@@ -7,13 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
-from sympy import Basic, Symbol
+from sympy import Basic
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas import sorts, terms
-from workings.derivations.formulas.assumptions import Assumptions, assume, conjuncts
+from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
 from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import NormalisedSinc, longhand
 from workings.derivations.goals import Sources
 from workings.derivations.printing import text
@@ -28,36 +29,6 @@ from workings.verify.witness.trying import Case, Trying
 
 _FIRST_LOOK = 6  # cases that are tried before a proof is sought
 _FEWEST_CASES = 3
-
-
-def in_numbers(statement: Basic, context: Context) -> tuple[Basic, Assumptions] | None:
-    """The goal with its definitions put in, if it then speaks of real numbers alone."""
-    formulas = [
-        longhand(context.expanded(f)) for f in (statement, *(fact.statement for fact in context.conditions))
-    ]
-    used = {symbol.name for formula in formulas for symbol in terms.leaves(formula)}
-    known = {name: sort for name, sort in context.sorts.items() if name in used}
-    if any(map(terms.is_typed, formulas)) or not all(
-        isinstance(s, sorts.Scalar) and not s.complex for s in known.values()
-    ):
-        return None
-    series = (
-        part for f in formulas for part in terms.parts_of(f) if isinstance(part, sympy.Sum | sympy.Product)
-    )
-    whole = {
-        symbol.name
-        for part in series
-        for symbol in terms.leaves(part.args[1])
-        if terms.real(symbol.name) in terms.bound_by(part)
-    }
-    whole |= {name for name, sort in known.items() if isinstance(sort, sorts.Scalar) and sort.whole}
-    change = {terms.real(name): Symbol(name, integer=True) for name in whole}
-    statement, *conditions = (terms.mapped(formula, change.get) for formula in formulas)
-    declared = Assumptions(
-        {symbol.name: symbol for symbol in change.values() if symbol in statement.free_symbols}
-    )
-    assumptions = assume(declared, *conditions)
-    return assumptions.read(statement, evaluate=False), assumptions
 
 
 @dataclass

@@ -1,0 +1,54 @@
+"""What `workings derive` prints for a closed form."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.text import Text
+from sympy import Float, Tuple
+
+from workings.derivations.formulas.shorthands import longhand
+from workings.derivations.formulas.terms import Block, built
+from workings.derivations.printing import latex, source, text
+from workings.derivations.printing.formulas import Style
+from workings.derivations.printing.spelling import in_letters
+from workings.typeset.replies import steps_reply
+from workings.typeset.statements import Line, Statement, gathered
+from workings.typeset.terminal import Terminal
+from workings.typeset.verdicts import verdict_line
+from workings.verify.answers.closed_form import ClosedForm
+
+_EARNED_DIGITS = 10
+
+
+def closed_form_lines(found: ClosedForm, steps: bool, digits: int) -> Iterator[Text]:
+    """For a terminal."""
+    terminal = Terminal()
+    line = Line(found.equation if found.is_closed else found.expression)
+    yield from list(terminal.lines([line]))[1:]
+    if found.conditions or found.value is not None:
+        yield Text()
+    if found.conditions:
+        yield from terminal.fact("for", Style().box(gathered(found.conditions), flat=True))
+    if found.value is not None:
+        rows = np.array(found.value, ndmin=1).reshape(len(np.atleast_1d(found.value)), -1)
+        number = Block(*(Tuple(*map(Float, row)) for row in rows)) if rows.size > 1 else Float(found.value)
+        yield from terminal.fact("value", text(number, digits=min(digits, _EARNED_DIGITS)))
+    if steps:
+        yield from terminal.steps(found.steps, Statement((line,), (), found.conditions))
+    yield Text()
+    yield from verdict_line(terminal, found.verdict, found.message)
+
+
+def closed_form_reply(found: ClosedForm, steps: bool) -> dict[str, object]:
+    """For JSON. Names are spelled as `--set` takes them."""
+    formula, *conditions = map(source, in_letters(built(Tuple, longhand(found.formula), *found.conditions)))
+    reply: dict[str, object] = {
+        "verdict": found.verdict,
+        "message": found.message,
+        "formula": formula,
+        "latex": latex(found.formula),
+        "conditions": conditions,
+    }
+    if not found.missing:
+        reply["value"] = found.value
+    return reply | ({"steps": steps_reply(found.steps)} if steps else {})

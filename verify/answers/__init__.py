@@ -1,0 +1,1 @@
+"""`derive`: answers that solvers propose, checked before they are returned."""

@@ -1,0 +1,55 @@
+"""`derive`, which gives the closed form of an expression, or the law of a random one."""
+
+from typing import Any
+
+from sympy import Basic
+
+from workings.derivations.errors import InputError
+from workings.derivations.formulas import terms
+from workings.derivations.goals import Sources, listed
+from workings.numeric.compiled import Values
+from workings.numeric.runs import Seed
+from workings.verify.answers.closed_form import ClosedForm
+from workings.verify.answers.search import closed_form
+from workings.verify.claims import SECONDS
+from workings.verify.derivation import Derivation, derive_law
+
+_AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability)
+
+
+def derive(
+    expression: Any,
+    given: Any = (),
+    assume: Any = (),
+    event: Any = None,
+    values: Values = None,
+    *,
+    title: str = "",
+    seed: Seed = 0,
+    seconds: float = SECONDS,
+) -> ClosedForm | Derivation:
+    """The closed form of `expression`, in LaTeX, plain text or SymPy, or its law if it is random.
+
+    `given` lists random variables such as "X ~ Normal(0, s)", and `event` is conditioned on. `assume` takes
+    any declaration or fact, and `values` set parameters for the numbers. Raises `InputError` for bad input,
+    and `Unsolved` if no answer passes its checks. `seconds` only stops a stage that hangs.
+    """
+    if _asks_for_a_law(expression, given, assume):
+        return derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
+    if event is not None:
+        raise InputError("an event is for a law; in an expectation, write it after a bar: E[X | X > 0]")
+    return closed_form(expression, [*listed(given or ()), *listed(assume)], values, title, seed, seconds)
+
+
+def _asks_for_a_law(expression: Any, given: Any, assume: Any) -> bool:
+    """Whether there are random variables, and the expression takes no average over them."""
+    if isinstance(expression, Basic):
+        return bool(given) or any(kind.__name__ == "RandomSymbol" for kind in terms.kinds(expression))
+    if not given:
+        return False
+    try:
+        reader = Sources([*listed(given), *listed(assume)])
+        formula = reader.typed(reader.links(expression)).formulas[0]
+    except InputError:  # the reader of laws knows more of them, and says what is wrong
+        return True
+    return terms.kinds(formula).isdisjoint(_AVERAGES)
