@@ -9,7 +9,7 @@ from sympy import Basic, Float, Rational, evaluate
 from workings.derivations.errors import InputError
 from workings.derivations.formulas import assumptions
 from workings.derivations.formulas.assumptions import Assumptions
-from workings.verify.proof.kernel.splitting import flags
+from workings.verify.algebra.substitution import flags
 
 _TYPED_DIGITS = 13  # a float with more digits than this was computed
 

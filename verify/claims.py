@@ -11,7 +11,18 @@ from sympy import Basic
 
 from workings.derivations.errors import InputError
 from workings.derivations.results import Table
-from workings.verify.evidence import Counterexample, Evidence, Gap, Premise, Rejection, weakest
+from workings.verify.evidence import (
+    OWN_WORD,
+    Assurance,
+    Counterexample,
+    Evidence,
+    Gap,
+    Premise,
+    Proof,
+    Rejection,
+    Survey,
+    weakest,
+)
 from workings.verify.verdict import Cause, Kind, Weight, Witness
 
 SECONDS = 30.0
@@ -129,18 +140,31 @@ def _caller() -> dict[str, Any]:
 
 
 @dataclass
-class _Custom(Question):
+class Examined(Question):
+    """A question that a function of ours answers."""
+
     look: Callable[[Settings], Evidence]
     statement: Basic | None = None
 
     def examine(self, settings: Settings) -> Evidence:
+        """The function's evidence."""
         return self.look(settings)
+
+
+class _Custom(Examined):
+    def examine(self, settings: Settings) -> Evidence:
+        match evidence := self.look(settings):
+            case Proof(method, steps):  # even the kernel's proof may be of some other statement
+                return Assurance(method, steps)
+            case Survey(remark=remark):
+                return replace(evidence, remark="; ".join(filter(None, (remark, f"this is {OWN_WORD}"))))
+        return evidence
 
 
 def custom(
     examine: Callable[[Settings], Evidence], statement: Basic | None = None, **about: Unpack[About]
 ) -> Claim:
-    """A claim whose evidence comes from your own function."""
+    """A claim whose evidence comes from your own function. A pass is reported as its own word."""
     return claim_of(_Custom(examine, statement), **about)
 
 

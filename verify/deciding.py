@@ -1,35 +1,26 @@
 """The order in which the methods are tried on one goal: the cheapest first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from sympy import And, Basic, Derivative, Eq, Integral, Limit, Product, S, Sum
+from sympy import And, Basic, Eq, Limit, S, Sum
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.printing import text
-from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.worker import checkpoint
 from workings.verify.algebra.facts import SMALL_EFFORT, Facts
+from workings.verify.algebra.substitution import SYMPY_ERRORS
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
 from workings.verify.goal import Goal, Outcome, Point, Trial
-from workings.verify.proof.kernel.splitting import SYMPY_ERRORS
-from workings.verify.proof.kernel.working_out import Closing
+from workings.verify.proof.kernel import conclusions
+from workings.verify.proof.kernel.calculation import OPERATORS, Reduced
+from workings.verify.proof.kernel.theorems import Obligation
+from workings.verify.proof.tactics.attempts import DEPTH
+from workings.verify.proof.tactics.guessing import Guesser
 from workings.verify.proof.tactics.prover import Prover
 from workings.verify.witness.recheck import confirms
-from workings.verify.witness.search import Search
-
-_OPERATORS = (Integral, Sum, Product, Limit, Derivative)
-
-
-@dataclass
-class Closed:
-    """A goal's statement with its operators worked out, and the facts under which it is defined."""
-
-    statement: Basic
-    facts: Facts
-    closing: Closing
-    doubt: str  # why a proof of it would not be a proof of the goal
+from workings.verify.witness.search import WitnessSearch
 
 
 class Decision:
@@ -41,8 +32,8 @@ class Decision:
         self.goal, self.seconds, self.salvage, self.thorough = goal, seconds, salvage, thorough
         self.failure: Trial | None = None
         self.facts = Facts(goal.conditions)
-        self.search = Search(goal, seed, shrinks=thorough)
-        self.closed: Closed | None = None
+        self.search = WitnessSearch(goal, seed, shrinks=thorough)
+        self.closed: Reduced | None = None
         self.cheap = self.search  # the search on the closed form, where there is one
 
     def evidence(self) -> Evidence:
@@ -70,9 +61,7 @@ class Decision:
         return self.cheap.survey(self.closed.doubt if self.closed else "")
 
     def _thoroughly(self) -> Evidence | None:
-        from workings.verify.proof.tactics.transformations import DEPTH, TACTICS
-
-        prover = Prover(self.seconds / 2, TACTICS)
+        prover = Prover(self.seconds / 2)
         if found := self._proved(prover, DEPTH):
             return found
         if failure := self.cheap.suggested(prover.suggestions[:30]):
@@ -82,7 +71,7 @@ class Decision:
     def _closed_anew(self, patient: bool) -> Evidence | None:
         """Work out the operators. Evidence comes back only if the goal fails, or is in dispute."""
         try:
-            closed = close(self.goal, self.facts, patient)
+            closed = Reduced(self.goal, Guesser(patient))
         except (Unsolved, *SYMPY_ERRORS):
             return None
         if not self.goal.is_costly or (plain := replace(self.goal, statement=closed.statement)).is_costly:
@@ -90,32 +79,28 @@ class Decision:
             if self._is_summed(closed):
                 self.search.attempt = partial(self._however_long, closed)
                 self.search.forget(Outcome.UNKNOWN)
-            if self.goal.is_costly:
-                failure = self.search.first()
-            else:  # a tabled sum may be wrong in its first cases
-                simple = islice(self.search.domain.simplest(600), 40 * closed.closing.tabled)
-                failure = self.search.among(simple, BITS, simplest=True)
+            failure = self.search.first()
             return failure and self._refuted(failure)
-        if closed.closing.tabled and self._is_contradicted(plain):
+        if closed.work.quoted and self._is_contradicted(plain):
             if failure := self.search.first():
                 return self._refuted(failure)
             doubt = Gap("the leading terms give another limit than the values near the end suggest")
             return doubt if self.goal.statement.has(Limit) else None
         self.closed = closed
-        exists = Goal(And(*closed.closing.needs))
-        self.cheap = Search(
+        exists = Goal(And(*closed.work.needs))
+        self.cheap = WitnessSearch(
             self.goal, self.search.seed, partial(self._in_closed_form, plain, exists), shrinks=self.thorough
         )
         self.cheap.costly = False
         failure = self.cheap.first()
         return failure and self._refuted(failure)
 
-    def _is_summed(self, closed: Closed) -> bool:
-        """Whether every finite sum has a closed form with a certificate."""
-        certain = not (closed.closing.tabled or closed.doubt or closed.closing.needs or self.goal.is_costly)
-        return certain and self.goal.statement.has(Sum) and not closed.statement.has(*_OPERATORS)
+    def _is_summed(self, closed: Reduced) -> bool:
+        """Whether every finite sum has a closed form."""
+        certain = not (closed.doubt or closed.work.needs or self.goal.is_costly)
+        return certain and self.goal.statement.has(Sum) and not closed.statement.has(*OPERATORS)
 
-    def _however_long(self, closed: Closed, point: Point, bits: int) -> Trial:
+    def _however_long(self, closed: Reduced, point: Point, bits: int) -> Trial:
         trial = self.goal.trial(point, bits)
         if trial.outcome == Outcome.UNKNOWN:
             return replace(self.goal, statement=closed.statement).trial(point, bits)
@@ -132,17 +117,16 @@ class Decision:
             return False
         points = [*self.search.ordinary[:1], *islice(self.search.domain.simplest(100), 2)]
         sides = zip(self.goal.statement.args, plain.statement.args, strict=True)
-        goals = (replace(self.goal, statement=_same(*pair)) for pair in sides if pair[0].has(*_OPERATORS))
+        goals = (replace(self.goal, statement=_same(*pair)) for pair in sides if pair[0].has(*OPERATORS))
         return any(goal.trial(point).outcome == Outcome.FAILS for goal in goals for point in points)
 
     def _proved(self, prover: Prover, depth: int) -> Proof | None:
         if self.closed is None or self.closed.doubt:
             return None
-        if (methods := prover.prove(self.closed.statement, self.closed.facts, depth)) is None:
+        if (theorem := prover.prove(Obligation(self.closed.statement, self.closed.facts), depth)) is None:
             return None
         self._require_a_point()
-        named = dict.fromkeys([*self.closed.closing.methods, *methods])
-        return Proof(", ".join(named), tuple(dict.fromkeys([*self.closed.closing.steps, *prover.steps])))
+        return conclusions.proof_of_goal(self.closed, theorem)
 
     def _refuted(self, failure: Trial) -> Counterexample:
         self.failure = failure
@@ -192,26 +176,3 @@ def _is_algebraic(facts: Facts) -> bool:
 
 def _same(left: Basic, right: Basic) -> Basic:
     return Eq(left, right, evaluate=False)
-
-
-def close(goal: Goal, facts: Facts, patient: bool = False) -> Closed:
-    """Work out the operators, and make sure that both sides are defined at the same points."""
-    statement, lenient = goal.statement, goal.where_defined
-    parts = list(statement.args) if statement.is_Relational else [statement]
-    whole, values, needs = Closing(lenient=lenient, patient=patient), {}, {}
-    # What the plain side needs may be used in working out the other.
-    for i in sorted(range(len(parts)), key=lambda i: parts[i].has(*_OPERATORS)):
-        closing = Closing(lenient=lenient, patient=patient)
-        values[i] = closing.of(parts[i], facts.also(*whole.needs) if lenient else facts)
-        needs[i] = closing.needs
-        whole.absorb(closing)
-        whole.needs += closing.needs
-        whole.doubts += closing.doubts
-    doubts = [] if lenient else whole.doubts
-    for i in () if lenient else needs:
-        other = facts.also(*needs[1 - i]) if len(parts) == 2 else facts
-        doubts += [f"it needs {text(need)}" for need in needs[i] if not other.shows(need)]
-    closed = statement.func(values[0], values[1], evaluate=False) if statement.is_Relational else values[0]
-    return Closed(
-        closed, facts.also(*whole.needs), whole, f"no proof was tried, as {doubts[0]}" if doubts else ""
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from workings.derivations.steps import Step
 from workings.verify.verdict import Finding, Verdict, Witness
@@ -9,7 +10,21 @@ from workings.verify.verdict import Finding, Verdict, Witness
 
 @dataclass(frozen=True)
 class Proof:
-    """An argument that covers the whole domain. `method` completes "proved by"."""
+    """An argument that covers the whole domain. `method` completes "proved by".
+
+    Only the kernel makes one. Anyone else who calls `Proof` gets an `Assurance`.
+    """
+
+    method: str
+    steps: tuple[Step, ...] = ()
+
+    def __new__(cls, *fields: Any, **named: Any) -> Any:
+        return Assurance(*fields, **named) if cls is Proof else super().__new__(cls)
+
+
+@dataclass(frozen=True)
+class Assurance:
+    """The word of a user's own check that it has a proof."""
 
     method: str
     steps: tuple[Step, ...] = ()
@@ -60,15 +75,19 @@ class Premise:
     reason: str
 
 
-Evidence = Proof | Counterexample | Rejection | Survey | Gap | Premise
+Evidence = Proof | Assurance | Counterexample | Rejection | Survey | Gap | Premise
 
-_WEAKEST_FIRST = (Counterexample, Rejection, Gap, Survey, Premise, Proof)
+_WEAKEST_FIRST = (Counterexample, Rejection, Gap, Survey, Premise, Assurance, Proof)
+OWN_WORD = "the word of your own check"
 
 
 def judge(evidence: Evidence) -> Finding:
     """The verdict that the evidence supports. Add names and places with `dataclasses.replace`."""
     match evidence:
         case Proof(method, steps):
+            return Finding(Verdict.PROVED, f"by {method}", method=method, steps=steps)
+        case Assurance(method, steps):
+            method = f"{method}, on {OWN_WORD}"
             return Finding(Verdict.PROVED, f"by {method}", method=method, steps=steps)
         case Counterexample(witness, recheck, method, remark):
             if not recheck():
@@ -96,13 +115,14 @@ def weakest(parts: Iterable[tuple[str, Evidence]]) -> Evidence:
     found = list(parts)
     if not found:
         return Gap("there is nothing to check")
-    label, worst = min(found, key=lambda part: _WEAKEST_FIRST.index(type(part[1])))
+    label, worst = min(found, key=lambda part: [isinstance(part[1], k) for k in _WEAKEST_FIRST].index(True))
     if len(found) == 1 and not label:
         return worst
-    if isinstance(worst, Proof):
-        proofs = [part for _, part in found if isinstance(part, Proof)]
+    if isinstance(worst, Proof | Assurance):
+        proofs = [part for _, part in found if isinstance(part, Proof | Assurance)]
         methods = dict.fromkeys(method for proof in proofs for method in proof.method.split(", "))
-        return Proof(", ".join(methods), tuple(dict.fromkeys(s for proof in proofs for s in proof.steps)))
+        steps = dict.fromkeys(step for proof in proofs for step in proof.steps)
+        return replace(worst, method=", ".join(methods), steps=tuple(steps))
     alike = [name for name, part in found if isinstance(part, Counterexample | Rejection)]
     if isinstance(worst, Counterexample | Rejection):
         others = f"so {'does' if len(alike) == 2 else 'do'} {', '.join(n for n in alike if n != label)}"

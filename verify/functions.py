@@ -22,8 +22,9 @@ from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.adoption import known_of
 from workings.verify.calling import called, parameters_of
 from workings.verify.claims import About, Claim, Question, Settings, claim_of
-from workings.verify.evidence import Counterexample, Evidence, Proof, Survey
+from workings.verify.evidence import Counterexample, Evidence, Survey
 from workings.verify.goal import Goal, Outcome, Point, named, symbolic
+from workings.verify.proof.kernel import conclusions
 from workings.verify.verdict import Cause, Verdict, Witness
 from workings.verify.witness.points import Domain
 from workings.verify.witness.recheck import confirms
@@ -187,21 +188,20 @@ class _ForAll(Question):
 
     def examine(self, settings: Settings) -> Evidence:
         """Every combination, in order."""
-        count, rounded = 0, False
-        for count, values in enumerate(product(*self.ranges.values()), 1):  # noqa: B007
+        pairs = []
+        for values in product(*self.ranges.values()):
             arguments = dict(zip(self.ranges, values, strict=True))
             left, right = self._sides(arguments)
-            rounded |= isinstance(left, float) or isinstance(right, float)
+            pairs.append((left, right))
             if _differ(left, right):
                 point = {name: _shown(value) for name, value in arguments.items()}
                 first, second = (str(x).lower() if isinstance(x, bool) else str(x) for x in (left, right))
                 witness = Witness(point, first, second)
                 return Counterexample(witness, partial(self._fails, arguments), "exhaustion")
-        if rounded:
-            return Survey(count, f"a relative error of {_FLOAT_TOLERANCE:.0e}", "cases", "enumeration")
-        if self.complete:
-            return Proof(f"exhaustion of {count:,} case{'s' * (count > 1)}")
-        return Survey(count, "any error in them", "cases", "enumeration")
+        if (proof := conclusions.proof_of_pairs(pairs)) and self.complete:
+            return proof
+        seen = "any error in them" if proof else f"a relative error of {_FLOAT_TOLERANCE:.0e}"
+        return Survey(len(pairs), seen, "cases", "enumeration")
 
     def _fails(self, arguments: Mapping[str, Any]) -> bool:
         return _differ(*self._sides(arguments))
@@ -246,7 +246,7 @@ class _Examples(Question):
     def examine(self, settings: Settings) -> Evidence:
         """Each example that meets the assumptions, in order."""
         goal = Goal(self.statement, self.conditions)
-        domain, blurred = Domain(goal), False
+        domain, skipped = Domain(goal), False
         for example in self.examples():
             values, drawing = example if isinstance(example, tuple) else (example, ())
             values = read_values(values)
@@ -259,12 +259,12 @@ class _Examples(Question):
             if trial.outcome == Outcome.FAILS:
                 witness = replace(trial.witness(), point=values, drawing=tuple(drawing))
                 return Counterexample(witness, partial(confirms, goal, trial), "an example")
-            blurred |= trial.outcome != Outcome.HOLDS or trial.blur > 0
+            skipped |= trial.outcome != Outcome.HOLDS
             self._points += [point] * (trial.outcome == Outcome.HOLDS)
         if not self._points:
             raise InputError("no example meets the assumptions")
-        if self.complete and not blurred:
-            return Proof(f"exhaustion of {len(self._points):,} case{'s' * (len(self._points) > 1)}")
+        if self.complete and not skipped and (proof := conclusions.proof_of_points(goal, self._points)):
+            return proof
         return Survey(len(self._points), "any error in them", "examples", "examples")
 
     def reprinted(self, printed: Any) -> Question:

@@ -17,7 +17,7 @@ from workings.derivations.printing import text
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.verify.checking import check_all
-from workings.verify.claims import SECONDS, Claim, Settings, Together, assumed, custom
+from workings.verify.claims import SECONDS, Claim, Examined, Settings, Together, assumed
 from workings.verify.derivation import Derivation
 from workings.verify.evidence import Evidence, Premise, judge
 from workings.verify.relations import Statement
@@ -85,7 +85,7 @@ def _parts(result: Result) -> Iterator[Part]:
         for label, step in together.parts:
             yield label, (step.statement, frozenset(step.conditions)), Claim(step)
     if isinstance(law := result.formula, Law) and law.problem is not None:
-        yield "the law", id(result), custom(partial(_sampled, law, result.values))
+        yield "the law", id(result), Claim(Examined(partial(_sampled, law, result.values)))
     for place, claim in enumerate(_conclusions(result) if isinstance(result.formula, Expr) else ()):
         yield "the conclusion", (id(result), place), claim
 
@@ -94,7 +94,7 @@ def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
     """A law that `derive` has checked, and its mean and variance."""
     law, evidence = found.law, survey(found.trials)
     assert law.problem is not None
-    parts = partial(iter, [("the law", id(found), custom(lambda _: evidence))])
+    parts = partial(iter, [("the law", id(found), Claim(Examined(lambda _: evidence)))])
     event = "" if law.problem.event is S.true else f", given {text(law.problem.event)}"
     subject, random = text(law.problem.expression) + event, law.name or law.problem.expression
     mentions = law.problem.expression, law.problem.event

@@ -13,7 +13,7 @@ def spend(units: float) -> None:
     _spent += int(units)
 
 
-class Budget:
+class Allowance:
     """The work that may be done from now on, given as the seconds that it takes a laptop."""
 
     def __init__(self, seconds: float) -> None:

@@ -78,7 +78,12 @@ def of(f: Any, rich: bool) -> Iterator[Basic]:
     elif kind == "asin":
         inside = And(at_least(f, -pi / 2), at_most(f, pi / 2), _same_order(f, S.Zero, x, S.Zero))
         yield _when(at_least(x, -1), at_most(x, 1), inside)
-    elif kind == "gamma":
+    else:
+        yield from _of_counting(f, kind, x, rich)
+
+
+def _of_counting(f: Any, kind: str, x: Expr, rich: bool) -> Iterator[Basic]:
+    if kind == "gamma":
         yield _when(above(x), at_least(f, 1) if x.is_integer else above(f))
         shift, rest = x.as_coeff_Add()
         if shift.is_Integer and 1 < shift <= _HIGHEST_POWER:

@@ -7,12 +7,13 @@ from sympy import And, Basic, Expr, Not, Or, S
 
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.balls import Unknown, sign
+from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.relations import SIGNS, above, at_least, at_most, below
 from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls.evaluator import enclosure
 
 if TYPE_CHECKING:
-    from workings.verify.algebra.smt import Answer, Solver
+    from workings.verify.algebra.smt import Answer, Z3Solver
 
 Signs = frozenset[int]
 
@@ -20,10 +21,10 @@ SMALL_EFFORT = 60_000
 _ANY: Signs = frozenset((-1, 0, 1))
 
 
-def _new_solver() -> "Solver":
-    from workings.verify.algebra.smt import Solver  # most claims never need z3
+def _new_solver() -> "Z3Solver":
+    from workings.verify.algebra.smt import Z3Solver  # most claims never need z3
 
-    return Solver()
+    return Z3Solver()
 
 
 class Facts:
@@ -111,7 +112,6 @@ class Facts:
                 return frozenset((sign(value),))
             except Unknown:
                 return _ANY
-        kind = type(node).__name__
         if node.is_Mul:
             return reduce(lambda a, b: frozenset(x * y for x in a for y in b), map(self.signs, node.args))
         if node.is_Add:
@@ -124,14 +124,12 @@ class Facts:
                 keeps = node.exp.is_odd
                 return frozenset(s if keeps else abs(s) for s in base if s or node.exp > 0) or _ANY
             return _ANY if -1 in base else base | {1}
-        if kind in ("exp", "cosh", "erfc") or (kind == "gamma" and self.signs(node.args[0]) == {1}):
-            return frozenset((1,))
+        return self._of_function(node)
+
+    def _of_function(self, node: Any) -> Signs:
+        kind, record = type(node).__name__, record_of(type(node))
         if kind == "Abs":
             return frozenset(map(abs, self.signs(node.args[0])))
-        if kind in ("sign", "atan", "asin", "sinh", "tanh", "asinh", "erf"):
-            return self.signs(node.args[0])
-        if kind == "log":
-            return self.signs(node.args[0] - 1)
-        if kind == "factorial" and -1 not in self.signs(node.args[0]):
-            return frozenset((1,))
-        return _ANY
+        if kind in ("gamma", "factorial"):
+            return frozenset((1,)) if self.signs(node.args[0]) <= {1, int(kind == "gamma")} else _ANY
+        return self.signs(record.sign(*node.args)) if record and record.sign else _ANY

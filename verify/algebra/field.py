@@ -28,31 +28,33 @@ class Field:
         self._ring = fmpq_mpoly_ctx.get(("g", size), "lex")
         self._size = size
         self.meanings: list[Expr] = []
-        self._generators: dict[Any, Fraction] = {}
+        self._generators: dict[Any, FieldElement] = {}
         self._relations: list[tuple[int, int, Any]] = []  # place, degree, and a polynomial that is zero
         self.zero, self.one = self.constant(fmpq(0)), self.constant(fmpq(1))
 
-    def constant(self, value: Any) -> "Fraction":
+    def constant(self, value: Any) -> "FieldElement":
         """A rational number."""
-        return Fraction(self, self._ring.constant(value), self._ring.constant(1))
+        return FieldElement(self, self._ring.constant(value), self._ring.constant(1))
 
-    def generator(self, meaning: Expr, degree: int = 0, power: "Fraction | None" = None) -> "Fraction":
+    def generator(
+        self, meaning: Expr, degree: int = 0, power: "FieldElement | None" = None
+    ) -> "FieldElement":
         """The generator for `meaning`. If it is a root, `power` is the polynomial that it gives."""
         if meaning not in self._generators:
             if (place := self._size - 1 - len(self.meanings)) < 0:
                 raise Crowded
             self.meanings.append(meaning)
-            self._generators[meaning] = Fraction(self, self._ring.gen(place), self._ring.constant(1))
+            self._generators[meaning] = FieldElement(self, self._ring.gen(place), self._ring.constant(1))
             if power is not None:
                 self._relations.insert(0, (place, degree, self._ring.gen(place) ** degree - power.top))
         return self._generators[meaning]
 
-    def fraction(self, top: Any, bottom: Any = None) -> "Fraction":
+    def fraction(self, top: Any, bottom: Any = None) -> "FieldElement":
         """The quotient in lowest terms, with the relations used."""
         spend(100 + len(top))
         top = self._reduced(top)
         if bottom is None or bottom.is_one():
-            return Fraction(self, top, self._ring.constant(1))
+            return FieldElement(self, top, self._ring.constant(1))
         bottom = self._reduced(bottom)
         for place, degree, _ in self._relations:
             if not bottom.is_constant() and (count := bottom.term_content().degrees()[place]) > 0:
@@ -62,7 +64,7 @@ class Field:
             raise ZeroDivisionError
         shared = top.gcd(bottom)
         shared *= bottom.leading_coefficient() / shared.leading_coefficient()
-        return Fraction(self, top / shared, bottom / shared)
+        return FieldElement(self, top / shared, bottom / shared)
 
     def _reduced(self, polynomial: Any) -> Any:
         if len(polynomial) > _MOST_TERMS:
@@ -87,17 +89,17 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Fraction:
+class FieldElement:
     """An element of a field. The leading coefficient of `bottom` is 1."""
 
     field: Field
     top: Any
     bottom: Any
 
-    def _lift(self, other: Any) -> "Fraction":
-        return other if isinstance(other, Fraction) else self.field.constant(other)
+    def _lift(self, other: Any) -> "FieldElement":
+        return other if isinstance(other, FieldElement) else self.field.constant(other)
 
-    def __add__(self, other: Any) -> "Fraction":
+    def __add__(self, other: Any) -> "FieldElement":
         other = self._lift(other)
         if self.bottom == other.bottom:
             return self.field.fraction(self.top + other.top, self.bottom)
@@ -105,23 +107,23 @@ class Fraction:
         mine, theirs = self.bottom / shared, other.bottom / shared
         return self.field.fraction(self.top * theirs + other.top * mine, mine * other.bottom)
 
-    def __neg__(self) -> "Fraction":
-        return Fraction(self.field, -self.top, self.bottom)
+    def __neg__(self) -> "FieldElement":
+        return FieldElement(self.field, -self.top, self.bottom)
 
-    def __sub__(self, other: Any) -> "Fraction":
+    def __sub__(self, other: Any) -> "FieldElement":
         return self + -self._lift(other)
 
-    def __mul__(self, other: Any) -> "Fraction":
+    def __mul__(self, other: Any) -> "FieldElement":
         other = self._lift(other)
         if len(self.top) * len(other.top) > 100 * _MOST_TERMS:
             raise TooLarge
         return self.field.fraction(self.top * other.top, self.bottom * other.bottom)
 
-    def __truediv__(self, other: Any) -> "Fraction":
+    def __truediv__(self, other: Any) -> "FieldElement":
         other = self._lift(other)
         return self.field.fraction(self.top * other.bottom, self.bottom * other.top)
 
-    def __pow__(self, count: int) -> "Fraction":
+    def __pow__(self, count: int) -> "FieldElement":
         if abs(count) > _HIGHEST_POWER:
             raise TooLarge
         if count < 2:
@@ -141,7 +143,7 @@ class Fraction:
         """What this stands for."""
         return self.field.formula(self.top) / self.field.formula(self.bottom)
 
-    def terms(self) -> Iterator[tuple[Any, "Fraction"]]:
+    def terms(self) -> Iterator[tuple[Any, "FieldElement"]]:
         """Rational numbers and monic fractions whose products add up to this."""
         whole, rest = divmod(self.top, self.bottom)
         for part, bottom in ((whole, None), (rest, self.bottom)):

@@ -18,6 +18,8 @@ from sympy import (
     I,
     Pow,
     S,
+    acot,
+    atan,
     binomial,
     cos,
     exp,
@@ -35,7 +37,7 @@ from workings.derivations.formulas.rebuilding import MENDED
 from workings.derivations.formulas.relations import above, unequal
 from workings.verify.algebra.basic_functions import elementary
 from workings.verify.algebra.facts import Facts
-from workings.verify.algebra.field import Crowded, Field, Fraction, TooLarge, number
+from workings.verify.algebra.field import Crowded, Field, FieldElement, TooLarge, number
 
 _HALF = fmpq(1, 2)
 _FINEST = 720  # the largest common denominator of exponents or of angles
@@ -46,7 +48,7 @@ class _Rescaled(Exception):
     """A finer root or angle is needed than the one taken as generator, so the work starts again."""
 
 
-def normal_form(expression: Expr, facts: Facts) -> Fraction | None:
+def normal_form(expression: Expr, facts: Facts) -> FieldElement | None:
     """The normal form, or None if it would be too large."""
     scales: dict[Any, int] = {}
     size = 16
@@ -75,16 +77,18 @@ def vanishes(expression: Expr, facts: Facts) -> bool:
 class _Normaliser:
     def __init__(self, field: Field, facts: Facts, scales: dict[Any, int]) -> None:
         self.field, self.facts, self.scales = field, facts, scales
-        self.known: dict[Expr, Fraction] = {}
-        self.origins: dict[Expr, tuple[Fraction | None, Fraction]] = {}  # of powers; None is the base e
-        self.cosines: list[tuple[Fraction, Fraction]] = []
+        self.known: dict[Expr, FieldElement] = {}
+        self.origins: dict[
+            Expr, tuple[FieldElement | None, FieldElement]
+        ] = {}  # of powers; None is the base e
+        self.cosines: list[tuple[FieldElement, FieldElement]] = []
 
-    def of(self, node: Any) -> Fraction:
+    def of(self, node: Any) -> FieldElement:
         if node not in self.known:
             self.known[node] = self._of(node)
         return self.known[node]
 
-    def _of(self, node: Any) -> Fraction:
+    def _of(self, node: Any) -> FieldElement:
         if node.is_Rational:
             return self.field.constant(fmpq(node.p, node.q))
         if node.is_Add or node.is_Mul:
@@ -101,7 +105,7 @@ class _Normaliser:
             return self._atom(node.func, *map(self.of, node.args))
         return self.field.generator(node.as_dummy() if hasattr(node, "bound_symbols") else node)
 
-    def _atom(self, function: Any, *arguments: Fraction) -> Fraction:
+    def _atom(self, function: Any, *arguments: FieldElement) -> FieldElement:
         formulas = tuple(argument.formula for argument in arguments)
         node = MENDED.get(function, function)(*formulas)
         changed = node.func.__name__ != function.__name__ and not node.has(S.NaN, S.ComplexInfinity)
@@ -117,7 +121,7 @@ class _Normaliser:
             raise _Rescaled
         return needed
 
-    def _factors(self, value: Fraction) -> tuple[list[tuple[Fraction, int]], Fraction]:
+    def _factors(self, value: FieldElement) -> tuple[list[tuple[FieldElement, int]], FieldElement]:
         """Factors that are nowhere negative, with their powers, and a rest that keeps the sign."""
         if value.formula.has(I) or value.top.is_zero():
             return [], value
@@ -144,7 +148,7 @@ class _Normaliser:
             return [], value  # a factor may be zero while the rest is negative
         return found + weak, rest
 
-    def _of_pow(self, base: Fraction, exponent: Fraction) -> Fraction:
+    def _of_pow(self, base: FieldElement, exponent: FieldElement) -> FieldElement:
         if exponent.value is not None and exponent.value.q == 1:
             return base ** int(exponent.value.p)
         if base.top.is_zero():
@@ -159,7 +163,7 @@ class _Normaliser:
             mul, (self._raised(f, exponent * (n or 1), bool(n)) for f, n in factors), self.field.one
         )
 
-    def _any_factors(self, value: Fraction) -> Iterator[tuple[Fraction, int]]:
+    def _any_factors(self, value: FieldElement) -> Iterator[tuple[FieldElement, int]]:
         """Factors of any sign, which a whole power allows."""
         for polynomial, way in ((value.top, 1), (value.bottom, -1)):
             content, parts = polynomial.factor()
@@ -171,7 +175,7 @@ class _Normaliser:
                     factor = -factor
                 yield factor, count * way
 
-    def _raised(self, base: Fraction, exponent: Fraction, inner: bool) -> Fraction:
+    def _raised(self, base: FieldElement, exponent: FieldElement, inner: bool) -> FieldElement:
         """The power of one factor. `inner` allows (bᵖ)ᵉ = bᵖᵉ."""
         formula = base.formula
         if inner and formula in self.origins:
@@ -199,10 +203,10 @@ class _Normaliser:
             result *= root**count
         return result
 
-    def _of_exp1(self) -> Fraction:
+    def _of_exp1(self) -> FieldElement:
         return self._of_exp(self.field.one)
 
-    def _of_exp(self, exponent: Fraction) -> Fraction:
+    def _of_exp(self, exponent: FieldElement) -> FieldElement:
         result = self.field.one
         for share, unit in exponent.terms():
             logarithms = [part for part in unit.formula.as_ordered_factors() if isinstance(part, log)]
@@ -220,7 +224,7 @@ class _Normaliser:
                 result *= root ** int(share * scale)
         return result
 
-    def _of_log(self, value: Fraction) -> Fraction:
+    def _of_log(self, value: FieldElement) -> FieldElement:
         factors, rest = self._factors(value)
         result = (
             self.field.zero if rest.value == 1 else self.field.generator(log(rest.formula, evaluate=False))
@@ -233,24 +237,28 @@ class _Normaliser:
                 result += self.field.generator(log(factor.formula, evaluate=False)) * count
         return result
 
-    def _of_abs(self, value: Fraction) -> Fraction:
+    def _of_abs(self, value: FieldElement) -> FieldElement:
         if value.top.is_zero() or value.formula.has(I):
             return self._atom(Abs, value)
         return self._of_pow(value * value, self.field.constant(_HALF))
 
-    def _of_max(self, *values: Fraction) -> Fraction:
+    def _of_acot(self, x: FieldElement) -> FieldElement:
+        nonzero = self.facts.shows(unequal(x.formula))
+        return self._atom(atan, self.field.one / x) if nonzero else self._atom(acot, x)
+
+    def _of_max(self, *values: FieldElement) -> FieldElement:
         return reduce(lambda a, b: (a + b + self._of_abs(a - b)) / 2, values)
 
-    def _of_min(self, *values: Fraction) -> Fraction:
+    def _of_min(self, *values: FieldElement) -> FieldElement:
         return -self._of_max(*(-value for value in values))
 
-    def _of_sin(self, angle: Fraction) -> Fraction:
+    def _of_sin(self, angle: FieldElement) -> FieldElement:
         return self._waves(angle)[0]
 
-    def _of_cos(self, angle: Fraction) -> Fraction:
+    def _of_cos(self, angle: FieldElement) -> FieldElement:
         return self._waves(angle)[1]
 
-    def _waves(self, angle: Fraction) -> tuple[Fraction, Fraction]:
+    def _waves(self, angle: FieldElement) -> tuple[FieldElement, FieldElement]:
         """The sine and the cosine, by the addition theorems."""
         sine, cosine = self.field.zero, self.field.one
         for share, unit in angle.terms():
@@ -267,7 +275,7 @@ class _Normaliser:
                 sine, cosine = sine * c + cosine * s, cosine * c - sine * s
         return sine, cosine
 
-    def _basic_waves(self, angle: Expr) -> tuple[Fraction, Fraction]:
+    def _basic_waves(self, angle: Expr) -> tuple[FieldElement, FieldElement]:
         if not (sin(angle).has(sin, cos) or cos(angle).has(sin, cos)):
             return self.of(sin(angle)), self.of(cos(angle))
         sine = self.field.generator(sin(angle, evaluate=False))
@@ -276,14 +284,14 @@ class _Normaliser:
         self.cosines.append((cosine, square))
         return sine, cosine
 
-    def _shifted(self, value: Fraction) -> tuple[Fraction, int]:
+    def _shifted(self, value: FieldElement) -> tuple[FieldElement, int]:
         """The value as a base, whose constant term is above 0 and at most 1, plus a whole number."""
         constant = sum((share for share, unit in value.terms() if unit.value == 1), fmpq(0))
         if abs(shift := int(constant.ceil()) - 1) > _LONGEST_SHIFT:
             raise TooLarge
         return value - shift, shift
 
-    def _of_gamma(self, value: Fraction) -> Fraction:
+    def _of_gamma(self, value: FieldElement) -> FieldElement:
         shares = [share for share, unit in value.terms() if unit.value != 1]
         if shares and all((share / 2).q == 1 for share in shares):  # Legendre's duplication formula
             halves = self._of_gamma(value / 2) * self._of_gamma(value / 2 + _HALF)
@@ -292,7 +300,7 @@ class _Normaliser:
         steps = reduce(mul, (base + i for i in range(min(shift, 0), max(shift, 0))), self.field.one)
         return self._basic_gamma(base) * steps ** (1 if shift > 0 else -1)
 
-    def _basic_gamma(self, x: Fraction) -> Fraction:
+    def _basic_gamma(self, x: FieldElement) -> FieldElement:
         """By Euler's reflection formula, if the mirror image is a generator already."""
         mirror, known = self._shifted(self.field.one - x)[0], self.field.meanings
         mirrored = gamma(mirror.formula) in known and gamma(x.formula) not in known
@@ -300,7 +308,7 @@ class _Normaliser:
             return self.of(pi) / (self._of_sin(self.of(pi) * x) * self._of_gamma(self.field.one - x))
         return self._atom(gamma, x)
 
-    def _of_polygamma(self, order: Fraction, x: Fraction) -> Fraction:
+    def _of_polygamma(self, order: FieldElement, x: FieldElement) -> FieldElement:
         if order.value is None or order.value.q != 1 or not 0 <= (n := int(order.value.p)) < _LONGEST_SHIFT:
             return self._atom(polygamma, order, x)
         base, shift = self._shifted(x)
@@ -308,7 +316,7 @@ class _Normaliser:
         weight = (-1) ** n * factorial(n) * (1 if shift > 0 else -1)
         return self._atom(polygamma, order, base) + reduce(add, steps, self.field.zero) * weight
 
-    def _of_binomial(self, n: Fraction, k: Fraction) -> Fraction:
+    def _of_binomial(self, n: FieldElement, k: FieldElement) -> FieldElement:
         for count in (k.value, (n - k).value if self.facts.shows(above(n.formula, -1)) else None):
             if count is not None and count.q == 1 and count < _LONGEST_SHIFT:
                 falling = ((n - i) / (i + 1) for i in range(int(count.p)))
@@ -317,7 +325,7 @@ class _Normaliser:
             return self._atom(binomial, n, k)
         return self._of_gamma(n + 1) / (self._of_gamma(k + 1) * self._of_gamma(n - k + 1))
 
-    def _of_harmonic(self, n: Fraction, order: Fraction | None = None) -> Fraction:
+    def _of_harmonic(self, n: FieldElement, order: FieldElement | None = None) -> FieldElement:
         order = order or self.field.one
         base, shift = self._shifted(n + 1)
         steps = (self._of_pow(base + i, -order) for i in range(min(shift, 0), max(shift, 0)))

@@ -37,7 +37,7 @@ class Answer:
     point: dict[Symbol, Expr] | None = None
 
 
-class Solver:
+class Z3Solver:
     """One claim's use of z3. It has a context of its own, so that no answer depends on earlier claims."""
 
     def __init__(self) -> None:
@@ -138,6 +138,9 @@ class Translation:
                 holds(term, 0) for flag, holds in _FLAGS.items() if getattr(node, f"is_{flag}")
             ]
             return term
+        return self._compound(node, kind)
+
+    def _compound(self, node: Any, kind: str) -> Any:
         if node.is_Add or node.is_Mul:
             return reduce(add if node.is_Add else mul, map(self.term, node.args))
         if node.is_Pow and node.exp.is_Integer and 0 < abs(node.exp) <= _HIGHEST_POWER:

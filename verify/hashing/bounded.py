@@ -11,8 +11,8 @@ from workings.numeric import Bounds
 from workings.numeric.hashing.scores import Hypotheses
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import Run
-from workings.verify import Claim, Witness, custom
-from workings.verify.claims import About, Settings
+from workings.verify import Claim, Witness
+from workings.verify.claims import About, Examined, Settings, claim_of
 from workings.verify.evidence import Counterexample, Evidence, Gap, Rejection, Survey
 from workings.verify.sampling.confidence import RATE, proportion
 
@@ -53,7 +53,7 @@ def at_most(sides: Comparison, wording: str = "{} exceeds {}", **about: Unpack[A
         remark = f"{left.value:.3g} is at most {right.value:.3g}"
         return Survey(1, "", "settings", "evaluation", remark)
 
-    return custom(examine, **about)
+    return claim_of(Examined(examine), **about)
 
 
 def simulated_share(
@@ -77,4 +77,4 @@ def simulated_share(
             return Gap(f"{trials} trials place the share between {low:.2g} and {high:.2g}, which is too wide")
         return Survey(trials, f"a share outside {least:.2g} to {most:.2g}", "trials", "Monte Carlo")
 
-    return custom(examine, **about)
+    return claim_of(Examined(examine), **about)

@@ -16,8 +16,9 @@ from workings.numeric.compiled import number, substitute
 from workings.numeric.runs import generator
 from workings.numeric.sampling.sampler import Sampler
 from workings.numeric.worker import checkpoint
-from workings.verify.claims import Claim, Settings, custom
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.claims import Claim, Examined, Settings
+from workings.verify.evidence import Counterexample, Evidence, Gap, Rejection, Survey, judge
+from workings.verify.proof.kernel import conclusions
 from workings.verify.sampling import monte_carlo
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import LawTrial
@@ -96,7 +97,7 @@ class NumberQuestion(RandomQuestion):
         values = self.setup.values
         fixed = substitute(derived, values)
         if not is_finite(fixed):
-            return custom(lambda _: self._against_divergence(fixed, law, trial))
+            return Claim(Examined(lambda _: self._against_divergence(fixed, law, trial)))
         if (decimal := self._decimal) and not fixed.free_symbols:
             sign = "-" if exact(self.printed) != decimal.value else ""
             return printed_number(sign + decimal.digits, fixed)
@@ -105,8 +106,10 @@ class NumberQuestion(RandomQuestion):
     def _against_divergence(self, derived: Basic, law: Law, trial: LawTrial) -> Evidence:
         """The derivation has found that the moment diverges, and quadrature has agreed at the trial."""
         point, central = trial.point | self.setup.values, self.quantity == "variance"
-        if substitute(exact(self.printed), self.setup.values) == derived:
-            return Proof("divergence of the integral")
+        if (claimed := substitute(exact(self.printed), self.setup.values)) == derived:
+            found = by_quadrature(law, trial, 1 + central, central)
+            proof = found and conclusions.proof_of_divergence(claimed, derived, found[0])
+            return proof or Gap(f"quadrature does not confirm that the {self.quantity} diverges")
         if any(symbol.name not in point for symbol in self.symbols):
             return Gap(f"the {self.quantity} is not finite for all values of the parameters")
         value, truth = number(exact(self.printed), point), "undefined" if derived is S.NaN else "infinite"

@@ -22,6 +22,7 @@ from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Question, Settings
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge, weakest
+from workings.verify.proof.kernel import conclusions
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import LawTrial, check_law, survey
 from workings.verify.sampling.monte_carlo import DrawSource, Plan
@@ -132,7 +133,7 @@ class RandomQuestion(Question):
                 self.conditions += case  # the derived formula holds in this case only
                 return evidence
             if isinstance(evidence, Proof):
-                evidence = Proof(f"deriving the law, {evidence.method}", (*steps, *evidence.steps))
+                evidence = conclusions.proof_through_law(evidence, steps, trials) or Gap("")
             if not isinstance(evidence, Gap):
                 found.append((f"the case {_in_words(case)}" if case else "", evidence))
             elif not self._is_empty(case, settings):

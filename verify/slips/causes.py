@@ -14,7 +14,7 @@ from sympy import Basic, Expr, Implies, Symbol, pi
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.formulas.terms import with_args
-from workings.derivations.formulas.work import Budget, spend
+from workings.derivations.formulas.work import Allowance, spend
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
 from workings.verify.deciding import Decision
@@ -56,7 +56,7 @@ class _Inquiry:
 
     def __init__(self, decision: Decision, witness: Witness, left_only: bool) -> None:
         self.goal, self.left_only, self.seed = decision.goal, left_only, decision.search.seed
-        self.budget = Budget(min(_SECONDS, decision.seconds / 3))
+        self.budget = Allowance(min(_SECONDS, decision.seconds / 3))
         exact_point = {symbol: exact(witness.point[symbol.name]) for symbol in self.goal.symbols}
         self.failure: Point = {s: fmpq(x.p, x.q) if x.is_Rational else x for s, x in exact_point.items()}
         self.domain = decision.search.domain

@@ -21,12 +21,14 @@ from workings.derivations.results import Table
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.algebra.facts import Facts
 from workings.verify.algebra.normal_form import normal_form
+from workings.verify.algebra.substitution import substituted
 from workings.verify.claims import About, Claim, Question, Settings, Together, claim_of
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
+from workings.verify.evidence import Counterexample, Evidence, Gap, Survey, judge
 from workings.verify.goal import Goal, Outcome
-from workings.verify.proof.kernel.splitting import substituted
-from workings.verify.proof.kernel.working_out import Closing
-from workings.verify.verdict import Cause, Verdict, Witness
+from workings.verify.proof.kernel import conclusions
+from workings.verify.proof.kernel.calculation import Calculation
+from workings.verify.proof.tactics.guessing import Guesser
+from workings.verify.verdict import Cause, Witness
 from workings.verify.witness.recheck import confirms
 
 _PLAIN = str.maketrans("−⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "--+0123456789", " {}()")
@@ -79,9 +81,9 @@ class PrintedNumber(Question):
             self.derived, self.error = _value_of(self.source(), self.error)
         formula = exact(self.derived)
         try:
-            closing = Closing()
-            closed = closing.of(self.derived, Facts())
-            formula = self.derived if closing.needs or closing.tabled or closing.doubts else closed
+            work = Calculation(Guesser())
+            closed = work.of(self.derived, Facts())
+            formula = self.derived if work.needs or work.quoted or work.doubts else closed
         except Unsolved:
             closed = formula
         for candidate in dict.fromkeys((formula, closed)):
@@ -113,8 +115,12 @@ class PrintedNumber(Question):
         half = self.printed.unit / 2
         if (holds := self._rounds_to(self.printed.value)) is None:
             return None
-        if holds and self._certain:
-            return Proof("exact arithmetic" if isinstance(value, fmpq) else "an enclosure")
+        if (
+            holds
+            and self._certain
+            and (proof := conclusions.proof_of_rounding(formula, self.printed.value, half, ctx.prec))
+        ):
+            return proof
         if holds:
             return Survey(1, f"an error of {float(half):.0e}", "numerical values", "numerical evaluation")
         digits = len(self.printed.digits.partition("e")[0].replace(".", "").lstrip("-+0"))
@@ -142,7 +148,7 @@ class PrintedNumber(Question):
                         _digits(value, unit * (scale if scale in _TENS else 1), "e" in self.printed.digits)
                     )
                     statement = Eq(right, self.derived, evaluate=False)
-                    verdict = Verdict.PROVED if self._certain else Verdict.TESTED
+                    verdict = judge(self.reprinted(right.digits).examine(settings)).verdict
                     return Cause(f"{description}: it should be {right.digits}", statement, verdict)
         return None
 

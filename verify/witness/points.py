@@ -34,7 +34,7 @@ _FLAGS = {"nonnegative": 1, "nonpositive": -1}
 
 
 @dataclass(frozen=True)
-class Span:
+class Room:
     """Where one symbol may lie, once the earlier ones are set. `marks` are ends, corners and poles."""
 
     lower: Any
@@ -129,7 +129,7 @@ class Domain:
                 if relation == "==":
                     self._tied.add(last)
 
-    def span(self, symbol: Symbol, earlier: Point) -> Span:
+    def span(self, symbol: Symbol, earlier: Point) -> Room:
         """The room that the linear conditions leave a symbol."""
         lower = upper = None
         marks, irrational = [], []
@@ -145,18 +145,18 @@ class Domain:
                 irrational.append(partial(_root, slope, intercept, dict(earlier)))
                 mark = irrational[-1]() if relation == "==" else mark.mid().fmpq()
             if relation == "==":
-                return Span(None, None, (mark,), True, bool(symbol.is_integer))
+                return Room(None, None, (mark,), True, bool(symbol.is_integer))
             marks.append(mark)
             if relation != "!=" and (">" in relation) == (a > 0):
                 lower = mark if lower is None else max(lower, mark)
             elif relation != "!=":
                 upper = mark if upper is None else min(upper, mark)
-        span = Span(
+        span = Room(
             lower, upper, tuple(dict.fromkeys(marks)), False, bool(symbol.is_integer), tuple(irrational)
         )
         if symbol in self._tied:
             fits = [x for x in span.exact_marks() if self._solves({**earlier, symbol: x})]
-            return Span(None, None, tuple(fits), True, span.integer) if fits else span
+            return Room(None, None, tuple(fits), True, span.integer) if fits else span
         return span
 
     def _solves(self, point: Point) -> bool:
@@ -183,7 +183,7 @@ class Domain:
             for condition, trial in zip(self._conditions, trials, strict=True)
         )
 
-    def placed(self, choose: Callable[[Symbol, Span], Any]) -> Point | None:
+    def placed(self, choose: Callable[[Symbol, Room], Any]) -> Point | None:
         """The point with the chosen coordinates, if it meets the conditions."""
         point: Point = {}
         for symbol in self.symbols:
@@ -224,7 +224,7 @@ class Domain:
         """Random points, at first of moderate size."""
         random = Random(seed)
 
-        def choose(symbol: Symbol, span: Span) -> Any:
+        def choose(symbol: Symbol, span: Room) -> Any:
             size = random.uniform(0.2, 1) * (2 + attempt) ** random.uniform(0, 1)
             x = fmpq(2 + round(3 * size)) if span.integer else fmpq(round(size * 97), 97)
             return span.fitted(-x if attempt and random.random() < 0.4 else x)
@@ -260,7 +260,7 @@ class Domain:
         """About `size` points in ever larger boxes: integers in steps of 1, and reals in steps of 1/8."""
         side = round(size ** (1 / len(self.symbols)))
 
-        def choose(symbol: Symbol, span: Span) -> Any:
+        def choose(symbol: Symbol, span: Room) -> Any:
             i, step = ranks[self.symbols.index(symbol)], fmpq(1, 1 if span.integer else 8)
             if span.lower is None and span.upper is None:
                 return span.fitted(step * ((i + 1) // 2 if i % 2 else -i // 2))

@@ -9,8 +9,8 @@ from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.relations import equal
 from workings.verify.algebra.exact_values import at_point
+from workings.verify.algebra.substitution import SYMPY_ERRORS, substituted
 from workings.verify.goal import Goal, Outcome, Trial, symbolic
-from workings.verify.proof.kernel.splitting import SYMPY_ERRORS, substituted
 
 _DIGITS = 30
 

@@ -11,13 +11,13 @@ from typing import Any
 from flint import fmpq
 from sympy import Basic, Product, Sum, Symbol
 
-from workings.derivations.formulas.work import Budget
+from workings.derivations.formulas.work import Allowance
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.evidence import Survey
 from workings.verify.goal import MOST_BITS, Goal, Outcome, Point, Trial
 from workings.verify.witness.descent import descended, slack
 from workings.verify.witness.notable import convergents
-from workings.verify.witness.points import SIMPLE, Domain, Span
+from workings.verify.witness.points import SIMPLE, Domain, Room
 
 _EXAMPLES = 150
 _GRID = 2500
@@ -26,7 +26,7 @@ _LARGEST_DRAW = 99
 _STAGE_SECONDS = 1.5  # of work: slow points must leave some for the later stages
 
 
-class Search:
+class WitnessSearch:
     """Tries a goal at points, and keeps count. Each stage gives the simplest failure that it finds."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Search:
 
     def among(self, points: Iterable[Point], bits: int = 512, *, simplest: bool = False) -> Trial | None:
         """The first failure among points of the domain, shrunk unless they come simplest first."""
-        budget = Budget(_STAGE_SECONDS)
+        budget = Allowance(_STAGE_SECONDS)
         for point in points:
             if budget.is_spent:
                 break
@@ -85,7 +85,7 @@ class Search:
         """The first failure among a solver's points, which may be partial or outside the domain."""
 
         def completed(point: dict[Symbol, Any]) -> Point | None:
-            def choose(symbol: Symbol, span: Span) -> Any:
+            def choose(symbol: Symbol, span: Room) -> Any:
                 x = point.get(symbol)
                 if x is None or span.forced:
                     return span.fitted(fmpq(1))
@@ -129,7 +129,7 @@ class Search:
         ranges = ((0, 7), (-9, 9), (-20, 20), (0, _LARGEST_DRAW), (1, _LARGEST_DRAW))
         coordinate = strategies.tuples(*(strategies.integers(*ends) for ends in ranges))
 
-        def choose(recipe: tuple[int, ...], span: Span) -> Any:
+        def choose(recipe: tuple[int, ...], span: Room) -> Any:
             way, exponent, whole, top, bottom = recipe
             x = whole + fmpq(top % bottom, bottom)
             marks = [mark for mark in span.marks if isinstance(mark, fmpq)]
@@ -204,12 +204,12 @@ class Search:
         def holds(drawn: Any) -> None:
             if (trial := attempt(drawn)) is not None and trial.outcome == Outcome.FAILS:
                 failures.append(trial)
-                raise _Failed
+                raise _ExampleFails
 
         try:
             with _no_files():
                 holds()
-        except _Failed:
+        except _ExampleFails:
             return failures[-1]  # Hypothesis runs the smallest failure last
         return None
 
@@ -235,7 +235,7 @@ class Search:
         return Survey(self.count(Outcome.HOLDS), seen, remark=remark)
 
 
-class _Failed(Exception):
+class _ExampleFails(Exception):
     """Tells Hypothesis that an example fails."""
 
 

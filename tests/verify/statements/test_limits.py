@@ -6,8 +6,8 @@ from sympy import Integral, Limit, S, Symbol, exp, oo, sin
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import work
 from workings.verify.algebra.facts import Facts
-from workings.verify.proof.kernel import limit_rules as limits
 from workings.verify.proof.kernel.confirmation import is_clear, is_confirmed, require_same
+from workings.verify.proof.tactics import guessing
 
 x = Symbol("x", real=True)
 VERDICTS = {
@@ -26,6 +26,7 @@ VERDICTS = {
     "Derivative(Integral(floor(t), (t, 0, x)), x) = floor(x)": "refuted",
     "Limit(x^n, n, oo) = 0 | -1 <= x < 1; n in Naturals": "refuted",
     "Limit(x^n, n, oo) = 0 | -1 < x < 1; n in Naturals": "proved",
+    "acot(x - 5) + acot(5 - x) = 0 | x > 5": "proved",
     "acot(x - 5) + acot(5 - x) = 0": "refuted",
     "Sum(Mod(2*Mod(k, 3), 5), (k, 1, 30000)) = 50000": "refuted",
     "Sum(Mod(2*Mod(k, 3), 5), (k, 1, 30000)) = 60000": "proved",
@@ -40,7 +41,7 @@ def test_the_verdict(decide, line):
 
 @pytest.mark.parametrize("line", ["Limit(x/(x + 1), x, oo) = 7", "Limit(sin(x), x, oo) = 7"])
 def test_a_wrong_rule_proves_nothing_whether_or_not_evaluation_can_tell(decide, monkeypatch, line):
-    monkeypatch.setattr(limits, "limit", lambda *_: S(7))
+    monkeypatch.setattr(guessing, "limit", lambda *_: S(7))
     assert decide(line).verdict != "proved"
 
 

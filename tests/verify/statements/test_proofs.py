@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from workings.derivations.errors import Unsolved
-from workings.verify.algebra.facts import Facts
-from workings.verify.deciding import close
+from workings.verify.proof.kernel.calculation import Reduced
+from workings.verify.proof.kernel.theorems import Obligation
+from workings.verify.proof.tactics.guessing import Guesser
 from workings.verify.proof.tactics.prover import Prover
-from workings.verify.proof.tactics.transformations import TACTICS
 
 TRUE = {
     "algebra": [
@@ -52,7 +52,8 @@ TRUE = {
         "Integral(x^(a - 1)*(1 - x)^(b - 1), (x, 0, 1)) = beta(a, b) | a, b > 0",
         "Integral(1/x, (x, 1, oo)) = oo",
     ],
-    "leading terms": ["Limit((1 + x/n)^n, n, oo) = exp(x)", "Limit((sin(x + h) - sin(x))/h, h, 0) = cos(x)"],
+    "leading terms": ["Limit((1 + x/n)^n, n, oo) = exp(x)"],
+    "the laws of limits": ["Limit((sin(x + h) - sin(x))/h, h, 0) = cos(x)"],
     "differentiation": [
         "Derivative(asin(x), x) = 1/sqrt(1 - x^2)",
         "Derivative(x^n, x) = n*x^(n - 1) | n in Naturals",
@@ -92,10 +93,10 @@ def test_the_prover_is_sound_without_the_search_that_shields_it(question, monkey
     monkeypatch.setattr(Prover, "_is_plausible", lambda *_: True)
     goal = question(line).goal
     try:
-        closed = close(goal, Facts(goal.conditions))
+        closed = Reduced(goal, Guesser())
     except Unsolved:
         closed = None
-    assert not closed or closed.doubt or not Prover(0.1, TACTICS).prove(closed.statement, closed.facts, 2)
+    assert not closed or closed.doubt or not Prover(0.1).prove(Obligation(closed.statement, closed.facts), 2)
 
 
 def test_a_sum_says_which_assumption_its_proof_lacks(decide):

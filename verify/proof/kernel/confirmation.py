@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 from flint import arb, ctx
-from sympy import Dummy, Expr, Integral, Limit, S, Symbol
+from sympy import AccumBounds, Dummy, Expr, Integral, Limit, Product, S, Sum, Symbol
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
@@ -18,6 +18,7 @@ from workings.verify.algebra.facts import Facts
 from workings.verify.goal import Goal, Outcome, Point, symbolic
 from workings.verify.witness.points import Domain
 
+OPEN = (Sum, Product, Integral, Limit, AccumBounds)  # no closed form holds one of these
 _MOST_STRETCHES = 600
 _TOLERANCE = 1e-6
 _SLOW_TOLERANCE = 0.01  # 1/log(log(x)) comes no nearer to its limit at any x that can be written down
@@ -30,6 +31,9 @@ def is_confirmed(written: Any, value: Expr, facts: Facts, *, ask_sympy: bool = F
     """
     domain = Domain(Goal(equal(written, value), facts.conditions))
     points = list(islice(domain.unremarkable(0, 100), 3)) or list(islice(domain.simplest(300), 1))
+    if not Goal(written).is_costly:  # a finite sum, whose first cases may be exceptions
+        answers = {_agrees(written, value, point) for point in (*points, *islice(domain.simplest(600), 40))}
+        return True in answers and False not in answers
     for point in points:
         if (agrees := _agrees(written, value, point)) is not None:
             return agrees
@@ -55,7 +59,7 @@ def is_confirmed_throughout(written: Any, value: Expr, facts: Facts) -> bool:
 
 def _sympy_agrees(written: Any, value: Expr, point: Point) -> bool:
     second = sympys_value(written.subs(symbolic(point)))
-    return second is not None and bool(_agrees(second, value, point))
+    return second is not None and not second.has(*OPEN) and bool(_agrees(second, value, point))
 
 
 def require_same(written: Expr, rewritten: Expr) -> None:
@@ -75,6 +79,8 @@ def is_clear(gap: Expr, x: Symbol, lower: Expr, upper: Expr) -> bool:
     """Whether balls show no zero between the ends, up to a billionth of the way from each of them."""
     with ctx.workprec(BITS):
         low, high = (enclosure(end) for end in (lower, upper))
+        if low is None or high is None or gap.free_symbols != {x}:
+            return False
         stretches = [(arb(-21), arb(21))]
         for _ in range(_MOST_STRETCHES):
             if not stretches:
@@ -102,10 +108,9 @@ def sympys_value(operator: Any) -> Expr | None:
         place = sympy.sign(end) * t if end.is_infinite else end + (1 if str(side) == "+" else -1) / t
         compute = Limit(body.xreplace({x: place}), t, S.Infinity).doit
     try:
-        value = compute()
+        return compute()
     except Exception:  # it fails in many ways, and each only means that it has no answer
         return None
-    return None if value.has(sympy.Sum, sympy.Product, Integral, Limit, sympy.AccumBounds) else value
 
 
 def _agrees(written: Any, value: Expr, point: Point) -> bool | None:

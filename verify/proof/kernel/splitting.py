@@ -1,195 +1,170 @@
-"""Splitting a problem by the sign of an expression."""
+"""Steps that split the domain, or give a symbol another form that takes all of its values."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import product
 from typing import Any
 
-from sympy import And, Basic, Expr, Mul, Or, Piecewise, PoleError, Rational, S, Symbol, evaluate, log
-from sympy.polys.polyerrors import BasePolynomialError
+import sympy
+from sympy import Abs, Add, And, Basic, Dummy, Expr, Max, Min, Mod, S, Symbol, ceiling, floor, frac
 
 from workings.derivations.calculus.algebra import line
-from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.parameter_cases import general_position
-from workings.derivations.calculus.place import EPSILON, Place, singular
-from workings.derivations.errors import Unsolved
-from workings.derivations.formulas.assumptions import Assumptions
-from workings.derivations.formulas.rebuilding import rebuilt
-from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal
-from workings.derivations.formulas.work import spend
-from workings.numeric.evaluation.balls.evaluator import enclosure
+from workings.derivations.formulas.domains import kinks
+from workings.derivations.formulas.relations import above, at_least, below
 from workings.verify.algebra.facts import Facts
-from workings.verify.goal import Goal, symbolic
-from workings.verify.witness.points import Domain
+from workings.verify.algebra.substitution import Substitution, changed, decided, sides, solved, substituted
+from workings.verify.proof.kernel.calculation import Calculation
+from workings.verify.proof.kernel.decisions import values_of
+from workings.verify.proof.kernel.proposals import Guide
+from workings.verify.proof.kernel.theorems import Grounds, Inference, Obligation, Refused, require
 
-Change = dict[Symbol, Expr]
-
-# How SymPy refuses a formula that a substitution has left infinite or undefined. That only ends one attempt.
-SYMPY_ERRORS = (TypeError, ValueError, NotImplementedError, ZeroDivisionError, BasePolynomialError, PoleError)
-
-
-def solved(gap: Expr, facts: Facts) -> Change:
-    """One symbol in terms of the others, where gap = 0. Empty if none can be had."""
-    top = gap.as_numer_denom()[0]
-    for symbol in sorted(
-        top.free_symbols, key=lambda s: (bool(s.is_integer), len(s._assumptions_orig), s.name)
-    ):
-        if (linear := line(top, symbol)) and facts.shows(unequal(linear[0])):
-            return {symbol: -linear[1] / linear[0]}
-    return {}
+ROUNDINGS = (floor, ceiling, Mod, frac)
 
 
-def changed(facts: Facts, change: Change) -> Facts:
-    """The facts after a substitution, with the symbol's sign kept as a condition."""
-    conditions = [*facts.conditions, *(c for symbol in change for c in flags(symbol))]
-    return facts.only(*(substituted(condition, change) for condition in conditions))
+class Conjunction(Inference):
+    """Each part holds."""
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        require(isinstance(statement, And))
+        yield from (Obligation(part, facts) for part in statement.args)
 
 
-def flags(symbol: Symbol) -> list[Basic]:
-    """The conditions that a symbol's flags stand for."""
-    known = {
-        "positive": above,
-        "negative": below,
-        "nonnegative": at_least,
-        "nonpositive": at_most,
-        "nonzero": unequal,
-    }
-    return [relation(symbol) for flag, relation in known.items() if getattr(symbol, f"is_{flag}")][:1]
+class Branches(Inference):
+    """The branches that the facts rule out are dropped."""
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        yield Obligation(decided(statement, facts), facts)
 
 
-def substituted(node: Any, change: Change) -> Basic:
-    """The formula after a substitution that leaves bound variables alone, and relations undecided."""
-    if not node.free_symbols & change.keys():
+class Elimination(Inference):
+    """An equation among the facts gives one symbol in terms of the others."""
+
+    equation: Any
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        require(self.equation in facts.conditions and self.equation.is_Equality)
+        require(change := solved(self.equation.lhs - self.equation.rhs, facts))
+        yield _changed(statement, _without(facts, self.equation), change)
+
+
+class SignCases(Inference):
+    """An expression is above, below or at zero. With `unfolds`, the corners that this settles go."""
+
+    gap: Expr
+    unfolds: bool = False
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        # Where the statement is defined its corners are real, and so is any polynomial.
+        require(self.gap.is_polynomial() or self.gap in kinks(statement))
+        require(not self.gap.has(S.ImaginaryUnit))
+        yield "cases"
+        for _, within, change in sides(self.gap, facts):
+            case = substituted(statement, change)
+            yield Obligation(_plain(case, within) if self.unfolds else case, within)
+
+
+class Values(Inference):
+    """An integer with a finite range takes each of its values."""
+
+    symbol: Symbol
+    guide: Guide
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        yield "exhaustion"
+        for value in values_of(self.symbol, facts):
+            yield from instance(statement, {self.symbol: S(value)}, facts, self.guide)
+
+
+class Division(Inference):
+    """The fact that n leaves the remainder s on division by r gives n = r·q + s."""
+
+    equation: Any
+    symbol: Symbol
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        equation, n = self.equation, self.symbol
+        require(equation in facts.conditions and equation.is_Equality and isinstance(equation.lhs, Mod))
+        top, period = equation.lhs.args
+        linear = line(top - equation.rhs - period * Dummy("q", integer=True), n)
+        if not linear or linear[0] not in (1, -1):
+            raise Refused
+        yield "division with remainder"
+        yield _changed(statement, _without(facts, equation), {n: -linear[1] / linear[0]}, rounds=True)
+
+
+class FractionalParts(Inference):
+    """Each of these reals is an integer plus a fraction."""
+
+    symbols: tuple[Symbol, ...]
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        fractions = {x: Dummy(x.name, real=True) for x in self.symbols}
+        change = {x: Dummy(x.name, integer=True) + fraction for x, fraction in fractions.items()}
+        bounds = (bound for f in fractions.values() for bound in (at_least(f), below(f, 1)))
+        yield "whole and fractional parts"
+        yield _changed(statement, facts.also(*bounds), change, rounds=True)
+
+
+class Residues(Inference):
+    """Each of these integers is m·q + s for one of the remainders s."""
+
+    moduli: tuple[tuple[Symbol, int], ...]
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        require(all(n.is_integer and m > 0 for n, m in self.moduli))
+        multiples = {n: m * Dummy(n.name, integer=True) for n, m in dict(self.moduli).items()}
+        yield "cases by remainder"
+        for remainders in product(*map(range, dict(self.moduli).values())):
+            change = {n: multiples[n] + s for n, s in zip(multiples, remainders, strict=True)}
+            yield _changed(statement, facts, change, rounds=True)
+
+
+class Radicands(Inference):
+    """Each of these symbols is nowhere negative, and so a power of a new one."""
+
+    degrees: tuple[tuple[Symbol, int], ...]
+
+    def grounds(self, statement: Any, facts: Facts) -> Grounds:
+        require(all(degree > 0 and facts.shows(at_least(x)) for x, degree in self.degrees))
+        signs = {x: "positive" if facts.shows(above(x)) else "nonnegative" for x, _ in self.degrees}
+        yield "a substitution"
+        yield _changed(statement, facts, {x: Dummy(x.name, **{signs[x]: True}) ** n for x, n in self.degrees})
+
+
+def instance(statement: Any, change: Substitution, facts: Facts, guide: Guide) -> Grounds:
+    """The statement at a value, with the sums that this makes short written out."""
+    case, within = _changed(statement, facts, change)
+    work = Calculation(guide, lenient=True)
+    yield Obligation(work.of(case, within), within)
+    yield from work.methods
+
+
+def _changed(statement: Any, facts: Facts, change: Substitution, *, rounds: bool = False) -> Obligation:
+    case = substituted(statement, change)
+    return Obligation(_expanded(case) if rounds else case, changed(facts, change))
+
+
+def _without(facts: Facts, condition: Basic) -> Facts:
+    return facts.only(*(c for c in facts.conditions if c != condition))
+
+
+def _plain(statement: Any, facts: Facts) -> Any:
+    """The statement without the corners that the facts settle."""
+    change = {}
+    for part in statement.atoms(Abs, Min, Max, sympy.sign):
+        x, *others = part.args
+        if len(others) < 2 and (side := facts.sign(x - Add(*others), strict=isinstance(part, sympy.sign))):
+            larger = (x, *others)[::side]
+            change[part] = {Abs: side * x, Max: larger[0], Min: larger[-1]}.get(part.func, S(side))
+    parts = [side.xreplace(change) for side in statement.args] if statement.is_Relational else None
+    return statement.func(*parts, evaluate=False) if parts else statement
+
+
+def _expanded(node: Any) -> Any:
+    """With the arguments of floors multiplied out, SymPy takes their whole parts outside."""
+    if not node.has(*ROUNDINGS) or hasattr(node, "bound_symbols"):
         return node
-    spend(300)
+    parts = [_expanded(part) for part in node.args]
+    if isinstance(node, Mod):
+        return parts[0] - parts[1] * floor(sympy.expand(parts[0] / parts[1]))
     if node.is_Relational:
-        sides = [substituted(side, change) for side in node.args]
-        if any(side.has(S.NaN, S.ComplexInfinity) or side.is_extended_real is False for side in sides):
-            raise Unsolved("a substitution left the domain")
-        return node.func(*sides, evaluate=all(side.is_Rational for side in sides))
-    if node.is_Symbol:
-        return change[node]
-    if hasattr(node, "bound_symbols") or node.is_Derivative or type(node).__name__ == "Limit":
-        return node.subs(change, simultaneous=True)
-    parts = [substituted(part, change) for part in node.args]
-    return Piecewise(*parts, evaluate=False) if node.is_Piecewise else rebuilt(node, parts)
-
-
-def renamed(written: Any, old: Symbol, new: Expr) -> Any:
-    """The formula with one symbol replaced, and still as it was written."""
-    with evaluate(False):
-        return written.xreplace({old: new})
-
-
-def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Change]]:
-    """The cases gap > 0, gap < 0 and gap = 0 that the facts do not rule out."""
-    for relation, opposite in ((above, at_most), (below, at_least), (equal, unequal)):
-        if not facts.shows(opposite(gap)):
-            case = relation(gap)
-            change = solved(gap, facts) if relation is equal else {}
-            yield case, changed(facts, change) if change else facts.also(case), change
-
-
-def decided(node: Any, facts: Facts) -> Basic:
-    """The formula without the branches that the facts rule out."""
-    if not node.has(Piecewise) or hasattr(node, "bound_symbols"):
-        return node
-    if not node.is_Piecewise:
-        parts = [decided(part, facts) for part in node.args]
-        return node.func(*parts, evaluate=False) if node.is_Relational else rebuilt(node, parts)
-    branches = []
-    for branch, case in node.args:
-        if (truth := _truth(case, facts)) is not False:
-            branches.append((decided(branch, facts), S.true if truth else case))
-        if truth:
-            break
-    if not branches:
-        return S.NaN
-    return branches[0][0] if branches[0][1] is S.true else Piecewise(*branches, evaluate=False)
-
-
-def _truth(case: Any, facts: Facts) -> bool | None:
-    if isinstance(case, And | Or):
-        decisive, truths = isinstance(case, Or), set()
-        for part in case.args:
-            truths.add(truth := _truth(part, facts))
-            if truth is decisive:
-                return decisive
-        return None if None in truths else not decisive
-    denial = case.negated if case.is_Relational else ~case
-    if facts.evident(denial):
-        return False
-    return True if facts.shows(case) else False if facts.shows(denial) else None
-
-
-class _Wary(Place):
-    """A proof must also hold where a coefficient happens to vanish, so each that does not is watched."""
-
-    def watch_singular(self, expression: Expr) -> None:
-        """A divisor such as m − n matters even if it has dropped out of the final value."""
-        for part in singular(expression):
-            self.watch(part)
-
-    def peek(self, expression: Expr) -> int | None:
-        sign = super().peek(expression)
-        if sign == 0 and expression != 0:
-            value = enclosure(expression, {s: Rational(str(x)) for s, x in self.point.items()}, 2**14)
-            if value is not None and abs(value) > 0:
-                raise Unsolved(f"{expression} is too small for the place to tell from zero")
-        return sign
-
-    def vanishes(self, expression: Expr) -> bool:
-        if not (zero := super().vanishes(expression)) and expression.free_symbols <= self.parameters:
-            self.watch(expression)
-        return zero
-
-
-def sample(symbols: set[Symbol], facts: Facts) -> Place:
-    """A place in general position at which the facts hold."""
-    domain = Domain(Goal(S.true, (*facts.conditions, *(equal(s, s) for s in symbols))))
-    point = next(iter([*islice(domain.unremarkable(0, 60), 1)] or domain.simplest(300)), None)
-    if point is None:
-        raise Unsolved("no point meets the conditions")
-    nearby = general_position(symbolic(point), Assumptions({}, facts.conditions))
-    return _Wary(nearby, parameters=frozenset(point))
-
-
-def open_sign(place: Place, facts: Facts) -> Expr | None:
-    """An expression on whose sign the work at the place rested, and whose sign the facts do not fix."""
-    for watched in place.watched:
-        if watched.has(EPSILON):
-            if not facts.sign(plain := watched.xreplace({EPSILON: 0}), strict=False):
-                return plain
-        elif not facts.sign(watched):
-            bases = [part.as_base_exp()[0] for part in Mul.make_args(factored(watched))]
-            bases = [base.args[0] - 1 if isinstance(base, log) else base for base in bases]
-            return next((base for base in bases if base.free_symbols and not facts.sign(base)), watched)
-    return None
-
-
-class Depends(Exception):
-    """The result depends on the sign of an expression in the parameters."""
-
-    def __init__(self, gap: Expr) -> None:
-        self.gap = gap
-
-
-def by_cases(
-    compute: Callable[[Any, Facts], Expr | None], node: Any, facts: Facts, depth: int = 3
-) -> Expr | None:
-    """What `compute` gives, in as many cases as it asks for."""
-    try:
-        return compute(node, facts)
-    except Depends as depends:
-        gap = depends.gap
-    if not depth or not gap.free_symbols or not gap.free_symbols <= node.free_symbols:
-        return None
-    branches = []
-    for case, within, change in sides(gap, facts):
-        if case.is_Equality and not change:
-            return None
-        if (value := by_cases(compute, substituted(node, change), within, depth - 1)) is None:
-            return None
-        branches.append((value, case))
-    if len({value for value, _ in branches}) < 2:
-        return branches[0][0] if branches else None
-    return Piecewise(*branches[:-1], (branches[-1][0], True), evaluate=False)
+        return node.func(*parts, evaluate=False)
+    return node.func(sympy.expand(parts[0])) if isinstance(node, ROUNDINGS) else node.func(*parts)

@@ -3,7 +3,7 @@
 SymPy turns x/x into 1 as soon as it sees it. So the conditions are read off the written form, part by part.
 """
 
-from typing import Any
+from typing import Any, Self
 
 from sympy import (
     And,
@@ -34,24 +34,34 @@ from workings.derivations.formulas.work import spend
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.algebra.facts import Facts
-from workings.verify.proof.kernel.confirmation import require_same
-from workings.verify.proof.kernel.splitting import renamed, substituted
+from workings.verify.algebra.substitution import renamed, substituted
+from workings.verify.proof.kernel.confirmation import (
+    OPEN,
+    is_confirmed,
+    is_confirmed_throughout,
+    require_same,
+)
+from workings.verify.proof.kernel.proposals import Guide, Quoted, Uncertified
 
 
-class Closing:
-    """Works out the derivatives, integrals, sums and limits in formulas, where it can.
+class Reduction:
+    """Evaluates formulas, and works out their derivatives. `Calculation` also takes the other operators.
 
     `needs` are the conditions, beyond the facts, under which exactly the formulas are defined. `doubts` say
-    where that could not be settled. `patient` allows SymPy's slow integrator and the like.
+    where that could not be settled. If `lenient`, only the points at which they are defined matter.
     """
 
-    def __init__(self, *, lenient: bool = False, patient: bool = False) -> None:
-        self.lenient, self.patient = lenient, patient
+    def __init__(self, guide: Guide | None = None, *, lenient: bool = False) -> None:
+        self.guide, self.lenient = guide or Guide(), lenient
         self.needs: list[Basic] = []
         self.doubts: list[str] = []
         self.steps: list[Step] = []
         self.methods: list[str] = []
-        self.tabled = False  # some closed form was only confirmed, and has no certificate
+        self.quoted = False  # some closed form was only confirmed, and has no certificate
+
+    def inner(self, *, lenient: bool = False) -> Self:
+        """A reduction for a part, with nothing noted yet."""
+        return type(self)(self.guide, lenient=lenient)
 
     def of(self, node: Any, facts: Facts) -> Basic:
         """The formula, evaluated."""
@@ -59,7 +69,7 @@ class Closing:
             return exact(node)
         spend(100)
         if isinstance(node, Integral | Sum | Product | Limit):
-            return self._operator(node, facts)
+            return self.operator(node, facts)
         if node.is_Piecewise:
             return self._piecewise(node, facts)
         if isinstance(node, Derivative):
@@ -67,12 +77,14 @@ class Closing:
         parts = [self.of(part, facts) for part in node.args]
         if node.is_Relational:
             return node.func(*parts, evaluate=False)
-        if isinstance(node, Expr):
-            condition, needed = domain_of(node.func, parts)
-            if needed:
-                self._need(condition, facts)
-            elif not self.lenient and not facts.also(*self.needs).shows(condition):
-                self.doubts.append(f"{text(node)} was not shown to be defined")
+        return self._function(node, parts, facts) if isinstance(node, Expr) else node.func(*parts)
+
+    def _function(self, node: Expr, parts: list[Basic], facts: Facts) -> Expr:
+        condition, needed = domain_of(node.func, parts)
+        if needed:
+            self._need(condition, facts)
+        elif not self.lenient and not facts.also(*self.needs).shows(condition):
+            self.doubts.append(f"{text(node)} was not shown to be defined")
         value = rebuilt(node, parts)
         if isinstance(node, Function | Pow) and value.args != tuple(parts):
             require_same(node.func(*parts, evaluate=False), value)
@@ -85,25 +97,25 @@ class Closing:
 
     def defined(self, node: Expr, facts: Facts) -> Expr | None:
         """The formula, evaluated, if it is shown to be defined wherever the facts hold."""
-        inner = Closing(patient=self.patient)
+        inner = self.inner()
         value = inner.of(node, facts)
         if inner.needs or inner.doubts or value.has(S.NaN, S.ComplexInfinity):
             return None
         self.absorb(inner)
         return value
 
-    def absorb(self, inner: "Closing") -> None:
-        """Take over what another closing rested on."""
+    def absorb(self, inner: "Reduction") -> None:
+        """Take over what another reduction rested on."""
         self.steps += inner.steps
         self.methods += inner.methods
-        self.tabled |= inner.tabled
+        self.quoted |= inner.quoted
 
     def _piecewise(self, node: Any, facts: Facts) -> Expr:
         branches, earlier = [], list[Basic]()
         for branch, written in node.args:
             case = self.of(written, facts)
             reached = And(case, *map(_denied, earlier))
-            inner = Closing(lenient=self.lenient, patient=self.patient)
+            inner = self.inner(lenient=self.lenient)
             branches.append((inner.of(branch, facts.also(reached)), case))
             self.needs += [Implies(reached, need) for need in inner.needs]
             self.doubts += inner.doubts
@@ -119,13 +131,13 @@ class Closing:
         if whole := [x for x in variables if x.is_integer]:
             # SymPy makes 0 of sin(πn), which is right at the integers and not between them.
             real = Dummy(whole[0].name, real=True)
-            inner = Closing(lenient=self.lenient, patient=self.patient)
+            inner = self.inner(lenient=self.lenient)
             slope = inner.of(renamed(node, whole[0], real), facts.also(equal(real, whole[0])))
             self.absorb(inner)
             self.needs += [substituted(need, {real: whole[0]}) for need in inner.needs]
             self.doubts += inner.doubts
             return substituted(slope, {real: whole[0]})
-        inner = Closing(patient=self.patient)
+        inner = self.inner()
         body = inner.of(node.expr, facts)
         self.absorb(inner)
         self.doubts += inner.doubts
@@ -146,19 +158,38 @@ class Closing:
         self.methods.append("differentiation")
         return slope
 
-    def _operator(self, node: Any, facts: Facts) -> Expr:
-        from workings.verify.proof.kernel import summation as operators  # it brings in the integrator
+    def operator(self, node: Any, facts: Facts) -> Expr:
+        """An integral, a sum, a product or a limit."""
+        self.doubts.append(f"{text(node)} was not shown to exist")
+        return exact(node)
 
-        facts = facts.also(*self.needs) if self.lenient else facts
-        value, defined = operators.closed(node, facts, self)
-        if not (defined or self.lenient):
-            self.doubts.append(operators.doubt(node, facts))
-        return value
+    def accepts(self, written: Expr, quoted: Quoted, facts: Facts) -> bool:
+        """Whether a value with no certificate is real throughout, and is confirmed."""
+        value = quoted.formula
+        if value not in (S.Infinity, S.NegativeInfinity) and (
+            value.has(S.Infinity, S.NegativeInfinity, S.ImaginaryUnit, *OPEN)
+            or self.defined(value, facts) is None
+        ):
+            return False
+        if quoted.source is Uncertified.SYMPY:
+            confirmed = is_confirmed_throughout(written, value, facts)
+        else:
+            confirmed = is_confirmed(written, value, facts, ask_sympy=self.guide.patient)
+        if confirmed:
+            self.quoted = True
+            self.methods.append(Uncertified(quoted.source).value)
+            self.steps += quoted.steps
+        return confirmed
+
+
+def defined(formula: Expr, facts: Facts) -> Expr | None:
+    """A formula with no operator, evaluated, if it is shown to be defined wherever the facts hold."""
+    return Reduction().defined(formula, facts)
 
 
 def _is_vertical(slope: Expr, facts: Facts) -> bool:
     """Whether the slope grows without bound toward these points, so that there is no derivative at them."""
-    run = Closing().defined(1 / slope, facts) if is_continuous(slope) and slope != 0 else None
+    run = defined(1 / slope, facts) if is_continuous(slope) and slope != 0 else None
     return run is not None and facts.shows(equal(run))
 
 

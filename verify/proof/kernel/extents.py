@@ -8,7 +8,7 @@ from sympy import Basic, Dummy, Expr, S, Symbol, floor
 from workings.derivations.calculus.algebra import line
 from workings.derivations.formulas.relations import above, at_least
 from workings.verify.algebra.facts import Facts
-from workings.verify.proof.kernel.splitting import flags, substituted
+from workings.verify.algebra.substitution import flags, substituted
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,12 @@ class End:
 
 
 @dataclass(frozen=True)
-class Range:
+class Extent:
     """An interval that holds every value of a symbol, with the facts that do not mention the symbol."""
 
     lower: End
     upper: End
     others: Facts
-    whole: bool  # no other condition bears on the symbol
 
     def facts(self, x: Symbol, *, inside: bool = False) -> Facts:
         """The facts for x on this range, or strictly inside it."""
@@ -40,10 +39,9 @@ class Range:
         )
 
 
-def range_of(symbol: Symbol, facts: Facts) -> Range:
+def extent_of(symbol: Symbol, facts: Facts) -> Extent:
     """The range from the conditions that are linear in the symbol."""
     ends = {1: End(-S.Infinity), -1: End(S.Infinity)}
-    whole = True
     for condition in (*facts.conditions, *flags(symbol)):
         if symbol not in condition.free_symbols:
             continue
@@ -53,7 +51,6 @@ def range_of(symbol: Symbol, facts: Facts) -> Range:
             and line(condition.gts - condition.lts, symbol)
         )
         if not linear or not (side := facts.sign(linear[0])):
-            whole = False
             continue
         new, old = End(-linear[1] / linear[0], "=" in condition.rel_op), ends[side]
         if symbol.is_integer and (new.at.is_integer or new.at.is_Rational):
@@ -65,12 +62,10 @@ def range_of(symbol: Symbol, facts: Facts) -> Range:
             or (facts.shows(at_least(side * (new.at - old.at))) and new.at != old.at)
         ):
             ends[side] = new
-        elif not facts.shows(at_least(side * (old.at - new.at))):
-            whole = False
     others = facts.only(*(c for c in facts.conditions if symbol not in c.free_symbols))
     if all(end.at.is_finite for end in ends.values()):
         others = others.also(at_least(ends[-1].at, ends[1].at))
-    return Range(ends[1], ends[-1], others, whole)
+    return Extent(ends[1], ends[-1], others)
 
 
 def freed(statement: Any, symbol: Symbol, *, integer: bool = False, name: str = "") -> tuple[Basic, Symbol]:
