@@ -190,7 +190,7 @@ class Region:
             ):
                 continue
             # Short numbers come first: SymPy can take minutes over a power whose exponent has 7 digits.
-            for digits in (3, 5, 7):
+            for digits in (3, 5, 7, 15):
                 point = {
                     symbol: Integer(int(mp.nint(number)))
                     if symbol.is_integer

@@ -12,7 +12,8 @@ from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.laws.direct import finished
 from workings.derivations.laws.law import Atom, Law, Piece
-from workings.derivations.laws.moments import over_cases, written_mean
+from workings.derivations.laws.moments import over_cases
+from workings.derivations.laws.telling import average
 
 
 def running_totals(
@@ -38,8 +39,8 @@ def running_totals(
 
 def cdf(law: Law) -> Expr:
     """The probability of a value at or below the law's variable."""
-    t = Dummy("t", real=True)
-    written = written_mean(law, Piecewise((1, t <= law.variable), (0, True)), t)
+    y, t = law.variable, Dummy("t", real=True)
+    written = average(Piecewise((1, t <= y), (0, True)), t, tuple(part.subs({y: t}) for part in law.parts))
     return by_cases(over_cases(law, lambda here, place, _: _cumulative(here, place)), written)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import Add, Dummy, Expr, Integral, Mul, S, Sum, Symbol, cosh, exp, nan, oo, sinh, tanh, true
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, cosh, exp, nan, oo, sinh, tanh, true
 
 from workings.derivations.calculus.algebra import (
     gaps_within,
@@ -25,6 +25,7 @@ from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.expectations import jointly
 from workings.derivations.laws.law import Law, Problem
+from workings.derivations.laws.telling import average
 
 _MAX_TERMS = 3000
 _MAX_JOINT = 4
@@ -63,18 +64,8 @@ def over_cases(
 def written_moment(law: Law, order: Expr, central: bool) -> Expr:
     """The moment as the integrals and sums that define it."""
     y = law.variable
-    mean = written_mean(law, y, y) if central else S.Zero
-    return written_mean(law, y**order, y) - mean**2
-
-
-def written_mean(law: Law, function: Expr, x: Symbol) -> Expr:
-    """The mean of a function of x, as integrals and sums."""
-    pieces = (piece.subs({law.variable: x}) for piece in law.pieces)
-    terms = [Integral(function * piece.formula, (x, piece.lower, piece.upper)) for piece in pieces]
-    for atom in law.atoms:
-        term = function.xreplace({x: atom.at}) * atom.mass
-        terms.append(term if atom.index is None else Sum(term, (atom.index, atom.lower, atom.upper)))
-    return Add(*terms)
+    mean = average(y, y, law.parts) if central else S.Zero
+    return average(y**order, y, law.parts) - mean**2
 
 
 def _variance(law: Law, place: Place) -> Expr:

@@ -114,7 +114,8 @@ def worked_steps(reason: str, side: Expr, worked: Worked, conditions: tuple[Expr
     ]
 
 
-def _average(function: Expr, x: Symbol, parts: tuple[Piece | Atom, ...]) -> Expr:
+def average(function: Expr, x: Symbol, parts: tuple[Piece | Atom, ...]) -> Expr:
+    """The mean of a function of x, as integrals and sums."""
     terms = []
     for part in parts:
         if isinstance(part, Piece):
@@ -134,10 +135,10 @@ def _moment(law: Law, order: int) -> tuple[str, Expr]:
         x = Symbol(Names(problem.names | {law.variable.name}).value_of(variable.symbol), real=True)
         if _is_named(variable) and isinstance(variable.distribution, Distribution) and not law.atoms:
             function = problem.expression.xreplace({variable.symbol: x}) ** order
-            return f"Averaging over {text(variable.symbol)}", _average(
+            return f"Averaging over {text(variable.symbol)}", average(
                 function, x, support(variable.distribution, x)
             )
-    return "Averaging over its law", _average(law.variable**order, law.variable, law.parts)
+    return "Averaging over its law", average(law.variable**order, law.variable, law.parts)
 
 
 def moment_steps(law: Law, name: Expr, mean: Expr, variance: Expr) -> tuple[list[Step], list[Step]]:

@@ -26,25 +26,30 @@ class PanelSampler:
     def __init__(self, integral: Quadrature) -> None:
         self._integral = integral
 
-    def draw(self, rng: np.random.Generator, size: int, columns: Columns | None = None) -> Array:
-        """`size` draws, each under its own row of `columns` if there are any."""
-        if columns:
-            batches = self._integral.batches(columns, size, extrapolate=False)
-            return np.concatenate(
-                [_one_a_row(rng, _sound(panels, mass), mass.size) for panels, mass, *_ in batches]
-            )
-        panels, shares = self._table
+    def draw(self, rng: np.random.Generator, size: int) -> Array:
+        """`size` draws from as much of the integral as its panels hold."""
+        panels, shares, _ = self._table
         cells = np.repeat(np.arange(shares.size), rng.multinomial(size, shares))
         rng.shuffle(cells)
         return _within(rng, panels, *np.divmod(cells, _CELLS))
 
+    def marked(self, rng: np.random.Generator, size: int, columns: Columns) -> tuple[Array, Any]:
+        """Draws under each row of `columns`, and which of them stand for the mass beyond the last panel."""
+        if not columns:
+            return self.draw(rng, size), rng.random(size) > self._table[2]
+        draws, held = [], []
+        for panels, mass, *_ in self._integral.batches(columns, size, extrapolate=False):
+            draws.append(_one_a_row(rng, _sound(panels, mass), mass.size))
+            held.append(np.bincount(panels["row"], panels["mass"], mass.size) / mass)
+        return np.concatenate(draws), rng.random(size) > np.concatenate(held)
+
     @functools.cached_property
-    def _table(self) -> tuple[Any, Array]:
+    def _table(self) -> tuple[Any, Array, float]:
         ((panels, mass, *_),) = self._integral.batches({}, 1, extrapolate=False)
         panels = _sound(panels, mass)
         cells = np.diff(panels["values"] @ _running_weights().T).clip(0)
         masses = (cells * (panels["end"] - panels["start"])[:, None]).ravel()
-        return panels, masses / masses.sum()
+        return panels, masses / masses.sum(), float(panels["mass"].sum() / mass[0])
 
 
 def _sound(panels: Any, mass: Array) -> Any:

@@ -113,7 +113,9 @@ class _Variable:
         if isinstance(self._source, Law):
             if scores:
                 return np.interp(next(scores.columns), *self._by_score), False
-            return self._inversion.draw(rng, size, parents) if parents else self._form.rvs(size, rng), False
+            if self._source.atoms or len(self._source.pieces) > 1:
+                return self._form.rvs(size, rng), False
+            return self._inversion.marked(rng, size, parents)
         fixed, spoilt = [], np.zeros(size, bool)
         for part, guarded in zip(self._parameters, self._guarded, strict=True):
             if part.free_symbols:

@@ -178,6 +178,7 @@ def test_a_moment_comes_with_its_condition_of_convergence():
         ("(2*(floor(X) % 3)) % 5", "X ~ Uniform(0, 6)", 2),
         ("Max(binomial(floor(X), 3), 1)", "X ~ Uniform(0, 6)", 3),
         ("(-2)^X", "X ~ Geometric(2/3)", -0.8),
+        ("X^12", "X ~ LogNormal(0, 2)", math.exp(288)),
         ("exp(X^2/10^6)", "X ~ Poisson(1)", None),
     ],
 )

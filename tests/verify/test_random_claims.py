@@ -219,6 +219,7 @@ def test_a_closed_range_of_the_parameters_is_proved_to_its_ends():
         ("Max(X, Y) = X", "X, Y ~ Normal(0, 1)", "1/2", "1"),
         ("Mod(2*Mod(floor(X), 3), 5) = 4", "X ~ Uniform(0, 6)", "1/3", "0"),
         ("tanh(X) < 1", "X ~ Normal(0, 20)", "1", "1/2"),
+        ("X > 10^-200", "X ~ Density(X^(-99/100)/100, 0, 1)", "99/100", "1/2"),
     ],
 )
 def test_floats_decide_no_tie(event, given, right, wrong):

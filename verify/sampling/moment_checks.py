@@ -1,6 +1,7 @@
 """The moments and the distribution function of a checked law, each confirmed by quadrature."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,25 +56,25 @@ def by_quadrature(law: Law, trial: LawTrial, order: Any, central: bool) -> tuple
     mean = by_quadrature(law, trial, 1, False) if central else (0.0, 0.0)
     if mean is None or not math.isfinite(centre := mean[0]):
         return mean and (abs(mean[0]), 0.0)
-    if far := _far_tails(law, trial, order):
-        return far, 0.0
+    probes = list(_far_tails(law, trial, order))
+    if rising := [near * math.inf + far * math.inf for near, far in probes if abs(far) >= abs(near) / 2 > 0]:
+        return sum(rising), 0.0
     value, error, scale = form.expectation((x - Rational(centre)) ** order)
     if math.isnan(value):  # it may be oo - oo, or quadrature may have failed
         return (value, 0.0) if form.expectation(abs(x) ** order)[0] == math.inf else None
-    if math.isinf(value):
-        return value, 0.0
+    if math.isinf(value):  # a peak beyond the reach of quadrature looks the same, but then the tails vanish
+        return None if order > 0 and probes and not np.any(probes) and not law.is_open else (value, 0.0)
     if not error <= 1e-7 * scale:
         return None
     slack = _AGREE * abs(value) + 1e-10 * scale + 10 * error + (1e-12 * centre) ** 2
     return 0.0 if abs(value) < min(error, 1e-11 * scale) else value, slack
 
 
-def _far_tails(law: Law, trial: LawTrial, order: Any) -> float:
-    """What the tails add if they fall no faster than 1/x in the end, and else 0.
+def _far_tails(law: Law, trial: LawTrial, order: Any) -> Iterator[list[float]]:
+    """|x| times the integrand, at two far places in each tail. Unless that falls, the moment diverges.
 
     Quadrature finds 1.0003 for the mean of exp(Z^4/10000), whose integrand rises again only past Z = 70.
     """
-    total = 0.0
     for part in law.parts:
         if isinstance(part, Piece):
             x, term, far = law.variable, law.variable**order * part.formula, _FAR_PLACES
@@ -81,10 +82,7 @@ def _far_tails(law: Law, trial: LawTrial, order: Any) -> float:
             x, term, far = part.index, part.at**order * part.mass, _FAR_TERMS
         for end in (end for end in (part.lower, part.upper) if is_infinite(end) and not is_open(term)):
             point = {symbol: trial.point[symbol.name] for symbol in term.free_symbols - {x}}
-            near, farther = (prepare(abs(x) * term).at({**point, x: sign(end) * place}) for place in far)
-            if abs(farther) >= abs(near) / 2 > 0:
-                total += near * math.inf + farther * math.inf
-    return total
+            yield [prepare(abs(x) * term).at({**point, x: sign(end) * place}) for place in far]
 
 
 def agrees(formula: Expr, trial: LawTrial, value: float, slack: float) -> bool:

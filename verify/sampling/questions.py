@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Basic, Eq, S, Symbol, solve, true
+from sympy import Basic, Eq, S, Symbol, true
 
+from workings.derivations.calculus.equations import roots
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import exact
@@ -229,9 +230,11 @@ def _in_words(case: Conditions) -> str:
 def _divides_by_zero(printed: Basic, case: Conditions) -> bool:
     """Whether a formula divides by zero all along a border, as 1/(a - b) does at a = b."""
     for border in (condition for condition in case if isinstance(condition, Eq)):
-        roots = solve(border, max(border.free_symbols, key=str), dict=True)
-        if roots and all(exact(printed).subs(root).has(S.NaN, S.ComplexInfinity) for root in roots):
-            return True
+        symbol = max(border.free_symbols, key=str)
+        with contextlib.suppress(Unsolved):
+            found = [exact(printed).subs(symbol, r.value) for r in roots(border.lhs - border.rhs, symbol)]
+            if found and all(formula.has(S.NaN, S.ComplexInfinity) for formula in found):
+                return True
     return False
 
 
