@@ -17,10 +17,12 @@ from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import NormalisedSinc, longhand
 from workings.derivations.goals import Sources
+from workings.derivations.laws.conventions import stated
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
-from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey, judge
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
 from workings.verify.relations import Statement
+from workings.verify.sampling.confidence import RATE
 from workings.verify.slips.numerals import number_question
 from workings.verify.slips.sorted_causes import Inquiry
 from workings.verify.verdict import Cause, Verdict, Witness
@@ -67,12 +69,16 @@ class SortedStatement(Question):
             return proof
         if failure := self._failure or trying.failure():
             self._failure = failure
+            if failure.point.accuracy.sampled:
+                return Rejection(witness_of(self.statement, failure), RATE)
             return Counterexample(witness_of(self.statement, failure), partial(trying.confirms, failure))
+        if trying.doubt:
+            return Gap(trying.doubt)
         if len(trying.held) < _FEWEST_CASES:
             return Gap(
                 trying.obstacle or "its sides have no value that could be computed at the points tried"
             )
-        seen = "any error at them" if trying.exact else "a relative error of 1e-09"
+        seen = "any error at them" if trying.exact else f"a relative error of {trying.resolution:g}"
         return Survey(len(trying.held), seen, "specimens", remark=_coverage(trying))
 
     def _settle_sinc(self, settings: Settings) -> None:
@@ -181,7 +187,9 @@ def _described(sort: Any) -> str:
         case sorts.Family(term, symmetric):
             return f"{'symmetric ' * symmetric}family of {_described(term) or 'real'} terms"
         case sorts.Random(value, law):
-            return f"∼ {text(law)}" if law is not None else f"random {_described(value)}".strip()
+            if law is None:
+                return f"random {_described(value)}".strip()
+            return f"∼ {text(law)}" + (f" ({taken})" if (taken := stated(law).convention) else "")
         case sorts.Joint(variables):
             return f"any joint law of {', '.join(map(text, variables))}"
     return (

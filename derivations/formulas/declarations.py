@@ -56,6 +56,17 @@ def context_of(declarations: Iterable[Declaration], formulas: Iterable[Basic]) -
     return Context(gathered.sorts, (*gathered.facts, *tendencies))
 
 
+def constrained(context: Context, conditions: Iterable[Basic], whole: Iterable[Basic]) -> Context:
+    """The context with further conditions, and with some names known to be whole."""
+    gathered = _Gathered([])
+    gathered.sorts, gathered.facts = dict(context.sorts), list(context.facts)
+    for name in whole:
+        gathered.declare(name, sorts.Scalar(whole=True))
+    for condition in conditions:
+        gathered.learn(Condition(condition, "a law"))
+    return Context(gathered.sorts, tuple(gathered.facts))
+
+
 def _families(formulas: list[Basic]) -> Iterator[str]:
     """The letters whose subscripts are summed over."""
     for node in (node for formula in formulas for node in parts_of(formula) if isinstance(node, _BINDERS)):
@@ -84,10 +95,26 @@ class _Gathered:
         elif isinstance(sort, sorts.Function):
             self.sorts[self.key(name) if isinstance(name, Call) else f"{name.name}()"] = sort
         elif isinstance(sort, sorts.Random):
-            value = sorts.value_sort(self.sorts.get(self.key(name)))
-            self._set(name, replace(sort, value=value))
+            self._draw(name, sort)
         elif isinstance(sort, sorts.Scalar | sorts.Matrix):
             self.change(name, lambda old: _merged(old, sort))
+
+    def _draw(self, name: Any, sort: sorts.Random) -> None:
+        if isinstance(name, terms.Block):  # (X, Y) ∼ …, whose parts are the entries of one vector
+            parts = [cell for row in name.args for cell in row]
+            if not all(isinstance(part, sympy.Symbol | Entry) for part in parts):
+                raise InputError("only names can be given a joint law")
+            name = real(f"({', '.join(part.name for part in parts)})")
+            self.sorts[name.name] = sorts.Matrix(S(len(parts)))
+            self.facts += [Definition(part, terms.Element(name, i)) for i, part in enumerate(parts, 1)]
+        if not isinstance(name, sympy.Symbol | Entry):
+            raise InputError("only a name can be given a law")
+        known = self.sorts.get(self.key(name))
+        if getattr(getattr(known, "term", known), "law", None) not in (None, sort.law):
+            raise InputError(f"{self.key(name).rstrip('_')} is given two laws")
+        if isinstance(known, sorts.Family) and known.count is None:
+            sort = replace(sort, indices=tuple(index for index in name.indices if index.is_Symbol))
+        self._set(name, replace(sort, value=sorts.value_sort(known)))
 
     def _set(self, name: Any, sort: Any) -> None:
         known = self.sorts.get(key := self.key(name))

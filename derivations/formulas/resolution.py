@@ -15,7 +15,7 @@ from workings.derivations.formulas.declarations import unstated_size
 from workings.derivations.formulas.latex.algebra import COORDINATES
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.conversion import relation_of
-from workings.derivations.formulas.latex.notation import BOLD, MEANS, ORDERS, VARIANCES
+from workings.derivations.formulas.latex.notation import BOLD, COVARIANCES, MEANS, ORDERS, RANKED, VARIANCES
 from workings.derivations.formulas.terms import Call, Entry, built, leaves, parts_of, real, with_args
 
 _PROBABILITIES = ("Pr", "P", "double P", "Prob")
@@ -44,13 +44,15 @@ class Resolution:
             if isinstance(part, sympy.Derivative):
                 self._differentiated(part)
             elif isinstance(part, Call) and "|" in part.separators and self._is_unknown(part):
+                if part.head.name in (*MEANS, *VARIANCES) or part.head.name.startswith("script "):
+                    continue
                 calls = (other for other in self.parts if isinstance(other, Call) and other.head == part.head)
                 variables = dict.fromkeys(argument for call in calls for argument in call.arguments)
                 if all(variable.is_Symbol for variable in variables) and set(part.separators) <= set(",|"):
                     self.sorts[f"{part.head.name}()"] = sorts.Joint(tuple(sorted(variables, key=str)))
 
     def _is_unknown(self, call: Call) -> bool:
-        return f"{call.stem.name}()" not in self.sorts and call.head.name not in (*MEANS, *VARIANCES)
+        return f"{call.stem.name}()" not in self.sorts
 
     def _differentiated(self, slope: Any) -> None:
         body, variable = slope.args[0], slope.args[1][0]
@@ -94,6 +96,8 @@ class Resolution:
         return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(unstated_size("1", "rows"))}.get(name, real(name))
 
     def _entry(self, entry: Entry) -> Expr:
+        if entry.args[0].name.endswith(RANKED):
+            return self._order_statistic(entry)
         base, indices = entry.args[0].name, [self.of(item) for item in entry.args[1:]]
         family = self.sorts.get(entry.family)
         if (entry.name in self.sorts or entry.name in self.defined) and not isinstance(family, sorts.Family):
@@ -104,6 +108,16 @@ class Resolution:
             return self._symbol(real(entry.name))
         self._whole(indices)
         return with_args(entry, [entry.args[0], *indices])
+
+    def _order_statistic(self, entry: Entry) -> Expr:
+        """X_(k) is the k-th smallest of a sample. Any other bracket in a subscript only groups."""
+        rank = self.of(terms.times(*entry.args[1:]))
+        plain = built(Entry, real(entry.args[0].name.removesuffix(RANKED)), *entry.args[1:])
+        family = self.sorts.get(plain.family)
+        if not (isinstance(family, sorts.Family) and family.count is not None):
+            return self._entry(plain)
+        self._whole([rank])
+        return terms.OrderStatistic(built(Entry, plain.args[0], rank), family.count)
 
     def _special_entry(self, base: str, indices: list[Expr], entry: Entry) -> Expr | None:
         if len(indices) == 1 and indices[0].is_Integer and 10 < indices[0] < 100:
@@ -200,7 +214,7 @@ def _known_call(head: Any, separators: str, arguments: list[Expr]) -> Expr | Non
     name = head.args[0].name if head.args else head.name
     before, bar, after = separators.partition("|")
     given = [_event(after, arguments[len(before) + 1 :])] if bar and not _RELATIONS.isdisjoint(after) else []
-    if name in (*MEANS, *VARIANCES) and given and not before:
+    if name in (*MEANS, *VARIANCES, *COVARIANCES) and given and not before:
         return (terms.Mean if name in MEANS else terms.Variance)(arguments[0], *given)
     if not _RELATIONS.isdisjoint(before) and (given or not bar):
         event = _event(before, arguments[: len(before) + 1])

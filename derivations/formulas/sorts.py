@@ -58,6 +58,7 @@ class Random:
     value: Scalar | Matrix = Scalar()
     law: Basic | None = None  # a `Law` term, whose parameters may be other random variables
     independent: bool = False  # of every other variable
+    indices: tuple[Expr, ...] = ()  # the i of X_i, which the law may mention
 
 
 @dataclass(frozen=True)

@@ -532,6 +532,27 @@ class Density(Term):
     __slots__ = ()
 
 
+class Ranked(Term):
+    """`Ranked(k, a, b, ...)` is the k-th smallest of some numbers."""
+
+    __slots__ = ()
+
+
+class OrderStatistic(Term):
+    """`OrderStatistic(X_k, n)` is the k-th smallest of the first n terms of a family."""
+
+    __slots__ = ()
+
+
+class Average(Term):
+    """`Average(body, given, laws)` is a specimen's expectation, with all in it written out in numbers.
+
+    A law is a tuple: the variable's name, its indices, its family, and the rows of each parameter.
+    """
+
+    __slots__ = ()
+
+
 class Order(Term):
     """`Order(g)` is O(g), and `Order(g, 1)` is o(g)."""
 

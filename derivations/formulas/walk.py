@@ -28,6 +28,7 @@ _METHODS = {
     "Subs": "substitution",
     "Between": "between",
     "Entry": "entry",
+    "Average": "average",
 }
 
 

@@ -14,6 +14,7 @@ from workings.derivations.formulas.declarations import is_unstated, unstated_siz
 from workings.derivations.formulas.latex.notation import BOLD
 from workings.derivations.formulas.resolution import Resolution
 from workings.derivations.formulas.terms import Call, Entry, leaves, parts_of, real
+from workings.derivations.laws.parameters import with_needs
 from workings.derivations.matrices.shapes import ShapeError, Shapes, sort_key
 
 _MOST_GUESSES = 130
@@ -53,7 +54,7 @@ def typed(formulas: Sequence[Basic], context: Context) -> Typed:
             errors.append(error)
             continue
         random = (name for name, sort in known.items() if isinstance(sort, sorts.Random) and sort.law is None)
-        return Typed(found, checked, [*guess, *random])
+        return Typed(found, with_needs(checked, found), [*guess, *random])
     raise errors[0]
 
 

@@ -164,6 +164,9 @@ _RULES: dict[type, Any] = {
     terms.Indicator: _given(Word(r"\mathbf{1}", "1"), _SQUARE),
     terms.Law: _law,
     terms.Density: lambda lay, law, x: _law(lay, *law.args, at=x),
+    terms.OrderStatistic: lambda lay, entry, count: Script(
+        lay(entry.args[0]), Fence(lay.small(entry.args[1]))
+    ),
     terms.Transpose: _marked(Word(r"\top ", "ᵀ")),
     terms.Adjoint: _marked(Word(r"\mathsf{H}", "ᴴ")),
     terms.Inverse: _marked(Word("-1", "−1")),

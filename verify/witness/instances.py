@@ -13,6 +13,7 @@ from workings.derivations.formulas import balls, sorts
 from workings.derivations.formulas.balls import ONE, ZERO, Undefined, Unknown, Value
 from workings.derivations.formulas.terms import Table
 from workings.numeric.evaluation.balls.evaluator import Evaluator
+from workings.verify.witness.averages import Accuracy, Averaging
 from workings.verify.witness.specimens import IN_OUTCOME
 
 Key = tuple[str, tuple[int, ...]]  # a name, and the indices of a term
@@ -36,6 +37,7 @@ class Instance(dict[Symbol, Any]):
         self.values_: dict[Key, Value] = dict(values or {})
         self.asked: dict[Key, None] = {}
         self.known: dict[Basic, Any] = {}  # the values of formulas, which an edit of one side leaves good
+        self.accuracy = Accuracy()
 
     def changed(self, values: dict[Key, Value]) -> "Instance":
         """The point with some other coordinates."""
@@ -90,7 +92,7 @@ class Instance(dict[Symbol, Any]):
 
     def value(self, formula: Basic) -> Value:
         """The value of a written-out formula here. Raises `Undefined` or `Unknown`."""
-        return Evaluator(self).value(formula)
+        return Averaging(self, self.accuracy, seed=1000).value(formula)
 
 
 def stem(name: str) -> str:

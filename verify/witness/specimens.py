@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Integer, S, Symbol, Tuple
+from sympy.core.symbol import Str
 from sympy.functions.elementary.piecewise import ExprCondPair
 
 from workings.derivations.errors import Unreadable
@@ -19,11 +20,12 @@ from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.shorthands import Shorthand
 from workings.derivations.formulas.terms import INVERSE, At, Call, Entry, Table, built, real, with_args
+from workings.derivations.laws import conventions
 from workings.derivations.matrices import grids, operations
 from workings.derivations.matrices.constructions import constructed
 from workings.derivations.matrices.grids import Grid, Misfit, Written
 from workings.derivations.matrices.operations import OPERATIONS
-from workings.verify.witness import fields, samples
+from workings.verify.witness import densities, fields, samples
 
 OUTCOMES = 4  # equally likely, in the law over which E, Var and Cov are taken
 IN_OUTCOME = " in outcome "
@@ -79,8 +81,9 @@ class Specimen:
         name, sort, indices = self._resolved(node)
         term = sort.term if isinstance(sort, sorts.Family) else sort
         if isinstance(term, sorts.Random) and term.law is not None:
-            raise Unreadable(f"{node.name} has a law, and expectations under a law are not computed")
-        if self._in_mean and isinstance(term, sorts.Random):
+            if not self._in_mean:
+                raise Unreadable(f"{node.name} is random, and stands outside every expectation")
+        elif self._in_mean and isinstance(term, sorts.Random):
             outcome = real(f"the outcome of {name}" if term.independent else "the outcome")
             name, indices = name + IN_OUTCOME * (not indices), [*indices, outcome]
         if isinstance(value := sorts.value_sort(sort), sorts.Matrix):
@@ -115,9 +118,9 @@ class Specimen:
 
     def _average(self, value: Written, *given: Basic) -> Written:
         def average(body: Expr) -> Expr:
-            for outcome in sorted(
-                (s for s in terms.leaves(body) if s.name.startswith("the outcome")), key=str
-            ):
+            if laws := self._laws(body):
+                body = built(terms.Average, body, S.true, laws)
+            for outcome in _outcomes(body):
                 body = terms.over(
                     built(sympy.Sum, body, built(Tuple, outcome, S.One, S(OUTCOMES))), S(OUTCOMES)
                 )
@@ -125,8 +128,49 @@ class Specimen:
 
         if not given:
             return grids.each(average, value)
+        event = self._event(given[0])
+        whole = built(Tuple, event, *grids.entries(value))
+        if (laws := self._laws(whole)) and not _outcomes(whole):
+            return grids.each(lambda body: built(terms.Average, body, event, laws), value)
         chance = self._inside_mean(terms.Indicator(*given))
         return grids.each(lambda body: terms.over(average(terms.times(chance, body)), average(chance)), value)
+
+    def _event(self, event: Any) -> Any:
+        """An equation between vectors is one for each entry."""
+        tests = []
+        for test in sympy.And.make_args(event):
+            if test.is_Equality:
+                pairs = grids.entries(grids.each(terms.plus, *map(self._inside_mean, test.args)))
+                tests += [built(sympy.Eq, *pair.args) for pair in pairs]
+            else:
+                tests.append(self._inside_mean(test))
+        return built(sympy.And, *tests) if tests[1:] else tests[0]
+
+    def _laws(self, formula: Basic, children: tuple[str, ...] = ()) -> Tuple:
+        """The laws of the variables in a written formula, and of those that they are drawn from."""
+        found: dict[Basic, None] = {}
+        for name in sorted({symbol.name.partition("[")[0] for symbol in terms.leaves(formula)}):
+            sort = self.context.sorts.get(name)
+            if not isinstance(term := getattr(sort, "term", sort), sorts.Random) or term.law is None:
+                continue
+            if name in children:
+                raise Unreadable(f"{name.rstrip('_')} is drawn from itself")
+            law = conventions.stated(term.law)
+            written = (self._inside_mean(self.context.expanded(part)) for part in law.parameters)
+            rows = [built(Tuple, *(built(Tuple, *row) for row in grids.rows_of(part))) for part in written]
+            found[built(Tuple, Str(name), built(Tuple, *term.indices), Str(law.family), *rows)] = None
+            found |= dict.fromkeys(self._laws(built(Tuple, *rows), (*children, name)))
+        return built(Tuple, *found)
+
+    def _density(self, node: Any) -> Written:
+        law = conventions.stated(node.args[0])
+        law = law._replace(parameters=tuple(map(self.written, law.parameters)))
+        return densities.density(law, self.written(node.args[1]))
+
+    def _order_statistic(self, node: Any) -> Written:
+        entry, count = node.args[0], self.of(node.args[1]).doit()
+        values = (self.written(with_args(entry, [entry.args[0], S(k + 1)])) for k in range(count))
+        return built(terms.Ranked, self._number(entry.args[1]), *values)
 
     def _mean(self, node: Any) -> Written:
         body = terms.Indicator(node.args[0]) if isinstance(node, terms.Probability) else node.args[0]
@@ -296,6 +340,10 @@ class Specimen:
         return fields.derived(self.written, node)
 
 
+def _outcomes(formula: Basic) -> list[Basic]:
+    return sorted((s for s in terms.leaves(formula) if s.name.startswith("the outcome")), key=str)
+
+
 def _drawn(name: str, indices: list[Expr]) -> Expr:
     return built(Entry, Table(name), *indices) if indices else real(name)
 
@@ -321,6 +369,8 @@ _RULES: dict[type, Callable[[Specimen, Any], Written]] = {
     **dict.fromkeys((terms.Mean, terms.Probability), Specimen._mean),
     **dict.fromkeys((terms.Variance, terms.Covariance), Specimen._covariance),
     terms.Indicator: Specimen._indicator,
+    terms.Density: Specimen._density,
+    terms.OrderStatistic: Specimen._order_statistic,
     sympy.Add: Specimen._sum,
     sympy.Mul: Specimen._product,
     sympy.Pow: Specimen._power,

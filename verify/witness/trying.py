@@ -20,8 +20,9 @@ from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.terms import Table, built, leaves, parts_of
 from workings.derivations.matrices import grids, operations
-from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
+from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.evaluation.floats.screen import Budget, Screen
+from workings.verify.witness.averages import Accuracy, Averaging
 from workings.verify.witness.instances import Instance, inside, solved
 from workings.verify.witness.specimens import CELLS, Specimen
 
@@ -29,6 +30,7 @@ from workings.verify.witness.specimens import CELLS, Specimen
 _SIZES = ((0,), (0, 1, 2), (1, 0, 2), (1,), (2, 1, 0), (-1,))
 _ATTEMPTS = 25  # to meet the conditions, for each point
 _TIE = 1e-9  # two values count as level only once they are known to this share of their size
+_INTEGRATED_TIE, _SAMPLED_TIE = 1e-7, 0.1  # the same, where an expectation is not exact
 
 
 class Case(NamedTuple):
@@ -73,10 +75,10 @@ def compared(statement: Basic, case: Case) -> Sides | None:
     """How a relation fares in one case. None if a side has no value there, or the balls cannot tell."""
     sign, *formulas = relation_in(case.specimen, statement)
     with ctx.workprec(BITS), suppress(Undefined, Unknown):
-        evaluator = Evaluator(case.point)
+        evaluator = Averaging(case.point, accuracy := case.point.accuracy)
         evaluator.known = case.point.known
         left, right = ([evaluator.value(entry) for entry in side] for side in formulas)
-        signs = [_side(a, b, sign in ("==", "!=")) for a, b in zip(left, right, strict=True)]
+        signs = [_side(a, b, sign in ("==", "!="), accuracy) for a, b in zip(left, right, strict=True)]
         exact = all(isinstance(value, fmpq) for value in left + right)
         if not (exact or 0 in SIGNS[sign] or any(signs)):
             return None
@@ -84,16 +86,23 @@ def compared(statement: Basic, case: Case) -> Sides | None:
     return None
 
 
-def _side(left: Value, right: Value, unordered: bool) -> int:
+def _side(left: Value, right: Value, unordered: bool, accuracy: Accuracy) -> int:
     """The sign of a difference, which is 0 if a small ball holds 0."""
     gap = balls.ball(balls.subtract(left, right))
     if gap.contains(0):
-        if not abs(gap) <= _TIE * (abs(balls.ball(left)) + abs(balls.ball(right))) + 1e-20:
+        size = abs(balls.ball(left)) + abs(balls.ball(right))
+        if accuracy.scale and any(isinstance(side, fmpq) and side == 0 for side in (left, right)):
+            size += accuracy.scale
+        if not abs(gap) <= _tie(accuracy) * size + 1e-20:
             raise Unknown
         return 0
     if not (unordered or gap.imag.contains(0)):
         raise Undefined
     return 1 if unordered else balls.sign(gap.real)
+
+
+def _tie(accuracy: Accuracy) -> float:
+    return _SAMPLED_TIE if accuracy.sampled else _INTEGRATED_TIE if accuracy.scale else _TIE
 
 
 class Trying:
@@ -104,6 +113,7 @@ class Trying:
         self.context = replace(context, sorts=_with_integrable_functions(statement, context))
         self.held: list[Case] = []
         self.exact, self.obstacle = True, ""
+        self.doubt = ""  # a failure that rests on a sample with no known range
         self._cases: list[Case] = []
 
     @cached_property
@@ -130,6 +140,7 @@ class Trying:
             if part.is_Pow and terms.MatrixName in terms.kinds(part.args[0]) and self._is_whole(part.args[1])
         ]
         bound = {variable for part in parts for variable in terms.bound_by(part)}
+        bound |= {terms.real(name) for name, sort in context.sorts.items() if isinstance(sort, sorts.Random)}
         plain = (size for size in map(context.expanded, found) if terms.Entry not in terms.kinds(size))
         return sorted({symbol for size in plain for symbol in leaves(size)} - bound, key=str)
 
@@ -207,16 +218,26 @@ class Trying:
     def failure(self, most: int = 1000) -> Case | None:
         """The first failure among the cases that have not been tried, shrunk."""
         for _, case in zip(range(most), self._coming, strict=False):
-            if (found := compared(self.statement, case)) and not found.holds:
-                return self._shrunk(case)
-            if found:
+            if not (found := compared(self.statement, case)):
+                continue
+            if found.holds:
                 self.held.append(case)
                 self.exact &= found.exact
+            elif case.point.accuracy.unbounded:
+                self.doubt = "a sample speaks against it, but has no known range that would bound its error"
+            else:
+                return case if case.point.accuracy.sampled else self._shrunk(case)
         return None
+
+    @property
+    def resolution(self) -> float:
+        """The relative error that would have been seen in most of the cases that held."""
+        return sorted(_tie(case.point.accuracy) for case in self.held)[len(self.held) // 2]
 
     def _shrunk(self, case: Case) -> Case:
         """Each coordinate becomes 0, 1 or 2 if the statement still fails."""
         costly = not terms.kinds(self.statement).isdisjoint((sympy.Integral, sympy.Limit))
+        costly |= bool(case.point.accuracy.scale)
         for key, value in list(case.point.values_.items())[: 4 if costly else 60]:
             for simpler in map(fmpq, (0, 1, 2)):
                 if isinstance(value, fmpq) and value == simpler:
@@ -225,7 +246,7 @@ class Trying:
                     continue
                 trial = case._replace(point=case.point.changed({key: simpler}))
                 if (found := compared(self.statement, trial)) and not found.holds and self.admits(trial):
-                    case = trial
+                    case = case if trial.point.accuracy.sampled else trial
                     break
         return case
 

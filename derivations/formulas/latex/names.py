@@ -98,6 +98,7 @@ def decorated(parser: Parser) -> Node:
         if mark == "'":
             base += mark
         elif mark == "_":
+            base += notation.RANKED * _is_rank(parser, base)
             subscripts += subscripts_next(parser)
         elif (label := _superscript(parser, base, subscripts)) is not None:
             base += label
@@ -105,6 +106,13 @@ def decorated(parser: Parser) -> Node:
             parser.at = start
             break
     return symbol(base, subscripts)
+
+
+def _is_rank(parser: Parser, base: str) -> bool:
+    """Whether the subscript that comes next is in brackets, on the letter of a declared sample."""
+    if not (parser.habits.special and base in parser.habits.values and parser.peek() == "{"):
+        return False
+    return parser.peek(1) == "(" and parser.partner.get(parser.at + 1) == parser.closing() - 1
 
 
 def _is_conjugate(parser: Parser, barred: Node) -> bool:

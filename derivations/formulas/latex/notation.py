@@ -202,6 +202,7 @@ FUNCTIONS = {
     "expm": "exp",
 }
 ORDERS = ("O", "script O", "o")
+RANKED = "_()"  # ends the letter of an order statistic
 MEANS = ("E", "double E", "bold E")
 VARIANCES = ("Var", "var", "double V")
 COVARIANCES = ("Cov", "cov")

@@ -125,7 +125,9 @@ class Sentence:
         if DOTS in trees:  # x_1, …, x_n
             if not (isinstance(names[-1], terms.Entry) and names[-1].indices):
                 raise Unreadable("the pattern of its ellipsis is not clear")
-            yield Declared(names[-1], sorts.Family(count=names[-1].indices[-1]))
+            yield Declared(
+                names[-1], sorts.Family(count=None if trees[-1] == DOTS else names[-1].indices[-1])
+            )
             names = names[-1:]
         for name in names:
             if signs == ["∈"]:
