@@ -34,7 +34,8 @@ def direct_law(problem: Problem, name: Symbol, y: Symbol, place: Place, names: N
     joint = _joint(problem, found, names)
     shares = [share_of_density(cell, y, place, names, joint) for cell in spread]
     pieces, working = _pieces(shares, scale, y, place)
-    steps += dict.fromkeys(step for share in shares for step in share.steps)
+    solving = dict.fromkeys(step for share in shares for step in share.steps)
+    steps += solving if any(step.rhs != y for step in solving) else []  # x = y alone says nothing
     if pieces:
         general = _general(problem, shares, y, len(pieces), place) if joint != 0 else []
         steps += _density_steps(_reason(problem, spread), density_of(name, y), general, working)
@@ -79,7 +80,10 @@ def _pieces(
 
 
 def _joint(problem: Problem, found: list[Cell], names: Names) -> Expr:
-    """The joint law by the names of its factors, if one cell with every variable holds it all; or else 0."""
+    """The joint law by the names of its factors, if that holds in every cell; or else 0."""
+    if len(problem.variables) == 1 and (xs := {x for cell in found for x in cell.ranges}):
+        (x, *others), (variable,) = xs, problem.variables
+        return S.Zero if others else density_of(variable.symbol, x)
     ranged = {x.name: x for x in found[0].ranges} if len(found) == 1 else {}
     own = {v.symbol: names.value_of(v.symbol) for v in problem.variables}
     if set(own.values()) != set(ranged):
@@ -91,7 +95,7 @@ def _joint(problem: Problem, found: list[Cell], names: Names) -> Expr:
         *(factor_of(v, problem, values, bool(values[v.symbol].is_integer)) for v in problem.variables)
     )
     event = problem.event
-    if event is true or len(values) == 1:
+    if event is true:
         return joint
     is_observed = event.is_Equality and event.lhs in values and not event.rhs.has(*values)
     return (
@@ -103,8 +107,10 @@ def _joint(problem: Problem, found: list[Cell], names: Names) -> Expr:
 
 def _general(problem: Problem, shares: list[Share], y: Symbol, pieces: int, place: Place) -> list[Expr]:
     """The density by the names of the given ones, and as one integral if only its limits have cases."""
-    ((segments, _, terms),) = shares
-    if not terms or (len(terms) > 1 and pieces > 1):
+    terms = [term for share in shares for term in share.terms]
+    segments = [segment for share in shares for segment in share.segments]
+    is_everywhere = pieces == 1 or (len(terms) == 1 and len(problem.variables) > 1)
+    if not is_everywhere or any(share.segments and not share.terms for share in shares):
         return []
     chance = S.One if problem.event is true else P(problem.event)
     whole = one_integral(segments, y, place)

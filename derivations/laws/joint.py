@@ -147,7 +147,7 @@ def _draw(
         own, late = law.variable, values
     else:
         parts, late = support(law.subs(values) if random else law, own), {}
-    name = names.value_of(variable.symbol)
+    name = names.value_of(variable.symbol, not any(isinstance(part, Piece) for part in parts))
     options: list[tuple[Expr, Expr, tuple[Symbol, Expr, Expr] | None]]
     for part in (part.subs(late) for part in parts):
         if isinstance(part, Piece):

@@ -45,14 +45,14 @@ class Names:
         self._lowered.add(name.lower())
         return name
 
-    def value_of(self, variable: Symbol) -> str:
+    def value_of(self, variable: Symbol, is_whole: bool = False) -> str:
         """The name of a random variable's value: x for X."""
         name = variable.name
         if name not in self._values:
             lower = name[0].lower() + name[1:]
             is_free = lower == name or not (lower in self._taken or lower == "e")
-            numbered = (f"{lower}{i}" for i in count(1))
-            self._values[name] = lower if is_free else next(n for n in numbered if n not in self._lowered)
+            wishes = ("j", "i", "m") if is_whole else (f"{lower}1",)
+            self._values[name] = lower if is_free else self.fresh(*wishes)
             self._taken.add(self._values[name])
         return self._values[name]
 

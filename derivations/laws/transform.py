@@ -106,7 +106,7 @@ def _through(
             is_real = counter is None and not any(c.has(*inner) for c in root.conditions)
             term = joint.xreplace({pivot: root.value}) * slopes[-1]
             terms.append(_out(term, [x for x in cell.variables if x != pivot], cell) if is_real else None)
-    steps = [Step(f"Solving for {pivot} gives", pivot, r, role="definition") for r in inverses if r != y]
+    steps = [Step(f"Solving for {pivot} gives", pivot, r, role="definition") for r in inverses]
     jacobian = Abs(Derivative(pivot, y), evaluate=False)
     steps += [
         Step("with the Jacobian", jacobian, s, role="definition") for s in dict.fromkeys(slopes) if s != 1
