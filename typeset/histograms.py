@@ -50,6 +50,7 @@ def _draw_density(axes: Axes, form: Any, draws: Any, total: int, name: str) -> N
     axes.set(xlabel=name, ylabel="density")
     if is_log:
         axes.set(xscale="log", yscale="log")
+        axes.minorticks_off()
     else:  # a density that is unbounded would flatten the rest
         axes.set_ylim(0, 1.08 * min(1.4 * heights.max(), max(heights.max(), np.nanmax(curve))))
 

@@ -104,6 +104,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         gathered=statements.gathered,
         proof_of=lambda f: statements.step_lines(f.steps, statements.Statement(conditions=f.conditions)),
         facts=facts,
+        described=described,
         numeric_columns=_numeric_columns,
         excerpt=verdicts.excerpt,
         place_of=verdicts.place_of,

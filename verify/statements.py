@@ -120,7 +120,7 @@ def _identities(steps: tuple[Step, ...], known: Assumptions) -> Iterator[tuple[s
             question = Statement(
                 link.func(*sides, evaluate=False), under.conditions, under, True, alone=False
             )
-            yield f"step {number} ({step.reason})", question
+            yield f"step {number}" + f" ({step.reason})" * bool(step.reason), question
 
 
 def prove(statement: Any, assume: Any = (), *, seed: int = 0, seconds: float = SECONDS) -> Finding:

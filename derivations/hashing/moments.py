@@ -35,6 +35,7 @@ from workings.derivations.laws.step_names import E, Var, given
 from workings.derivations.printing.shapes import common_factor
 
 TOTALS = {"true": Symbol("W_H", real=True), "false": Symbol("W_Hbar", real=True)}
+_PIECES = {"true": "IJ", "false": "KL"}  # the letters for the integrals of each moment
 _MOMENTS = {1: "mean", 2: "second moment"}
 
 
@@ -82,7 +83,7 @@ def moment_by_pieces(side: Side, order: int) -> Result:
     symbol, known = E(NAMES[side] ** order), domain(WIDE, as_printed(side).density)
     parts = piece_integrals(as_printed(side), order)
     factor, shapes = common_factor([piece.formula for piece in as_printed(side).pieces], v)
-    names = [Symbol(f"I{place}", real=True) for place in range(1, len(parts) + 1)]
+    names = [Symbol(f"{_PIECES[side][order - 1]}{place}", real=True) for place in range(1, len(parts) + 1)]
     values = [integral(part.function, part.limits[0], known).formula for part in parts]
     formula = Add(*values, evaluate=False)
     steps = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import decimal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import sympy
@@ -97,9 +98,12 @@ class Layout:
     digits: int | None = None
     decimal_comma: bool = False
     e_is_taken: bool = False
-    names: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __call__(self, expr: Basic) -> Box:
+        return _remembered(self, expr)
+
+    def _of(self, expr: Basic) -> Box:
         if (constant := CONSTANTS.get(expr) if not expr.args else None) is not None:
             return Word(r"\mathrm{e}", "ℯ") if expr is S.Exp1 and self.e_is_taken else constant
         if isinstance(expr, Decimal):
@@ -246,3 +250,7 @@ class Layout:
             return joined(map(self, expr.args), RELATIONS["in"], Binding.RELATION)
         between = {sympy.Or: _OR, sympy.Implies: RELATIONS["implies"], sympy.Equivalent: RELATIONS["iff"]}
         return joined(map(operand, expr.args), between[expr.func]) if expr.func in between else None
+
+
+# Steps and results repeat their parts, and putting terms in order is slow.
+_remembered = lru_cache(maxsize=8192, typed=True)(Layout._of)

@@ -1,6 +1,7 @@
 """Gives the pieces of a function one shape, with their common factor taken out."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from sympy import Add, Expr, Mul, S, Symbol, expand_mul, factor_terms
 
@@ -27,6 +28,12 @@ def common_factor(formulas: Sequence[Expr], x: Symbol) -> tuple[Expr, list[Expr]
 
     Each base that all terms have is taken out to the power that it has in the first piece's leading term.
     """
+    factor, shapes = _factored(tuple(formulas), x)
+    return factor, list(shapes)
+
+
+@lru_cache(maxsize=64)  # a result is set in several ways
+def _factored(formulas: tuple[Expr, ...], x: Symbol) -> tuple[Expr, Sequence[Expr]]:
     if sum(formula != 0 for formula in formulas) < 2:
         return S.One, list(formulas)
     pieces = [_terms(formula, x) for formula in formulas]

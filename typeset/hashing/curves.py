@@ -38,6 +38,7 @@ def roc_figure(setting: Setting, points: Sequence[Point]) -> Figure:
                 axes.plot(*zip(*curve, strict=True), style, color=colour, label=f"$n-3={n - BASIS}$")
             axes.set(title=_TITLES[law], xlabel="false alarms", ylabel="detection", ylim=(-0.02, 1.02))
             axes.set(xscale="log", xlim=(min(RATES), 1), xticks=[1e-8, 1e-4, 1])
+            axes.minorticks_off()
             axes.label_outer()
         labels = panels[0, 0].get_legend_handles_labels()
         canvas.legend(*labels, loc="outside lower center", ncols=4, columnspacing=1, handlelength=1.2)
