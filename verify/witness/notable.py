@@ -23,6 +23,8 @@ from sympy import (
     cos,
     cot,
     count_ops,
+    exp,
+    log,
     pi,
     sin,
     sqrt,
@@ -63,6 +65,8 @@ def notable_values(statement: Basic, symbols: tuple[Symbol, ...], *, few: bool =
     found += [fmpq(-n - step) for n in numbers for step in (0, 1)]
     if statement.has(sin, cos, tan, cot):
         found += [pi * Rational(n, 4) for n in (2, 4, 1, -2, -4, 6, 8)]
+    if statement.has(exp, log):
+        found += [S.Exp1, 1 / S.Exp1]
     found += [side * constant for constant in _constants(statement) for side in (1, -1)]
     if any(symbol.is_integer for symbol in symbols):
         found += [fmpq(n) for x in best_fractions(statement) for n in (x.q, x.p)]

@@ -1,6 +1,7 @@
 import pytest
 
 from workings.derivations import InputError
+from workings.verify import prove
 from workings.verify.evidence import Counterexample, judge
 from workings.verify.verdict import Witness
 
@@ -61,3 +62,7 @@ def test_a_statement_about_nothing_is_an_error(decide, line):
 
 def test_a_witness_that_is_not_confirmed_refutes_nothing():
     assert judge(Counterexample(Witness({}, "1", "2"), lambda: False)).verdict == "undecided"
+
+
+def test_a_strict_bound_is_tried_at_e():
+    assert prove("x^(1/x) < exp(1/E)", "x > 0").verdict == "refuted"
