@@ -12,6 +12,7 @@ from workings.derivations.calculus.algebra import is_open, multiplied_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.terms import substituted
 from workings.derivations.steps import Step
 
 
@@ -257,24 +258,8 @@ class Problem:
             return tuple(RandomVariable(v.symbol, v.distribution.subs(values)) for v in variables)
 
         wording = self.wording and Wording(
-            {key.xreplace(values): replaced(form, values) for key, form in self.wording.forms.items()},
+            {key.xreplace(values): substituted(form, values) for key, form in self.wording.forms.items()},
             changed(self.wording.variables),
         )
         expression, event = self.expression.xreplace(values), self.event.xreplace(values)
         return Problem(expression, changed(self.variables), self.assumptions.subs(values), event, wording)
-
-
-def replaced(formula: Basic, values: Mapping[Symbol, Expr]) -> Basic:
-    """The formula with symbols replaced, and nothing evaluated."""
-    if formula.free_symbols.isdisjoint(values):
-        return formula
-    return (
-        values.get(formula)
-        if formula.is_Symbol
-        else unevaluated(formula, [replaced(a, values) for a in formula.args])
-    )
-
-
-def unevaluated(node: Basic, parts: Iterable[Basic]) -> Basic:
-    """The node's function of other arguments, unevaluated."""
-    return Basic.__new__(node.func, *parts) if isinstance(node, Tuple) else node.func(*parts, evaluate=False)

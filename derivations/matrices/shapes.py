@@ -154,8 +154,8 @@ class Shapes:
             self._define(*self.waiting.popitem())
 
     def _draw(self, key: str, random: sorts.Random) -> None:
+        sort = self.sorts.pop(key)  # a Density is written in its variable's own name
         law = self.of(random.law)
-        sort = self.sorts[key]
         marked = replace(random, law=law.formula)
         self.sorts[key] = replace(sort, term=marked) if isinstance(sort, sorts.Family) else marked
         self._take_shape(key, law, terms.real(key))

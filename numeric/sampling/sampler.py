@@ -12,8 +12,9 @@ from sympy import Symbol, true
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.terms import substituted
 from workings.derivations.laws.distributions import FAMILIES
-from workings.derivations.laws.law import Law, Piece, Problem, RandomVariable, replaced
+from workings.derivations.laws.law import Law, Piece, Problem, RandomVariable
 from workings.numeric.compiled import Values, require_values, substitute
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
 from workings.numeric.evaluation.floats.formula import prepare
@@ -168,13 +169,13 @@ class Sampler:
         require_values(symbol for symbol in needed if symbol.name not in known)
         known = {symbol.name: known[symbol.name] for symbol in needed}
         problem, numbers = problem.as_written, {symbol: known[symbol.name] for symbol in needed}
-        self.event = replaced(problem.event, numbers)
+        self.event = substituted(problem.event, numbers)
         self._variables: list[_Variable] = []
         discrete: dict[Symbol, ExactValue] = {}
         for variable in problem.variables:
             self._variables.append(drawn := _Variable(variable, known, discrete))
             discrete |= {drawn.symbol: drawn.reading} if drawn.reading else {}
-        self.expression = Guarded(replaced(problem.expression, numbers), discrete)
+        self.expression = Guarded(substituted(problem.expression, numbers), discrete)
         self._happens = Guarded(self.event, discrete)
         self._given = bool(given)
         self._deciding = {variable.symbol for variable in problem.needed(self.event.free_symbols)}

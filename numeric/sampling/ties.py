@@ -15,7 +15,7 @@ from sympy import Add, And, Basic, Dummy, Expr, Mul, Piecewise, Pow, S, Symbol, 
 
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.functions import record_of
-from workings.derivations.laws.law import replaced, unevaluated
+from workings.derivations.formulas.terms import substituted, with_args
 from workings.numeric.evaluation.floats.arrays import Array, Columns, evaluate, take
 from workings.numeric.evaluation.floats.formula import prepare
 
@@ -79,14 +79,14 @@ class Guarded:
         if in_jump and (cases := _by_cases(node)) is not None:
             return self._without_jumps(cases, True)
         parts = [self._without_jumps(part, in_jump or isinstance(node, _STEPPED)) for part in node.args]
-        return self._from_jumps(node, *parts) if isinstance(node, _STEPPED) else unevaluated(node, parts)
+        return self._from_jumps(node, *parts) if isinstance(node, _STEPPED) else with_args(node, parts)
 
     def _from_jumps(self, node: Any, u: Expr, v: Expr = S.One) -> Basic:
         """A function that has steps, through the columns of a floor, a ceiling or a sign."""
         if node.is_Relational or isinstance(node, sympy.KroneckerDelta):
-            return unevaluated(node, (self._column(sign, _minus(u, v)), S.Zero))
+            return with_args(node, (self._column(sign, _minus(u, v)), S.Zero))
         if isinstance(node, sympy.Heaviside):
-            return unevaluated(node, (self._column(sign, u), v))
+            return with_args(node, (self._column(sign, u), v))
         if isinstance(node, sympy.Mod | sympy.frac):
             times = self._column(floor, Mul(u, Pow(v, -1, evaluate=False), evaluate=False))
             return _minus(u, Mul(v, times, evaluate=False))
@@ -150,7 +150,7 @@ def _exactly(jump: Expr, values: tuple[tuple[Symbol, Expr], ...]) -> float:
 
 @functools.lru_cache(256)
 def _with_rounding(formula: Expr, rounded: frozenset[Symbol]) -> Basic:
-    return replaced(formula, {symbol: Mul(_ROUNDED, symbol, evaluate=False) for symbol in rounded})
+    return substituted(formula, {symbol: Mul(_ROUNDED, symbol, evaluate=False) for symbol in rounded})
 
 
 def _by_cases(node: Basic) -> Basic | None:

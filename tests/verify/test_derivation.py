@@ -198,3 +198,7 @@ def test_the_draws_are_of_the_expression_as_it_was_written():
 def test_two_variables_of_one_name_are_refused():
     with pytest.raises(InputError, match="two random variables are called X"):
         derive(stats.Exponential("X", 1) - stats.Exponential("X", 2))
+
+
+def test_a_density_may_name_its_own_variable():
+    assert derive("X", "X ~ Density(2*X, 0, 1)").mean == sp.Rational(2, 3)
