@@ -37,3 +37,4 @@ class Result:
     values: Mapping[Symbol, Expr] = field(default_factory=dict)
     beside: tuple[tuple[Basic, Expr], ...] = ()
     mentions: tuple[Basic, ...] = ()  # formulas that the title and the reasons spell out
+    provided: tuple[Basic, ...] = ()  # assumptions so easily missed that the display itself states them

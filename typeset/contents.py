@@ -185,7 +185,8 @@ def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Cal
     for finding in check_results(results, seed=seed, seconds=seconds):
         contents.checks.append(finding)
         if finding.ok:
-            contents.entries[finding.name] = Entry(results[finding.name][0], finding)
+            result = results[finding.name][0]
+            contents.entries[finding.name] = Entry(result, finding, provisos=result.provided)
         tick()
     for finding in contents.findings:
         if (

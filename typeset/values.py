@@ -141,6 +141,7 @@ def with_fixed(result: Result, fixed: Mapping[str, Expr]) -> Result:
         {symbol: value for symbol, value in result.values.items() if str(symbol) not in fixed},
         there(result.beside),
         result.mentions,
+        conditions_at(result.provided, fixed),
     )
 
 

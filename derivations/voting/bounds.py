@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal
 
-from sympy import Eq, Expr, Integer, Mul, Rational, S, Symbol, factor, floor, solve, symbols
+from sympy import Eq, Expr, Ge, Integer, Mul, Rational, S, Symbol, factor, floor, solve, symbols
 
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
@@ -142,7 +142,8 @@ def regional_votes(count: Count, axes: Axes = SQUARE) -> Result:
         ),
     )
     title = _title("Flipped votes below which A wins, if the noise area has A's national share", count, axes)
-    return Result(title, Symbol("F_safe"), votes, steps, domain(votes, A * S_c <= _FLIPS))
+    share = Ge(_FLIPS, A * S_c)
+    return Result(title, Symbol("F_safe"), votes, steps, domain(votes, share), provided=(share,))
 
 
 @cache

@@ -171,3 +171,9 @@ def test_the_checker_confirms_the_derivations_that_are_exported(tmp_path):
     verdicts = [finding.verdict.value for finding in check_targets([tmp_path / "own-appendix.tex"])]
     assert "refuted" not in verdicts
     assert verdicts.count("tested") >= max(10, 4 * verdicts.count("undecided"))
+
+
+def test_the_corollary_is_exported_with_the_hypothesis_that_it_needs():
+    package = latex_files(gather(["voting.fixed.votes"]))["workings.sty"].decode()
+    (display,) = re.findall(r"\\wkdefine\{equation\}.*", package)
+    assert r"F \ge A S_{c}" in display
