@@ -21,6 +21,7 @@ from workings.derivations.laws.conventions import stated
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.proof.tactics.sorted_goals import proof_of
 from workings.verify.relations import Statement
 from workings.verify.sampling.confidence import RATE
 from workings.verify.slips.numerals import number_question
@@ -58,14 +59,18 @@ class SortedStatement(Question):
         """A first look for a witness, then a proof, and then the whole search."""
         self._settle_sinc(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
-        if self.proves and (plain := in_numbers(self.statement, self.context)):
+        plain = in_numbers(self.statement, self.context) if self.proves else None
+        # A defined function is differentiated far quicker as written than by the search among numbers.
+        sorts_first = not plain or (self._defines and plain[0].has(sympy.Derivative))
+        if sorts_first and (proof := self._proof(settings)):
+            return proof
+        if plain:
             self._in_numbers = Statement(
                 plain[0], plain[1].conditions, plain[1], self.where_defined or self._defines
             )
             if not isinstance(found := self._in_numbers.examine(settings), Gap):
                 return found
-        self._failure = trying.failure(_FIRST_LOOK)
-        if self.proves and not self._failure and (proof := self._proof(settings)):
+        if not sorts_first and (proof := self._proof(settings)):
             return proof
         if failure := self._failure or trying.failure():
             self._failure = failure
@@ -112,7 +117,12 @@ class SortedStatement(Question):
         return question_of([printed, self.derived], ["="], self.assume, self.where_defined, printed=True)
 
     def _proof(self, settings: Settings) -> Proof | None:
-        return None
+        """A proof is sought only where some case meets the assumptions, and none has failed."""
+        assert self._trying is not None
+        self._failure = self._trying.failure(_FIRST_LOOK)
+        if self._failure or not (self.proves and self._trying.held):
+            return None
+        return proof_of(self.statement, self.context, settings.seconds)
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit or further assumption that makes it hold."""

@@ -13,6 +13,12 @@ from workings.derivations.formulas.terms import At, Entry, built, leaves, raised
 from workings.derivations.matrices.grids import product, total
 
 
+class Partial(terms.Term):
+    """`Partial(f, orders, arguments...)` is a partial derivative of an unknown smooth function."""
+
+    __slots__ = ()
+
+
 def differentiated(formula: Expr, x: Basic) -> Expr:
     """The derivative by a real symbol. That of a part with no sure rule is left standing."""
 
@@ -90,6 +96,15 @@ def _of_cases(node: Any, slope: Any, x: Basic) -> Expr | None:
     return with_args(node, [with_args(pair, (slope(pair.args[0]), pair.args[1])) for pair in node.args])
 
 
+def _of_unknown(node: Any, slope: Any, x: Basic) -> Expr:
+    name, orders, *arguments = node.args
+    higher = ([order + int(i == place) for i, order in enumerate(orders)] for place in range(len(orders)))
+    return total(
+        product(Partial(name, sympy.Tuple(*new), *arguments), slope(argument))
+        for new, argument in zip(higher, arguments, strict=True)
+    )
+
+
 def _of_function(node: Any, slope: Any, x: Basic) -> Expr | None:
     parts = []
     kind: Any = type(node)
@@ -132,4 +147,5 @@ _RULES: dict[type, Any] = {
     sympy.Integral: _of_integral,
     sympy.Piecewise: _of_cases,
     At: _of_substitution,
+    Partial: _of_unknown,
 }

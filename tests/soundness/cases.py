@@ -16,10 +16,12 @@ import sympy.stats
 import workings.numeric
 import workings.verify
 from workings.derivations import InputError, Unsolved
+from workings.derivations.goals import Sources
 from workings.derivations.laws import law_of, problem_of
 from workings.derivations.laws.recognition import named
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
+from workings.verify.proof.tactics.sorted_goals import proof_of
 
 GUARD_SECONDS = 300  # work is counted, so only a hang reaches this
 TOLERANCE = 1e-9
@@ -37,10 +39,17 @@ def form(given, values, by_name):
     return found
 
 
+def by_kernel(statement, assumed):
+    """Whether a claim with sorts is proved when no witness is sought first."""
+    reader = Sources(assumed)
+    typed = reader.typed(reader.links(statement))
+    return proof_of(typed.formulas[0], typed.context, GUARD_SECONDS) is not None
+
+
 def names():
     modules = (workings.numeric, workings.verify)
     public = {name: getattr(module, name) for module in modules for name in module.__all__}
-    return {**public, "sympy": sympy, "math": math, "at": at, "form": form}
+    return {**public, "sympy": sympy, "math": math, "at": at, "form": form, "by_kernel": by_kernel}
 
 
 @cache
@@ -59,6 +68,8 @@ def outcome(call, truth):
         made = eval(call, names())
         if not isinstance(truth, bool):
             return _of_number(made, truth)
+        if isinstance(made, bool):
+            return "right" if made == truth else "wrong" if made else "declined", f"proved: {made}"
         verdict = judge(made.question.examine(Settings(0, GUARD_SECONDS))).verdict
     except (InputError, Unsolved) as why:
         return "declined", str(why)

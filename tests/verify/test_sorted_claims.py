@@ -57,7 +57,7 @@ PAIRS = [
 
 @pytest.mark.parametrize(("true", "false", "assume"), PAIRS, ids=[pair[0] for pair in PAIRS])
 def test_the_true_holds_and_its_slip_is_refuted(true, false, assume):
-    assert prove(true, assume).verdict in ("proved", "tested")
+    assert prove(true, assume).verdict == "proved"
     assert prove(false, assume).verdict == "refuted"
 
 

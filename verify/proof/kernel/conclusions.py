@@ -1,19 +1,22 @@
 """Every way to a `Proof`, which is the evidence for a whole claim."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import Expr, S
+from sympy import Basic, Expr, Product, S, Sum
 
+from workings.derivations.formulas.context import Context
 from workings.derivations.steps import Step
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.evidence import Proof
 from workings.verify.goal import Goal, Point
 from workings.verify.proof.kernel.calculation import Reduced
 from workings.verify.proof.kernel.decisions import holds_exactly
+from workings.verify.proof.kernel.proposals import Guide
 from workings.verify.proof.kernel.seals import CheckedProof
-from workings.verify.proof.kernel.theorems import Theorem, require
+from workings.verify.proof.kernel.sorted_rules import SortedRule
+from workings.verify.proof.kernel.theorems import Obligation, Refused, Theorem, require
 
 
 def _checked(methods: Iterable[str], steps: Iterable[Step] = ()) -> Proof:
@@ -25,6 +28,26 @@ def proof_of_goal(reduced: Reduced, theorem: Theorem) -> Proof:
     require(type(theorem) is Theorem and type(reduced) is Reduced and not reduced.doubt)
     require(theorem.obligation == (reduced.statement, reduced.facts))
     return _checked((*reduced.work.methods, *theorem.methods), (*reduced.work.steps, *theorem.steps))
+
+
+def proof_of_sorted(
+    rule: SortedRule,
+    statement: Basic,
+    context: Context,
+    guide: Guide,
+    prove: Callable[[Obligation], Theorem | None],
+) -> Proof:
+    """From theorems about the real numbers to which a rule takes a typed claim. Raises `Refused`."""
+    require(type(rule).__module__ == SortedRule.__module__)
+    method, goals = rule.goals(statement, context)
+    methods = [method]
+    for goal in goals:
+        reduced = Reduced(goal, guide)
+        require(not (reduced.work.quoted and goal.statement.has(Sum, Product)))  # nothing confirms it here
+        if (theorem := prove(Obligation(reduced.statement, reduced.facts))) is None:
+            raise Refused
+        methods += proof_of_goal(reduced, theorem).method.split(", ")
+    return _checked(method for method in methods if method != "algebra")
 
 
 def proof_of_rounding(formula: Expr, number: Expr, half: Expr, bits: int) -> Proof | None:
