@@ -76,6 +76,7 @@ _MEANINGS: dict[str, Callable[..., Expr | None]] = {
     "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     "betainc": lambda a, b, x, y: (y - x) * sympy.beta(a, b) if {x, y} <= {0, 1} else None,
     "lowergamma": lambda a, x: gamma(a) - uppergamma(a, x),
+    "uppergamma": lambda a, x: gamma(a) if x == 0 else None,
     "digamma": lambda x: polygamma(0, x),
     **{f"bessel{kind}": partial(_bessel, kind) for kind in "ijky"},
     "catalan": lambda n: binomial(2 * n, n) / (n + 1),

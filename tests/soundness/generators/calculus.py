@@ -136,7 +136,7 @@ def antiderivatives(random):
 
 def tables_at_borders(random):
     """Each converges to this value for s > c, and not at s = c."""
-    c, closed = random.choice(FAR[:5]), random.random() < 0.5
+    c, closed = random.choice(FAR[:4]), random.random() < 0.5  # SymPy multiplies out a power of 1000
     t = f"(s - {c})"
     left, value = random.choice(
         (

@@ -22,6 +22,7 @@ VERDICTS = {
     "Limit(x^(1/100)/log(x)^50, x, oo) = 0": "refuted",
     "Limit(1/log(log(x)), x, oo) = 0": "proved",
     "Limit(log(x), x, 0, '-') = -oo": "refuted",
+    "Integral(sqrt(1 - cos(x)^2), (x, 0, 2*pi)) = 4": "proved",
     "Limit(log(x), x, 0) = -oo": "proved",
     "Derivative(Integral(floor(t), (t, 0, x)), x) = floor(x)": "refuted",
     "Limit(x^n, n, oo) = 0 | -1 <= x < 1; n in Naturals": "refuted",

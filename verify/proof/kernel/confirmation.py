@@ -11,6 +11,7 @@ from sympy import AccumBounds, Dummy, Expr, Integral, Limit, Product, S, Sum, Sy
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.balls import Undefined, Unknown, Value, ball
+from workings.derivations.formulas.domains import is_smooth
 from workings.derivations.formulas.relations import equal
 from workings.derivations.formulas.walk import outermost
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator, enclosure
@@ -81,15 +82,22 @@ def is_clear(gap: Expr, x: Symbol, lower: Expr, upper: Expr) -> bool:
         low, high = (enclosure(end) for end in (lower, upper))
         if low is None or high is None or gap.free_symbols != {x}:
             return False
-        stretches = [(arb(-21), arb(21))]
+        stretches, slope = [(arb(-21), arb(21))], gap.diff(x) if is_smooth(gap) else S.NaN
         for _ in range(_MOST_STRETCHES):
             if not stretches:
                 return True
             a, b = stretches.pop()
-            value = enclosure(gap, {x: _between(low, high, a).union(_between(low, high, b))})
-            if value is None or ball(value).contains(0):
+            if not _is_nonzero(gap, slope, x, _between(low, high, a).union(_between(low, high, b))):
                 stretches += [(a, (a + b) / 2), ((a + b) / 2, b)]
     return False
+
+
+def _is_nonzero(gap: Expr, slope: Expr, x: Symbol, box: arb) -> bool:
+    """Beside a double zero, as that of 1 - cos(x), only the mean value theorem is tight enough."""
+    if (value := enclosure(gap, {x: box})) is None:
+        return False
+    middle, rise = enclosure(gap, {x: box.mid()}), enclosure(slope, {x: box})
+    return abs(value) > 0 or (middle is not None and rise is not None and abs(middle) > abs(rise) * box.rad())
 
 
 def _between(lower: Value, upper: Value, u: arb) -> arb:
