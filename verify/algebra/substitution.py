@@ -13,13 +13,13 @@ from workings.derivations.formulas.relations import above, at_least, at_most, be
 from workings.derivations.formulas.work import spend
 from workings.verify.algebra.facts import Facts
 
-Substitution = dict[Symbol, Expr]
+Replacement = dict[Symbol, Expr]
 
 # How SymPy refuses a formula that a substitution has left infinite or undefined. That only ends one attempt.
 SYMPY_ERRORS = (TypeError, ValueError, NotImplementedError, ZeroDivisionError, BasePolynomialError, PoleError)
 
 
-def solved(gap: Expr, facts: Facts) -> Substitution:
+def solved(gap: Expr, facts: Facts) -> Replacement:
     """One symbol in terms of the others, where gap = 0. Empty if none can be had."""
     top = gap.as_numer_denom()[0]
     for symbol in sorted(
@@ -30,7 +30,7 @@ def solved(gap: Expr, facts: Facts) -> Substitution:
     return {}
 
 
-def changed(facts: Facts, change: Substitution) -> Facts:
+def changed(facts: Facts, change: Replacement) -> Facts:
     """The facts after a substitution, with the symbol's sign kept as a condition."""
     conditions = [*facts.conditions, *(c for symbol in change for c in flags(symbol))]
     return facts.only(*(substituted(condition, change) for condition in conditions))
@@ -48,7 +48,7 @@ def flags(symbol: Symbol) -> list[Basic]:
     return [relation(symbol) for flag, relation in known.items() if getattr(symbol, f"is_{flag}")][:1]
 
 
-def substituted(node: Any, change: Substitution) -> Basic:
+def substituted(node: Any, change: Replacement) -> Basic:
     """The formula after a substitution that leaves bound variables alone, and relations undecided."""
     if not node.free_symbols & change.keys():
         return node
@@ -72,7 +72,7 @@ def renamed(written: Any, old: Symbol, new: Expr) -> Any:
         return written.xreplace({old: new})
 
 
-def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Substitution]]:
+def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Replacement]]:
     """The cases gap > 0, gap < 0 and gap = 0 that the facts do not rule out."""
     for relation, opposite in ((above, at_most), (below, at_least), (equal, unequal)):
         if not facts.shows(opposite(gap)):

@@ -19,7 +19,7 @@ from workings.verify.proof.kernel.decisions import sides_of
 from workings.verify.proof.kernel.extents import Extent, extent_of, freed
 from workings.verify.proof.kernel.theorems import Grounds, Inference, Obligation, Refused, require
 
-Block = tuple[tuple[Any, Any], ...]
+IntervalBox = tuple[tuple[Any, Any], ...]
 
 _MOST_BOXES = 6000
 _HIGHEST_ORDER = 9
@@ -65,7 +65,7 @@ class Covering(Inference):
         zeros = (
             [] if len(spans) > 1 else list(_zeros(gap, symbols[0], *next(iter(spans.items())), strict, facts))
         )
-        boxes: list[Block] = [tuple((_outward(low, -1), _outward(high, 1)) for low, high in ends)]
+        boxes: list[IntervalBox] = [tuple((_outward(low, -1), _outward(high, 1)) for low, high in ends)]
         for _ in range(_MOST_BOXES):
             if not boxes:
                 return
@@ -90,7 +90,7 @@ def _outward(value: Any, side: int) -> Any:
 
 
 def _is_positive(
-    gap: Expr, slopes: list[Expr], symbols: list[Symbol], box: Block, middle: Any, strict: bool
+    gap: Expr, slopes: list[Expr], symbols: list[Symbol], box: IntervalBox, middle: Any, strict: bool
 ) -> bool:
     balls = {x: arb(low).union(arb(high)) for x, (low, high) in zip(symbols, box, strict=True)}
     if (value := enclosure(gap, balls)) is None:

@@ -43,7 +43,7 @@ def integral_of(node: Any, facts: Facts, work: Reduction) -> Expr | None:
     if lower.is_finite and upper.is_finite and not (way := facts.sign(upper - lower, strict=False) or 0):
         raise Depends(upper - lower)
     lower, upper = ends[::way]
-    value = _Stretch(written, x, lower, upper, facts, work).value()
+    value = _Subrange(written, x, lower, upper, facts, work).value()
     if value is not None:
         work.steps.append(Step("integrate", exact(node), way * value))
     return None if value is None else way * value
@@ -69,7 +69,7 @@ def between(x: Symbol, lower: Expr, upper: Expr) -> list[Basic]:
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _Subrange:
     """A stretch of the range of an integral, whose ends are in order."""
 
     written: Expr

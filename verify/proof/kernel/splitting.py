@@ -10,7 +10,7 @@ from workings.derivations.calculus.algebra import line
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import above, at_least, below
 from workings.verify.algebra.facts import Facts
-from workings.verify.algebra.substitution import Substitution, changed, decided, sides, solved, substituted
+from workings.verify.algebra.substitution import Replacement, changed, decided, sides, solved, substituted
 from workings.verify.proof.kernel.calculation import Calculation
 from workings.verify.proof.kernel.decisions import values_of
 from workings.verify.proof.kernel.proposals import Guide
@@ -129,7 +129,7 @@ class Radicands(Inference):
         yield _changed(statement, facts, {x: Dummy(x.name, **{signs[x]: True}) ** n for x, n in self.degrees})
 
 
-def instance(statement: Any, change: Substitution, facts: Facts, guide: Guide) -> Grounds:
+def instance(statement: Any, change: Replacement, facts: Facts, guide: Guide) -> Grounds:
     """The statement at a value, with the sums that this makes short written out."""
     case, within = _changed(statement, facts, change)
     work = Calculation(guide, lenient=True)
@@ -137,7 +137,7 @@ def instance(statement: Any, change: Substitution, facts: Facts, guide: Guide) -
     yield from work.methods
 
 
-def _changed(statement: Any, facts: Facts, change: Substitution, *, rounds: bool = False) -> Obligation:
+def _changed(statement: Any, facts: Facts, change: Replacement, *, rounds: bool = False) -> Obligation:
     case = substituted(statement, change)
     return Obligation(_expanded(case) if rounds else case, changed(facts, change))
 

@@ -23,7 +23,7 @@ from workings.verify.proof.kernel.decisions import (
 )
 from workings.verify.proof.kernel.splitting import Branches, Conjunction, Elimination, SignCases
 from workings.verify.proof.kernel.theorems import Inference, Obligation, Refused, Theorem, infer
-from workings.verify.proof.tactics.attempts import TACTICS, Task
+from workings.verify.proof.tactics.strategies import TACTICS, Task
 from workings.verify.witness.points import Domain
 
 _MOST_SPLITS = 12

@@ -76,7 +76,7 @@ _REACHES = (4, 64, 4096)
 _GUIDE = Guesser()
 
 
-class Attempt(NamedTuple):
+class Strategy(NamedTuple):
     """A step, and for each premise the depth of its search or the step that proves it. The last repeats."""
 
     step: Inference
@@ -97,45 +97,45 @@ class Task(NamedTuple):
         return sorted(self.statement.free_symbols, key=str)
 
 
-Attempts = Iterator[Attempt]
+Strategies = Iterator[Strategy]
 
 
-def _constants(task: Task) -> Attempts:
+def _constants(task: Task) -> Strategies:
     if task.statement.is_Equality and not task.symbols:
-        yield Attempt(SmallAngle() if task.statement.has(atan, asin, acos) else MinimalPolynomial())
+        yield Strategy(SmallAngle() if task.statement.has(atan, asin, acos) else MinimalPolynomial())
 
 
-def _linearity(task: Task) -> Attempts:
+def _linearity(task: Task) -> Strategies:
     if task.statement.has(Sum, Integral):
-        yield Attempt(Linearity(), (task.depth,))
+        yield Strategy(Linearity(), (task.depth,))
 
 
-def _exhaustion(task: Task) -> Attempts:
+def _exhaustion(task: Task) -> Strategies:
     counts = {}
     for n in task.symbols:
         with suppress(Refused):
             counts[n] = (values := values_of(n, task.facts)).stop - values.start
     if counts and len(counts) == len(task.symbols):
-        yield Attempt(Exhaustion(task.budget))
+        yield Strategy(Exhaustion(task.budget))
     elif counts and counts[n := min(counts, key=counts.__getitem__)] <= _MOST_VALUES:
-        yield Attempt(Values(n, _GUIDE), (task.depth,))
+        yield Strategy(Values(n, _GUIDE), (task.depth,))
 
 
-def _quotients(task: Task) -> Attempts:
+def _quotients(task: Task) -> Strategies:
     for equation in (c for c in task.facts.conditions if c.is_Equality and isinstance(c.lhs, Mod)):
         top, period = equation.lhs.args
         for n in sorted(top.free_symbols - period.free_symbols - equation.rhs.free_symbols, key=str):
-            yield Attempt(Division(equation, n), (task.depth,))
+            yield Strategy(Division(equation, n), (task.depth,))
 
 
-def _fractional_parts(task: Task) -> Attempts:
+def _fractional_parts(task: Task) -> Strategies:
     """z3's search need not end while a floor is unbounded."""
     rounded = {s for part in task.statement.atoms(*ROUNDINGS) for s in part.free_symbols}
     if reals := tuple(s for s in task.symbols if s in rounded and not (s.is_integer or s.is_Dummy)):
-        yield Attempt(FractionalParts(reals), (min(task.depth, 1),))
+        yield Strategy(FractionalParts(reals), (min(task.depth, 1),))
 
 
-def _residues(task: Task) -> Attempts:
+def _residues(task: Task) -> Strategies:
     """The modulus of an integer is what it is divided by."""
     moduli: dict[Symbol, int] = {}
     for part in task.statement.atoms(*ROUNDINGS, Pow):
@@ -148,21 +148,21 @@ def _residues(task: Task) -> Attempts:
                 if symbol.is_integer and (share := term.as_coeff_Mul()[0]).q > 1:
                     moduli[symbol] = lcm(moduli.get(symbol, 1), share.q)
     if moduli and prod(moduli.values()) <= _MOST_RESIDUES:
-        yield Attempt(Residues(tuple(sorted(moduli.items(), key=str))), (min(task.depth, 1),))
+        yield Strategy(Residues(tuple(sorted(moduli.items(), key=str))), (min(task.depth, 1),))
 
 
-def _richer_axioms(task: Task) -> Attempts:
-    yield Attempt(Unsatisfiable(2 * SMALL_EFFORT, rich=True, relaxed=True))
+def _richer_axioms(task: Task) -> Strategies:
+    yield Strategy(Unsatisfiable(2 * SMALL_EFFORT, rich=True, relaxed=True))
     if task.statement.has(*ROUNDINGS) or any(symbol.is_integer for symbol in task.symbols):
-        yield Attempt(Unsatisfiable(2 * SMALL_EFFORT, rich=True))
+        yield Strategy(Unsatisfiable(2 * SMALL_EFFORT, rich=True))
 
 
-def _scaling(task: Task) -> Attempts:
+def _scaling(task: Task) -> Strategies:
     if len(symbols := task.symbols) == 2 and not any(s.is_Dummy or s.is_integer for s in symbols):
-        yield Attempt(Scaling((symbols[0], symbols[1])), (task.depth + 1,))
+        yield Strategy(Scaling((symbols[0], symbols[1])), (task.depth + 1,))
 
 
-def _radicands(task: Task) -> Attempts:
+def _radicands(task: Task) -> Strategies:
     """A symbol under a root as a power of a new one leaves a polynomial for z3."""
     degrees: dict[Symbol, int] = {}
     for root in (p for p in task.statement.atoms(Pow) if p.exp.is_Rational and 1 < p.exp.q <= 4):
@@ -170,17 +170,17 @@ def _radicands(task: Task) -> Attempts:
             if base in task.symbols and not base.is_Dummy and task.facts.shows(at_least(base)):
                 degrees[base] = lcm(degrees.get(base, 1), root.exp.q)
     if degrees:
-        yield Attempt(Radicands(tuple(sorted(degrees.items(), key=str))), (task.depth + 1,))
+        yield Strategy(Radicands(tuple(sorted(degrees.items(), key=str))), (task.depth + 1,))
 
 
-def _corners(task: Task) -> Attempts:
+def _corners(task: Task) -> Strategies:
     parts = sorted(task.statement.atoms(Abs, Min, Max, sign, Heaviside, Piecewise), key=str)
     corners = (k for part in parts for k in kinks(part) if k.free_symbols <= task.statement.free_symbols)
     if (gap := next((kink for kink in corners if not task.facts.sign(kink, strict=False)), None)) is not None:
-        yield Attempt(SignCases(gap, unfolds=True), (task.depth + 1,))
+        yield Strategy(SignCases(gap, unfolds=True), (task.depth + 1,))
 
 
-def _induction(task: Task) -> Attempts:
+def _induction(task: Task) -> Strategies:
     statement, depth = task.statement, min(task.depth, 2)
     if statement.is_Equality:
         ways = [(InductiveStep.HYPOTHESIS, depth if statement.has(Sum, Product) else 0)]
@@ -190,18 +190,18 @@ def _induction(task: Task) -> Attempts:
         ways += [(InductiveStep.RATIO, depth + 2)] * statement.has(factorial, binomial, gamma, Product)
     for n in (s for s in task.symbols if s.is_integer and not s.is_Dummy):
         for extra, (passage, reach) in product(_STARTS[: 1 if statement.is_Equality else None], ways):
-            yield Attempt(Induction(n, passage, extra, _GUIDE), (reach, depth))
+            yield Strategy(Induction(n, passage, extra, _GUIDE), (reach, depth))
 
 
-def _factors(task: Task) -> Attempts:
+def _factors(task: Task) -> Strategies:
     form = normal_form(sub(*task.statement.args), task.facts) if task.statement.is_Relational else None
     if form is not None:  # the search goes on only from something simpler
         parts = (form.field.formula(part) ** count for part, count in form.top.factor()[1])
         rest = Mul(*(part for part in parts if part.has(S.ImaginaryUnit) or not task.facts.sign(part)))
-        yield Attempt(Factors(), (task.depth if count_ops(rest) < count_ops(task.statement) else 0,))
+        yield Strategy(Factors(), (task.depth if count_ops(rest) < count_ops(task.statement) else 0,))
 
 
-def _monotony(task: Task) -> Attempts:
+def _monotony(task: Task) -> Strategies:
     if not task.statement.is_Relational or task.statement.rel_op == "!=":
         return
     for symbol in sorted(task.symbols, key=lambda s: bool(s.is_integer))[:3]:
@@ -211,8 +211,8 @@ def _monotony(task: Task) -> Attempts:
         if task.statement.is_Equality and not vanishes(gap.diff(x), span.facts(x, inside=True)):
             continue
         for anchor in _anchors(gap, x, span):
-            yield Attempt(Monotony(symbol, anchor, _GUIDE), (min(task.depth, 2), task.depth))
-        yield Attempt(Concavity(symbol, _GUIDE), (1, 1, min(task.depth, 1)))
+            yield Strategy(Monotony(symbol, anchor, _GUIDE), (min(task.depth, 2), task.depth))
+        yield Strategy(Concavity(symbol, _GUIDE), (1, 1, min(task.depth, 1)))
 
 
 def _anchors(gap: Expr, x: Symbol, span: Extent) -> Iterator[Expr]:
@@ -227,20 +227,20 @@ def _anchors(gap: Expr, x: Symbol, span: Extent) -> Iterator[Expr]:
     yield from (end for end in ends if end.is_infinite)
 
 
-def _squares(task: Task) -> Attempts:
+def _squares(task: Task) -> Strategies:
     roots = [p for p in task.statement.atoms(Pow) if p.exp.is_Rational and p.exp.q == 2]
     if (roots or task.statement.has(Abs)) and 0 not in task.statement.args:
-        yield Attempt(Squares(), (min(task.depth, 1),))
+        yield Strategy(Squares(), (min(task.depth, 1),))
 
 
-def _logarithms(task: Task) -> Attempts:
+def _logarithms(task: Task) -> Strategies:
     if task.statement.is_Relational and not task.statement.is_Equality:
         powers = (part for side in task.statement.args for part in Mul.make_args(side))
         if any(power.as_base_exp()[1].free_symbols for power in powers):
-            yield Attempt(Logarithms(), (task.depth,))
+            yield Strategy(Logarithms(), (task.depth,))
 
 
-def _enclosures(task: Task) -> Attempts:
+def _enclosures(task: Task) -> Strategies:
     """Boxes, in up to three symbols. An unbounded end is left to the other tactics."""
     statement, symbols = task.statement, task.symbols
     if not statement.is_Relational or statement.rel_op in ("==", "!=") or not 0 < len(symbols) <= 3:
@@ -248,23 +248,23 @@ def _enclosures(task: Task) -> Attempts:
     span = extent_of(x := symbols[0], task.facts)
     lower, upper = span.lower.at, span.upper.at
     if len(symbols) > 1 or (upper - lower).is_finite:
-        yield Attempt(Covering(task.budget))
+        yield Strategy(Covering(task.budget))
     elif task.depth and lower.is_number and upper.is_number and not (x.is_Dummy and x.name == "tail"):
         start = next((S(round(float(end))) for end in (lower, upper) if end.is_finite), S.Zero)
         for reach in () if statement.has(Sum, Product, Integral, Limit) else _REACHES:
             cuts = [
                 start + side * reach if end.is_infinite else None for side, end in ((-1, lower), (1, upper))
             ]
-            yield Attempt(Tails(x, *cuts), (*[task.depth] * (2 - cuts.count(None)), Covering(task.budget)))
+            yield Strategy(Tails(x, *cuts), (*[task.depth] * (2 - cuts.count(None)), Covering(task.budget)))
 
 
-def _long_search(task: Task) -> Attempts:
+def _long_search(task: Task) -> Strategies:
     """z3 with far more effort, for the whole claim only."""
     if task.depth >= DEPTH - 1:
-        yield from (Attempt(Unsatisfiable(25 * SMALL_EFFORT, relaxed=relaxed)) for relaxed in (False, True))
+        yield from (Strategy(Unsatisfiable(25 * SMALL_EFFORT, relaxed=relaxed)) for relaxed in (False, True))
 
 
-TACTICS: tuple[Callable[[Task], Attempts], ...] = (
+TACTICS: tuple[Callable[[Task], Strategies], ...] = (
     _constants,
     _linearity,
     _exhaustion,
