@@ -16,9 +16,9 @@ from workings.verify.goal import Goal, Outcome, Point, Trial
 from workings.verify.proof.kernel import conclusions
 from workings.verify.proof.kernel.calculation import OPERATORS, Reduced
 from workings.verify.proof.kernel.theorems import Obligation
-from workings.verify.proof.tactics.attempts import DEPTH
 from workings.verify.proof.tactics.guessing import Guesser
 from workings.verify.proof.tactics.prover import Prover
+from workings.verify.proof.tactics.strategies import DEPTH
 from workings.verify.witness.recheck import confirms
 from workings.verify.witness.search import WitnessSearch
 
