@@ -14,7 +14,7 @@ from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.sentences import Sentence, habits_of, is_latex, pieces_of
 from workings.derivations.formulas.reading import MAX_LENGTH
 from workings.derivations.formulas.sorts import Function, Matrix
-from workings.derivations.formulas.terms import Call
+from workings.derivations.formulas.terms import Call, parts_of
 from workings.derivations.matrices.inference import Typed, typed
 
 
@@ -103,8 +103,16 @@ class Sources:
         if not isinstance(source, str):
             return [objects.adopted(source, self.declarations)]
         if is_latex(source):
-            return self._guarded(source, lambda text: self._sentence(text).links())
+            return self._guarded(source, self._latex_links)
         return self._reader(source).formulas()
+
+    def _latex_links(self, text: str) -> list[Basic]:
+        """A letter that is a function in one place is so in all, as g is in g(t) and g(t - s)."""
+        links = Sentence(pieces_of(text), self.habits).links()
+        calls = (part for link in links for part in parts_of(link) if isinstance(part, Call))
+        applied = {call.head.name for call in calls if call.head.is_Symbol}
+        habits = self.habits._replace(functions=self.habits.functions | applied)
+        return Sentence(pieces_of(text), habits, self.reading).links()
 
     def typed(self, formulas: Sequence[Basic]) -> Typed:
         """The formulas with a sort for every name, and their shapes checked."""

@@ -13,9 +13,10 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
+from workings.derivations.formulas.conventions import rival_readings, strangers
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.real_numbers import in_numbers
-from workings.derivations.formulas.shorthands import NormalisedSinc, longhand
+from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
 from workings.derivations.goals import Sources
 from workings.derivations.laws.conventions import stated
 from workings.derivations.printing import text
@@ -57,7 +58,7 @@ class SortedStatement(Question):
 
     def examine(self, settings: Settings) -> Evidence:
         """A first look for a witness, then a proof, and then the whole search."""
-        self._settle_sinc(settings)
+        self._settle_reading(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
         plain = in_numbers(self.statement, self.context) if self.proves else None
         # A defined function is differentiated far quicker as written than by the search among numbers.
@@ -73,6 +74,9 @@ class SortedStatement(Question):
         if not sorts_first and (proof := self._proof(settings)):
             return proof
         if failure := self._failure or trying.failure():
+            if unknown := strangers(self.statement, self.context, self.inferred):
+                names = ", ".join(map(text, unknown))
+                return Gap(f"it depends on what is meant by {names}: give a definition, or declare a sort")
             self._failure = failure
             if failure.point.accuracy.sampled:
                 return Rejection(witness_of(self.statement, failure), RATE)
@@ -86,20 +90,19 @@ class SortedStatement(Question):
         seen = "any error at them" if trying.exact else f"a relative error of {trying.resolution:g}"
         return Survey(len(trying.held), seen, "specimens", remark=_coverage(trying))
 
-    def _settle_sinc(self, settings: Settings) -> None:
-        """Fields differ on sinc, so it is sin(πx)/(πx) if the claim holds only so."""
+    def _settle_reading(self, settings: Settings) -> None:
+        """Fields differ on sinc, † and the like. A claim that holds in one reading alone is read so."""
 
-        def normalised(part: Basic) -> Basic | None:
-            if not isinstance(part, sympy.sinc):
-                return None
-            return NormalisedSinc(terms.mapped(part.args[0], normalised))
+        def fares_well(statement: Basic, context: Context) -> bool:
+            trying = Trying(statement, context, settings.seed)
+            return not trying.failure(_FIRST_LOOK) and bool(trying.held)
 
-        if (other := terms.mapped(self.statement, normalised)) == self.statement:
+        rivals = list(rival_readings(self.statement, self.context))
+        if not rivals or not Trying(self.statement, self.context, settings.seed).failure(_FIRST_LOOK):
             return
-        fails = (Trying(s, self.context, settings.seed).failure(_FIRST_LOOK) for s in (self.statement, other))
-        if next(fails) and not next(fails):
-            self.statement = other
-            self.read_as = (*readings(other, self.context, self.inferred), *self.remarks)
+        if found := next((rival for rival in rivals if fares_well(*rival)), None):
+            self.statement, self.context = found
+            self.read_as = (*readings(*found, self.inferred), *self.remarks)
 
     @property
     def failure(self) -> Case | None:
@@ -146,8 +149,9 @@ class SortedStatement(Question):
 def _coverage(trying: Trying) -> str:
     sizes = {int(case.specimen.of(size)) for case in trying.held for size in trying.sizes}
     functions = sorted({name.rstrip(",;|") for case in trying.held for name in case.specimen.functions})
+    names = ", ".join(text(terms.real(name)) for name in functions)
     clauses = [f"at sizes {min(sizes)} to {max(sizes)}"] if sizes else []
-    return "; ".join(clauses + [f"with sample functions for {', '.join(functions)}"] * bool(functions))
+    return "; ".join(clauses + [f"with sample functions for {names}"] * bool(functions))
 
 
 def readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Iterator[str]:
@@ -182,6 +186,8 @@ def readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Ite
 _CONVENTIONS = {
     sympy.sinc: "sinc(x) is sin(x)/x",
     NormalisedSinc: "sinc(x) is sin(πx)/(πx)",
+    terms.Pseudoinverse: "⁺ is the pseudo-inverse of a matrix of full rank",
+    LeviCivita: "ε is the sign of a permutation",
     terms.Vec: "vec stacks columns",
     terms.Gradient: "a gradient has the shape of its variable, whose entries vary freely",
 }

@@ -81,6 +81,8 @@ _TERMS: dict[str, Callable[..., Any]] = _aliases(
     diag=lambda *parts: terms.Diag(parts[0] if len(parts) == 1 else terms.Block(*map(Tuple, parts))),
     softmax=terms.Softmax,
     sigmoid=shorthands.Sigmoid,
+    relu_ReLU=shorthands.Rectifier,
+    pinv=terms.Pseudoinverse,
     Q=shorthands.NormalTail,
     marcumq_MarcumQ=shorthands.MarcumQ,
     grad_gradient_Gradient_jacobian_Jacobian=_in_coordinates(terms.Gradient),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -23,7 +24,7 @@ _INDICATORS = ("double 1", "bold 1", "double I")
 _RELATIONS = frozenset("=≠<>≤≥")
 _BESSEL = {"J": sympy.besselj, "I": sympy.besseli, "K": sympy.besselk, "Y": sympy.bessely}
 _RANDOM = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability)
-_IN_COORDINATES = (terms.Gradient, terms.Divergence, terms.Curl, terms.Laplacian)
+_IN_COORDINATES = (terms.Gradient, terms.Hessian, terms.Divergence, terms.Curl, terms.Laplacian)
 
 
 class Resolution:
@@ -83,8 +84,20 @@ class Resolution:
             return with_args(node, (body := self.of(node.args[0]), self._coordinates(body)))
         if isinstance(node, sympy.Sum | sympy.Product) and node.args[1][2] == real(UNSTATED.text):
             index, lower, _ = node.args[1]
-            return with_args(node, (self.of(node.args[0]), Tuple(index, lower, self._count(node))))
-        return None
+            return with_args(
+                node, (body := self.of(node.args[0]), Tuple(index, lower, self._count(body, index)))
+            )
+        return self._greatest(node) if isinstance(node, terms.Extremum) and node.args[2] is S.true else None
+
+    def _greatest(self, node: Any) -> Expr | None:
+        """max_i x_i runs over the terms that the sums do."""
+        body, index = self.of(node.args[0]), node.args[1]
+        if not any(isinstance(p, Entry | terms.Element) and index in p.args[1:] for p in parts_of(body)):
+            return None
+        within = built(
+            sympy.And, built(sympy.Le, S.One, index), built(sympy.Le, index, self._count(body, index))
+        )
+        return with_args(node, (body, index, within, node.args[3]))
 
     def _symbol(self, symbol: Symbol) -> Expr:
         name, stem = symbol.name, terms.without_slopes(symbol).name
@@ -93,6 +106,8 @@ class Resolution:
             return Call.of(real(name), *function.variables)
         if name in self.sorts or name in self.defined:
             return real(name)
+        if name[0] == "Δ" and isinstance(field := self.of(real(name[1:] or "0")), Call):
+            return terms.Laplacian(field, self._coordinates(field))
         return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(unstated_size("1", "rows"))}.get(name, real(name))
 
     def _entry(self, entry: Entry) -> Expr:
@@ -120,6 +135,9 @@ class Resolution:
         return terms.OrderStatistic(built(Entry, plain.args[0], rank), family.count)
 
     def _special_entry(self, base: str, indices: list[Expr], entry: Entry) -> Expr | None:
+        function = self.sorts.get(f"{base}()")
+        if isinstance(function, sorts.Function) and set(indices) <= set(function.variables):  # u_xx
+            return reduce(terms.slope, indices, Call.of(real(base), *function.variables))
         if len(indices) == 1 and indices[0].is_Integer and 10 < indices[0] < 100:
             digits = list(map(S, map(int, str(indices[0]))))
         else:
@@ -149,6 +167,8 @@ class Resolution:
 
     def _call(self, call: Call) -> Expr:
         arguments, separators = [self.of(part) for part in call.arguments], call.separators
+        if (other := self._no_call(call, arguments)) is not None:
+            return other
         head = call.head if call.head.is_Symbol or call.head.family in self.sorts else real(call.head.name)
         if self._is_unknown(call) and (known := _known_call(call.head, separators, arguments)) is not None:
             return known
@@ -156,18 +176,34 @@ class Resolution:
             raise InputError(f"{call.head.name}(…) holds a relation, and is no probability or expectation")
         return Call.of(head, *arguments, separators=separators)
 
+    def _no_call(self, call: Call, arguments: list[Expr]) -> Expr | None:
+        """N(1 - N/K) is a product where N stands alone for N(t). And u_t(x, 0) is a derivative."""
+        sort = self.sorts.get(f"{call.head.name}()")
+        if call.head.is_Symbol and call.head in call.arguments[0].free_symbols and len(arguments) == 1:
+            stands_alone = call.head in leaves(terms.mapped(call.arguments[0], _without_calls))
+            return terms.times(self.of(call.head), *arguments) if sort and stands_alone else None
+        if sort or not isinstance(slope := self.of(call.head), sympy.Derivative | terms.Laplacian):
+            return None
+        variables = next(part.arguments for part in parts_of(slope) if isinstance(part, Call))
+        if len(variables) != len(arguments):
+            return None
+        return terms.substituted(
+            slope, {x: new for x, new in zip(variables, arguments, strict=True) if x != new}
+        )
+
     def _coordinates(self, field: Expr) -> Expr:
         """The variables of the functions in a field, or else those of x, y and z that it depends on."""
         calls = (part for part in parts_of(field) if isinstance(part, Call))
         stated = next((call.arguments for call in calls if all(x.is_Symbol for x in call.arguments)), ())
+        spatial = [x for x in stated if x.name in ("x", "y", "z")]
+        stated = tuple(spatial) if len(spatial) > 1 else stated
         usual = [symbol for symbol in map(real, "xyz") if symbol in leaves(self.context.expanded(field))]
         if not (variables := [x for x in stated or usual if x.name != "t"]):
             raise InputError("∇ names no variables: write them as its subscript, or as the field's arguments")
         return variables[0] if len(variables) == 1 else terms.Block(*(Tuple(x) for x in variables))
 
-    def _count(self, series: Any) -> Expr:
+    def _count(self, body: Expr, index: Basic) -> Expr:
         """The upper limit of a sum that states none."""
-        index, body = series.args[1][0], self.of(series.args[0])
         for part in parts_of(body):
             if isinstance(part, terms.Element) and index in part.args[1:]:
                 sort = sorts.value_sort(self.sorts.get(getattr(part.args[0], "name", "")))
@@ -192,6 +228,10 @@ class Resolution:
             sort = self.sorts.get(name)
             random = sorts.Random(sorts.value_sort(sort))
             self.sorts[name] = replace(sort, term=random) if isinstance(sort, sorts.Family) else random
+
+
+def _without_calls(part: Basic) -> Basic | None:
+    return S.One if isinstance(part, Call) else None
 
 
 def _names(formula: Basic) -> set[str]:

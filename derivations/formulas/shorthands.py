@@ -1,6 +1,8 @@
 """Functions that are short for a formula, and are printed under the author's name for them."""
 
-from sympy import Abs, Basic, Expr, Integral, S, Tuple, besseli, erfc, exp, pi, sign, sinc
+from itertools import combinations
+
+from sympy import Abs, Basic, Expr, Integral, Max, S, Tuple, besseli, erfc, exp, pi, sign, sinc
 
 from workings.derivations.formulas.terms import Term, built, mapped, negated, over, plus, raised, real, times
 
@@ -79,6 +81,26 @@ class Sigmoid(Shorthand):
     def meaning(self, *arguments: Expr) -> Expr:
         """1/(1 + exp(-x))."""
         return raised(plus(S.One, built(exp, negated(arguments[0]))), -1)
+
+
+class Rectifier(Shorthand):
+    """ReLU."""
+
+    __slots__ = ()
+
+    def meaning(self, *arguments: Expr) -> Expr:
+        """max(x, 0)."""
+        return built(Max, arguments[0], S.Zero)
+
+
+class LeviCivita(Shorthand):
+    """ε with three indices."""
+
+    __slots__ = ()
+
+    def meaning(self, *arguments: Expr) -> Expr:
+        """The sign of the product of their differences."""
+        return built(sign, times(*(plus(b, negated(a)) for a, b in combinations(arguments, 2))))
 
 
 class Root(Shorthand):

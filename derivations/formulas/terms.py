@@ -400,6 +400,12 @@ class Inverse(Term):
     __slots__ = ()
 
 
+class Pseudoinverse(Term):
+    """The pseudo-inverse of a matrix, which is taken to have full rank."""
+
+    __slots__ = ()
+
+
 class MatrixExponential(Term):
     """The exponential of a square matrix."""
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas import conventions, sorts, terms
 from workings.derivations.formulas.context import Condition, Context, Definition, Fact
 from workings.derivations.formulas.declarations import is_unstated, unstated_size
 from workings.derivations.formulas.latex.notation import BOLD
+from workings.derivations.formulas.relations import at_least, at_most
 from workings.derivations.formulas.resolution import Resolution
 from workings.derivations.formulas.terms import Call, Entry, leaves, parts_of, real
 from workings.derivations.laws.parameters import with_needs
@@ -19,7 +21,15 @@ from workings.derivations.matrices.shapes import ShapeError, Shapes, sort_key
 
 _MOST_GUESSES = 130
 _OF_VECTORS = (terms.Transpose, terms.Adjoint, terms.Norm, terms.Dot, terms.Cross, terms.Skew, terms.Softmax)
-_OF_MATRICES = (terms.Trace, terms.Determinant, terms.Vec, terms.Kronecker, terms.Hadamard, terms.Inverse)
+_OF_MATRICES = (
+    terms.Trace,
+    terms.Determinant,
+    terms.Vec,
+    terms.Kronecker,
+    terms.Hadamard,
+    terms.Inverse,
+    terms.Pseudoinverse,
+)
 _SIZE_LETTERS = "nmpqrsklNMPQ"
 
 
@@ -33,6 +43,27 @@ class Typed(NamedTuple):
 
 def typed(formulas: Sequence[Basic], context: Context) -> Typed:
     """The formulas and their context, resolved and with their shapes checked. Raises `InputError`."""
+    errors = []
+    for spelling in _spellings(formulas, context):
+        try:
+            return _typed(*spelling)
+        except ShapeError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _spellings(formulas: Sequence[Basic], context: Context) -> Iterator[tuple[Sequence[Basic], Context]]:
+    """Where notation has two meanings, the shapes choose. A prime is a transpose if it can be one."""
+    seen = []
+    for respelling in conventions.BY_SHAPE:
+        change = partial(conventions.respelled, respelling, context=context)
+        spelled = list(map(change, formulas)), tuple(_changed(fact, change) for fact in context.facts)
+        if spelled not in seen:
+            seen.append(spelled)
+            yield spelled[0], replace(context, facts=spelled[1])
+
+
+def _typed(formulas: Sequence[Basic], context: Context) -> Typed:
     laws = [law for sort in context.sorts.values() if (law := _law_of(sort)) is not None]
     resolution = Resolution(context, [*formulas, *laws, *(part for f in context.facts for part in _parts(f))])
     facts = [_changed(fact, resolution.of) for fact in context.facts]
@@ -40,6 +71,7 @@ def typed(formulas: Sequence[Basic], context: Context) -> Typed:
     resolution.sorts.update({name: _with_law(sort, resolution.of) for name, sort in resolution.sorts.items()})
     every = [*formulas, *(part for fact in facts for part in _parts(fact))]
     facts += _imaginary_unit(every, resolution)
+    facts += _index_ranges(every, formulas, facts)
     resolution.context = Context({}, tuple(facts))
     resolution.find_random(sympy.Tuple(*formulas))
     errors = []
@@ -107,6 +139,35 @@ def _imaginary_unit(formulas: list[Basic], resolution: Resolution) -> Iterator[D
             yield Definition(letter, S.ImaginaryUnit, "its use")
 
 
+def _index_ranges(every: list[Basic], formulas: Sequence[Basic], facts: list[Fact]) -> Iterator[Condition]:
+    """A free index runs where the sums do, as the j of ∂/∂x_j Σ x_i does. It is in each of their ranges."""
+    parts = [part for formula in every for part in parts_of(formula)]
+    sums = [part for part in parts if isinstance(part, sympy.Sum | sympy.Product)]
+    ends = {symbol for series in sums for end in series.args[1][1:] for symbol in leaves(end)}
+    spoken_of = {s for fact in facts if isinstance(fact, Condition) for s in fact.statement.free_symbols}
+    free = set().union(*(formula.free_symbols for formula in formulas)) - ends - spoken_of
+    bound = {variable for series in sums for variable in terms.bound_by(series)}
+    spans = {
+        (place, series.args[1][1:])
+        for series in sums
+        for place, index in _indices(series.args[0])
+        if index == series.args[1][0] and bound.isdisjoint(leaves(sympy.Tuple(*series.args[1][1:])))
+    }
+    found = {}
+    for place, index in (pair for formula in formulas for pair in _indices(formula) if pair[1] in free):
+        own = {span for other, span in spans if other == place}
+        for lower, upper in own or {span for _, span in spans}:
+            found |= dict.fromkeys((at_least(index, lower), at_most(index, upper)))
+    finite = (test for test in sorted(found, key=str) if not test.has(S.Infinity, S.NegativeInfinity))
+    return (Condition(test, "its use") for test in finite)
+
+
+def _indices(formula: Basic) -> Iterator[tuple[tuple[str, int], Basic]]:
+    """Each subscript, after its family and its place there."""
+    for entry in (part for part in parts_of(formula) if isinstance(part, Entry)):
+        yield from (((entry.family, place), index) for place, index in enumerate(entry.indices))
+
+
 def _guesses(
     formulas: list[Basic], known: dict[str, sorts.Sort], facts: list[Fact]
 ) -> Iterator[dict[str, sorts.Matrix]]:
@@ -133,7 +194,11 @@ def _guesses(
     likely = {
         name
         for name in open_
-        if _is_capital(name) or BOLD in name or name in marked or (name in last and name[0] in "uvwxyz")
+        if _is_capital(name)
+        or BOLD in name
+        or name in marked
+        or name.rstrip("'") in matrices
+        or (name in last and name[0] in "uvwxyz")
     }
     for count in range(4):
         for others in combinations(open_, count):
@@ -141,7 +206,7 @@ def _guesses(
 
 
 def _is_capital(name: str) -> bool:
-    letters = name.removeprefix(BOLD).partition("_")[0].rstrip("()")
+    letters = name.removeprefix(BOLD).partition("_")[0].partition("^")[0].rstrip("()")
     return letters[0].isupper() and sum(map(str.isalpha, letters)) == 1
 
 

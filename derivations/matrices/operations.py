@@ -97,6 +97,13 @@ def _softmax(vector: Written) -> Written:
     return grids.scaled(terms.raised(grids.total(entries(powers)), -1), powers)
 
 
+def _pseudoinverse(value: Written) -> Written:
+    height, width = shape(value)
+    if height < width:
+        return adjoint(_pseudoinverse(adjoint(value)))
+    return grids.multiplied(grids.inverse(grids.multiplied(adjoint(value), value)), adjoint(value))
+
+
 def _exponential(value: Written) -> Written:
     size = shape(value)[0]
     return grid(size, size, lambda i, j: built(ExponentialEntry, S(i * size + j), *entries(value)))
@@ -118,6 +125,7 @@ OPERATIONS: dict[type, Callable[..., Written]] = {
     terms.Transpose: grids.transposed,
     terms.Adjoint: adjoint,
     terms.Inverse: grids.inverse,
+    terms.Pseudoinverse: _pseudoinverse,
     terms.Trace: grids.trace,
     terms.Determinant: grids.determinant,
     terms.MatrixExponential: _exponential,

@@ -342,6 +342,11 @@ def _sizes(part: Shaped) -> Shape:
     return part.shape or NUMBER
 
 
+def _transposed(shapes: Shapes, node: Any) -> Shaped:
+    part = shapes.of(node.args[0])
+    return part if part.formula is S.Zero else Shaped(with_args(node, [part.formula]), _sizes(part)[::-1])
+
+
 _LINEAR = (sympy.Sum, sympy.Integral, sympy.Limit, terms.At, terms.Between, terms.Mean)
 _RULES: dict[type, Callable[[Shapes, Any], Shaped]] = {
     **dict.fromkeys((Symbol, MatrixName, Entry), Shapes._name),
@@ -358,7 +363,8 @@ _RULES: dict[type, Callable[[Shapes, Any], Shaped]] = {
     terms.Norm: Shapes._norm,
     **dict.fromkeys((terms.Dot, terms.Cross), Shapes._vector_product),
     **dict.fromkeys(_LINEAR, _unary(lambda _, part, node: part.shape)),
-    **dict.fromkeys((terms.Transpose, terms.Adjoint), _unary(lambda _, part, node: _sizes(part)[::-1])),
+    **dict.fromkeys((terms.Transpose, terms.Adjoint), _transposed),
+    terms.Pseudoinverse: _transposed,
     **dict.fromkeys((terms.Inverse, terms.MatrixExponential, sympy.Product), _unary(Shapes._square)),
     **dict.fromkeys((terms.Trace, terms.Determinant), _unary(lambda it, *rest: it._square(*rest) and NUMBER)),
     terms.Variance: _unary(lambda it, part, node: (it._vector(part, node),) * 2),

@@ -18,6 +18,7 @@ _NAMES = {
     terms.Kronecker: "KroneckerProduct",
     terms.Hadamard: "HadamardProduct",
     terms.MatrixExponential: "expm",
+    terms.Pseudoinverse: "pinv",
     terms.Mean: "Expectation",
     terms.Divergence: "div",
     terms.At: "Subs",

@@ -43,7 +43,11 @@ def function_shown(name: str, sample: grids.Written) -> dict[str, Basic]:
     """A sample function, by its name and its variables."""
     entries = grids.entries(sample)
     variables = {s for entry in entries for s in terms.leaves(entry) if s.name[1:].isdecimal()}
-    return {f"{name.rstrip(',;|')}({', '.join(sorted(map(text, variables)))})": _whole(sample, entries)}
+    return {
+        f"{text(terms.real(name.rstrip(',;|')))}({', '.join(sorted(map(text, variables)))})": _whole(
+            sample, entries
+        )
+    }
 
 
 def _shown(name: str, keys: list[Any], case: Case) -> dict[str, Basic]:

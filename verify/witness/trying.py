@@ -28,6 +28,8 @@ from workings.verify.witness.specimens import CELLS, Specimen
 
 # What each size is, over the least that it may be. Unequal sizes keep square matrices from hiding a slip.
 _SIZES = ((0,), (0, 1, 2), (1, 0, 2), (1,), (2, 1, 0), (-1,))
+_MATRICES = {terms.MatrixName, terms.Block}
+_BRANCHED = {sympy.arg, sympy.atan2, sympy.log, sympy.Max, sympy.Min, sympy.sign, sympy.Piecewise}
 _ATTEMPTS = 25  # to meet the conditions, for each point
 _TIE = 1e-9  # two values count as level only once they are known to this share of their size
 _INTEGRATED_TIE, _SAMPLED_TIE = 1e-7, 0.1  # the same, where an expectation is not exact
@@ -137,12 +139,21 @@ class Trying:
         found += [
             part.args[1]
             for part in parts
-            if part.is_Pow and terms.MatrixName in terms.kinds(part.args[0]) and self._is_whole(part.args[1])
+            if part.is_Pow and terms.kinds(part.args[0]) & _MATRICES and self._is_whole(part.args[1])
         ]
         bound = {variable for part in parts for variable in terms.bound_by(part)}
         bound |= {terms.real(name) for name, sort in context.sorts.items() if isinstance(sort, sorts.Random)}
         plain = (size for size in map(context.expanded, found) if terms.Entry not in terms.kinds(size))
         return sorted({symbol for size in plain for symbol in leaves(size)} - bound, key=str)
+
+    @property
+    def _is_analytic(self) -> bool:
+        """Whether it is an identity that cannot hold on one part of the plane and fail on another."""
+        parts = parts_of(self.context.expanded(self.statement))
+        roots = any(part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer for part in parts)
+        costly = any(isinstance(part, sympy.Integral | terms.Mean | terms.Variance) for part in parts)
+        branched = roots or not _BRANCHED.isdisjoint(map(type, parts))
+        return bool(self.statement.is_Equality and (costly or self.sizes or not branched))
 
     def _is_whole(self, symbol: Any) -> bool:
         return bool(getattr(self.context.sorts.get(getattr(symbol, "name", "")), "whole", False))
@@ -171,7 +182,7 @@ class Trying:
     def cases(self) -> Iterator[Case]:
         """Points that meet the conditions, the simplest first for each specimen."""
         random = Random(self.seed)
-        levels = (0, 0, 1, 2) if self.statement.is_Equality else (0, 0, 0, *range(1, 14))
+        levels = (0, 0, 1, 2) if self._is_analytic else (0, 0, 0, *range(1, 14))
         for specimen in self.specimens():
             try:
                 relation_in(specimen, self.statement)

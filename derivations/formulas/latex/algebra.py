@@ -90,7 +90,7 @@ def subscripted(parser: Parser, node: Node) -> Node:
     """(Av)_i, or [a]_×, after the underscore."""
     if "·" in (parser.peek(), parser.peek(1) * (parser.peek() == "{")):
         parser.extent()
-        return function("skew", node)
+        return parser.postfix(function("skew", node))
     return Node("element", (node, *names.subscripts_next(parser)))
 
 

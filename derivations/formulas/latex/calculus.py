@@ -129,7 +129,7 @@ def _span(parser: Parser, below: Range, above: Range | None) -> _Span:
         return _Span(
             indices, parser.between(marks[0] + 1, end), INFINITY if signs == "≥" and not above else upper
         )
-    if signs in ("<", "≤"):
+    if signs in ("<", "≤") and not parser.habits.special:  # a claim is tried both ways
         raise Unreadable(f"the range '{parser.spelled(start, end)}' does not say which letters are summed")
     return _Span(indices, ONE, upper, test=_test(parser, start, end) if signs else None)
 
@@ -248,6 +248,8 @@ def limits_next(parser: Parser) -> bool:
         mark = parser.take()
         found[mark] = parser.extent()
     parser.at = start
+    if "_" in found and parser.spelled(*found["_"]) == "·":  # [a]_×²
+        return False
     return "_" in found and ("^" in found or bool(parser.find(*found["_"], ("=",))))
 
 

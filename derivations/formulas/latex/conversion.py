@@ -34,6 +34,7 @@ _CLASSES = {
     "trace": terms.Trace,
     "det": terms.Determinant,
     "norm": terms.Norm,
+    "rectifier": shorthands.Rectifier,
     "normal tail": shorthands.NormalTail,
 }
 _OF_MATRICES: dict[str, Callable[..., Expr]] = {

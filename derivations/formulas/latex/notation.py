@@ -196,6 +196,8 @@ FUNCTIONS = {
     "sinc": "sinc",
     "erfi": "erfi",
     "sigmoid": "logistic",
+    "ReLU": "rectifier",
+    "relu": "rectifier",
     "softmax": "softmax",
     "argmin": "argmin",
     "argmax": "argmax",

@@ -135,7 +135,7 @@ class Sentence:
             elif signs == ["∼"]:
                 yield Declared(name, sorts.Random(law=self._law(sides[0]), independent=True))
             elif signs == [":", "→"]:
-                yield Declared(name, sorts.Function(self._numbers(sides[1])))
+                yield Declared(name, sorts.Function(self._numbers(sides[1]), self._coordinates(sides[0])))
             elif signs == ["→"]:
                 yield self._tendency(name, sides[0])
             else:
@@ -143,6 +143,11 @@ class Sentence:
                 yield from (
                     Condition(relation_of(a, sign, b)) for (a, b), sign in zip(chain, signs, strict=True)
                 )
+
+    def _coordinates(self, domain: Span) -> tuple[Expr, ...]:
+        """A function of the plane or of space, where its name stands alone, is one of x, y and z."""
+        found = re.fullmatch(r"double R\^\{?([23])\}?", self.parser.spelled(*domain))
+        return tuple(map(terms.real, "xyz"[: int(found[1])])) if found else ()
 
     def _tendency(self, name: Expr, span: Span) -> Tendency:
         start, end = span
@@ -250,6 +255,8 @@ def habits_of(formulas: Iterable[list[Piece]], known: Habits = Habits(special=Tr
                 name, called = _subject(sentence, start, end)
                 if name is None:
                     continue
+                if signs[0] == ":" and _is_matrix(["∈"], sentence.texts[slice(*sides[-1])]):
+                    matrices.add(name.text)
                 if called or signs[0] == ":" or right[:2] == ["C", "^"]:
                     functions.add(name.text)
                 else:

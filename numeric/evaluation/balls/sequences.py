@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from workings.derivations.formulas.balls import (
     Undefined,
@@ -116,8 +116,12 @@ def series(
         far = [max(ball(term(k + step)).abs_upper() for step in (0, 1)) for k in places]
         if not (late <= middle <= early and all(b <= a for a, b in pairwise([late, *far]))):
             raise Unreachable
+        is_complex = any(isinstance(t, acb) for t in terms)
         if late <= middle * 1e-12:
-            return settled(sums[-1] + arb(0, _SAFETY * late + abs(sums[-1]) * arb(2) ** (50 - ctx.prec)))
+            error = arb(0, _SAFETY * late + abs(sums[-1]) * arb(2) ** (50 - ctx.prec))
+            return settled(sums[-1] + (acb(error, error) if is_complex else error))
+        if is_complex:
+            raise Unreachable
         alternating = all(a * b < 0 for a, b in pairwise(terms[-40:]))
         # Extrapolation also gives a value to a divergent series, so the terms must fall fast enough.
         if not far[-1] < far[_PROBES // 2 - 2] * (0.5 if alternating else 0.005):

@@ -1,0 +1,118 @@
+"""Notation on which fields differ, with the other ways to read it."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import sympy
+from sympy import Basic, S
+
+from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas.context import Context, Definition
+from workings.derivations.formulas.latex.notation import BOLD
+from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc
+from workings.derivations.formulas.terms import Call, Entry, MatrixName, built, leaves, parts_of, real
+
+Respelling = Callable[[Any, Context], Basic | None]  # what a part may mean, if anything else
+
+# The letters by which authors mean any function at all. Any other may be a function that we do not know.
+_ARBITRARY = frozenset("abcdfghklmnpqrsuvwxyzABCFGLMPRUVXYφϕψπ")
+
+
+def _is_matrix(name: str, context: Context) -> bool:
+    return BOLD in name or isinstance(context.sorts.get(name), sorts.Matrix)
+
+
+def _is_new(name: Basic, context: Context) -> bool:
+    defined = (
+        fact.name.name for fact in context.facts if isinstance(fact, Definition) and fact.name.is_Symbol
+    )
+    return name.name not in defined
+
+
+def _transposing_prime(part: Any, context: Context) -> Basic | None:
+    """x′ is the transpose of x, in statistics."""
+    if not (part.is_Symbol and part.name.endswith("'") and _is_matrix(part.name[:-1], context)):
+        return None
+    is_free = part.name not in context.sorts and f"{part.name[:-1]}()" not in context.sorts
+    return terms.Transpose(real(part.name[:-1])) if is_free and _is_new(part, context) else None
+
+
+def _hessian(part: Any, context: Context) -> Basic | None:
+    """∇²f is the Hessian, in optimisation."""
+    return terms.Hessian(*part.args) if isinstance(part, terms.Laplacian) else None
+
+
+def _commutator(part: Any, context: Context) -> Basic | None:
+    """[A, B] is AB - BA, and no row of two blocks."""
+    if not (isinstance(part, terms.Block) and [len(row) for row in part.args] == [2]):
+        return None
+    a, b = (respelled(_commutator, cell, context) for cell in part.args[0])
+    return terms.plus(terms.times(a, b), terms.negated(terms.times(b, a)))
+
+
+# In the order in which they are tried, with the usual meanings second.
+BY_SHAPE: tuple[Respelling, ...] = (_transposing_prime, lambda part, context: part, _hessian, _commutator)
+
+
+def _sinc(part: Any, context: Context) -> Basic | None:
+    return NormalisedSinc(respelled(_sinc, part.args[0], context)) if isinstance(part, sympy.sinc) else None
+
+
+def _pseudoinverse(part: Any, context: Context) -> Basic | None:
+    """A⁺, or A† where nothing is complex."""
+    if part.is_Symbol and part.name.endswith("^+") and _is_matrix(part.name[:-2], context):
+        return terms.Pseudoinverse(MatrixName(part.name[:-2])) if _is_new(part, context) else None
+    is_real = not any(sorts.value_sort(sort).complex for sort in context.sorts.values())
+    return terms.Pseudoinverse(*part.args) if is_real and isinstance(part, terms.Adjoint) else None
+
+
+def _permutation(part: Any, context: Context) -> Basic | None:
+    is_sign = isinstance(part, Entry) and part.args[0].name in ("ε", "ϵ") and len(part.args) == 4
+    return LeviCivita(*part.args[1:]) if is_sign else None
+
+
+def _pairs(free: set[Basic], part: Any, context: Context) -> Basic | None:
+    """A sum over i < j, or over i ≠ j, runs over j too."""
+    if not (isinstance(part, sympy.Sum | sympy.Product) and part.args[0].is_Piecewise):
+        return None
+    test, (index, *ends) = part.args[0].args[0].args[1], part.args[1]
+    if not (test.is_Relational and test.lhs == index and test.rhs in free):
+        return None
+    return built(type(part), part, built(sympy.Tuple, test.rhs, *ends))
+
+
+def respelled(respelling: Respelling, formula: Basic, context: Context) -> Any:
+    """The formula with each part that has the other meaning given it."""
+    return terms.mapped(formula, lambda part: respelling(part, context))
+
+
+def rival_readings(statement: Basic, context: Context) -> Iterator[tuple[Basic, Context]]:
+    """What else a statement may mean, with shapes that fit as well."""
+    for respelling in (_sinc, _pseudoinverse, _permutation, partial(_pairs, statement.free_symbols)):
+        if (other := respelled(respelling, statement, context)) != statement:
+            yield other, context
+    for letter in map(real, "ij"):
+        if letter in statement.free_symbols and letter.name not in context.sorts and _is_new(letter, context):
+            unit = Definition(letter, S.ImaginaryUnit, "its use")
+            yield statement, replace(context, facts=(*context.facts, unit))
+
+
+def strangers(statement: Basic, context: Context, inferred: Container[str]) -> list[Basic]:
+    """The names that were never explained, and that probably mean something: rank(A), δ(t), H(X | Y), A^♯."""
+    sides = [context.expanded(side) for side in statement.args[:2]]
+    calls = [[part for part in parts_of(side) if isinstance(part, Call)] for side in sides]
+    # If only one side has an unknown function, the other was worked out from a particular one.
+    one_sided = any(not found and side is not S.Zero for found, side in zip(calls, sides, strict=True))
+    found = []
+    for call in (call for side in calls for call in side):
+        stem, sort = call.stem, context.sorts.get(f"{call.stem.name.replace(terms.INVERSE, '')}()")
+        letter = (stem.args[0] if stem.args else stem).name.removeprefix(BOLD).replace(terms.INVERSE, "")
+        is_word = len([sign for sign in letter if sign.isalpha()]) > 1 and letter != "Pr"
+        is_odd = is_word or letter[0] not in _ARBITRARY or not set(call.separators) <= set(",;|")
+        if (sort is None and one_sided) or (is_odd and not isinstance(sort, sorts.Function)):
+            found.append(stem)
+    marked = (s for s in leaves(built(sympy.Tuple, *sides)) if "^" in s.name and s.name in inferred)
+    found += sorted((s for s in marked if _is_matrix(s.name.partition("^")[0], context)), key=str)
+    return list(dict.fromkeys(found))

@@ -1,0 +1,50 @@
+"""Notation on which fields differ is read as its author meant it, or raises no alarm."""
+
+import pytest
+
+from workings.verify import prove
+
+TALL = [r"A \in \mathbb{R}^{m \times n}", "m > n"]
+
+
+def verdict(statement, assume):
+    return prove(f"${statement}$", [f"${fact}$" for fact in assume]).verdict
+
+
+# A true claim, a slip in it as (right, wrong), and the assumptions.
+@pytest.mark.parametrize(
+    ("statement", "slip", "assume"),
+    [
+        (r"A^\dagger = (A^\top A)^{-1} A^\top", ("= ", "= 2"), TALL),
+        (r"x' A y = y' A' x", ("A'", "A"), [r"A \in \mathbb{R}^{n \times n}", r"x, y \in \mathbb{R}^n"]),
+        (r"[A, B] = AB - BA", ("-", "+"), [r"A, B \in \mathbb{R}^{n \times n}"]),
+        (r"\nabla^2 f(x) = 2 A^\top A", ("= 2", "="), [r"f(x) = \|Ax\|^2", r"x \in \mathbb{R}^n", *TALL]),
+        (r"\frac{\partial}{\partial x_j} \sum_{i=1}^n x_i^2 = 2 x_j", ("= 2", "="), []),
+        (r"\nabla \times (\nabla f) = 0", (r"\times", r"\cdot"), [r"f: \mathbb{R}^3 \to \mathbb{R}"]),
+        (r"\Delta u = 4 s", ("4", "2"), ["u(x, y, s) = s (x^2 + y^2)"]),
+        (r"u_t = u_{xx}", ("xx", "x"), ["u(x, t) = x^2 + 2t"]),
+        (r"\frac{dN}{dt} = N(1 - N)", ("1 -", "1 +"), [r"N(t) = \frac{1}{1 + e^{-t}}"]),
+        (r"\int_0^1 g(t) dt = \int_0^1 g(1 - t) dt", ("1 -", "1 +"), []),
+        (r"(1 + \mathrm{i})^2 = 2 \mathrm{i}", ("= 2", "= 3"), []),
+        (r"\sum_{i < j} a_i a_j = \frac12 \sum_{i \neq j} a_i a_j", (r"\frac12", ""), []),
+        (r"\sum_{n=0}^\infty z^{-n} = \frac{z}{z - 1}", ("{z}", "{1}"), [r"z \in \mathbb{C}", "|z| > 2"]),
+        (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
+    ],
+)
+def test_it_holds_as_it_was_meant(statement, slip, assume):
+    assert verdict(statement, assume) in ("proved", "tested")
+    assert verdict(statement.replace(*slip), assume) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"\operatorname{rank}(A^\top A) = \operatorname{rank}(A)",
+        r"P(B \cup C) = P(B) + P(C) - P(B \cap C)",
+        r"H(X, Y) = H(X) + H(Y \mid X)",
+        r"\int_{-1}^1 u(t) dt = 1",
+        r"A A^{\mathrm{gen}} A = A",
+    ],
+)
+def test_a_name_that_is_not_known_refutes_nothing(statement):
+    assert verdict(statement, TALL) == "undecided"
