@@ -66,6 +66,12 @@ def derive(
     orders: Annotated[
         list[str] | None, typer.Option("--moment", metavar="ORDER", help="Give this moment too.")
     ] = None,
+    order: Annotated[
+        int | None,
+        typer.Option(
+            "--order", metavar="N", help='Give the series to this power. Assume "x -> 0" or the like.'
+        ),
+    ] = None,
     steps: StepsOption = False,
     plot: PlotOption = None,
     digits: DigitsOption = 6,
@@ -83,7 +89,7 @@ def derive(
 
     try:
         derivation = verify.derive(
-            expression, given or (), assume or (), event, settings, seed=seed, seconds=seconds
+            expression, given or (), assume or (), event, settings, order=order, seed=seed, seconds=seconds
         )
         if isinstance(derivation, verify.ClosedForm):
             if at or cdf or orders or plot:

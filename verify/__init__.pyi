@@ -1,3 +1,5 @@
+from .answers.by_name import diff as diff
+from .answers.by_name import subs as subs
 from .answers.closed_form import ClosedForm as ClosedForm
 from .answers.door import derive as derive
 from .arguments import explained as explained

@@ -48,6 +48,7 @@ class Derivation:
     mean_value: float | None
     variance_value: float | None
     trials: list[LawTrial] = field(compare=False)
+    title: str = ""
 
     @property
     def density(self) -> Expr:

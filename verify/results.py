@@ -5,17 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Tuple
+from sympy import Basic, Expr, Integral, Limit, Product, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from workings.derivations.catalog import Catalog
-from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.assumptions import Assumptions, read_values
+from workings.derivations.formulas.terms import mapped
 from workings.derivations.laws.law import Law
 from workings.derivations.laws.step_names import E, Var
 from workings.derivations.laws.telling import moment_steps
 from workings.derivations.printing import text
+from workings.derivations.printing.spelling import spelled
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
+from workings.verify.answers.checks import sound_steps
+from workings.verify.answers.closed_form import ClosedForm
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS, Claim, Examined, Settings, Together, assumed
 from workings.verify.derivation import Derivation
@@ -102,7 +106,7 @@ def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
     steps = law.steps
     if found.named and not any(step.relation == "~" and step.lhs == random for step in steps):
         steps += (Step("We recognise this law as", random, found.named.expression, role="law", relation="~"),)
-    yield name, (result(f"The law of {subject}", law.name, law, steps), parts)
+    yield name, (result(found.title or f"The law of {subject}", law.name, law, steps), parts)
     workings = moment_steps(law, random, found.mean, found.variance)
     earlier: list[Step] = []
     for moment, left, more in zip(("mean", "variance"), (E(random), Var(random)), workings, strict=True):
@@ -116,6 +120,31 @@ def _derived(name: str, found: Derivation) -> Iterator[tuple[str, Checkable]]:
         earlier = more
 
 
+def _closed_form(found: ClosedForm) -> Checkable:
+    """A closed form that `derive` has checked. Its steps are shown only if none is found to fail."""
+    evidence = found.evidence
+    assert evidence is not None
+    steps = sound_steps(found.steps, found.context, 0)
+    symbol, formula = found.equation.args
+    symbols = {x.name: x for x in (*found.expression.free_symbols, *formula.free_symbols)}
+    whole = {x.name for x in symbols.values() if getattr(found.context.sorts.get(x.name), "whole", False)}
+    symbols |= {name: Symbol(name, integer=True) for name in whole if not symbols[name].is_integer}
+
+    def alike(part: Basic) -> Any:
+        """With one symbol for each name, whatever flags the solver gave it."""
+        return mapped(part, lambda x: symbols.get(x.name) if type(x) is Symbol else None)
+
+    steps = tuple(
+        replace(s, lhs=alike(s.lhs), rhs=alike(s.rhs), conditions=tuple(map(alike, s.conditions)))
+        for s in steps
+    )
+    values = {x: found.values[spelled(x.name)] for x in symbols.values() if spelled(x.name) in found.values}
+    known = Assumptions(symbols, tuple(map(alike, found.conditions)))
+    numbers = {x: value for x, value in values.items() if not value.is_Matrix}
+    result = Result(found.title, alike(symbol), alike(formula), steps, known, values=numbers)
+    return result, partial(iter, [("the formula", id(found), Claim(Examined(lambda _: evidence)))])
+
+
 def results_in(names: Mapping[str, Any]) -> dict[str, Checkable]:
     """The results among a module's top-level names, each with a function that gives what it rests on."""
     found: dict[str, Checkable] = {}
@@ -124,6 +153,8 @@ def results_in(names: Mapping[str, Any]) -> dict[str, Checkable]:
             value = Result("", value.name, value, value.steps, value.assumptions)
         if isinstance(value, Result):
             found[name] = value, partial(_parts, value)
+        elif isinstance(value, ClosedForm) and value.is_closed:
+            found[name] = _closed_form(value)
         elif isinstance(value, Derivation):
             found.update(_derived(name, value))
         elif isinstance(value, Catalog):

@@ -1,6 +1,6 @@
 """Claims whose names have sorts: matrices, complex numbers, families, functions and random variables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -15,6 +15,7 @@ from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
 from workings.derivations.formulas.conventions import rival_readings, strangers
 from workings.derivations.formulas.decimals import Decimal
+from workings.derivations.formulas.orders import is_asymptotic
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
 from workings.derivations.goals import Sources
@@ -22,7 +23,9 @@ from workings.derivations.laws.conventions import stated
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.optima import Optimum, extremum_in
 from workings.verify.proof.tactics.sorted_goals import proof_of
+from workings.verify.proportions import Proportion
 from workings.verify.relations import Statement
 from workings.verify.sampling.confidence import RATE
 from workings.verify.slips.numerals import number_question
@@ -55,10 +58,14 @@ class SortedStatement(Question):
         self._trying: Trying | None = None
         self._failure: Case | None = None
         self._in_numbers: Question | None = None
+        self._restated: Question | None = None
 
     def examine(self, settings: Settings) -> Evidence:
         """A first look for a witness, then a proof, and then the whole search."""
         self._settle_reading(settings)
+        if self.proves and (kind := _restatement(self.statement, self.context)):
+            self._restated = kind(self.statement, self.context, SortedStatement)
+            return self._restated.examine(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
         plain = in_numbers(self.statement, self.context) if self.proves else None
         # A defined function is differentiated far quicker as written than by the search among numbers.
@@ -129,6 +136,8 @@ class SortedStatement(Question):
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:
         """The smallest edit or further assumption that makes it hold."""
+        if self._restated:
+            return self._restated.explain(witness, settings)
         assert self._trying is not None
 
         def verdict(statement: Basic, context: Context) -> Verdict | None:
@@ -144,6 +153,18 @@ class SortedStatement(Question):
         if failure and (cause := Inquiry(self._trying, failure, verdict, order).cause()):
             return cause
         return self._in_numbers.explain(witness, settings) if self._in_numbers else None
+
+
+def _restatement(statement: Basic, context: Context) -> Callable[..., Question] | None:
+    """The kind of question for a claim that is about a limit or a whole range, and not about one point."""
+    expanded = context.expanded(statement)
+    if is_asymptotic(expanded, any(isinstance(fact, Tendency) for fact in context.facts)):
+        from workings.verify.asymptotics import Asymptotic  # it loads the solvers
+
+        return Asymptotic
+    if isinstance(statement, terms.Link) and statement.sign == "∝":
+        return Proportion
+    return Optimum if extremum_in(statement, context) else None
 
 
 def _coverage(trying: Trying) -> str:

@@ -1,94 +1,142 @@
-"""Integrals, sums, products, limits and derivatives of real numbers, worked out from the inside."""
+"""Integrals, sums, products, limits and derivatives of numbers, worked out from the inside."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import Basic, Derivative, Expr, Integral, Limit, Product, S, Sum, sign
+import sympy
+from sympy import Basic, Derivative, Dummy, Expr, I, Integral, Limit, Piecewise, Rational, S
 
+from workings.derivations.answers.operators import OPERATORS, by_our_rules, by_sympy, steps_to
+from workings.derivations.answers.shaping import neat, one_case, somewhere
 from workings.derivations.answers.solver import Candidate
-from workings.derivations.calculus.leading_terms import limit
-from workings.derivations.calculus.parameter_cases import by_cases, cases, same_formula
-from workings.derivations.calculus.place import Place
-from workings.derivations.calculus.sums import closed_sum
-from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import Unsolved
+from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume
-from workings.derivations.formulas.context import Context
+from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.real_numbers import in_numbers
-from workings.derivations.formulas.relations import above, at_least
+from workings.derivations.formulas.relations import above, at_least, below
 from workings.derivations.formulas.walk import outermost
-from workings.derivations.laws.expectations import integral
 from workings.derivations.steps import Step
-
-OPERATORS = (Integral, Sum, Product, Limit, Derivative)
 
 
 def solve(ask: Basic, context: Context) -> Iterator[Candidate]:
-    """The solver for an expression in real numbers alone."""
-    if (plain := in_numbers(ask, context)) and (found := worked_out(*plain)):
-        yield found
+    """The solver for an expression in numbers alone. SymPy is asked only where our own rules fail."""
+    if plain := in_numbers(ask, _as_if_real(context)):
+        yield from proposals(*plain)
 
 
 def worked_out(expression: Basic, assumptions: Assumptions) -> Candidate | None:
     """A SymPy expression with no operator left, tidied, or None. It is a proposal, and still to be checked.
 
-    Symbols are matched to those of the assumptions by name. The formula is a Piecewise where it has cases.
+    Symbols are matched to those of the assumptions by name. The formula is a Piecewise where it has cases,
+    but where just one case is finite, that is the formula, and the candidate has its conditions.
     """
-    steps: list[Step] = []
-    try:
-        found = _worked(assumptions.read(expression), assumptions, steps)
-        found = in_cases(lambda formula, _: formula, found, assumptions)
-    except Unsolved:
-        return None
-    return None if found.has(*OPERATORS) else Candidate(found, tuple(steps))
+    return next(proposals(expression, assumptions), None)
 
 
-def in_cases(compute: Callable[[Any, Place], Expr], formula: Expr, assumptions: Assumptions) -> Expr:
-    """What a rule makes of a formula, tidied, in each case of the parameters."""
-    found = cases(
-        lambda place, change: tidy(compute(formula.xreplace(change), place), place),
-        assumptions,
-        formula.free_symbols,
-        same=same_formula,
+def proposals(expression: Basic, assumptions: Assumptions, *, patient: bool = True) -> Iterator[Candidate]:
+    """Each different closed form that is found. Unless `patient`, SymPy's solvers are not asked."""
+    expression, seen = assumptions.read(expression), set()
+    for rules in ((by_our_rules,), (by_our_rules, by_sympy), (by_sympy,))[: 3 if patient else 1]:
+        work = _Work(rules)
+        with suppress(Unsolved):
+            formula, conditions = one_case(work.of(expression, assumptions))
+            formula = neat(formula, assumptions.also(*conditions))
+            if formula not in seen and not formula.has(*OPERATORS, S.NaN, S.ComplexInfinity):
+                seen.add(formula)
+                yield Candidate(formula, _ending_in(formula, expression, work.steps), conditions)
+
+
+def _ending_in(formula: Expr, expression: Any, steps: list[Step]) -> tuple[Step, ...]:
+    if not isinstance(expression, OPERATORS):
+        return (*steps, Step("so" if steps else "Simplifying gives", expression, formula))
+    return (*steps[:-1], replace(steps[-1], rhs=formula))
+
+
+def _as_if_real(context: Context) -> Context:
+    """A transform is analytic in its variable, so its formula is that for real values."""
+
+    def real_part(part: Any) -> Basic | None:
+        return part.args[0] if isinstance(part, sympy.re) else None
+
+    known = {
+        name: replace(sort, complex=False) if isinstance(sort, sorts.Scalar) else sort
+        for name, sort in context.sorts.items()
+    }
+    facts = (
+        Condition(terms.mapped(fact.statement, real_part)) if isinstance(fact, Condition) else fact
+        for fact in context.facts
     )
-    return by_cases(found, formula)
+    return Context(known, tuple(facts))
 
 
-def _worked(node: Any, known: Assumptions, steps: list[Step]) -> Any:
-    if not node.has(*OPERATORS):
-        return node
-    if not isinstance(node, OPERATORS):
-        return node.func(*(_worked(part, known, steps) for part in node.args))
-    if isinstance(node, Derivative):
-        value = _worked(node.expr, known, steps).diff(*node.variable_count)
-    elif isinstance(node, Limit):
-        value = in_cases(_limit, Limit(_worked(node.args[0], known, steps), *node.args[1:]), known)
-    else:
-        body, (x, lower, upper) = outermost(node)
-        sides = (above if isinstance(node, Integral) else at_least,) * 2
-        gaps = [s(gap) for s, gap in zip(sides, (x - lower, upper - x), strict=True) if not gap.is_infinite]
-        inside = assume(known, Assumptions({x.name: x}), *gaps)
-        body = known.read(_worked(inside.read(body), inside, steps)) if body.has(*OPERATORS) else body
-        if isinstance(node, Integral):
-            value = integral(body, (x, lower, upper), known).formula
-        else:
-            value = in_cases(_sum, node.func(body, (x, lower, upper)), known)
-    if value.has(*OPERATORS):
+@dataclass
+class _Work:
+    """One pass over a formula, in which the first of the `rules` that gives a value is taken."""
+
+    rules: tuple[Any, ...]
+    steps: list[Step] = field(default_factory=list)
+
+    def of(self, node: Any, known: Assumptions) -> Any:
+        if not node.has(*OPERATORS):
+            return node
+        if not isinstance(node, OPERATORS):
+            return node.func(*(self.of(part, known) for part in node.args))
+        plain = self._inside(node, known)
+        value = self._complex(plain, known) if plain.has(I) else self._value(plain, known)
+        self.steps += [Step("and then", node, plain)] * (plain != node)
+        self.steps += steps_to(plain, *one_case(value), known)
+        return value
+
+    def _inside(self, node: Any, known: Assumptions) -> Any:
+        """The operator, with those inside it worked out."""
+        if isinstance(node, Derivative | Limit):
+            return node.func(self.of(node.args[0], known), *node.args[1:])
+        body, (x, *ends) = outermost(node)
+        if not body.has(*OPERATORS):
+            return node
+        relation = above if isinstance(node, Integral) else at_least
+        gaps = [x - ends[0], ends[1] - x] if ends else []
+        inside = assume(known, Assumptions({x.name: x}), *(relation(g) for g in gaps if not g.is_infinite))
+        done = len(self.steps)
+        body = self.of(inside.read(body), inside)
+        ranges = tuple(test for test in inside.conditions if test.has(inside.symbols[x.name]))
+        self.steps[done:] = [replace(s, conditions=(*s.conditions, *ranges)) for s in self.steps[done:]]
+        return node.func(body.xreplace({inside.symbols[x.name]: x}), (x, *ends))
+
+    def _value(self, node: Any, known: Assumptions) -> Expr:
+        if not isinstance(node, OPERATORS):
+            return node
+        for rule in self.rules:
+            with suppress(Unsolved):
+                if not one_case(value := rule(node, known))[0].has(*OPERATORS):
+                    return value
         raise Unsolved("no closed form was found")
-    steps.append(Step("", node, value))
-    return value
+
+    def _complex(self, node: Any, known: Assumptions) -> Expr:
+        """The shorter of two forms: by real and imaginary parts, and with i taken for a small number."""
+        found = []
+        with suppress(Unsolved):
+            if isinstance(node, Integral):
+                parts = (node.func(part, *node.limits) for part in node.function.as_real_imag())
+                real, imaginary = (self._value(part, known) if part.function != 0 else 0 for part in parts)
+                found.append(real + I * imaginary)
+        with suppress(Unsolved):
+            j = Dummy("j", positive=True)
+            small = known.also(below(j, Rational(1, 100)))
+            small = replace(small, symbols={**known.symbols, j.name: j})
+            value = self._value(node.xreplace({I: j}), small)
+            if value.has(Piecewise):
+                place = somewhere(node.free_symbols, known).naming(j, Rational(1, 10**9))
+                value = value.replace(Piecewise, lambda *cases: _case_at(cases, place))
+            found.append(value.xreplace({j: I}))
+        if not (found := [value for value in found if not value.has(S.NaN, S.Infinity, S.NegativeInfinity)]):
+            return self._value(node, known) if by_sympy in self.rules else node
+        return min(found, key=sympy.count_ops)
 
 
-def _limit(node: Any, place: Place) -> Expr:
-    body, x, end, side = node.args
-    way = -sign(end) if end.is_infinite else -1 if str(side) == "-" else 1
-    return limit(body, x, end, int(way), place)
-
-
-def _sum(node: Any, place: Place) -> Expr:
-    body, (k, lower, upper) = outermost(node)
-    inside = place.between(k, lower, upper + S.One)
-    found = closed_sum(body, k, lower, upper, inside) if isinstance(node, Sum) else None
-    for guard in (guard for guard in inside.watched if not guard.has(k)):
-        place.watch(guard)
-    return node if found is None else found
+def _case_at(cases: Any, place: Any) -> Expr:
+    return next(value for value, test in cases if holds(test, place.point))

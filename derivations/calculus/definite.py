@@ -194,6 +194,10 @@ def _bell_and_erf(
     if len(term.others) != 1 or exponent is None or len(exponent) != 3 or place.sign(exponent[2]) > 0:
         return None
     ((error, power),) = term.others.items()
+    if isinstance(error, sympy.erfc) and power.is_Integer and power > 0:
+        return integrate(
+            multiplied_out(term.varying.xreplace({error: 1 - erf(*error.args)})), x, lower, upper, place
+        )
     if (
         not isinstance(error, erf)
         or not power.is_Integer

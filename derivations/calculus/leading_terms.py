@@ -151,6 +151,10 @@ class _Leading:
             return self.of_power(*expression.as_base_exp())
         if isinstance(expression, log):
             return self.of_logarithm(expression.args[0])
+        if isinstance(expression, sympy.binomial | sympy.factorial):
+            return self.of(expression.rewrite(gamma))
+        if isinstance(expression, sympy.harmonic) and len(expression.args) == 1:
+            return self.of(sympy.polygamma(0, expression.args[0] + 1, evaluate=False) + sympy.EulerGamma)
         if isinstance(expression, Function) and not any(part.has(_t) for part in expression.args[:-1]):
             return self.of_function(expression)
         raise Unsolved("no limit was found")
@@ -195,6 +199,16 @@ class _Leading:
             return Growth(_WOBBLE)
         if isinstance(function, besselk | besseli) and end in (0, oo):
             return self.of(self.bessel(function, end))
+        if isinstance(function, gamma) and end == oo:  # Stirling's formula
+            return self.product(
+                self.of(sqrt(2 * pi / argument)), Growth(S.One, argument * (log(argument) - 1))
+            )
+        if isinstance(function, gamma) and end == 0:
+            return self.of(1 / argument)
+        if isinstance(function, sympy.polygamma) and end == oo and (order := function.args[0]).is_Integer:
+            return self.of(
+                log(argument) if order == 0 else -sympy.factorial(order - 1) / (-argument) ** order
+            )
         found = self.at_end(function, end)
         if is_infinite(found) or self.place.vanishes(found):
             return self.by_derivative(function)

@@ -192,6 +192,10 @@ def _terminating(n: Expr, above: list[Expr], below: list[Expr], z: Expr, place: 
     others.remove(-n)
     if not others and not below:
         return factored(1 - z) ** n
+    if others == [1] and len(below) == 1 and (m := below[0] - 1).is_Integer and 0 < m <= _WRITTEN_OUT:
+        # The binomial sum of power n + m, without its first m terms.
+        head = Add(*(sympy.expand_func(binomial(n + m, i)) * (-z) ** i for i in range(m)))
+        return (factored(1 - z) ** (n + m) - head) / (sympy.expand_func(binomial(n + m, m)) * (-z) ** m)
     if len(others) != 1 or len(below) != 1 or z != 1:
         return None
     (b,), (c,) = others, below

@@ -153,6 +153,17 @@ def real(name: str) -> Symbol:
     return Symbol(name, real=True)
 
 
+def as_typed(formula: Basic) -> Any:
+    """A formula in symbols with SymPy's flags, in plain names. The context says what each of those is."""
+
+    def change(node: Any) -> Basic | None:
+        if node.is_Dummy:
+            return real(f"{node.name}_{node.dummy_index}")
+        return real(node.name) if type(node) is Symbol and node.name not in ("+", "-", "+-") else None
+
+    return mapped(formula, change)
+
+
 @lru_cache(maxsize=2**15)
 def leaves(node: Basic) -> frozenset[Basic]:
     """The symbols in a formula, bound ones too. It is far quicker than SymPy's own walks."""
@@ -563,6 +574,10 @@ class Order(Term):
     """`Order(g)` is O(g), and `Order(g, 1)` is o(g)."""
 
     __slots__ = ()
+
+    def _sympystr(self, printer: Any) -> str:
+        """SymPy would take it for its own class of that name."""
+        return f"{'o' if self.args[1:] else 'O'}({printer.doprint(self.args[0])})"
 
 
 class Extremum(Term):

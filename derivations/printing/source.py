@@ -40,6 +40,8 @@ class _SourcePrinter(StrPrinter):
                 return f"Matrix([{', '.join(self._print(list(row)) for row in term.args)}])"
             case terms.Entry() | terms.Element():
                 return f"{first if term.args[0].is_Symbol else f'({first})'}[{', '.join(rest)}]"
+            case terms.Order():
+                return f"{'o' if rest else 'O'}({first})"
             case terms.Call():
                 return f"{first}({', '.join(rest[1:])})"
         name = type(term).__name__

@@ -1,5 +1,6 @@
 """`derive`, which gives the closed form of an expression, or the law of a random one."""
 
+from dataclasses import replace
 from typing import Any
 
 from sympy import Basic
@@ -8,10 +9,10 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas import terms
 from workings.derivations.goals import Sources, listed
 from workings.numeric.compiled import Values
-from workings.numeric.runs import Seed
+from workings.numeric.runs import Seed, generator
 from workings.verify.answers.closed_form import ClosedForm
 from workings.verify.answers.search import closed_form
-from workings.verify.claims import SECONDS
+from workings.verify.claims import SECONDS, Settings
 from workings.verify.derivation import Derivation, derive_law
 
 _AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability)
@@ -24,6 +25,7 @@ def derive(
     event: Any = None,
     values: Values = None,
     *,
+    order: int | None = None,
     title: str = "",
     seed: Seed = 0,
     seconds: float = SECONDS,
@@ -31,14 +33,19 @@ def derive(
     """The closed form of `expression`, in LaTeX, plain text or SymPy, or its law if it is random.
 
     `given` lists random variables such as "X ~ Normal(0, s)", and `event` is conditioned on. `assume` takes
-    any declaration or fact, and `values` set parameters for the numbers. Raises `InputError` for bad input,
-    and `Unsolved` if no answer passes its checks. `seconds` only stops a stage that hangs.
+    any declaration or fact, and `values` set parameters for the numbers. `order` asks for a series up to that
+    power, where `assume` says "x -> 0" or the like. Raises `InputError` for bad input, and `Unsolved` if no
+    answer passes its checks. `seconds` only stops a stage that hangs.
     """
     if _asks_for_a_law(expression, given, assume):
-        return derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
+        law = derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
+        return replace(law, title=title)
     if event is not None:
         raise InputError("an event is for a law; in an expectation, write it after a bar: E[X | X > 0]")
-    return closed_form(expression, [*listed(given or ()), *listed(assume)], values, title, seed, seconds)
+    if not isinstance(order, int | None):
+        raise InputError(f"the order of a series is a whole number, not {order!r}")
+    settings = Settings(seed if isinstance(seed, int) else int(generator(seed).integers(2**32)), seconds)
+    return closed_form(expression, [*listed(given or ()), *listed(assume)], values, settings, title, order)
 
 
 def _asks_for_a_law(expression: Any, given: Any, assume: Any) -> bool:

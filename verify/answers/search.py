@@ -3,30 +3,33 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import sympy
 from sympy import Basic, Symbol
 
-from workings.derivations.answers import calculus
+from workings.derivations.answers import calculus, recurrences, scalar_optima, series
 from workings.derivations.answers.solver import Candidate, Solver
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
-from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.context import Context
 from workings.derivations.goals import Sources
 from workings.derivations.printing import text
 from workings.numeric.compiled import Values
-from workings.numeric.runs import Seed, generator
 from workings.numeric.worker import Stopped, checkpoint, run
+from workings.verify.answers.checks import evidence_for, under
 from workings.verify.answers.closed_form import ClosedForm
 from workings.verify.answers.values import Setting, read_settings
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
-from workings.verify.sorted_claims import SortedStatement
-from workings.verify.verdict import Finding, Verdict
+from workings.verify.verdict import Verdict
 
 SOLVERS: list[Solver] = [
     calculus.solve,
+    scalar_optima.solve,
+    series.solve,
+    recurrences.solve,
 ]
 
 _MOST_CANDIDATES = 6
@@ -38,19 +41,25 @@ _OPERATORS = (
 
 
 def closed_form(
-    expression: Any, assume: list[Any], values: Values, title: str, seed: Seed, seconds: float
+    expression: Any, assume: list[Any], values: Values, settings: Settings, title: str, order: int | None
 ) -> ClosedForm:
     """The checked closed form. Where there is none, the expression itself with its number."""
-    generator(seed)
     asked = replace(_read(expression, assume), title=title, values=read_settings(values or ()))
     Setting(asked.context, asked.values).require_allowed([asked.expression])
-    settings = Settings(seed if isinstance(seed, int) else 0, seconds)
+    if order is not None:
+        asked = replace(asked, formula=series.up_to(asked.expression, order, asked.context))
+    return answered(asked, settings)
+
+
+def answered(asked: ClosedForm, settings: Settings = Settings()) -> ClosedForm:  # noqa: B008
+    """The answer to a question that has been read, found in a worker."""
     try:
-        return run(_answered, asked, settings, seconds=seconds)
+        return run(_answered, asked, settings, seconds=settings.seconds)
     except Stopped as stop:
-        if stop.partial is not None:
+        if isinstance(stop.partial, ClosedForm):
             return stop.partial
-        return run(_left_open, asked, f"no closed form was found and checked before {stop}", seconds=seconds)
+        why = f"no closed form was found and checked before {stop}"
+        return run(_left_open, asked, why, seconds=settings.seconds)
 
 
 def _read(expression: Any, assume: list[Any]) -> ClosedForm:
@@ -64,11 +73,14 @@ def _read(expression: Any, assume: list[Any]) -> ClosedForm:
         raise InputError(
             "derive takes an expression, which may be named as in Z = …; `prove` decides a claim"
         )
+    if sequence := recurrences.as_function(formula, reader.declarations):
+        name, (formula, reader.declarations) = name or formula, sequence
     (formula,), context, _ = reader.typed([formula])
     return ClosedForm(formula, formula, context, name=name, assume=tuple(assume))
 
 
-def _candidates(ask: Basic, context: Context, doubts: list[str]) -> Iterator[Candidate]:
+def candidates(ask: Basic, context: Context, doubts: list[str]) -> Iterator[Candidate]:
+    """What the solvers propose. `doubts` gains the reasons for which they gave up."""
     for solver in SOLVERS:
         try:
             yield from solver(ask, context)
@@ -85,19 +97,18 @@ def _candidates(ask: Basic, context: Context, doubts: list[str]) -> Iterator[Can
 
 def _answered(asked: ClosedForm, settings: Settings) -> ClosedForm:
     doubts: list[str] = []
-    candidates = _candidates(asked.expression, asked.context, doubts)
-    for _, candidate in zip(range(_MOST_CANDIDATES), candidates, strict=False):
-        extra = (Condition(as_typed(condition)) for condition in candidate.conditions)
-        context = Context(asked.context.sorts, (*asked.context.facts, *extra))
-        finding = _checked(asked.expression, as_typed(candidate.formula), context, settings)
+    for candidate in islice(candidates(asked.formula, asked.context, doubts), _MOST_CANDIDATES):
+        finding = judge(evidence := evidence_for(candidate, asked.expression, asked.context, settings))
         if finding.verdict in (Verdict.PROVED, Verdict.TESTED):
+            is_solution = recurrences.system_of(asked.expression, asked.context)
             found = replace(
                 asked,
                 formula=candidate.formula,
                 steps=candidate.steps,
-                context=context,
+                context=under(asked.context, candidate.conditions),
                 verdict=finding.verdict,
-                message=finding.message,
+                message="it meets the equations, " * bool(is_solution) + finding.message,
+                evidence=evidence,
             )
             checkpoint(found)
             return found.at_values()
@@ -105,27 +116,9 @@ def _answered(asked: ClosedForm, settings: Settings) -> ClosedForm:
     return _left_open(asked, "; ".join(["no closed form was found", *doubts[:1]]))
 
 
-def as_typed(formula: Basic) -> Basic:
-    """A solver may work in symbols with SymPy's flags. Here the context says what each name is."""
-
-    def change(node: Any) -> Basic | None:
-        if node.is_Dummy:
-            return terms.real(f"{node.name}_{node.dummy_index}")
-        return terms.real(node.name) if type(node) is Symbol else None
-
-    return terms.mapped(formula, change)
-
-
-def _checked(ask: Basic, answer: Basic, context: Context, settings: Settings) -> Finding:
-    try:
-        return judge(SortedStatement(terms.built(sympy.Eq, ask, answer), context).examine(settings))
-    except (Unsolved, InputError) as why:
-        return Finding(Verdict.UNDECIDED, str(why))
-
-
 def _left_open(asked: ClosedForm, why: str) -> ClosedForm:
     """The expression with its number. Without one there is nothing to return."""
     with suppress(Unsolved):
-        if (asked := asked.at_values()).value is not None:
+        if (asked := replace(asked, formula=asked.expression).at_values()).value is not None:
             return replace(asked, message=f"{why}; the number is that of the expression as written")
     raise Unsolved(why + f"; set {', '.join(asked.missing)} to get its number" * bool(asked.missing))

@@ -114,7 +114,7 @@ class Setting:
             which = f"{text(size)} = " * (size.is_Symbol and not is_unstated(size))
             raise InputError(f"the value of {name} has a side of {count}, where {which}{wanted} is needed")
 
-    def _names(self, formula: Basic) -> dict[str, Any]:
+    def names(self, formula: Basic) -> dict[str, Any]:
         """The parameters of a formula by their spelled names, with those of the laws that it rests on."""
         expanded = self.context.expanded(formula)
         names: dict[str, Any] = {}
@@ -122,12 +122,12 @@ class Setting:
         for symbol in expanded.free_symbols - heads:
             sort = self.context.sorts.get(symbol.name) or self.context.sorts.get(f"{symbol.name}_")
             law = getattr(getattr(sort, "term", sort), "law", None)
-            names |= {spelled(symbol.name): symbol} if law is None else self._names(Tuple(*law.args[1:]))
+            names |= {spelled(symbol.name): symbol} if law is None else self.names(Tuple(*law.args[1:]))
         return names
 
     def missing(self, formula: Basic) -> tuple[str, ...]:
         """The names that a formula needs values for."""
-        return tuple(sorted(self._names(formula).keys() - self.values.keys()))
+        return tuple(sorted(self.names(formula).keys() - self.values.keys()))
 
     @cached_property
     def _sizes(self) -> list[Basic]:
@@ -136,7 +136,7 @@ class Setting:
         return [symbol for size in sizes for symbol in terms.leaves(size)]
 
     def _definitions(self, formula: Basic) -> Iterator[Definition]:
-        for symbol in {*self._names(formula).values(), *self._sizes}:
+        for symbol in {*self.names(formula).values(), *self._sizes}:
             if (value := self.values.get(spelled(symbol.name))) is None:
                 continue
             if not value.is_Matrix:
@@ -162,7 +162,7 @@ class Setting:
         conditions = [fact.statement for fact in self.context.conditions]
         defined = [fact.value for fact in self.context.facts if isinstance(fact, Definition)]
         declared = [terms.real(name.removesuffix("_")) for name in self.context.sorts]
-        known = self._names(terms.built(Tuple, *formulas, *conditions, *defined, *declared, *self._sizes))
+        known = self.names(terms.built(Tuple, *formulas, *conditions, *defined, *declared, *self._sizes))
         if strangers := sorted(self.values.keys() - known.keys()):
             listed = ", ".join(sorted(name for name in known if name.isidentifier())) or "none"
             raise InputError(f"{strangers[0]} is set, but is no parameter here; the parameters are: {listed}")
@@ -176,8 +176,9 @@ class Setting:
 
     def value(self, formula: Basic) -> Any:
         """A float, a list or a list of rows. None if an entry has no real value that can be trusted."""
-        if not terms.kinds(self.context.expanded(formula)).isdisjoint((terms.Call, terms.Order)):
+        if terms.Call in terms.kinds(self.context.expanded(formula)):
             return None
+        formula = terms.as_typed(formula)
         rows = [list(map(_number, row)) for row in grids.rows_of(self.specimen(formula).of(formula))]
         if any(math.isnan(entry) for row in rows for entry in row):
             return None

@@ -77,17 +77,37 @@ def _extremum(parser: Parser, name: str) -> Node:
     """A minimum or the like over x, over x > 0, over x ∈ ℝ or over 1 ≤ i ≤ n."""
     start, end = parser.extent()
     marks = parser.find(start, end, notation.INEQUALITIES | {"∈"})
+    members = None
     if marks and parser.texts[marks[0]] == "∈":
-        if parser.texts[marks[0] + 1 : marks[0] + 2] != ["@double R"]:
-            raise Unreadable(f"{name} over a set is not computed")
-        end, marks = marks[0], []
+        members, end, marks = (marks[0] + 1, end), marks[0], []
     sides = [parser.between(a + 1, b) for a, b in pairwise([start - 1, *marks, end])]
     variable = sides[len(sides) == 3]
     if variable.kind != "sym":
         raise Unreadable(f"{name} over a set is not computed")
     tests = [Node("rel", sides[k : k + 2], parser.texts[mark]) for k, mark in enumerate(marks)]
+    tests += _membership(parser, name, variable, *members) if members else []
     body = calculus.extended(parser, parser.signed_term(), variable)
     return Node("extremum", (body, variable, Node("all", tests)), name)
+
+
+def _membership(parser: Parser, name: str, variable: Node, start: int, end: int) -> list[Node]:
+    """What it takes to be in ℝ, in ℝⁿ, in ℝ₊ or in an interval."""
+    first, *rest = (text for text in parser.texts[start:end] if text not in ("{", "}"))
+    if first == "@double R":
+        mark = "".join(rest[1:])
+        if sign := {"+": "≤", "≥0": "≤", ">0": "<", "++": "<"}.get(mark):
+            return [Node("rel", (number(0), variable), sign)]
+        if "_" not in rest:
+            return []
+    commas = [index for index in range(start, end) if parser.texts[index] == ","]
+    if first not in ("[", "(") or len(commas) != 1 or rest[-1] not in ("]", ")"):
+        raise Unreadable(f"{name} over a set is not computed")
+    lower, upper = parser.between(start + 1, commas[0]), parser.between(commas[0] + 1, end - 1)
+    signs = {"[": "≤", "]": "≤"}
+    return [
+        Node("rel", (lower, variable), signs.get(first, "<")),
+        Node("rel", (variable, upper), signs.get(rest[-1], "<")),
+    ]
 
 
 def _of_list(name: str, arguments: list[Node]) -> Node:

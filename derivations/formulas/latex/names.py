@@ -175,6 +175,8 @@ def _separators(parser: Parser, start: int, end: int) -> list[int]:
             if not re.match(r"\d,\d{3}(?!\d)", "".join(parser.texts[i - 1 : i + 5]))
             or parser.pieces[i + 1].spaced
         ]
+    norms = [index for index in marks if parser.texts[index] == "‖"]
+    marks = marks if len(norms) % 2 else [index for index in marks if index not in norms]
     bars = [index for index in marks if parser.texts[index] == "|"]
     if len(bars) % 2 or (len(bars) == 2 and bars[0] + 1 == bars[1]):
         return marks

@@ -46,18 +46,44 @@ def limit(sampler: Sampler, end: Value, side: str, integer: bool | None) -> Valu
     return settled(found[0].union(found[-1]))
 
 
+def trend(sampler: Sampler, end: Value, way: int, integer: bool | None) -> str | None:
+    """Whether a size "vanishes", "stays" off 0, "grows", or "wavers" under a bound. None if undefined."""
+    with ctx.workprec(max(ctx.prec, LIMIT_BITS)):
+        try:
+            found = _approached(sampler, end, way, integer)
+        except Unreachable:
+            values = sampler(_places(_remote(), end, way))
+            if (
+                None in values
+                or not ball(values[-1]).abs_upper() <= 1.01 * ball(values[0]).abs_upper() < 1e30
+            ):
+                raise
+            return "wavers"
+        if found is None or isinstance(found, float):
+            return None if found is None else "grows"
+        return "vanishes" if found.contains(0) else "stays"
+
+
+def _remote() -> list[Value]:
+    """Even log(log(x)) moves along these."""
+    return [arb(2) ** 2**bits for bits in (16, 64, 256, 1024)]
+
+
+def _places(steps: list[Value], end: Value, way: int) -> list[Value]:
+    return [
+        (step if end > 0 else -step) if isinstance(end, float) else add(end, way / step) for step in steps
+    ]
+
+
 def _approached(sampler: Sampler, end: Value, way: int, integer: bool | None) -> Value:
     """The limit from one side. The remote places decide it, unless the terms cancel or overflow there."""
     # Odd, even and fractional steps, so that an oscillation is not sampled in time with itself.
     near = [fmpq(3**40), fmpq(2 * 3**80), fmpq(3**160 + 2), fmpq(2 * 3**240 + 2)]
     near = near if integer else [step + fmpq(i + 1, 7) for i, step in enumerate(near)]
-    remote = [arb(2) ** 2**bits for bits in (16, 64, 256, 1024)]  # even log(log(x)) moves along these
+    remote = _remote()
     for steps, shrinking in ((remote, 0.3), (near, 1e-6)):
-        places = [
-            (step if end > 0 else -step) if isinstance(end, float) else add(end, way / step) for step in steps
-        ]
         try:
-            found = sampler(places)
+            found = sampler(_places(steps, end, way))
         except Unknown:
             continue
         if found[-1] is None and found[-2] is None:
@@ -83,6 +109,9 @@ def _runaway(values: list[Value], slowly: bool) -> float | None:
     for side in (1, -1) if all(isinstance(value, arb) for value in values) else ():
         rises = [side * (b - a) for a, b in pairwise(values)]
         if slowly and side * values[-1] > 0 and all(0 < 0.9 * a < b for a, b in pairwise(rises)):
+            return side * math.inf
+        # The logarithms of the near places rise by 40, 80 and 80 times log(3), and a little more.
+        if not slowly and side * values[-1] > 0 and 0 < 1.9 * rises[0] < rises[1] < 1.01 * rises[2]:
             return side * math.inf
         if all(0 < side * a * 10**4 < side * b for a, b in pairwise(values)):
             return side * math.inf
