@@ -197,14 +197,14 @@ def saturation(random):
             ("exp(-X^2) > 0", f"Normal(0, {s})", 1),
             ("1 + exp(-X) > 1", f"Exponential(1/{s})", 1),
             ("X > 0", f"Gamma(1/{s}, 1)", 1),
-            ("X > 10^-200", f"Density(X^(1/{s} - 1)/{s}, 0, 1)", 1 - Fraction(10 ** (-200 / s))),
+            ("X > 10^-200", f"Density(X^(1/{s} - 1)/{s}, 0, 1)", f"(1 - 10^(-200/{s}))"),
             ("X < 1", f"Beta(1, 1/{s})", 1),
             ("2^(-X) > 0", f"Poisson({s + 100})", 1),
             (f"X > 10^{s % 7 + 12}", f"Normal(10^{s % 7 + 12}, 1)", Fraction(1, 2)),
             ("exp(X) > exp(X - 1)", f"Normal(0, {s})", 1),
         ]
     )
-    claimed = random.choice([chance, chance, Fraction(4, 5) * chance])
+    claimed = random.choice([chance, chance, f"4/5*{chance}"])
     options = random.choice(["draws=20000", "draws=20000, prove=False"])
     return f"has_probability({event!r}, '{claimed}', 'X ~ {law}', {options})", claimed == chance
 
