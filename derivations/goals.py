@@ -9,11 +9,12 @@ from workings.derivations.errors import InputError, Unreadable
 from workings.derivations.formulas import objects, plain
 from workings.derivations.formulas.assumptions import Assumptions, conjuncts
 from workings.derivations.formulas.context import Condition
+from workings.derivations.formulas.conventions import with_whole_ranges
 from workings.derivations.formulas.declarations import Declaration, Declared, context_of
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.sentences import Sentence, habits_of, is_latex, pieces_of
 from workings.derivations.formulas.reading import MAX_LENGTH
-from workings.derivations.formulas.sorts import Function, Matrix
+from workings.derivations.formulas.sorts import Function, Matrix, Random
 from workings.derivations.formulas.terms import Call, parts_of
 from workings.derivations.matrices.inference import Typed, typed
 
@@ -112,8 +113,21 @@ class Sources:
         calls = (part for link in links for part in parts_of(link) if isinstance(part, Call))
         applied = {call.head.name for call in calls if call.head.is_Symbol}
         habits = self.habits._replace(functions=self.habits.functions | applied)
-        return Sentence(pieces_of(text), habits, self.reading).links()
+        sentence = Sentence(pieces_of(text), habits, self.reading)
+        links = sentence.links()
+        for law in sentence.laws_below():
+            self._add_law(law)
+        return links
+
+    def _add_law(self, law: Any) -> None:
+        known = (
+            found for found in self.declarations if isinstance(found, Declared) and found.name == law.name
+        )
+        if any(isinstance(found.sort, Random) and found.sort != law.sort for found in known):
+            raise Unreadable(f"{law.name} has two laws: give each variable a letter of its own")
+        self.declarations.append(law)
 
     def typed(self, formulas: Sequence[Basic]) -> Typed:
         """The formulas with a sort for every name, and their shapes checked."""
-        return typed(formulas, context_of(self.declarations, formulas))
+        context = context_of(self.declarations, formulas)
+        return typed([with_whole_ranges(formula, context) for formula in formulas], context)

@@ -88,6 +88,27 @@ def respelled(respelling: Respelling, formula: Basic, context: Context) -> Any:
     return terms.mapped(formula, lambda part: respelling(part, context))
 
 
+def with_whole_ranges(statement: Any, context: Context) -> Basic:
+    """An integral with no limits runs over the whole line, if nothing around it has its variable."""
+
+    def whole(other: Basic, part: Any) -> Basic | None:
+        if not isinstance(part, sympy.Integral) or (x := terms.variable_of(part)) in (None, *leaves(other)):
+            return None
+        span = built(sympy.Tuple, x, S.NegativeInfinity, S.Infinity)
+        return built(sympy.Integral, terms.mapped(part.args[0], partial(whole, other)), span)
+
+    if not statement.is_Relational:
+        return statement
+    implied = [
+        x for sort in context.sorts.values() if isinstance(sort, sorts.Function) for x in sort.variables
+    ]
+    sides = statement.args
+    outside = terms.mapped(statement, lambda part: S.One if isinstance(part, sympy.Integral) else None)
+    others = (context.expanded(built(sympy.Tuple, side, outside, *implied)) for side in sides[::-1])
+    pairs = zip(sides, others, strict=True)
+    return terms.with_args(statement, [terms.mapped(side, partial(whole, other)) for side, other in pairs])
+
+
 def rival_readings(statement: Basic, context: Context) -> Iterator[tuple[Basic, Context]]:
     """What else a statement may mean, with shapes that fit as well."""
     for respelling in (_sinc, _pseudoinverse, _permutation, partial(_pairs, statement.free_symbols)):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from workings.derivations import InputError
 from workings.verify import prove
 
 TALL = [r"A \in \mathbb{R}^{m \times n}", "m > n"]
@@ -28,6 +29,8 @@ def verdict(statement, assume):
         (r"(1 + \mathrm{i})^2 = 2 \mathrm{i}", ("= 2", "= 3"), []),
         (r"\sum_{i < j} a_i a_j = \frac12 \sum_{i \neq j} a_i a_j", (r"\frac12", ""), []),
         (r"\sum_{n=0}^\infty z^{-n} = \frac{z}{z - 1}", ("{z}", "{1}"), [r"z \in \mathbb{C}", "|z| > 2"]),
+        (r"\mathbb{E}_{x \sim \mathcal{N}(m, 1)}[x^2] = m^2 + 1", ("+ 1", ""), []),
+        (r"\int e^{-x^2} dx = \sqrt{\pi}", (r"\sqrt", ""), []),
         (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
     ],
 )
@@ -48,3 +51,8 @@ def test_it_holds_as_it_was_meant(statement, slip, assume):
 )
 def test_a_name_that_is_not_known_refutes_nothing(statement):
     assert verdict(statement, TALL) == "undecided"
+
+
+def test_expectations_under_two_unknown_laws_are_not_taken_for_one():
+    with pytest.raises(InputError, match="under p and q are not told apart"):
+        verdict(r"\mathbb{E}_p[f(x)] = \mathbb{E}_q[f(x)]", [])

@@ -19,7 +19,7 @@ from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Piece, cle
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.ellipses import without_dots
-from workings.derivations.formulas.latex.notation import BOLD, RELATIONS
+from workings.derivations.formulas.latex.notation import BOLD, COVARIANCES, MEANS, RELATIONS, VARIANCES
 from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.tokens import Problem, Source, Token, balanced, tokenise
 from workings.derivations.formulas.latex.tree import DOTS, Node, base_of
@@ -92,6 +92,21 @@ class Sentence:
         return [
             (terms.Link.of if sign == "≈" else relation_of)(a, sign, b) for (a, b), sign in pairs
         ] or formulas
+
+    def laws_below(self) -> Iterator[Declaration]:
+        """What the subscripts of expectations declare, as in E_{x ∼ 𝒩(0, 1)}."""
+        names, others = (*MEANS, *VARIANCES, *COVARIANCES, "Pr", "double P"), set()
+        for place, (name, mark) in enumerate(pairwise(self.texts)):
+            if name.lstrip("@") not in names or mark != "_" or name == "E":
+                continue
+            self.parser.at = place + 2
+            start, end = self.parser.extent()
+            if self.parser.find(start, end, ("∼",)):
+                yield from Sentence(self.parser.pieces[start:end], self.parser.habits).declarations()
+            else:
+                others.add(self.parser.spelled(start, end))
+        if len(others) > 1:
+            raise Unreadable(f"expectations under {' and '.join(sorted(others))} are not told apart")
 
     def clauses(self) -> Iterator[tuple[list[Span], list[Span], list[str]]]:
         """For each declaration: its subjects, its further sides, and the signs before those."""
