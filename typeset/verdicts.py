@@ -132,6 +132,11 @@ def listing(
         heaviest_first(filter(needs_attention, findings)), key=lambda f: (not f.ok, not is_source_fault(f))
     )
     blocks = [[*in_full(terminal, finding)] for finding in shown]
+    near = [f for f in findings if is_from_document(f) and f.verdict == Verdict.UNDECIDED and f.cause]
+    if near and not everything:
+        blocks.append(
+            [Text("Near misses, which something unwritten may explain:", "bold"), *map(brief, near)]
+        )
     last = [Text(coverage(review))] if review else []
     last.append(Text(summary(findings), "bold"))
     findings = [finding for finding in findings if not is_source_fault(finding)]

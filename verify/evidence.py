@@ -51,6 +51,13 @@ class Rejection:
 
 
 @dataclass(frozen=True)
+class Malformed:
+    """A formula that is wrong whatever its names stand for, as one with a bracket that is never closed."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
 class Survey:
     """A search that found nothing. `resolution` is the smallest error it would have seen, in words."""
 
@@ -75,9 +82,9 @@ class Premise:
     reason: str
 
 
-Evidence = Proof | Assurance | Counterexample | Rejection | Survey | Gap | Premise
+Evidence = Proof | Assurance | Counterexample | Rejection | Malformed | Survey | Gap | Premise
 
-_WEAKEST_FIRST = (Counterexample, Rejection, Gap, Survey, Premise, Assurance, Proof)
+_WEAKEST_FIRST = (Malformed, Counterexample, Rejection, Gap, Survey, Premise, Assurance, Proof)
 OWN_WORD = "the word of your own check"
 
 
@@ -97,6 +104,8 @@ def judge(evidence: Evidence) -> Finding:
         case Rejection(witness, level, method, remark):
             message = _joined(f"{witness} (false-alarm rate at most {level:.0e})", remark)
             return Finding(Verdict.REFUTED, message, method=method, witness=witness, ok=False)
+        case Malformed(reason):
+            return Finding(Verdict.REFUTED, reason, method="inspection", ok=False)
         case Survey(count, resolution, unit, method, remark):
             if count < 1:
                 return judge(Gap(_joined("no point could be tested", remark)))

@@ -211,6 +211,10 @@ class Term(Expr):
         """SymPy has no value for it."""
         return False
 
+    def _sympystr(self, printer: Any) -> str:
+        """SymPy would take a Transpose or a Trace for its own class of that name."""
+        return f"{type(self).__name__}({printer.stringify(self.args, ', ')})"
+
 
 class Unit(Symbol):
     """A unit of measure, which is no letter of the formula."""

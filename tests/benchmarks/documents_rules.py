@@ -44,7 +44,7 @@ def main():
 
 
 def is_alarm(outcome):
-    return isinstance(outcome, alarms.Ruling) and outcome.rule.role is Role.CHARGE
+    return getattr(getattr(outcome, "rule", None), "role", None) in (Role.CHARGE, Role.INSPECTION)
 
 
 if __name__ == "__main__":

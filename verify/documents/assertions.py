@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
@@ -64,6 +65,22 @@ class Assertion:
     previous: "Assertion | None" = None  # the one that it may follow from
     continued: bool = False  # its first side is the last of the display before
     conditions: "list[Assertion]" = field(default_factory=list)
+    formula: list[Piece] = field(default_factory=list)  # all of its passage
+
+    @property
+    def own_pieces(self) -> list[Piece]:
+        """Its sides with the signs between them."""
+        first, *rest = self.chain.sides
+        return first + [
+            it for sign, side in zip(self.chain.relations, rest, strict=True) for it in (sign, *side)
+        ]
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """What it declares. An inline formula is taken whole, as it may list several subjects."""
+        if self.passage.kind is Placement.DISPLAY:
+            return self.own_pieces
+        return self.formula[:-1] if self.formula[-1].text in ".,;" else self.formula
 
     @property
     def relations(self) -> list[str]:
@@ -103,7 +120,9 @@ def assertions_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
             for side in chain.sides:
                 sides.append(ChainSide(side, habits))
                 habits = _learnt(sides[-1])
-            statement = made[id(chain)] = Assertion(chain, passage, sides, place, display, stop)
+            statement = made[id(chain)] = Assertion(
+                chain, passage, sides, place, display, stop, formula=pieces
+            )
             if statement.checked:
                 if last and not chain.sides[0] and last.passage.opener.source is passage.opener.source:
                     sides[0], statement.continued = last.sides[-1], True

@@ -44,7 +44,9 @@ def review_documents(
     if seed < 0:
         raise InputError(f"the seed must not be negative, but it is {seed}")
     review = Review()
-    portions = (part for document in _documents(paths, review.files) for part in portions_of(document, seed))
+    portions = (
+        part for document in documents_at(paths, review.files) for part in portions_of(document, seed)
+    )
     with closing(_judged(portions, prove)) as results:
         for portion, result in results:
             _add(review, portion, result)
@@ -63,7 +65,7 @@ def review_edit(file: Path, main: Path, lines: Collection[int], *, seed: int = 0
     return review
 
 
-def _documents(paths: Sequence[str | Path], done: dict[Path, Path]) -> Iterator[Document]:
+def documents_at(paths: Sequence[str | Path], done: dict[Path, Path]) -> Iterator[Document]:
     """Whole documents first, and then the files that none of them includes. Each adds its files to `done`."""
     settings, mains = cache(settings_for), cache(mains_near)
     found: dict[Path, tuple[Files, Path]] = {}  # each file, with where it is read from and its folder on disk

@@ -7,12 +7,15 @@ import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Problem, Source
 from workings.derivations.formulas.terms import with_args
-from workings.verify.documents.meaning.alarms import Role, Ruling
+from workings.verify.documents.meaning.alarms import Misprint, Role, Ruling
 from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.comparison import FEWEST_POINTS
 from workings.verify.documents.meaning.judge import ChainStep, Judgement, Open, Taken
+from workings.verify.documents.meaning.mends import Mend
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.witnesses import counterexample
 from workings.verify.documents.wording import description, grounds, reservations
-from workings.verify.evidence import Gap, Premise, Survey, judge
+from workings.verify.evidence import Gap, Malformed, Premise, Survey, judge
 from workings.verify.verdict import Cause, Finding, Verdict
 
 READING = "reading"  # the method of a finding about the source, and not about a step
@@ -31,6 +34,10 @@ def finding_of(step: ChainStep, outcome: Judgement) -> Finding:
         case Ruling(rule):
             finding = _refutation(outcome) if rule.role is Role.CHARGE else _near_miss(outcome)
             finding = replace(finding, rule=rule.name)
+        case Misprint(rule, what):
+            finding = replace(judge(Malformed(what)), rule=rule.name)
+        case SortedAttempt():
+            finding = _by_sorts(outcome)
         case Taken(why, barred):
             finding = replace(judge(Premise(why)), rule=barred)
         case Open(why, barred):
@@ -73,21 +80,35 @@ def _survey(attempt: Attempt) -> Survey:
     )
 
 
+def _by_sorts(attempt: SortedAttempt) -> Finding:
+    finding, read_as = judge(attempt.evidence), "; ".join(attempt.question.read_as)
+    clauses = [finding.message, *grounds(attempt), *[f"read as {read_as}"] * bool(read_as)]
+    return replace(finding, message="; ".join(clauses))
+
+
 def _near_miss(excused: Ruling) -> Finding:
     rule, attempt, mend = excused
-    edit = f"; if not: {description(mend, attempt)}" if mend else ""
-    return judge(Gap(f"it fails as written, but {rule.sentence[0].lower()}{rule.sentence[1:-1]}{edit}"))
+    finding = judge(Gap(f"it fails as written, but {rule.sentence[0].lower()}{rule.sentence[1:-1]}"))
+    if mend is None:
+        return finding
+    cause = _cause(mend, attempt)
+    return replace(finding, cause=cause, message=f"{finding.message}; if not: {cause.description}")
+
+
+def _cause(mend: Mend, attempt: Attempt) -> Cause:
+    statement = attempt.goal.statement
+    mended = None if mend.within else with_args(statement, [*mend.sides, *statement.args[2:]])
+    return Cause(description(mend, attempt), mended, judge(Survey(FEWEST_POINTS, "")).verdict)
 
 
 def _refutation(alarm: Ruling) -> Finding:
     _, attempt, mend = alarm
-    finding, statement = judge(counterexample(attempt)), attempt.goal.statement
+    finding = _by_sorts(attempt) if isinstance(attempt, SortedAttempt) else judge(counterexample(attempt))
+    statement = attempt.goal.statement
     if finding.verdict != Verdict.REFUTED:
         return finding
     finding = replace(finding, statement=statement)
     if mend is None:
         return finding
-    mended = None if mend.within else with_args(statement, mend.sides)
-    held = attempt.compare(attempt.result.draws.spread, edited=mend.sides)
-    cause = Cause(description(mend, attempt), mended, judge(Survey(int(held.agree.sum()), "")).verdict)
+    cause = _cause(mend, attempt)
     return replace(finding, cause=cause, message=f"{finding.message}; likely cause: {cause.description}")

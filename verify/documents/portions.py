@@ -146,7 +146,7 @@ def judged(portion: Portion, prove: bool = False) -> Judged:
     steps = [step for step in judge.steps() if step.statement.place in places]
     findings, held = [], {}
     for number, step in enumerate(steps):
-        outcome, finding = _decided(judge, step)
+        outcome, finding = decided(judge, step)
         findings.append(replace(finding, label=step.statement.label(step.index)))
         if prove and isinstance(outcome, Attempt):
             held[number] = outcome
@@ -164,7 +164,7 @@ def judged(portion: Portion, prove: bool = False) -> Judged:
     )
 
 
-def _decided(judge: Judge, step: ChainStep) -> tuple[Judgement, Finding]:
+def decided(judge: Judge, step: ChainStep) -> tuple[Judgement, Finding]:
     try:
         with np.errstate(all="ignore"):
             outcome = judge.outcome(step)

@@ -16,6 +16,7 @@ from workings.verify.checking import check_all
 from workings.verify.claims import Claim
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.meaning.stated_ranges import inequalities
 from workings.verify.statements import claim
 from workings.verify.verdict import Finding, Verdict
@@ -51,6 +52,8 @@ def _checked(claims: deque[tuple[int, Claim]], seed: int) -> Iterator[tuple[int,
 def _claim(attempt: Attempt) -> Claim | None:
     """A step as a claim, if it means one thing and rests on nothing but ranges that the author gave."""
     meaning, result = attempt.meaning, attempt.result
+    if isinstance(attempt, SortedAttempt):
+        return None
     if (
         attempt.uses
         or attempt.premise

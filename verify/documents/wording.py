@@ -37,7 +37,12 @@ def _use(fact: Equation, attempt: Attempt) -> str:
 def grounds(attempt: Attempt) -> list[str]:
     """What a result rests on besides the step itself."""
     clauses = [f"reading {alternative}" for alternative in sorted(attempt.reading.taken)]
-    if attempt.uses:
+    if isinstance(attempt.tests, Assertion):
+        how = "put into" if attempt.uses else "by rearranging"
+        clauses.append(f"{how} the equation from {_where(attempt.tests, attempt)}")
+    elif attempt.tests:
+        clauses.append(f"as the density must have {attempt.tests}")
+    elif attempt.uses:
         clauses.append(
             f"with {', '.join(dict.fromkeys(_use(fact, attempt) for fact in attempt.uses.values()))}"
         )
@@ -66,6 +71,8 @@ def reservations(attempt: Attempt) -> list[str]:
 
 def description(mend: Mend, attempt: Attempt) -> str:
     """The slip that an edit mends."""
+    if attempt.tests:
+        return f"on the right, {mend.edit.described(MAX_QUOTED)}"
     if mend.within:
         return f"in the formula for {_use(mend.within, attempt)}, {mend.edit.described(MAX_QUOTED)}"
     lost = mend.side == 0 and mend.edit.slip in (Slip.EXTRA_FACTOR, Slip.EXTRA_TERM)

@@ -29,6 +29,7 @@ class Spread(Enum):
     USUAL = 16  # a quarter each: below 1, above 1, either, and of either sign
     SIMPLE = 24  # round numbers, for a witness
     WIDE = 96
+    FAR = 32  # from 1 to 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ class Drawn(dict[Symbol, Any]):
 
 
 def _positive_count(spread: Spread) -> int:
-    return spread.value // 2 if spread is Spread.WIDE else spread.value * 3 // 4
+    return {Spread.WIDE: spread.value // 2, Spread.FAR: spread.value}.get(spread, spread.value * 3 // 4)
 
 
 @lru_cache(maxsize=4096)
@@ -113,6 +114,8 @@ def _draw(name: str, spread: Spread, seed: int, allowed: Scalar, rows: int) -> A
         return low + (high - low) * share
     if spread is Spread.SIMPLE:
         size = rng.choice(_SIMPLE, shape)
+    elif spread is Spread.FAR:
+        size = np.round(1000**unit, 1)
     elif spread is Spread.WIDE:
         size = np.round(0.05 * 200**unit, 2)
     else:

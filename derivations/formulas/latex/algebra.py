@@ -79,10 +79,13 @@ def with_order(parser: Parser, node: Node) -> Node:
     order = parser.spelled(start, end)
     if order == "F" or (order == "2" and not parser.habits.special):
         return node
-    if order not in ("1", "2", "∞", "p"):
-        raise Unreadable("only the Frobenius norm and the p-norms of a vector are computed")
     norm = node.args[0] if node.kind == "pow" else node
-    found = function("p-norm", *norm.args, parser.between(start, end))
+    if order in ("1", "2", "∞", "p"):
+        found = function("p-norm", *norm.args, parser.between(start, end))
+    elif parser.habits.special:
+        raise Unreadable("only the Frobenius norm and the p-norms of a vector are computed")
+    else:
+        found = Node("apply", (symbol(f"‖‖_{order}"), *norm.args))
     return power(found, node.args[1]) if node.kind == "pow" else found
 
 
@@ -123,6 +126,10 @@ def matrix(parser: Parser) -> Node:
         raise Unreadable("the rows of a matrix differ in length")
     if any("dots" in cell.kinds for row in rows for cell in row):
         raise Unreadable("a matrix with dots is not read")
+    if [len(row) for row in rows] == [1, 1] and parser.reading.takes(
+        "a column as a binomial coefficient", False
+    ):
+        return function("binomial", rows[0][0], rows[1][0])
     return Node("matrix", [cell for row in rows for cell in row], str(len(rows[0])))
 
 

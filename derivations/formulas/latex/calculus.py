@@ -228,7 +228,12 @@ def variable_of(parser: Parser, body: Node, likely: frozenset[str]) -> Node:
     recent = [name for name in parser.habits.variables if name in symbols]
     ranked = sorted(
         symbols.keys() - heads,
-        key=lambda name: (name not in likely, name not in recent[:1], name not in USUAL_VARIABLES, name),
+        key=lambda name: (
+            name not in likely,
+            name not in recent[:1],
+            f"{USUAL_VARIABLES}{name}".index(name),
+            name,
+        ),
     )
     if not ranked:
         return symbol("the variable")
@@ -275,6 +280,11 @@ def _limit(parser: Parser) -> Node:
     below, _ = _scripts(parser)
     if below:
         below = below[0], [*parser.find(*below, (";",)), below[1]][0]
+    if below and (arrow := "".join(parser.texts[below[1] - 4 : below[1]])) in ("^2→0", "^2→∞"):  # σ² → 0
+        root, target = parser.between(below[0], below[1] - 4), ZERO if arrow[-1] == "0" else INFINITY
+        return Node(
+            "lim", (extended(parser, parser.signed_term(), root), root, target), "+" * (target == ZERO)
+        )
     variable, (start, end) = _setting(parser, below, ("→",)) if below else (None, (0, 0))
     if variable is None:
         raise Unreadable("a limit does not say what tends to what")

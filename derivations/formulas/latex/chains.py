@@ -59,6 +59,16 @@ def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
         if ranged and not chain.relations and 0 < len(chain.sides[0]) < 6:  # a, b > 0
             chain.link, chain.relations = Junction.CONDITION, following.relations
             chain.sides.append(following.sides[1])
+    for place, chain in enumerate(cutter.chains):
+        dotted = any(
+            [piece.text for piece in it.sides[0][:1]] == ["…"] and not it.relations
+            for it in cutter.chains[place + 1 : place + 3]
+        )
+        if dotted and [sign.text for sign in chain.relations] == ["="] and len(chain.sides[0]) == 1:
+            chain.link, chain.relations = (
+                Junction.CONDITION,
+                [chain.relations[0]._replace(text="≥")],
+            )  # j = 1, …, n
     return [chain for chain in cutter.chains if chain.sides != [[]]]
 
 
@@ -208,6 +218,8 @@ class _Cutter:
                 chain.doubtful.add(len(chain.relations))
         if word in ("and", "or"):
             self.aside()
+            if word == "or" and self.main.conditions and self.main.conditions[-1] is self.current:
+                self.main.conditions.pop()  # an alternative is no condition
         elif word in notation.CONSEQUENCE_WORDS:
             self.start(Junction.NONE)
         else:

@@ -121,12 +121,28 @@ class _Cleaner:
     def group(self, items: list[Item]) -> None:
         pieces = self.cleaned(items)
         last = self.out[-1].text if self.out else ""
-        if len(pieces) == 1 and (pieces[0].text[0] == "@" or pieces[0].text in notation.RELATIONS):
+        if len(pieces) == 1 and (
+            pieces[0].text[0] == "@" or pieces[0].text in (*notation.RELATIONS, "\\nabla")
+        ):
             self.emit(pieces[0].text)
+        elif (
+            len(pieces) == 1 and pieces[0].text in ".,;" and not last.isdigit() and not self.awaits_argument()
+        ):
+            self.emit(pieces[0].text)  # punctuation that a macro has put in braces
+        elif (split := _two_marks(pieces)) and last == "^":  # x^{*T} is (x^*)^T
+            self.emit(split[0], "^", split[1])
         elif len(pieces) == 1 and pieces[0].text in _WEDGES and last == "^":
             self.token(pieces[0].text)
         elif self.peek() in ("_", "^", "'", "(") and _is_name(pieces) and not self.awaits_argument():
             self.emit(*(piece.text for piece in pieces))  # {x}_t, as macros leave it, is x_t
+        elif (
+            pieces
+            and pieces[0].text == "("
+            and last[:6] == "@bold "
+            and _is_bracket(pieces)
+            and not self.awaits_argument()
+        ):
+            self.out += pieces  # Q{(s)^T}, as equation editors write it
         elif len(pieces) == 1 and pieces[0].text == "," and self.out and self.out[-1].text.isdigit():
             self.emit("\\<comma>")
         elif any(item.text == "\\over" for item in items) and not (self.out and self.out[-1].text in "^_"):
@@ -277,8 +293,15 @@ class _Cleaner:
             self.emit(NOTE + apart.lower())  # \mathrm{for~all}
         elif word.replace(".", "").isalnum() and (font in notation.FONTS or word[0].isalpha()):
             self.emit(f"@{notation.FONTS.get(font, '')}{word}")
+        elif (
+            font in notation.FONTS and _is_name(pieces) and notation.FONTS[font] not in word
+        ):  # an accent inside
+            self.out += [
+                piece._replace(text=f"@{notation.FONTS[font]}{piece.text}") if piece.text.isalpha() else piece
+                for piece in pieces
+            ]
         elif font in notation.FONTS or not re.fullmatch(r"[^\W\d][\w/·^{} -]*", word):
-            self.braced(pieces)
+            self.braced(pieces[1:-1] if _is_name(pieces) and pieces[0].text == "{" else pieces)
         else:  # a compound unit, such as m/s^2
             self.emit(*re.findall(r"@[^\W\d_]+|\S", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
 
@@ -414,6 +437,19 @@ class _Cleaner:
 
 def _is_function(command: str) -> bool:
     return command == "\\Pr" or (command[1:] in notation.FUNCTIONS and command not in notation.ACCENTS)
+
+
+def _two_marks(pieces: list[Piece]) -> list[str]:
+    texts = [piece.text for piece in pieces]
+    return (
+        texts
+        if len(texts) == 2 and texts[0] in "*'" and texts[1] in ("T", "@T", "\\top", "\\dagger", "2")
+        else []
+    )
+
+
+def _is_bracket(pieces: list[Piece]) -> bool:
+    return [piece.text for piece in pieces if piece.text in ("(", ")", *notation.SIGNS)] == ["(", ")"]
 
 
 def _is_name(pieces: list[Piece]) -> bool:

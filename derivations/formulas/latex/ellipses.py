@@ -21,6 +21,8 @@ from workings.derivations.formulas.latex.tree import (
 
 _INDEX = symbol("the index")
 _OPEN_ENDS = (DOTS, neg(DOTS))
+FURTHER_TERMS = "the dots as the further terms of the sum"
+TERMWISE = frozenset({FURTHER_TERMS})  # readings in which each written term is checked
 _UNCLEAR = "the pattern of its ellipsis is not clear"
 
 
@@ -55,10 +57,8 @@ def closings(left: Node, right: Node) -> Iterator[tuple[str, tuple[Node, Node]]]
             continue
         if other.kind == "sum" and other.args[3] == INFINITY:
             last = add(other.args[2], number(len(terms.args) - 1))
-            yield (
-                "the dots as the further terms of the sum",
-                (terms, other.with_args((*other.args[:3], last))),
-            )
+            part = other.with_args((*other.args[:3], last))
+            yield FURTHER_TERMS, (terms, part) if series is left else (part, terms)
         ratio = div(terms.args[-1], terms.args[-2])
         rest = div(mul(terms.args[-1], ratio), add(ONE, neg(ratio)))
         converges = Node("rel", (function("abs", ratio), ONE), "<")

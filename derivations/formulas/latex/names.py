@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 SET_SIGNS = {"\\cap": "∩", "\\cup": "∪", "\\setminus": "∖", "\\backslash": "∖", '"and': "∧", '"or': "∨"}
 _SEPARATORS = RELATIONS | {",", ";", "|", "‖", ":", *SET_SIGNS}
 _MARKS = ("*", "+", "-", "\\bullet", "\\pm", "±")
+_TAGS = ("→", "≺", "\\oplus", "\\ominus", "\\boxdot", "\\sharp", "\\flat", "\\diamond", "\\#")
 _CONSTANTS = {"e": EULER, "π": PI}
 
 
@@ -92,6 +93,11 @@ def decorated(parser: Parser) -> Node:
             raise Unreadable(f"{text} over '{parser.spelled(start, end)}' has no fixed meaning")
     else:
         base = text.removeprefix("@")
+    return with_scripts(parser, base, subscripts)
+
+
+def with_scripts(parser: Parser, base: str, subscripts: list[Node]) -> Node:
+    """A symbol with the primes, subscripts and labels that come next."""
     while (mark := parser.peek()) in ("_", "'", "^"):
         start = parser.at
         parser.at += 1
@@ -133,6 +139,9 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
     word = len(texts) == 1 and texts[0][0] in '@"' and len(texts[0]) > 2 and texts[0][1:].isalpha()
     if word or (len(texts) == 1 and texts[0] in _MARKS):
         return f"^{parser.spelled(start, end)}"
+    if _is_label(parser, start, end):  # such as i, g or g′ → g
+        subscripts += [symbol(text.lstrip("@")) for text in texts if is_letter(text)]
+        return f"^{'{' + parser.spelled(start, end) + '}'}"
     if texts[:1] == ["("] and parser.partner.get(start) == end - 1:
         inner = parser.spelled(start, end)
         usual = len(texts) == 3
@@ -140,6 +149,13 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
             subscripts += _items(parser, start + 1, end - 1)
             return "^()"
     return None
+
+
+def _is_label(parser: Parser, start: int, end: int) -> bool:
+    """Whether a superscript has a sign that no exponent has."""
+    texts = parser.texts[start:end]
+    listed = parser.find(start, end, (",", "→", ";", ":", "|")) and texts.count("|") < 2
+    return bool(listed) or (len(texts) == 1 and texts[0] in _TAGS)
 
 
 def subscripts_next(parser: Parser) -> list[Node]:
@@ -183,6 +199,19 @@ def _separators(parser: Parser, start: int, end: int) -> list[int]:
     return [index for index in marks if index not in bars]
 
 
+def _argument(parser: Parser, start: int, end: int) -> Node:
+    """In a document, an argument that is a set or a placeholder is an unknown function of its letters."""
+    try:
+        return parser.between(start, end)
+    except Unreadable:
+        texts = parser.texts[start:end]
+        if parser.habits.special or not (texts == ["·"] or not {*SET_SIGNS, "\\emptyset"}.isdisjoint(texts)):
+            raise
+        letters = [symbol(text.lstrip("@")) for text in dict.fromkeys(texts) if is_letter(text)]
+        name = symbol("".join(texts))
+        return Node("apply", (name, *letters), "," * (len(letters) - 1)) if letters else name
+
+
 def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
     """Consume a bracket, and give the separators in it and what they separate."""
     start, close = parser.at + 1, parser.closing()
@@ -190,7 +219,7 @@ def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
     arguments, first = [], start
     for stop in [*marks, close]:
         if start < stop or not marks:
-            argument = parser.between(start, stop)
+            argument = _argument(parser, start, stop)
             arguments.append(symbol("…") if argument == DOTS else argument)
         start = stop + 1
     if len(arguments) < min(2, len(marks)) or (len(arguments) < 2 and parser.find(first, close, RELATIONS)):

@@ -119,6 +119,7 @@ IGNORED = (
     SIZES
     | {" "}
     | _commands(
+        "hookrightarrow "
         "! displaystyle textstyle scriptstyle limits nolimits nonumber notag middle hidewidth strut mathstrut"
         " allowbreak qedhere qed relax protect par small footnotesize scriptsize normalsize it"
         " hline scriptscriptstyle displaylimits tiny large Large LARGE huge unboldmath normalfont xspace"
@@ -164,6 +165,7 @@ ACCENTS = {
     **dict.fromkeys(_commands("hat widehat"), HAT),
     **dict.fromkeys(_commands("tilde widetilde"), "\u0303"),
     **dict.fromkeys(_commands("vec overrightarrow underline"), ARROW),
+    "\\overleftarrow": "\u20d6",
     "\\dot": DOT,
     "\\ddot": DOT * 2,
     "\\check": "\u030c",

@@ -308,4 +308,6 @@ class Parser(Cursor):
             return function(_FENCES[opener], node)
         if opener != "{" and calculus.limits_next(self):
             return calculus.evaluated(self, node)
+        if opener == "{" and node.kind == "sym" and self.peek() == "_":  # {x^*}_k
+            return names.with_scripts(self, base_of(node), list(node.args[1:]))
         return algebra.subscripted(self, node) if opener != "{" and self.accept("_") else node

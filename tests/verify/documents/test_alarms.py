@@ -7,13 +7,14 @@ from workings.verify.documents.meaning.alarms import RULES, Role
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_a_rule_decides_its_example(check, verdicts, monkeypatch, rule):
     decided = {finding.rule: finding.verdict for finding in check(rule.example)}
-    if rule.role is Role.CHARGE:
+    if rule.role in (Role.CHARGE, Role.INSPECTION):
         assert decided[rule.name] == "refuted"
     else:
         assert rule.name in decided or "tested" in decided.values()
-        assert "r" not in verdicts(rule.example)
+        raised = verdicts(rule.example).count("r")
+        assert raised == (rule.name == "same-slip")
         monkeypatch.setattr(alarms, "RULES", [other for other in RULES if other is not rule])
-        assert "r" in verdicts(rule.example)
+        assert verdicts(rule.example).count("r") > raised
 
 
 @pytest.mark.parametrize("letter", ["m", "c", "d", "G", "Z", r"\hbar", "k_B", r"\epsilon"])

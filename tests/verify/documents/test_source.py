@@ -39,7 +39,6 @@ def test_every_display_is_read(verdicts, wrapper):
         r"\verb|$$#$$|",
         r"\iffalse $$#$$ \fi",
         r"\end{document} $$#$$",
-        "$#$",
     ],
 )
 def test_what_is_not_displayed_is_not_checked(verdicts, wrapper):

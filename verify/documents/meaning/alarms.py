@@ -1,63 +1,73 @@
 """The table of reasons for an alarm, and for silence.
 
 An equation to be solved, a definition and a substitution all fail as identities, so a failure alone is no
-alarm. The rules are asked in order. A *bar* says that the step need not be an identity. A *charge* says what
-shows that it was meant to follow. An *excuse* names something unwritten that would explain it all the same.
-A rule's docstring is its sentence, and its example is its test.
+alarm. The rules are asked in order. An *inspection* finds a slip that shows without calculating. A *bar* says
+that the step need not be an identity. A *charge* says what shows that it was meant to follow. An *excuse*
+names something unwritten that would explain it all the same. A rule's docstring is its sentence, and its
+example is its test.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from enum import Enum
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import combining
 
 import numpy as np
 from sympy import Piecewise, Symbol
 
 from workings.derivations.formulas import terms
+from workings.derivations.formulas.declarations import Declared
 from workings.derivations.formulas.latex.calculus import is_mark
+from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.conversion import converted
-from workings.derivations.formulas.latex.notation import TRIGONOMETRIC
+from workings.derivations.formulas.latex.ellipses import TERMWISE
+from workings.derivations.formulas.latex.notation import ARROW, HAT, INEQUALITIES, ORDERS, TRIGONOMETRIC
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import EULER, INFINITY, ZERO, Node, base_of, mul, neg, nodes_of
 from workings.derivations.formulas.latex.units import DECIBEL
+from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.consequences import MASS
 from workings.verify.documents.meaning.exploration import Exploration
 from workings.verify.documents.meaning.failures import COMPUTING, Failure, Position
-from workings.verify.documents.meaning.guessed_shapes import is_marked
+from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.mends import Mend, names_in
+from workings.verify.documents.meaning.misprints import idle_index, unpaired
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips.edits import Slip
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
 SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 24
-MAX_FORMULAS = 3  # definitions, other than numbers, that an alarm may rest on
-OTHER_READINGS = 3  # in which an edit is looked for
+MAX_FORMULAS = 5  # definitions, other than numbers, that an alarm may rest on
+OTHER_READINGS, RIVALS = 3, 2  # readings, and ways to use the definitions, in which an edit is looked for
 NEAR = 0.3  # a relative difference
 _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
 _LETTERS = (Symbol, terms.Entry)
+Test = Callable[[Any], Mend | str | bool | None]
 
 
 class Role(Enum):
     """What a rule does when it applies."""
 
+    INSPECTION = "inspection"
     BAR = "bar"
     CHARGE = "charge"
     EXCUSE = "excuse"
 
 
 class AlarmRule(NamedTuple):
-    """One reason. A charge may answer with the edit that mends the step."""
+    """One reason. An inspection answers with what it saw, and a charge may answer with an edit."""
 
     name: str
     role: Role
     sentence: str
     example: str
-    applies: Callable[[Failure], Mend | bool | None]
+    applies: Test
 
 
 class Ruling(NamedTuple):
@@ -67,18 +77,36 @@ class Ruling(NamedTuple):
     attempt: Attempt
     mend: Mend | None
 
+    @property
+    def accuses_the_right(self) -> bool:
+        """Whether it is an alarm whose slip may be on the right side, and so spoil later steps."""
+        return self.rule.role is Role.CHARGE and bool(not self.mend or self.mend.side or self.attempt.tests)
+
+
+class Misprint(NamedTuple):
+    """What an inspection saw."""
+
+    rule: AlarmRule
+    what: str
+
 
 RULES: list[AlarmRule] = []
 
 
-def rule(role: Role, example: str) -> Callable[[Callable[[Failure], Mend | bool | None]], None]:
+def rule(role: Role, example: str) -> Callable[[Test], None]:
     """Enter a function in the table."""
 
-    def enter(applies: Callable[[Failure], Mend | bool | None]) -> None:
+    def enter(applies: Test) -> None:
         name, sentence = applies.__name__.replace("_", "-"), applies.__doc__ or ""
         RULES.append(AlarmRule(name, role, sentence, example, applies))
 
     return enter
+
+
+def misprint(step: Exploration) -> Misprint | None:
+    """What the first inspection that applies has seen."""
+    seen = ((entry, entry.applies(step)) for entry in RULES if entry.role is Role.INSPECTION)
+    return next((Misprint(entry, str(what)) for entry, what in seen if what), None)
 
 
 def ruling(failure: Failure) -> Ruling | None:
@@ -101,21 +129,75 @@ def step_ruling(exploration: Exploration, position: Position) -> Ruling | None:
     found = next(rulings, None)
     if found and (found.mend or exploration.found):
         return found
+    if found and found.attempt.all_declared:
+        return found
     return next((other for other in rulings if other and other.mend), found)
 
 
 def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
     usual = [attempt for attempt in exploration.usual if not attempt.shared]
+    if exploration.refutation and (exploration.refutation.all_declared or not exploration.refutation.odd):
+        yield exploration.refutation
+    yield from (it for it in exploration.failed if it.reading.taken & TERMWISE and not it.odd)
     if not usual:
         return
+    alike = [it for it in exploration.usual if not it.odd and it.result.status is Status.FAILS]
+    alike = [it for it in alike if it is not exploration.refutation]
     closest = min(usual, key=lambda attempt: len(attempt.odd))
-    yield from dict.fromkeys((usual[0], closest) if closest.odd else (closest,))
-    # As with i² = -1, a reading that leaves fewer unknowns.
-    unknowns = set[str]().union(*usual[0].atoms)
-    others = [
-        other for other in exploration.failed if other.reading.taken and not other.uses and not other.odd
-    ]
-    yield from islice((other for other in others if set() < other.atoms[0] < unknowns), OTHER_READINGS)
+    yield from dict.fromkeys([*alike[:RIVALS], *(it for it in (usual[0], closest) if it.odd or not alike)])
+    # A reading that finds a constant or a special function, as i² = -1 does, leaves fewer unknowns.
+    unknowns, kinds = set[str]().union(*usual[0].atoms), usual[0].meaning.kinds | {"pow", "mul"}
+    others = [it for it in exploration.failed if it.reading.taken and not it.uses and not it.odd]
+    known = (it for it in others if it.meaning.swaps or it.meaning.kinds - kinds)
+    yield from islice((it for it in known if set() < it.atoms[0] < unknowns), OTHER_READINGS)
+
+
+# Inspections
+
+
+@rule(Role.INSPECTION, r"\[ y = \exp(-(x - m)^2 + 1 \]")
+def lone_bracket(step: Exploration) -> str | None:
+    """A round bracket has no partner."""
+    statement = step.site.statement
+    if not statement.checked or not any(unpaired(side.pieces) for side in step.sides if side.tree is None):
+        return None
+    if any(unpaired(other.formula) for other in step.site.knowledge.next_to(statement)):
+        return None  # one formula in two displays
+    opened, closed = (sum(piece.text == sign for piece in statement.formula) for sign in "()")
+    what = f"the display opens {opened} round brackets and closes {closed}"
+    return what if unpaired(statement.formula) else None
+
+
+@rule(Role.INSPECTION, r"\[ s = \sum_{j=1}^n a_j + \sum_{i=1}^n b_j \]")
+def free_index(step: Exploration) -> str | None:
+    """The terms of a sum lack its index, and have another that is free on that side only."""
+    left, right = (side.tree for side in step.sides)
+    found = idle_index(right, left) if left and right else None
+    return found and "a sum runs over {}, but its terms have {}, which the other side lacks".format(*found)
+
+
+@rule(Role.INSPECTION, r"Let $A \in \mathbb{R}^{m \times n}$, $x \in \mathbb{R}^m$. Then \[ y = A x + x . \]")
+def shapes_do_not_fit(step: Exploration) -> str | None:
+    """The shapes that its own sentence declares do not fit."""
+    scope, trees = step.site.scope, [side.tree for side in step.sides if side.tree]
+    if not scope.complete or not scope.habits.matrices or len(trees) < 2:
+        return None
+    vectors = {
+        it.name.name
+        for it in scope.declarations
+        if isinstance(it, Declared) and getattr(it.sort, "columns", 0) == 1
+    }
+    pairs = (
+        pair
+        for tree in trees
+        for node in nodes_of(tree)
+        if node.kind == "mul"
+        for pair in pairwise(node.args)
+    )
+    if any(a.text in vectors and b.text in scope.habits.matrices for a, b in pairs):
+        return None  # some write vectors as rows
+    undeclared = trees[1].free - scope.habits.values
+    return None if undeclared or step.as_declared() else step.misfit
 
 
 # Bars
@@ -127,17 +209,21 @@ def unclear_extent(f: Failure) -> bool:
     return f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
 
 
-@rule(Role.BAR, r"\section{A} \[ q = 1 - p \] \section{B} \[ y = p + p^2 = pq \]")
+@rule(Role.BAR, r"\chapter{A} \[ q = 1 - p \] \chapter{B} \[ y = p + p^2 = pq \]")
 def distant_definition(f: Failure) -> bool:
     """It fails with definitions that are many, or may not be in force here."""
     if sum(bool(fact.value.free) for fact in f.uses.values()) > MAX_FORMULAS:
         return True
+    cited = f.knowledge.cited(f.statement)
+    drawn = not f.numbers and f.size >= SMALLEST_FIRST and (not f.first or f.follows)
     for name, value, source, partial in (fact for fact in f.uses.values() if not f.is_tied(fact)):
         standard = source.passage.topic < 0  # a density, whose formula may not hold below 0
         if partial and not f.meaning.kinds.isdisjoint(("int", "sum", "infinity")):
             in_force = standard and not any(neg(INFINITY) in nodes_of(tree) for tree in f.attempt.trees)
         else:
-            nearby = standard or source.passage.topic == f.statement.passage.topic
+            nearby = standard or source.passage.topic == f.statement.passage.topic or source in cited
+            # A long formula that one edit brings to agree with a definition was drawn from it.
+            nearby |= drawn and source.passage.chapter == f.statement.passage.chapter and bool(value.free)
             in_force = nearby or (not value.free and f.knowledge.is_constant(name))
             in_force &= is_name(name) and not (name.kind == "sym" and name.text in f.meaning.variables)
         if not in_force:
@@ -148,21 +234,22 @@ def distant_definition(f: Failure) -> bool:
 @rule(Role.BAR, r"\[ f(x) = x^2 \] Another: \[ f(x) = x^3 \]")
 def new_definition(f: Failure) -> bool:
     """It gives a name a value, which need not be the one that it had."""
-    if not f.like_sides:
+    if not f.like_sides or f.attempt.all_declared:
         return False
     if f.uses and (is_name(f.left) or is_name(f.right)):
-        restated = not f.numbers and 2 * max(f.left.size, f.right.size) >= SMALLEST_RESTATED
-        return not f.self_contained and not restated
+        large = not f.numbers and 2 * max(f.left.size, f.right.size) >= SMALLEST_RESTATED
+        again = not f.numbers and (f.follows or not f.first or f.position.restated)
+        return not f.self_contained and not (again and (large or f.follows))
     return f.first and is_name(f.left) and f.left.kind not in ("mean", "cov")
 
 
 @rule(Role.BAR, r"\[ 2x^2 = x \cdot 3 \cdot x \]")
 def short_equation(f: Failure) -> bool:
     """It is so short, or leans so on values, that it may be an equation for its unknown."""
-    if not f.like_sides or (f.uses and (is_name(f.left) or is_name(f.right))):
+    if not f.like_sides or f.attempt.all_declared or (f.uses and (is_name(f.left) or is_name(f.right))):
         return False
     if f.first and not f.computes:
-        return f.size < SMALLEST_FIRST or not f.self_contained
+        return f.size < SMALLEST_FIRST or not (f.self_contained or f.follows)
     return bool(f.right.free) if f.numbers else f.size < SMALLEST_LATER and not f.computes
 
 
@@ -190,6 +277,38 @@ def _seeks_a_limit(f: Failure) -> bool:
 def _edit(f: Failure) -> Mend | None:
     """The edit that mends a step between like sides."""
     return f.mender.first(lambda mend: f.sandwiched or f.is_telling(mend), f.blamed)
+
+
+@rule(Role.CHARGE, r"Let $A, B \in \mathbb{R}^{n \times n}$. Then \[ (AB)^{-1} = A^{-1} B^{-1} . \]")
+def false_as_stated(f: Failure) -> Mend | bool | None:
+    """Its sentence says "let …, then", declares every name, and assumes nothing in other words."""
+    if not isinstance(f.attempt, SortedAttempt) or not f.attempt.all_declared:
+        return None
+    if f.attempt.works_something_out:
+        introduced = f.right.free <= f.knowledge.glossary.letters(f.statement) | f.left.free
+        return f.mender.first(bool) or (f.relation not in INEQUALITIES and (introduced or not f.odd))
+    if is_name(f.left) or (f.odd and not _should_cancel(f)):
+        return None
+    return f.mender.first(f.substitutes_nothing) or f.relation not in INEQUALITIES
+
+
+@rule(Role.CHARGE, r"The equation \[ y'' + 9y = 0 \] has the solution \[ y(t) = A \cos 9t + B \sin 9t . \]")
+def is_no_solution(f: Failure) -> Mend | bool | None:
+    """It is drawn from an earlier equation, and does not satisfy it."""
+    source = f.attempt.tests
+    if not isinstance(source, Assertion) or f.attempt.result.status is not Status.FAILS:
+        return None
+    adjacent = source is f.statement.previous
+    if not f.follows and not (adjacent and f.statement.chain.link is Junction.IMPLIES):
+        return None
+    one_sentence = adjacent and not source.ends_sentence and f.said(r"(has|have) the( general)? solution \$")
+    return f.mender.in_a_definition() or (one_sentence and not f.open_ended)
+
+
+@rule(Role.CHARGE, r"It has the probability density \[ f(x) = a^2 e^{-a x}, \quad x \ge 0 . \]")
+def mass_is_not_one(f: Failure) -> Mend | None:
+    """It is called a probability density, and has a total mass of 1 only after one small edit."""
+    return f.mender.in_a_definition() if f.attempt.tests == MASS and not f.attempt.result.holds else None
 
 
 @rule(Role.CHARGE, r"\[ 7x = 1 \implies x = -1/7 \]")
@@ -226,7 +345,7 @@ def false_arithmetic(f: Failure) -> Mend | bool | None:
     if not f.same_unknowns or not f.numbers:
         return None
     if f.relation == "=":
-        return _edit(f) or (f.self_contained and not f.open_ended)
+        return _edit(f) or (f.self_contained and not f.open_ended and not f.attempt.reading.taken)
     if f.open_ended or f.meaning.matrices or is_name(f.left) or f.right.free:
         return None
     if f.relation != "≈":
@@ -254,7 +373,12 @@ def worked_example(f: Failure) -> bool:
 @rule(Role.CHARGE, r"\[ \int_0^1 a x \, dx = e^a \]")
 def plain_calculation(f: Failure) -> bool:
     """It evaluates something, or goes on with a chain, among the same plain symbols."""
-    if not f.same_unknowns or f.numbers or f.open_ended or f.meaning.matrices or f.relation == "≈":
+    if not f.same_unknowns or f.numbers or f.open_ended or f.relation == "≈":
+        return False
+    if f.meaning.matrices or isinstance(f.attempt, SortedAttempt):
+        inverted = f.left.kind == "pow" and f.left.args[0].kind == f.right.kind == "matrix"
+        return inverted and not f.uses and not f.meaning.matrices
+    if f.attempt.reading.taken & TERMWISE:  # terms may have been merged, or left out for being 0
         return False
     later = not f.first and f.size >= SMALLEST_FIRST
     if f.relation != "=":
@@ -266,13 +390,15 @@ def plain_calculation(f: Failure) -> bool:
 @rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
 def fails_to_cancel(f: Failure) -> Mend | None:
     """A letter that stands several times on the left, and not on the right, cancels after one small edit."""
-    left, right = f.attempt.atoms
     if not f.odd or f.uses or f.attempt.premise or f.relation != "=" or (f.first and not f.computes):
         return None
+    return f.mender.first(f.substitutes_nothing, 0) if _should_cancel(f) else None
+
+
+def _should_cancel(f: Failure) -> bool:
+    left, right = f.attempt.atoms
     counts = Counter(node.text.replace(terms.INVERSE, "") for node in f.left.walk() if node.kind == "sym")
-    if right - left or any(counts[name] < 2 for name in left - right) or ZERO in (f.left, f.right):
-        return None
-    return f.mender.first(f.substitutes_nothing, 0)
+    return right <= left and all(counts[name] > 1 for name in left - right) and ZERO not in (f.left, f.right)
 
 
 def _has_plain_odd_letters(f: Failure) -> bool:
@@ -305,6 +431,25 @@ def _drops_the_odd_factor(mend: Mend, f: Failure) -> bool:
     return mend.edit.slip is Slip.EXTRA_FACTOR and bool(f.odd) and names_in(mend.edit.old) == f.odd
 
 
+@rule(Role.CHARGE, r"Let $n$ be large. \[ y = \sum_{j=1}^m (a + b_j) = n a + \sum_{j=1}^m b_j \]")
+def letter_astray(f: Failure) -> Mend | None:
+    """A letter stands once for another that its side has elsewhere, so it is no substitution."""
+    if not _has_plain_odd_letters(f) or len(f.odd) > 1 or f.size < SMALLEST_FIRST or f.position.explained:
+        return None
+    (name,) = f.odd
+    side = int(name in f.attempt.atoms[1])
+    letters = Counter(node.text for node in f.attempt.written[side].walk() if node.kind == "sym")
+    if letters[name] > 1 or f.knowledge.is_constrained(name):
+        return None
+
+    def exchanges(mend: Mend) -> bool:
+        old, new = (getattr(part, "name", "") for part in (mend.edit.old, mend.edit.new))
+        wanted = mend.edit.slip is Slip.LETTER and old == name and new in letters
+        return wanted and not mend.undoes_the_step and not f.knowledge.is_constrained(new)
+
+    return f.mender.first(exchanges, side)
+
+
 @rule(Role.CHARGE, r"\[ y = \sum_{k=0}^n \binom nk p^k = (1 + p)^k \]")
 def misplaced_variable(f: Failure) -> Mend | None:
     """A free letter stands for the variable of a sum or an integral, or the reverse."""
@@ -325,6 +470,20 @@ def divergent(f: Failure) -> Mend | None:
         return None
     side = f.attempt.divergent_side
     return None if side is None else f.mender.first(f.substitutes_nothing, side)
+
+
+# Excuses
+
+
+@rule(Role.EXCUSE, r"\[ y = s(a + b) = a + sb = sa + sb \]")
+def same_slip(f: Failure) -> bool:
+    """A slip that has been reported already explains it."""
+    mend = f.mend
+    wrong = mend.within.value if mend and mend.within else None if mend and mend.side else f.left
+    if f.attempt.tests or wrong is None or wrong not in f.position.accused:
+        return False
+    f.mend = None  # so that it is listed as no near miss
+    return True
 
 
 # Excuses: the step is not asserted of real numbers
@@ -350,19 +509,45 @@ def disowned(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ c = 2 O(n) + n - O(n) = n + 3 O(n) \]")
 def order_symbol(f: Failure) -> bool:
     """It has an O-term, which stands for another function each time."""
-    return any(base_of(head) in ("O", "o", "script O") for head in f.meaning.heads)
+    return not isinstance(f.attempt, SortedAttempt) and any(
+        base_of(head) in ORDERS for head in f.meaning.heads
+    )
 
 
 @rule(Role.EXCUSE, r"\[ L = m \vec r \times \vec v + \vec s = -m \vec v \times \vec r + \vec s \]")
 def product_of_vectors(f: Failure) -> bool:
     """It multiplies vectors, in a way that numbers do not show."""
     products = f.meaning.of_kind("mul") if "transpose" not in f.meaning.kinds else []
-    return any(sum(any(map(is_marked, nodes_of(part))) for part in node.args) > 1 for node in products)
+    vectors = {
+        node for node in f.meaning.symbols if is_marked(node) and (not is_capital(node) or ARROW in node.text)
+    }
+    crossed = any(piece.crossed for piece in f.statement.own_pieces) and f.meaning.matrices
+    vectors -= {node for node in vectors if len(node.args) > 2}  # an entry
+    factors = ([part for part in node.args if "apply" not in part.kinds] for node in products)
+    several = any(sum(not vectors.isdisjoint(nodes_of(part)) for part in parts) > 1 for parts in factors)
+    return (crossed or several) and not isinstance(f.attempt, SortedAttempt)
 
 
 @rule(Role.EXCUSE, r"\[ H = x^2 + p^2 - i(xp - px) = x^2 + p^2 + 1 \]")
 def operators(f: Failure) -> bool:
-    """It keeps AB and BA apart, so its letters may not commute."""
+    """Its letters may not commute: they are called operators, or it keeps AB and BA apart."""
+    if isinstance(f.attempt, SortedAttempt):
+        return False
+    hatted = [
+        [node for node in nodes_of(side) if node.kind == "sym" and HAT in node.text]
+        for side in (f.left, f.right)
+    ]
+    called = any("operator" in f.knowledge.glossary.qualities(name, f.statement) for name in f.meaning.free)
+    if (
+        called
+        or (hatted[0] and "conjugate" in f.meaning.kinds)
+        or f.said_nearby("grassmann|anti ?commut\\w+")
+    ):
+        return True
+    if hatted[0] != hatted[1] and set(hatted[0]) == set(hatted[1]) and any(map(is_capital, hatted[0])):
+        return not f.meaning.matrices
+    if hatted[0] and f.said_nearby("operators?|commutators?"):
+        return True
     for side in (f.left, f.right):
         differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
         if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
@@ -406,7 +591,12 @@ def other_quadrant(f: Failure) -> bool:
 def not_eulers_number(f: Failure) -> bool:
     """Its e is never raised to a power, so it may be a charge or an eccentricity."""
     powers = (node.args for node in f.meaning.of_kind("pow"))
-    return not f.mend and "e" in f.meaning.kinds and all(a != EULER or b.text == "2" for a, b in powers)
+    return (
+        not f.mend
+        and not f.attempt.all_declared
+        and "e" in f.meaning.kinds
+        and all(a != EULER or b.text == "2" for a, b in powers)
+    )
 
 
 # Excuses: something unwritten would do what the edit does
@@ -443,7 +633,11 @@ def start_of_a_series(f: Failure) -> bool:
 def hidden_dependence(f: Failure) -> bool:
     """A letter under a derivative may depend on its variable."""
     others = any(node.args[0].free - node.args[1].free for node in f.meaning.of_kind("deriv"))
-    return others and (f.guesswork or f.mended_by(lambda mend: mend.edit.slip is Slip.EXTRA_TERM))
+    return (
+        others
+        and not f.attempt.tests
+        and (f.guesswork or f.mended_by(lambda mend: mend.edit.slip is Slip.EXTRA_TERM))
+    )
 
 
 @rule(Role.EXCUSE, r"\[ p(u) = \frac1Z e^{-(u^2 - 2um)} = \frac1Z e^{-(u - m)^2} \]")
@@ -536,6 +730,12 @@ def idempotent(f: Failure) -> bool:
     return two_valued and f.mended_by(lowers)
 
 
+@rule(Role.EXCUSE, r"\[ q = (W a + b)^T (W a - b) = a^T W W a - b^T b + a^T W^T b - b^T W^T a \]")
+def symmetric(f: Failure) -> bool:
+    """It holds if its matrices are symmetric."""
+    return not f.attempt.all_declared and f.attempt.holds_for_special_matrices()
+
+
 @rule(Role.EXCUSE, r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]")
 def deliberate_change(f: Failure) -> bool:
     """The edit would undo all that the step does, so the step applies a fact or states an equation."""
@@ -545,9 +745,13 @@ def deliberate_change(f: Failure) -> bool:
         number = mend.edit.slip is Slip.NUMBER and not isinstance(mend.edit.around, terms.Entry)
         return not mend.undoes_the_step or (plain and (number or mend.edit.slip is Slip.SIGN))
 
-    if not f.like_sides or f.numbers or f.sandwiched or not f.mend:
+    if not f.like_sides or f.numbers or f.sandwiched or not f.mend or f.attempt.all_declared:
         return False
-    if f.first and plain and f.mended_by(lambda mend: mend.undoes_the_step and is_slip(mend)):
+    if (
+        (f.first or f.position.restated)
+        and plain
+        and f.mended_by(lambda mend: mend.undoes_the_step and is_slip(mend))
+    ):
         return True
     return not is_slip(f.mend) and not f.mended_by(lambda mend: is_slip(mend) and f.is_telling(mend))
 
@@ -558,16 +762,16 @@ def deliberate_change(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ y = \log 100 + \sin 30 = 2 + \frac12 \]")
 def other_reading(f: Failure) -> bool:
     """It may hold in another reading, or if its random variables are independent."""
-    return not f.attempt.premise and (not f.exploration.exhaust() or f.exploration.found is not None)
+    return f.is_about_its_sides and (not f.exploration.exhaust() or f.exploration.found is not None)
 
 
 @rule(Role.EXCUSE, r"\[ y = 2 |t - 7| + t = 3t - 14 \]")
 def nearly_holds(f: Failure) -> bool:
     """It holds on a part of its range, for scalars, or but for a last digit."""
-    return not f.attempt.premise and (f.exploration.nearly_holds or f.attempt.holds_somewhere())
+    return f.is_about_its_sides and (f.exploration.nearly_holds or f.attempt.holds_somewhere())
 
 
 @rule(Role.EXCUSE, r"\[ x^2 + y^2 = -1 \] \[ z = (x + y)^2 - x y = x^2 + 3xy + y^2 \]")
 def equation_nearby(f: Failure) -> bool:
     """It may rest on an equation nearby."""
-    return not f.attempt.premise and f.position.constrained(f.attempt)
+    return f.is_about_its_sides and f.position.constrained(f.attempt)

@@ -6,16 +6,19 @@ from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import ctx
 from sympy import Expr, S
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.context import Condition, Context, Definition
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
-from workings.derivations.formulas.latex.tree import ZERO, Node
+from workings.derivations.formulas.latex.tree import ZERO, Node, mul, nodes_of
 from workings.derivations.formulas.relations import RELATIONS
+from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.numeric.evaluation.floats.rules import Array
 from workings.numeric.evaluation.floats.screen import Budget, Screen, TooCostly
 from workings.verify.documents.assertions import Assertion
@@ -29,6 +32,7 @@ from workings.verify.documents.meaning.comparison import (
     status_of,
 )
 from workings.verify.documents.meaning.expansions import Expansion, Pair
+from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.guessed_shapes import shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.knowledge import Knowledge
@@ -43,6 +47,7 @@ from workings.verify.witness.specimens import Specimen
 Compared = tuple[Expr, Expr]
 
 ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
+FAR_NUMBER = 5  # in a step, which may put a turn beyond the usual points
 DIMENSION = 3  # of the matrices whose sizes are guessed
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})
@@ -67,6 +72,7 @@ class Site:
     relation: str
     seed: int
     budget: Budget = field(default_factory=Budget)
+    scope: Scope = field(default_factory=lambda: Scope([], [], False))
 
 
 class Attempt:
@@ -90,6 +96,7 @@ class Attempt:
         self.lowering = Lowering(self.meaning)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
+        self.tests: Assertion | str = ""  # if it puts the step's result into an equation, or finds its mass
         self._screens: dict[tuple[Spread, bool], tuple[Screen, Array]] = {}
 
     @cached_property
@@ -102,7 +109,28 @@ class Attempt:
         formula = self.lowering.formula
         stated = [Definition(formula(name), formula(used.value)) for name, used in self.uses.items()]
         sizes = [Definition(terms.real(name), S(dimension)) for name in self.meaning.dimensions]
-        return Context(self.lowering.sorts(values), (*stated, *sizes, *self.lowering.definitions(dimension)))
+        halves = {f"half of {name}": sorts.COUNT for name in self._parities}
+        sizes += [
+            Definition(terms.real(name), terms.plus(terms.times(S(2), terms.real(f"half of {name}")), S(odd)))
+            for name, odd in self._parities.items()
+        ]
+        known = self.lowering.sorts(values) | halves
+        return Context(known, (*stated, *sizes, *self.lowering.definitions(dimension)))
+
+    @cached_property
+    def _parities(self) -> dict[str, int]:
+        """The names that the words call even or odd, with 0 or 1."""
+        glossary, plain = (
+            self.site.knowledge.glossary,
+            self.meaning.free - {h.text for h in self.meaning.heads},
+        )
+        said = {
+            name: glossary.qualities(name, self.site.statement)
+            for name in sorted(plain - self.meaning.variables)
+        }
+        return {
+            name: int("odd" in words) for name, words in said.items() if len(words & {"even", "odd"}) == 1
+        }
 
     def redefined(self, name: Node, value: Expr) -> Context:
         """The step's context, with another value for one of the names that it uses."""
@@ -160,7 +188,12 @@ class Attempt:
 
     def conditions(self, prose: bool) -> list[Node]:
         """Stated inequalities among this step's names, such as a < b."""
-        return inequalities(self.site.knowledge.conditions(self.site.statement, prose), self.meaning.free)
+        knowledge, at, names = self.site.knowledge, self.site.statement, self.meaning.free
+        found = inequalities(knowledge.conditions(at, prose), names)
+        for said in (it for name in sorted(names) if prose for it in knowledge.glossary.described(name, at)):
+            if "opposite signs" in said.qualities:
+                found.append(Node("rel", (mul(*said.names), ZERO), "<"))
+        return found
 
     def _screen(self, spread: Spread, prose: bool) -> tuple[Screen, Array]:
         """The points of a spread, and which of them meet the conditions."""
@@ -171,7 +204,7 @@ class Attempt:
                 conditions.append(
                     Condition(relation_of(left, "=", right), unknown=terms.real(self.premise.unknown))
                 )
-            known = self.lowering.sorts(self.ranges(True)) if prose else self.goal.context.sorts
+            known = {**self.goal.context.sorts, **(self.lowering.sorts(self.ranges(True)) if prose else {})}
             draws = Draws(spread, self.site.seed, known)
             self._screens[spread, prose] = screened(self.specimen, conditions, draws, self.site.budget)
         return self._screens[spread, prose]
@@ -183,7 +216,61 @@ class Attempt:
         restated = self.trees[0] == self.trees[1]
         if found.holds and self.meaning.matrices and not restated and not self._among_matrices():
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
-        return found
+        if found.holds and self._has_no_value():
+            return found._replace(status=Status.NO_VALUE)
+        if found.holds and self._turns_far_away():
+            return found._replace(status=Status.HOLDS_IN_PART)
+        return found._replace(status=Status.VACUOUS) if found.holds and self._is_vacuous(found) else found
+
+    def _has_no_value(self) -> bool:
+        """Whether balls deny a value to an integral or a limit among numbers, which floats may just miss."""
+        if self.meaning.free or self.meaning.kinds.isdisjoint(("int", "lim")):
+            return False
+        with ctx.workprec(BITS):
+            try:
+                for core in self.cores:
+                    Evaluator({}).value(core)
+            except Undefined:
+                return True
+            except Unknown:
+                pass
+        return False
+
+    def _turns_far_away(self) -> bool:
+        """Whether a step with a kink or an order fails beyond the numbers that it holds, as |x - 10| does."""
+        numbers = (float(node.text) for node in self.meaning.of_kind("num"))
+        if (
+            not (self.branches and self.meaning.free and max(numbers, default=0) >= FAR_NUMBER)
+            or self.premise
+        ):
+            return False
+        far = self.compare(Spread.FAR, prose=True)
+        return bool(np.count_nonzero(far.differ) >= FEWEST_POINTS)
+
+    def _is_vacuous(self, found: Comparison) -> bool:
+        """Whether no small edit would have been seen, as when a definition makes every term 0."""
+        if self.site.relation in INEQUALITIES:
+            here = self.site.statement.passage.topic
+            borrowed = not any(self.atoms) and any(
+                it.statement.passage.topic != here for it in self.uses.values()
+            )
+            left, right = ({node for node in nodes_of(tree) if node.kind == "apply"} for tree in self.trees)
+            # One sample function says nothing of how its values are ordered.
+            return (
+                borrowed
+                or left != right
+                or (bool(self.reading.taken) and np.allclose(found.left, found.right))
+            )
+        if np.any(abs(found.left) > 0) or np.any(abs(found.right) > 0):
+            return False
+        slopes = self.meaning.of_kind("deriv")
+        constant = any(
+            not node.args[0].mentions(node.args[1].text) and node.args[0].kind != "deriv" for node in slopes
+        )
+        unknown = constant and ZERO in self.written and any(node in self.written for node in slopes)
+        opens = self.written[0] is self.site.statement.sides[0].tree and not self.site.statement.continued
+        zeros = [used.value == ZERO for used in self.uses.values()]
+        return unknown or (any(zeros) and ((opens and all(zeros)) or ZERO not in self.written))
 
     @property
     def divergent_side(self) -> int | None:
@@ -193,6 +280,15 @@ class Attempt:
             return None
         wide = self.compare(Spread.WIDE)
         return None if np.isfinite(wide.left - wide.right).any() else finite.index(False)
+
+    @property
+    def all_declared(self) -> bool:
+        """Whether its own sentence gives all that it assumes, so that nothing is left to guess."""
+        return False
+
+    def holds_for_special_matrices(self) -> bool:
+        """Whether it holds once its square matrices are symmetric."""
+        return False
 
     def holds_somewhere(self) -> bool:
         """Whether it holds on a part of the range, if only far from the usual points."""

@@ -20,6 +20,7 @@ class Status(Enum):
     HOLDS_IN_PART = auto()
     HOLDS_FOR_SCALARS = auto()  # but was not seen to for vectors and matrices
     NEARLY_HOLDS = auto()  # but for the last printed digit
+    VACUOUS = auto()  # it holds, but so would a slip in it
     FAILS = auto()
     NO_VALUE = auto()
 

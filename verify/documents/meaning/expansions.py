@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
@@ -69,7 +68,8 @@ def expansions(written: Pair, knowledge: Knowledge, at: Assertion) -> Iterator[E
                 break
             yield Expansion(trees, uses, shared)
             if rank == turn == 0 and len(uses) > 1:
-                yield from (Expansion(*substituted(written, {name: uses[name]})) for name in islice(uses, 3))
+                alone = sorted(uses, key=lambda name: uses[name].statement not in knowledge.cited(at))
+                yield from (Expansion(*substituted(written, {name: uses[name]})) for name in alone[:3])
             found = _defined(trees, uses, False, knowledge, at) if uses else {}
             if not found:
                 found, shared = _defined(trees, uses, True, knowledge, at), True
@@ -93,6 +93,7 @@ def _defined(
         if fact.name in trees and fact.value in trees and not is_name(fact.name):
             return False  # to say it twice is no evidence
         far = fact.statement.passage.topic != at.passage.topic and not knowledge.is_local(fact.statement, at)
+        far &= fact.statement not in knowledge.cited(at)
         if far and not fact.value.free and not numerical:
             return False
         # A special value for a name on both sides could hide a slip, so it must be stated close by.
@@ -122,7 +123,7 @@ def far_apart(trees: Pair) -> bool:
 def cannot_hold(trees: Pair) -> bool:
     """Whether one side depends on a plain symbol that the other lacks, so that no evaluation is needed."""
     kinds = trees[0].kinds | trees[1].kinds
-    if not kinds.isdisjoint(("trace", "det", "abs", "dots")):
+    if not kinds.isdisjoint(("trace", "det", "abs", "dots", "pi")):
         return False
     constants = ("C", "c") if "antideriv" in kinds else ()
     for tree, other in (trees, trees[::-1]):

@@ -5,17 +5,23 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from workings.derivations.errors import Unreadable
+from workings.derivations.formulas.latex.conversion import TYPED
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import closings
 from workings.derivations.formulas.latex.notation import SPECIAL
+from workings.derivations.formulas.latex.tree import add, neg
 from workings.numeric.evaluation.floats.screen import TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning.attempts import Attempt, Given, Site
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.consequences import MASS, Consequence
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
+from workings.verify.documents.meaning.knowledge import is_name
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
+MAX_SORTED = 3  # attempts with written-out matrices
 MAX_COMBINED = 40  # readings with several
 MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
 
@@ -29,22 +35,38 @@ class Exploration:
         self.found: Attempt | None = None
         self.obstacle = ""  # why the usual reading has no value
         self.offered: dict[str, bool] = {}
+        self.misfit = ""  # how the declared shapes fail to fit
+        self._sorted_left = MAX_SORTED
+        self._declared_tried = False
         self._near = False  # some use of the definitions brought the sides' letters close
         self._tried: set[frozenset[str]] = set()
 
     @property
     def usual(self) -> list[Attempt]:
         """The failed attempts of the usual reading."""
-        return [attempt for attempt in self.failed if not attempt.reading.taken and not attempt.premise]
+        return [
+            attempt
+            for attempt in self.failed
+            if not (attempt.reading.taken or attempt.premise or attempt.tests)
+        ]
 
     @property
     def nearly_holds(self) -> bool:
         """Whether some attempt held for part of the range, for scalars, or but for a last digit."""
-        near = (Status.HOLDS_IN_PART, Status.HOLDS_FOR_SCALARS, Status.NEARLY_HOLDS)
+        near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS}
+        unconfirmed = [
+            it for it in self.failed if it.result.status is Status.HOLDS_FOR_SCALARS and not it.odd
+        ]
+        among_sorts = {it.trees for it in self.failed if isinstance(it, SortedAttempt)}
+        if unconfirmed and (unconfirmed[0].reading.taken or unconfirmed[0].trees not in among_sorts):
+            near.add(Status.HOLDS_FOR_SCALARS)
         return any(not attempt.odd and attempt.result.status in near for attempt in self.failed)
 
     def run(self) -> Attempt | None:
         """Try the usual reading, then each single departure from it, then the readings of final dots."""
+        scope = self.site.scope
+        if scope.beyond_reals and self.as_declared():
+            return self.found
         if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
             any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
@@ -54,7 +76,51 @@ class Exploration:
                 self._attempt(Reading(frozenset({name})), trees, Expansion(trees, {}))
                 for name, trees in closings(left, right)
             )
+        if not self.found and scope.complete and not scope.beyond_reals:
+            self.as_declared()
         return self.found
+
+    def as_declared(self) -> bool:
+        """Try the step as it stands, read in the light of the declarations."""
+        if self._declared_tried:
+            return self.found is not None
+        self._declared_tried = True
+        scope, known = self.site.scope, self.sides[0].habits
+        habits = scope.habits._replace(
+            functions=scope.habits.functions | (known.functions - scope.habits.values),
+            variables=known.variables,
+        )
+        left, right = (ChainSide(side.pieces, habits).tree for side in self.sides)
+        if left is None or right is None:
+            return False
+        if not scope.complete and (far_apart((left, right)) or cannot_hold((left, right))):
+            return False
+        return self._tried_as(SortedAttempt, Reading(), (left, right), Expansion((left, right), {}))
+
+    def rearranges(self, other: Assertion) -> bool:
+        """Whether the step is an equation with terms moved across, which needs no symbol to solve for."""
+        (left, right), first, last = (
+            (side.tree for side in self.sides),
+            other.sides[0].tree,
+            other.sides[-1].tree,
+        )
+        if not (left and right and first and last) or set(other.relations) != {"="} or is_name(first):
+            return False
+        if (left.kinds | right.kinds).isdisjoint(("apply", "deriv", "mean", "transpose")):
+            return False
+        for gap in (add(first, neg(last)), add(last, neg(first))):
+            sides = left, add(right, gap)
+            if self.satisfies(Consequence(sides, Expansion(sides, {}), other)):
+                return True
+        return False
+
+    def satisfies(self, consequence: Consequence) -> bool:
+        """Try an equation that the step's result must turn into an identity."""
+        tried = len(self.failed)
+        holds = self._attempt(Reading(), consequence.written, consequence.way)
+        for attempt in [*self.failed[tried:], *filter(None, [self.found])]:
+            attempt.tests = consequence.source or MASS
+        return holds
 
     def _defines(self) -> bool:
         """Whether the left side is a name, which no definition brings near enough for a reading to matter."""
@@ -117,19 +183,57 @@ class Exploration:
         return False
 
     def _attempt(self, reading: Reading, written: Pair, way: Expansion, premise: Given | None = None) -> bool:
+        """Numbers first, as they are quick. What they cannot tell goes to the engine for sorts."""
+        tried, kinds = len(self.failed), way.trees[0].kinds | way.trees[1].kinds
+        if premise and not all(side.kinds.isdisjoint(TYPED) for side in (*premise.sides, *way.trees)):
+            return False  # to solve for entries in exact numbers takes too long
+        if kinds.isdisjoint(TYPED):
+            if self._tried_as(Attempt, reading, written, way, premise):
+                return True
+            if [it.result.status for it in self.failed[tried:]] != [Status.HOLDS_FOR_SCALARS]:
+                return False
+        if (not self._sorted_left) or reading.taken or (not way.uses and not premise and self.refutation):
+            return False
+        self._sorted_left -= 1
+        return self._tried_as(SortedAttempt, reading, written, way, premise)
+
+    @property
+    def refutation(self) -> Attempt | None:
+        """The failure of the step as it stands, among the sorts of its names."""
+        plain = (it for it in self.failed if not it.uses and not it.premise)
+        return next((it for it in plain if isinstance(it, SortedAttempt)), None)
+
+    def _tried_as(
+        self,
+        kind: type[Attempt],
+        reading: Reading,
+        written: Pair,
+        way: Expansion,
+        premise: Given | None = None,
+    ) -> bool:
+        attempt = None
         try:
-            attempt = Attempt(self.site, reading, written, way, premise)
+            attempt = kind(self.site, reading, written, way, premise)
             holds = attempt.result.holds
         except TooCostly:
             raise
         except Unreadable as error:
-            self.obstacle = self.obstacle or ("" if way.uses or reading.taken or premise else str(error))
+            if not (way.uses or reading.taken or premise):
+                self.obstacle = self.obstacle or str(error)
+                self.misfit = self.misfit or getattr(attempt, "misfit", "")
             return False
+        if holds and kind is Attempt and not premise and self._is_overruled(way.uses or reading.taken):
+            return False  # as numbers commute, though the step's matrices do not
         if holds:
             self.found = attempt
         else:
             self.failed.append(attempt)
         return holds
+
+    def _is_overruled(self, beyond: object) -> bool:
+        """Whether the step fails among its declared sorts, and an attempt goes no way `beyond` them."""
+        refuted = self.refutation if self.site.scope.beyond_reals else None
+        return refuted is not None and (refuted.all_declared or not (beyond or refuted.meaning.random))
 
 
 def _premises(statement: Assertion, step: Pair) -> Iterator[Given]:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from workings.derivations.formulas.latex.tree import Node
+from workings.derivations.formulas.sorts import Joint
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
@@ -17,6 +19,12 @@ from workings.verify.slips.edits import Slip
 COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
 # The document may know more of these than it writes in formulas.
 OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
+_DRAWING = (
+    r"substitut\w+|insert\w+|plugg\w+|combin\w+|rearrang\w+|simplif\w+|rewrit\w+|expand\w+|solv\w+|solution"
+    r"|integrat(es|ing)|differentiating|gives?|yields?|becomes?|leads? to|we (get|obtain|find|arrive)"
+    r"|results? in|therefore|thus|hence|so that|equivalently|it follows|only if"
+    r"|multiply\w*|divid\w+|cancel\w*|collect\w*|factor(ing| out)|(written|expressed) as"
+)
 
 
 class Blame(NamedTuple):
@@ -30,8 +38,10 @@ class Position(NamedTuple):
     """Where a step stands in its chain. The costly questions are answered only when asked."""
 
     first: bool
+    restated: bool  # its row repeats the left side of the row before, so the two right sides are compared
     explained: bool  # a reason is written beside it
     doubtful: bool  # where a side ends is a guess
+    accused: set[Node | None]  # the sides that an alarm has been raised on
     blamed: Callable[[], Blame | None]
     solved: Callable[[], bool]  # the document goes on to treat it as an equation
     constrained: Callable[[Attempt], bool]  # an equation nearby lets it hold, or may
@@ -55,7 +65,26 @@ class Failure:
     @cached_property
     def same_unknowns(self) -> bool:
         """Whether the sides have the same unknowns, and differ."""
-        return not self.odd and not self.attempt.premise and self.attempt.result.status is Status.FAILS
+        own = not self.attempt.premise and not self.attempt.tests
+        return own and not self.odd and self.attempt.result.status is Status.FAILS
+
+    @cached_property
+    def follows(self) -> bool:
+        """Whether the words say that it is drawn from what came before, and is no other case."""
+        if self.said(
+            r"(similar\w*|analog\w+|likewise|instead|other|cases?|when|defin\w+|limit)( \w+){0,12} \$"
+        ):
+            return False
+        sources = {fact.statement for fact in self.uses.values()} | {self.attempt.tests}
+        cites = not sources.isdisjoint(self.knowledge.cited(self.statement))
+        return cites or self.said(rf"({_DRAWING})( \w+){{0,16}}( [:.])? \$")
+
+    @property
+    def is_about_its_sides(self) -> bool:
+        """Whether the step's own sides were compared, and its sentence leaves room for more to be known."""
+        joint = any(isinstance(sort, Joint) for sort in self.attempt.goal.context.sorts.values())
+        settled = self.attempt.all_declared and (joint or self.attempt.site.scope.beyond_reals)
+        return not (self.attempt.premise or self.attempt.tests or settled)
 
     @property
     def like_sides(self) -> bool:
@@ -88,7 +117,9 @@ class Failure:
         return not self.uses and (blame := self.position.blamed()) is not None and blame.direct
 
     def is_tied(self, fact: Equation) -> bool:
-        """Whether a definition is a directive, or a condition in the step's own row."""
+        """Whether a definition is a directive, a condition in the step's own row, or the step's result."""
+        if fact.statement is self.statement:
+            return True
         return (
             fact.statement in self.statement.conditions or fact.statement.passage.kind is Placement.DIRECTIVE
         )
@@ -126,6 +157,8 @@ class Failure:
 
     def mended_by(self, wanted: Callable[[Mend], bool]) -> bool:
         """Whether an edit of some kind explains the failure as well as the charge's. It becomes `mend`."""
+        if self.attempt.all_declared:
+            return False
         if not self.like_sides:
             return self.mend is not None and wanted(self.mend)
         if self.sandwiched or (self.numbers and self.self_contained):
@@ -137,4 +170,4 @@ class Failure:
     @property
     def guesswork(self) -> bool:
         """Whether the alarm has no edit, no neighbours that agree and no plain numbers to stand on."""
-        return self.mend is None and not self.numbers and not self.sandwiched
+        return not (self.mend or self.numbers or self.sandwiched or self.attempt.all_declared)

@@ -7,17 +7,28 @@ from functools import cache
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
-from workings.derivations.formulas.latex.tree import nodes_of
+from workings.derivations.formulas.latex.tree import Node, nodes_of
 from workings.numeric.evaluation.floats.screen import TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
-from workings.verify.documents.meaning.alarms import Role, Ruling, ruling, step_ruling
+from workings.verify.documents.meaning.alarms import (
+    SMALLEST_FIRST,
+    Misprint,
+    Role,
+    Ruling,
+    misprint,
+    ruling,
+    step_ruling,
+)
 from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.consequences import masses, solved_equations
 from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.exploration import Exploration
-from workings.verify.documents.meaning.failures import Blame, Failure, Position
+from workings.verify.documents.meaning.failures import COMPUTING, Blame, Failure, Position
+from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import Knowledge, is_name
+from workings.verify.documents.source.passages import Placement
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,21 @@ class ChainStep:
         """Whether it opens its chain."""
         return self.index == 0 and not self.statement.continued
 
+    @property
+    def restated(self) -> ChainSide | None:
+        """The last side of the row before, if this row has the same left side and neither is one case."""
+        here, before = self.statement, self.statement.previous
+        if not self.first or self.relation != "=" or before is None or before.passage is not here.passage:
+            return None
+        left = here.sides[0].tree
+        same = (
+            left is not None and left.free and before.sides[0].tree is left and set(before.relations) == {"="}
+        )
+        rows = here.chain.link in (Junction.ROW, Junction.IMPLIES) and not (
+            here.conditions or before.conditions
+        )
+        return before.sides[-1] if same and rows and before.sides[-1].tree else None
+
 
 @dataclass(frozen=True)
 class Taken:
@@ -59,7 +85,7 @@ class Open:
     rule: str = ""  # that barred an alarm
 
 
-Judgement = Attempt | Ruling | Taken | Open  # an attempt is one that held
+Judgement = Attempt | Ruling | Misprint | Taken | Open  # an attempt is one that held
 
 
 class Judge:
@@ -68,71 +94,142 @@ class Judge:
     def __init__(self, knowledge: Knowledge, seed: int) -> None:
         self.knowledge, self.seed = knowledge, seed
         self._follows: set[Assertion] = set()  # rows that were shown to follow from the row before
+        self._accused: set[Node | None] = set()
+        self._misprinted: set[int] = set()  # the places of displays
         self._next = {other.previous: other for other in knowledge.statements if other.previous}
 
     def steps(self) -> Iterator[ChainStep]:
-        """The steps of the displayed chains."""
+        """The steps of the displayed chains, and those of inline ones that work something out."""
         for statement in self.knowledge.statements:
-            if statement.checked:
-                places = (i for i, relation in enumerate(statement.relations) if relation in STEP_RELATIONS)
-                yield from (ChainStep(statement, index) for index in places)
+            for index, relation in enumerate(statement.relations):
+                step = ChainStep(statement, index)
+                displayed = statement.checked and (relation in STEP_RELATIONS or self._is_claimed(step))
+                if displayed or (statement.passage.kind is Placement.INLINE and _calculates(step)):
+                    yield step
+
+    def _is_claimed(self, step: ChainStep) -> bool:
+        """Whether a sign that mostly declares, as ∼ and ≻ do, is that of a claim."""
+        left = step.sides[0].tree
+        return (
+            step.relation in "∼≻⪰≼⊰"
+            and left is not None
+            and left.kind != "sym"
+            and self._scope(step.statement, step.sides).complete
+        )
 
     def outcome(self, step: ChainStep) -> Judgement:
         """What can be said of a step."""
         passage, line = step.statement.passage, step.statement.chain.relations[step.index].line
         if passage.skipped or line in passage.skipped_lines:
             return Taken("skipped by a comment")
-        if step.relation == "≔":
-            return Taken("a definition")
-        for name, side in zip(("left", "right"), step.sides, strict=True):
-            if side.tree is None:
-                return Open(f"the {name} side was not read: {side.fault}")
-        if step.relation == "∝":
-            return Open("a proportionality does not say what is held constant")
         try:
-            return self._decide(step)
+            exploration = self._exploration(step.statement, step.sides, step.relation)
+            if step.statement.place not in self._misprinted and (seen := misprint(exploration)):
+                self._misprinted.add(step.statement.place)
+                return seen
+            outcome = Taken("a definition") if step.relation == "≔" else self._decide(step, exploration)
         except Unreadable as error:
             return Open(str(error))
+        if isinstance(outcome, Ruling) and outcome.accuses_the_right:
+            self._accused.add(step.sides[1].tree)
+        return outcome
+
+    def _scope(self, statement: Assertion, sides: tuple[ChainSide, ChainSide]) -> Scope:
+        return self.knowledge.glossary.scope(statement, [side.tree for side in sides if side.tree])
 
     def _exploration(
         self, statement: Assertion, sides: tuple[ChainSide, ChainSide], relation: str = "="
     ) -> Exploration:
-        return Exploration(Site(self.knowledge, statement, relation, self.seed), sides)
-
-    def _decide(self, step: ChainStep) -> Judgement:
-        statement = step.statement
-        if step.relation in INEQUALITIES and step.first and any(map(_is_symbol, step.sides)):
-            return Taken("a condition")
-        exploration = self._exploration(statement, step.sides, step.relation)
-        if found := exploration.run():
-            condition = (
-                step.first and step.relation in INEQUALITIES and found.result.status is not Status.HOLDS
-            )
-            return Taken("a condition") if condition else found
-        chain = statement.chain
-        position = Position(
-            step.first,
-            step.index in chain.explained,
-            not chain.doubtful.isdisjoint((step.index, step.index + 1)),
-            cache(lambda: self._blamed(step)),
-            lambda: self._solved(step),
-            lambda attempt: self._constrained(exploration, attempt.written, position),
+        return Exploration(
+            Site(self.knowledge, statement, relation, self.seed, scope=self._scope(statement, sides)), sides
         )
-        if (
-            step.first
-            and step.relation == "="
-            and (row := self._from_row_before(step, exploration, position))
-        ):
-            return row
-        decided = step_ruling(exploration, position)
-        if exploration.found and (
-            INDEPENDENT not in exploration.found.reading.taken or exploration.independence_is_stated()
-        ):
-            return exploration.found
-        if decided and decided.rule.role is not Role.BAR:
+
+    def _decide(self, step: ChainStep, exploration: Exploration) -> Judgement:
+        complete, opens_order = exploration.site.scope.complete, step.first and step.relation in INEQUALITIES
+        if step.relation not in "=≈<>≤≥" or any(side.tree is None for side in step.sides):
+            return self._beyond_numbers(step, exploration)
+        if opens_order and not complete and any(map(_is_symbol, step.sides)):
+            return Taken("a condition")
+        again = step.restated and self._exploration(step.statement, (step.restated, step.sides[1]))
+        if again and (found := again.run()):
+            return found
+        if found := exploration.run():
+            if any(fact.statement is step.statement.previous for fact in found.uses.values()):
+                self._follows.add(step.statement)
+            return Taken("a condition") if opens_order and found.result.status is not Status.HOLDS else found
+        position = self._position(step, exploration)
+        drawn = self._drawn(step, exploration, position) if step.first and step.relation == "=" else None
+        if isinstance(drawn, Attempt):
+            return drawn
+        decided = self._ruled(again, self._position(step, again, restated=True)) if again else None
+        if not isinstance(decided, Attempt) and not (decided and decided.mend):
+            decided = self._ruled(exploration, position)
+        if drawn and not (isinstance(decided, Attempt) or (decided and decided.rule.role is Role.CHARGE)):
+            decided = drawn
+        if isinstance(decided, Attempt) or (decided and decided.rule.role is not Role.BAR):
             return decided
         why = _explanation(step, exploration)
         return replace(why, rule=decided.rule.name) if decided else why
+
+    def _beyond_numbers(self, step: ChainStep, exploration: Exploration) -> Judgement:
+        """A step that only its declarations make readable, or whose sign only they give a meaning."""
+        if exploration.site.scope.complete or exploration.site.scope.beyond_reals:
+            if exploration.as_declared():
+                assert exploration.found
+                return exploration.found
+            if exploration.refutation and exploration.refutation.all_declared:
+                failure = Failure(exploration.refutation, exploration, self._position(step, exploration))
+                if decided := ruling(failure):
+                    return decided
+        for name, side in zip(("left", "right"), step.sides, strict=True):
+            if side.tree is None:
+                return Open(f"the {name} side was not read: {side.fault}")
+        return Open(exploration.obstacle or "a proportionality does not say what is held constant")
+
+    def _position(self, step: ChainStep, exploration: Exploration, restated: bool = False) -> Position:
+        chain = step.statement.chain
+        position = Position(
+            step.first and not restated,
+            restated,
+            step.index in chain.explained,
+            not chain.doubtful.isdisjoint((step.index, step.index + 1)),
+            self._accused,
+            cache(lambda: None if restated else self._blamed(step)),
+            lambda: not restated and self._solved(step),
+            lambda attempt: self._constrained(exploration, attempt.written, position),
+        )
+        return position
+
+    def _ruled(self, exploration: Exploration, position: Position) -> Attempt | Ruling | None:
+        """The ruling on a failure, unless the rules come upon a way for the step to hold."""
+        decided, found = step_ruling(exploration, position), exploration.found
+        if found and (INDEPENDENT not in found.reading.taken or exploration.independence_is_stated()):
+            return found
+        return decided
+
+    def _drawn(
+        self, step: ChainStep, exploration: Exploration, position: Position
+    ) -> Attempt | Ruling | None:
+        """A first = may follow from an earlier equation, solve one, or give a density."""
+        statement, (name, value) = step.statement, (side.tree for side in step.sides)
+        assert name is not None
+        assert value is not None
+        if exploration.refutation and exploration.refutation.all_declared:
+            return None
+        if (row := self._from_row_before(step, exploration, position)) or not statement.checked:
+            return row
+        tried = len(exploration.failed)
+        if any(map(exploration.satisfies, solved_equations(name, value, statement, self.knowledge))):
+            return exploration.found
+        totals = self._exploration(statement, step.sides)
+        if any(map(totals.satisfies, masses(name, value, statement, self.knowledge))):
+            return None
+        failures = [
+            Failure(it, exploration, position) for it in [*exploration.failed[tried:][:2], *totals.failed[:3]]
+        ]
+        return next(
+            (found for found in map(ruling, failures) if found and found.rule.role is not Role.BAR), None
+        )
 
     def _constrained(self, exploration: Exploration, written: Pair, position: Position) -> bool:
         """Whether an equation nearby lets a step hold, or could not be solved and so may."""
@@ -169,14 +266,18 @@ class Judge:
         if not _names(step.sides) <= _names(before.sides) or statement.display - before.display > 1:
             return None
         tried = len(exploration.failed)
-        if exploration.given(before):
+        if exploration.rearranges(before) or exploration.given(before):
             self._follows.add(statement)
             return exploration.found
-        failed, chain = exploration.failed[tried:], statement.chain
+        failed = [it for it in exploration.failed[tried:] if it.premise and it.result.status is Status.FAILS]
+        chain = statement.chain
         if not failed or step.index in chain.explained or chain.doubtful or before.chain.doubtful:
             return None
         # Rows may also be a system of unrelated equations, so it takes an arrow, or a neighbour that follows.
-        if chain.link is not Junction.IMPLIES and not self._in_a_derivation(statement, before):
+        announced = chain.link is Junction.IMPLIES or (
+            before.passage is not statement.passage and Failure(failed[0], exploration, position).follows
+        )
+        if not announced and not self._in_a_derivation(statement, before):
             return None
         if any(
             self._exploration(before, (side, before.sides[-1])).given(statement) for side in before.sides[:-1]
@@ -190,7 +291,8 @@ class Judge:
             return False
         after = self._next.get(statement)
         left = statement.sides[0].tree
-        if before in self._follows and left and (is_name(left) or len(_names(before.sides)) == 1):
+        long = sum(side.tree.size for side in statement.sides if side.tree) >= SMALLEST_FIRST
+        if before in self._follows and left and (long or is_name(left) or len(_names(before.sides)) == 1):
             return True
         if after is None or after.passage is not statement.passage or after.relations[0] != "=":
             return False
@@ -256,6 +358,17 @@ def _is_a_detour(agreement: Attempt, between: ChainSide, last: bool) -> bool:
     )
 
 
+def _calculates(step: ChainStep) -> bool:
+    """Whether an inline step works something out. Most give a value or a condition, and are only context."""
+    left, right = (side.tree for side in step.sides)
+    if step.relation not in "=≈" or left is None or right is None or is_name(left) or left.size < 3:
+        return False
+    if step.relation == "≈" or not left.free:
+        return not left.free and not right.free and left.kind != "matrix"
+    bound = left.kinds & COMPUTING and left.kinds.isdisjoint(("apply", "subscript"))
+    return right.free <= left.free and not is_name(right) and bool(right.free or bound)
+
+
 def _is_symbol(side: ChainSide) -> bool:
     return side.tree is not None and side.tree.kind == "sym"
 
@@ -268,6 +381,7 @@ _WHY = {
     Status.NO_VALUE: "its sides have no finite value that could be computed at the points tried",
     Status.HOLDS_IN_PART: "it holds for some values only; give their range in an assume comment",
     Status.HOLDS_FOR_SCALARS: "it holds for numbers, but could not be confirmed for vectors and matrices",
+    Status.VACUOUS: "it holds in a way that would hide any slip in it",
     Status.NEARLY_HOLDS: "the numbers are close, but differ by more than their rounding",
 }
 

@@ -17,9 +17,10 @@ from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
 from workings.derivations.formulas.latex.tree import TWO, Node, base_of, function, symbol
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion, assertions_of
+from workings.verify.documents.meaning.glossary import Glossary
 from workings.verify.documents.meaning.guessed_shapes import vectors_in
-from workings.verify.documents.meaning.stated_ranges import StatedRange, bounds_of
-from workings.verify.documents.source.passages import Passage, Placement
+from workings.verify.documents.meaning.stated_ranges import IN_WORDS, StatedRange, bounds_of
+from workings.verify.documents.source.passages import CITES, Passage, Placement
 
 RECENT = 3  # definitions of one name that are kept in view
 REACH = 40  # statements that are searched for an equation or a condition
@@ -118,10 +119,15 @@ class Knowledge:
         self._directed_bounds: dict[str, list[StatedRange]] = defaultdict(list)
         self._first_seen: dict[str, int] = {}
         self._directives = [other for other in self.statements if other.passage.kind is Placement.DIRECTIVE]
+        self._cited: dict[int, list[Assertion]] = {}
         self._constrained: set[str] = set()
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
+        self.glossary = Glossary(self.statements)
+        self._labelled: dict[str, list[Assertion]] = defaultdict(list)
         for statement in self.statements:
+            if statement.checked and statement.passage.rows:
+                self._labelled[statement.label(len(statement.relations) - 1)].append(statement)
             try:
                 self._learn(statement)
             except Unreadable:  # a definition that is already at the limit on nesting
@@ -204,7 +210,8 @@ class Knowledge:
             return []
         split = self._split(facts, at)
         later = [fact for fact in facts[split : split + 12] if self.explains(fact.statement, at)]
-        return later + self._before(facts, at)
+        cited = [fact for fact in facts[:split][-60:] if fact.statement in self.cited(at)]
+        return list(dict.fromkeys(later + cited + self._before(facts, at)))
 
     def explains(self, other: Assertion, at: Assertion) -> bool:
         """Whether a later statement belongs to `at`: "where b = 2", in its display or just after it."""
@@ -233,6 +240,45 @@ class Knowledge:
         earlier = self.statements[max(0, order - REACH) : order][::-1]
         return later + [other for other in earlier if other.passage.topic == at.passage.topic]
 
+    def cited(self, at: Assertion) -> list[Assertion]:
+        """The earlier equations that a display, or the words since the one before, refer to."""
+        if (found := self._cited.get(at.place)) is None:
+            labels = [label for _, label in at.passage.cited]
+            order = self._order[at]
+            for other in [at, *self.statements[max(0, order - 12) : order][::-1]]:
+                if other.place != at.place and (
+                    other.passage.kind is Placement.DISPLAY or other.place < at.place - 6
+                ):
+                    break
+                labels += [word[1:] for word in other.passage.before[-40:] if word[0] == CITES]
+            named = (
+                other for label in dict.fromkeys(labels) if label for other in self._labelled.get(label, ())
+            )
+            found = self._cited[at.place] = [other for other in named if other.place < at.place][: RECENT * 2]
+        return found
+
+    def next_to(self, at: Assertion) -> list[Assertion]:
+        """The chains of the displays that come just before and after one, with no formula between."""
+        near = self.statements[max(0, self._order[at] - REACH) : self._order[at] + REACH]
+        return [
+            it
+            for it in near
+            if abs(it.place - at.place) == 1
+            and it.passage.kind is Placement.DISPLAY
+            and not max(it, at, key=lambda one: one.place).passage.lead[3:]
+        ]
+
+    def sources(self, at: Assertion) -> list[Assertion]:
+        """The displayed equations that one may follow from: those that it cites, and then the nearest."""
+        return list(
+            dict.fromkeys(
+                [
+                    *self.cited(at),
+                    *(it for it in self.around(at) if it.checked and self._order[it] < self._order[at]),
+                ]
+            )
+        )
+
     def prose_near(self, at: Assertion) -> str:
         """The words that lead up to a statement and to those around it."""
         return " . ".join(" ".join(other.passage.lead) for other in (at, *self.around(at)))
@@ -256,7 +302,8 @@ class Knowledge:
                 b for b in stated[max(0, split - 4) : split] if b.statement.passage.topic == at.passage.topic
             ]
             found = found or [b for b in earlier if b.statement.passage is earlier[-1].statement.passage]
-        return found
+        said = self.glossary.qualities(name, at) if prose and not found else ()
+        return found or [StatedRange(name, IN_WORDS[word], at) for word in sorted(said) if word in IN_WORDS]
 
 
 def _instance(fact: Equation, node: Node) -> Equation:

@@ -8,7 +8,7 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts
 from workings.derivations.formulas.context import Definition
 from workings.derivations.formulas.latex.calculus import PARTIAL, UNSTATED, UPRIGHT_D
-from workings.derivations.formulas.latex.conversion import TYPED, converted
+from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.tree import ONE, PI, Node, div, mul, number, symbol
 from workings.derivations.formulas.latex.units import UNITS
@@ -29,8 +29,6 @@ class Lowering:
 
     def formula(self, tree: Node) -> Expr:
         """One side, or the value of a definition."""
-        if not tree.kinds.isdisjoint(TYPED):
-            raise Unreadable("the sorts of its vectors and matrices are not declared")
         tree = without_dots(tree)
         if UPRIGHT_D.text in tree.free or PARTIAL.text in tree.free:
             tree = _differentials(tree)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +14,18 @@ from workings.derivations.formulas import terms
 from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.tree import DOTS, INFINITY, nodes_of, swapped
+from workings.derivations.formulas.work import Allowance
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.knowledge import Equation
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips import changes, fitting
 from workings.verify.slips.changes import SLIPS_OF_THE_PEN
 from workings.verify.slips.edits import Change, Edit, Slip, edit_at, edits, places_in
+from workings.verify.slips.sorted_causes import marks, orders
 
-MAX_EDITS = 600
+MAX_EDITS, MAX_SORTED_EDITS = 600, 150
+SECONDS = 0.5  # of counted work in exact numbers and balls
 _MOST_LETTERS = 14
 _SMALL = 6  # nodes in a part that may be exchanged whole
 _IN_DEFINITIONS = (changes.signs, changes.whole_numbers, changes.letters)
@@ -53,7 +57,7 @@ def _tidied(node: Basic) -> Basic:
 
 
 def _mend(attempt: Attempt, side: int, edit: Edit) -> Mend:
-    left, right = attempt.goal.statement.args
+    left, right = attempt.goal.statement.args[:2]
     return Mend(edit, side, (left, edit.formula) if side else (edit.formula, right))
 
 
@@ -69,6 +73,9 @@ def _letters(trees: Pair) -> list[Expr]:
 def _candidates(attempt: Attempt, blamed: int | None) -> Iterator[Mend]:
     if "dots" in attempt.meaning.kinds and not attempt.meaning.free:
         return  # the pattern of 2 + 4 + … + 64 is a guess, and an edit of it another
+    if isinstance(attempt, SortedAttempt):
+        yield from _among_sorts(attempt, blamed)
+        return
     sides, letters = attempt.goal.statement.args, _letters(attempt.written)
     order = (0, 1) if blamed == 0 else (1, 0)
     first, ratio = order[0], _ratio(attempt, order[0])
@@ -90,6 +97,20 @@ def _candidates(attempt: Attempt, blamed: int | None) -> Iterator[Mend]:
             )
     yield from (_mend(attempt, first, edit) for edit in _lost_sums(attempt, sides[first]))
     yield from (_mend(attempt, side, edit) for side in order for edit in _copied_ends(attempt, side))
+
+
+def _among_sorts(attempt: Attempt, blamed: int | None) -> Iterator[Mend]:
+    """Transposes and the order of factors first. Each edit is tried in exact numbers, so there are fewer."""
+    sides = attempt.goal.statement.args
+    letters = sorted(terms.leaves(attempt.goal.statement), key=str)[:_MOST_LETTERS]
+    turns = [(side, rules) for rules in ((marks, orders), *SLIPS_OF_THE_PEN) for side in (1, 0)]
+    mends = (
+        _mend(attempt, side, edit)
+        for side, rules in turns
+        if blamed in (None, side)
+        for edit in edits(sides[side], letters, rules, unlike=sides[1 - side])
+    )
+    yield from islice(mends, MAX_SORTED_EDITS)
 
 
 def _ratio(attempt: Attempt, side: int) -> float:
@@ -124,12 +145,16 @@ def _copied_ends(attempt: Attempt, side: int) -> Iterator[Edit]:
 
 
 def _in_definitions(attempt: Attempt) -> Iterator[Mend]:
+    if isinstance(attempt, SortedAttempt):
+        return
     letters = _letters(attempt.trees)
     for name, equation in attempt.uses.items():
-        if equation.value.size >= 8 and equation.statement.passage.topic >= 0:
-            for edit in edits(
-                attempt.lowering.formula(equation.value), letters, _IN_DEFINITIONS, unlike=S.One
-            ):
+        own = bool(attempt.tests) and name == attempt.site.statement.sides[0].tree  # the result under test
+        if own or (not attempt.tests and equation.value.size >= 8 and equation.statement.passage.topic >= 0):
+            rules = [*chain.from_iterable(SLIPS_OF_THE_PEN)] if own else _IN_DEFINITIONS
+            for edit in edits(attempt.lowering.formula(equation.value), letters, rules, unlike=S.One):
+                if not own and isinstance(edit.old, terms.Entry) and edit.slip is Slip.LETTER:
+                    continue  # the two names may well have one value
                 left, right = map(attempt.redefined(name, edit.formula).expanded, attempt.goal.statement.args)
                 yield Mend(edit, 0, (left, right), equation)
 
@@ -167,6 +192,7 @@ class Mender:
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
         self._made: dict[int | None, Iterator[Mend]] = {}
+        self._work = Allowance(SECONDS)
         self._passes: dict[tuple[Expr, Expr], bool] = {}
 
     def first(self, wanted: Callable[[Mend], bool], blamed: int | None = None) -> Mend | None:
@@ -184,7 +210,7 @@ class Mender:
 
     def cancels(self, mend: Mend) -> bool:
         """Whether the step holds without a left term whose sign is edited, and one of the terms beside it."""
-        edit, (left, right) = mend.edit, self.attempt.goal.statement.args
+        edit, (left, right) = mend.edit, self.attempt.goal.statement.args[:2]
         if edit.slip is not Slip.SIGN or mend.side or edit.around is None or not edit.around.is_Add:
             return False
         parts = edit.around.args if len(edit.around.args) > 2 else ()
@@ -196,6 +222,8 @@ class Mender:
         with suppress(Unreadable):  # out of work, or at the limit on nesting
             for mend in islice(mends, MAX_EDITS):
                 if mend.sides not in self._passes:
+                    if self._work.is_spent:
+                        break
                     self._passes[mend.sides] = self.attempt.passes(mend.sides)
                 if self._passes[mend.sides]:
                     return mend

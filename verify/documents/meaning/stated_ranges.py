@@ -18,6 +18,12 @@ _SETS = {
     "@double N": Scalar(1, math.inf, whole=True, stated=True),
     "@double Z": Scalar(-2, math.inf, whole=True, stated=True),
 }
+IN_WORDS = {
+    "positive": Scalar(low=1e-9, stated=True),
+    "nonnegative": Scalar(low=0, stated=True),
+    "negative": Scalar(high=-1e-9, stated=True),
+    "integer": Scalar(1, whole=True, stated=True),
+}
 
 
 class StatedRange(NamedTuple):

@@ -1,0 +1,30 @@
+"""What a referee sees in a formula without calculating."""
+
+from workings.derivations.formulas.latex.cleaning import Piece
+from workings.derivations.formulas.latex.notation import RELATIONS
+from workings.derivations.formulas.latex.tree import Node, nodes_of
+
+
+def unpaired(pieces: list[Piece]) -> bool:
+    """Whether a round bracket has no partner. That of (0, 1], ⟨a, b) or |a) is of another kind."""
+    texts = [piece.text for piece in pieces]
+    others = (("\\{", "\\}"), ("⟨", "⟩"), ("[", "]"))
+    if texts.count("(") == texts.count(")") or any(texts.count(a) != texts.count(b) for a, b in others):
+        return False
+    if "(" in texts:
+        return ")" in texts or texts.count("|") % 2 == 0
+    numbering = RELATIONS.isdisjoint(texts[: texts.index(")")])  # a) x = 1
+    return not numbering and texts.count("|") % 2 == 0
+
+
+def idle_index(side: Node, other: Node) -> tuple[str, str] | None:
+    """The index of a sum whose terms lack it, and one that they have instead, which nothing else has."""
+    bound = {node.args[1].text for node in nodes_of(side) if node.kind in ("sum", "prod")}
+    for node in nodes_of(side):
+        if node.kind not in ("sum", "prod") or node.args[0].mentions(node.args[1].text):
+            continue
+        items = (item for part in nodes_of(node.args[0]) if part.kind == "sym" for item in part.args[1:])
+        for item in items:
+            if item.text in bound and side.mentions(item.text) and not other.mentions(item.text):
+                return node.args[1].text, item.text
+    return None

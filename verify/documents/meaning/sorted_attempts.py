@@ -1,0 +1,160 @@
+"""An attempt at a step whose names are no real numbers. It goes to the engine that decides such claims."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from sympy import Basic
+
+from workings.derivations.errors import InputError, Unreadable
+from workings.derivations.formulas import sorts
+from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.declarations import Declaration, context_of
+from workings.derivations.formulas.latex.conversion import converted, relation_of
+from workings.derivations.formulas.latex.ellipses import without_dots
+from workings.derivations.formulas.latex.tree import ZERO, Node
+from workings.derivations.formulas.terms import Call, Density, bound_by, kinds, leaves, parts_of, with_args
+from workings.derivations.matrices.inference import Typed, typed
+from workings.derivations.matrices.shapes import ShapeError
+from workings.verify.claims import Settings
+from workings.verify.documents.meaning.attempts import Attempt, Compared
+from workings.verify.documents.meaning.comparison import Comparison, Status
+from workings.verify.evidence import Evidence, Gap, Survey
+from workings.verify.goal import Goal
+from workings.verify.sorted_claims import SortedStatement
+from workings.verify.witness.draws import Draws, Spread
+from workings.verify.witness.trying import compared
+
+LARGEST = 150  # nodes of both sides, as matrices are written out in exact numbers
+_REFUSALS = (
+    Unreadable,
+    InputError,
+    TypeError,
+    ValueError,
+    AttributeError,
+)  # an edit or a guess may leave nonsense
+
+
+class SortedAttempt(Attempt):
+    """The sorts come from the declarations in scope, and else from use."""
+
+    misfit = ""  # how its shapes fail to fit
+
+    @cached_property
+    def _typed(self) -> Typed:
+        if sum(tree.size for tree in self.trees) > LARGEST:
+            raise Unreadable("it is too large to be written out in matrices")
+        left, right = map(_formula, self.trees)
+        statement = relation_of(left, self.site.relation, right)
+        try:
+            return typed([statement], context_of(self._declarations(), [statement]))
+        except InputError as error:
+            self.misfit = str(error) if isinstance(error, ShapeError) else ""
+            raise Unreadable(str(error)) from None
+
+    def _declarations(self) -> Iterator[Declaration]:
+        yield from self.site.scope.declarations
+        if self.premise:
+            left, right = map(_formula, self.premise.sides)
+            yield Condition(relation_of(left, "=", right))
+
+    @cached_property
+    def goal(self) -> Goal:
+        """The step with its definitions put in, and a sort for each name."""
+        return Goal(self._typed.formulas[0], context=self._typed.context)
+
+    @cached_property
+    def question(self) -> SortedStatement:
+        """The step as a claim."""
+        return SortedStatement(self.goal.statement, self.goal.context, self._typed.inferred, proves=False)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What the engine found."""
+        return self._examined(self.question)
+
+    def _examined(self, question: SortedStatement) -> Evidence:
+        try:
+            return question.examine(Settings(self.site.seed))
+        except _REFUSALS as error:
+            return Gap(str(error))
+
+    @cached_property
+    def result(self) -> Comparison:
+        """Only its status says anything, as the values are in the evidence."""
+        if isinstance(self.evidence, Gap):
+            raise Unreadable(self.evidence.reason)
+        status = Status.HOLDS if isinstance(self.evidence, Survey) else Status.FAILS
+        if status is Status.HOLDS and any(it.partial and it.value == ZERO for it in self.uses.values()):
+            status = Status.VACUOUS  # the case that is 0 wipes out a product
+        nothing = np.full(1, np.nan)
+        return Comparison(status, Draws(Spread.USUAL, self.site.seed, {}), nothing, nothing, nothing, nothing)
+
+    @cached_property
+    def all_declared(self) -> bool:
+        """Whether its own sentence gives all that it assumes, so that nothing is left to guess."""
+        scope, known = self.site.scope, self.goal.context.sorts
+        calls = (part for part in parts_of(self.goal.statement) if isinstance(part, Call))
+        unknown = any(f"{call.stem.name}()" not in known for call in calls)
+        said = scope.complete and (scope.beyond_reals or self.works_something_out)
+        return said and not (unknown or self._typed.inferred or self.uses or self.premise)
+
+    @cached_property
+    def works_something_out(self) -> bool:
+        """Whether the declarations give its sides a value, through a definition or a law."""
+        context, statement = self.goal.context, self.goal.statement
+        laws = any(
+            isinstance(getattr(it, "term", it), sorts.Random | sorts.Joint) for it in context.sorts.values()
+        )
+        averaged = laws and not self.meaning.kinds.isdisjoint(("mean", "cov", "apply"))
+        return averaged or Density in kinds(statement) or context.expanded(statement) != statement
+
+    @cached_property
+    def odd(self) -> set[str]:
+        """The unknowns that only one side has, once definitions are put in. Sizes and indices are none."""
+        context, statement = self.goal.context, self.goal.statement
+        left, right = (leaves(context.expanded(side)) for side in statement.args[:2])
+        sizes = {
+            size
+            for it in context.sorts.values()
+            if isinstance(it, sorts.Matrix)
+            for size in (it.rows, it.columns)
+        }
+        bound = {variable for part in parts_of(context.expanded(statement)) for variable in bound_by(part)}
+        return {symbol.name for symbol in (left ^ right) - sizes - bound}
+
+    divergent_side = None
+
+    def holds_somewhere(self) -> bool:
+        """The engine keeps to the declared ranges, so a failure of an order may be one of range."""
+        return self.branches and not self.meaning.matrices and not self.all_declared
+
+    def holds_for_special_matrices(self) -> bool:
+        """Whether it holds once its square matrices are symmetric."""
+        context, definite = self.goal.context, frozenset({sorts.Property.DEFINITE})
+        narrower = {
+            name: replace(sort, properties=definite)
+            for name, sort in context.sorts.items()
+            if isinstance(sort, sorts.Matrix) and sort.rows == sort.columns and not sort.properties
+        }
+        return bool(narrower) and self._holds(
+            self.goal.statement, replace(context, sorts={**context.sorts, **narrower})
+        )
+
+    def _holds(self, statement: Basic, context: Context) -> bool:
+        return isinstance(self._examined(SortedStatement(statement, context, proves=False)), Survey)
+
+    def passes(self, edited: Compared) -> bool:
+        """Whether the step holds after an edit. Most edits already fail at the witness."""
+        statement = with_args(self.goal.statement, [*edited, *self.goal.statement.args[2:]])
+        try:
+            if (case := self.question.failure) and not ((found := compared(statement, case)) and found.holds):
+                return False
+        except _REFUSALS:
+            return False
+        return self._holds(statement, self.goal.context)
+
+
+def _formula(tree: Node) -> Basic:
+    return converted(without_dots(tree))
