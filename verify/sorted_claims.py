@@ -20,9 +20,11 @@ from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
 from workings.derivations.goals import Sources
 from workings.derivations.laws.conventions import stated
+from workings.derivations.laws.parameters import is_about_laws
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.expectation_claims import by_closed_forms
 from workings.verify.optima import Optimum, extremum_in
 from workings.verify.proof.tactics.sorted_goals import proof_of
 from workings.verify.proportions import Proportion
@@ -59,6 +61,7 @@ class SortedStatement(Question):
         self._failure: Case | None = None
         self._in_numbers: Question | None = None
         self._restated: Question | None = None
+        self._needs = ""  # what the closed forms of its expectations need beyond the assumptions
 
     def examine(self, settings: Settings) -> Evidence:
         """A first look for a witness, then a proof, and then the whole search."""
@@ -88,6 +91,8 @@ class SortedStatement(Question):
             if failure.point.accuracy.sampled:
                 return Rejection(witness_of(self.statement, failure), RATE)
             return Counterexample(witness_of(self.statement, failure), partial(trying.confirms, failure))
+        if trying.diverged and self._needs:
+            return Gap(f"an expectation in it can be infinite: assume {self._needs}")
         if trying.doubt:
             return Gap(trying.doubt)
         if len(trying.held) < _FEWEST_CASES:
@@ -132,6 +137,10 @@ class SortedStatement(Question):
         self._failure = self._trying.failure(_FIRST_LOOK)
         if self._failure or not (self.proves and self._trying.held):
             return None
+        if is_about_laws(self.statement, self.context):
+            proof, self._needs = by_closed_forms(self.statement, self._trying, settings)
+            if proof:
+                return proof
         return proof_of(self.statement, self.context, settings.seconds)
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:

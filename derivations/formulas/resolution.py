@@ -13,6 +13,7 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas import shorthands, sorts, terms
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.declarations import unstated_size
+from workings.derivations.formulas.information import Information
 from workings.derivations.formulas.latex.algebra import COORDINATES
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.conversion import relation_of
@@ -37,6 +38,7 @@ class Resolution:
         self.parts = [part for formula in formulas for part in parts_of(formula)]
         self.bound = {variable for part in self.parts for variable in terms.bound_by(part)}
         self._done: dict[Basic, Basic] = {}
+        self._information = Information(context, self.sorts, self.of)
         self._find_functions()
 
     def _find_functions(self) -> None:
@@ -45,7 +47,11 @@ class Resolution:
             if isinstance(part, sympy.Derivative):
                 self._differentiated(part)
             elif isinstance(part, Call) and "|" in part.separators and self._is_unknown(part):
-                if part.head.name in (*MEANS, *VARIANCES) or part.head.name.startswith("script "):
+                if (
+                    part.head.name in (*MEANS, *VARIANCES)
+                    or part.head.name.startswith("script ")
+                    or self._information.of(part, list(part.arguments))
+                ):
                     continue
                 calls = (other for other in self.parts if isinstance(other, Call) and other.head == part.head)
                 variables = dict.fromkeys(argument for call in calls for argument in call.arguments)
@@ -171,6 +177,8 @@ class Resolution:
             return other
         head = call.head if call.head.is_Symbol or call.head.family in self.sorts else real(call.head.name)
         if self._is_unknown(call) and (known := _known_call(call.head, separators, arguments)) is not None:
+            return known
+        if self._is_unknown(call) and (known := self._information.of(call, arguments)) is not None:
             return known
         if not _RELATIONS.isdisjoint(separators):
             raise InputError(f"{call.head.name}(…) holds a relation, and is no probability or expectation")

@@ -553,6 +553,15 @@ class Density(Term):
     __slots__ = ()
 
 
+class Likelihood(Term):
+    """`Likelihood(event)` is the joint density or mass of the equations in an event, such as Y = y.
+
+    A second argument is an event that is given.
+    """
+
+    __slots__ = ()
+
+
 class Ranked(Term):
     """`Ranked(k, a, b, ...)` is the k-th smallest of some numbers."""
 
@@ -569,6 +578,7 @@ class Average(Term):
     """`Average(body, given, laws)` is a specimen's expectation, with all in it written out in numbers.
 
     A law is a tuple: the variable's name, its indices, its family, and the rows of each parameter.
+    With a word for its body, it is the density of what is given.
     """
 
     __slots__ = ()

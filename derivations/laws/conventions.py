@@ -39,6 +39,7 @@ _SPELLINGS = {
     "Gamma": "Ga Gam Γ",
     "GammaInverse": "InvGamma InverseGamma",
     "ChiSquared": "χ^2",
+    "NoncentralChiSquared": "ncχ^2 NoncentralChi2 ncx2",
     "StudentT": "t",
     "FDistribution": "F",
     "Laplace": "Lap",
@@ -90,6 +91,7 @@ def stated(law: Basic) -> Stated:
         near = [_NAMES[known] for known in get_close_matches(name.lower(), _NAMES, 3)]
         advice = f"; did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""
         raise InputError(f"there is no distribution {name}{advice}")
+    family = "NoncentralChiSquared" if family == "ChiSquared" and len(parameters) == 2 else family
     signature = JOINT.get(family) or FAMILIES[family].signature
     defaults = FAMILIES[family].defaults if family in FAMILIES else []
     missing = len([part for part in signature.split(", ") if part]) - len(parameters)

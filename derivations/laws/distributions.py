@@ -84,6 +84,11 @@ FAMILIES = {
     "Nakagami": _continuous(
         "mu, omega", "mu > 0; omega > 0", "0; oo; 2*(mu/omega)^mu*x^(2*mu - 1)*exp(-mu*x^2/omega)/gamma(mu)"
     ),
+    "NoncentralChiSquared": _continuous(
+        "k, lamda",
+        "k > 0; lamda > 0",
+        "0; oo; exp(-(x + lamda)/2)*(x/lamda)^(k/4 - 1/2)*besseli(k/2 - 1, sqrt(lamda*x))/2",
+    ),
     "Normal": _continuous("mean, std", "std > 0", "-oo; oo; exp(-(x - mean)^2/(2*std^2))/(std*sqrt(2*pi))"),
     "Pareto": _continuous("xm, alpha", "xm > 0; alpha > 0", "xm; oo; alpha*xm^alpha*x^(-alpha - 1)"),
     "PowerFunction": _continuous(
@@ -91,6 +96,11 @@ FAMILIES = {
     ),
     "Rayleigh": _continuous("sigma", "sigma > 0", "0; oo; x/sigma^2*exp(-x^2/(2*sigma^2))"),
     "Reciprocal": _continuous("a, b", "a > 0; b > a", "a; b; 1/(x*log(b/a))"),
+    "Rice": _continuous(
+        "nu, sigma",
+        "nu >= 0; sigma > 0",
+        "0; oo; x/sigma^2*exp(-(x^2 + nu^2)/(2*sigma^2))*besseli(0, x*nu/sigma^2)",
+    ),
     "StudentT": _continuous(
         "nu", "nu > 0", "-oo; oo; gamma((nu + 1)/2)/(sqrt(nu*pi)*gamma(nu/2))*(1 + x^2/nu)^(-(nu + 1)/2)"
     ),

@@ -17,6 +17,7 @@ from workings.derivations.laws import conventions
 from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
 from workings.derivations.printing import text
 
+AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability, terms.Likelihood)
 _OF_MATRICES = (terms.Block, terms.Identity, terms.Diag, terms.MatrixName, terms.Ones)
 
 
@@ -24,6 +25,11 @@ def variables_of(context: Context) -> dict[str, sorts.Random]:
     """The random variables that have laws, by the names of their sorts."""
     found = {name: getattr(sort, "term", sort) for name, sort in context.sorts.items()}
     return {name: sort for name, sort in found.items() if isinstance(sort, sorts.Random) and sort.law}
+
+
+def is_about_laws(formula: Basic, context: Context) -> bool:
+    """Whether it holds an expectation, and some variable has a law."""
+    return bool(variables_of(context)) and not terms.kinds(context.expanded(formula)).isdisjoint(AVERAGES)
 
 
 def with_needs(context: Context, formulas: Iterable[Basic]) -> Context:

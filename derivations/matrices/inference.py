@@ -68,7 +68,9 @@ def _typed(formulas: Sequence[Basic], context: Context) -> Typed:
     resolution = Resolution(context, [*formulas, *laws, *(part for f in context.facts for part in _parts(f))])
     facts = [_changed(fact, resolution.of) for fact in context.facts]
     formulas = list(map(resolution.of, formulas))
-    resolution.sorts.update({name: _with_law(sort, resolution.of) for name, sort in resolution.sorts.items()})
+    resolution.sorts.update(
+        {name: _with_law(sort, resolution.of) for name, sort in list(resolution.sorts.items())}
+    )
     every = [*formulas, *(part for fact in facts for part in _parts(fact))]
     facts += _imaginary_unit(every, resolution)
     facts += _index_ranges(every, formulas, facts)

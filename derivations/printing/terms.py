@@ -162,6 +162,7 @@ _RULES: dict[type, Any] = {
     terms.Mean: _given(Word(r"\operatorname{E}", "E"), _SQUARE),
     terms.Variance: _given(Word(r"\operatorname{Var}", "Var")),
     terms.Probability: _given(Word(r"\Pr", "Pr")),
+    terms.Likelihood: _given(Word("p", "p")),
     terms.Indicator: _given(Word(r"\mathbf{1}", "1"), _SQUARE),
     terms.Law: _law,
     terms.Density: lambda lay, law, x: _law(lay, *law.args, at=x),

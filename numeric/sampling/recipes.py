@@ -74,11 +74,15 @@ RECIPES: dict[str, Callable[..., Any]] = {
     "Lomax": lambda d, alpha, scale: _positive(scale) * np.expm1(_exponential(d) / _positive(alpha)),
     "Maxwell": lambda d, a: _positive(a) * np.sqrt(2 * _gamma(d, 1.5)),
     "Nakagami": lambda d, mu, omega: np.sqrt(_positive(omega) / mu * _gamma(d, mu)),
+    "NoncentralChiSquared": lambda d, k, rate: 2 * _gamma(d, k / 2 + d("poisson", rate / 2)),
     "Normal": lambda d, mu, sigma: mu + _positive(sigma) * d("standard_normal"),
     "Pareto": lambda d, xm, alpha: _positive(xm) * np.exp(_exponential(d) / _positive(alpha)),
     "PowerFunction": lambda d, alpha, a, b: _between(a, b, d("random") ** (1 / _positive(alpha))),
     "Rayleigh": lambda d, sigma: _positive(sigma) * np.sqrt(2 * _exponential(d)),
     "Reciprocal": lambda d, a, b: np.exp(_between(np.log(_positive(a)), np.log(b), d("random"))),
+    "Rice": lambda d, nu, sigma: np.hypot(
+        nu + _positive(sigma) * d("standard_normal"), sigma * d("standard_normal")
+    ),
     "StudentT": lambda d, nu: d("standard_t", nu),
     "Triangular": _triangular,
     "Uniform": lambda d, a, b: _between(a, b, d("random")),

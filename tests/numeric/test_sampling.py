@@ -33,6 +33,8 @@ PEERS = {
     "Lomax 2 3": stats.lomax(2, scale=3),
     "Maxwell 2": stats.maxwell(scale=2),
     "Nakagami 2 9": stats.nakagami(2, scale=3),
+    "NoncentralChiSquared 3 2": stats.ncx2(3, 2),
+    "Rice 3 2": stats.rice(1.5, scale=2),
     "Normal 2 3": stats.norm(2, 3),
     "Pareto 2 3": stats.pareto(3, scale=2),
     "PowerFunction 2 3 7": stats.powerlaw(2, 3, 4),

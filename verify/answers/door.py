@@ -15,7 +15,7 @@ from workings.verify.answers.search import closed_form
 from workings.verify.claims import SECONDS, Settings
 from workings.verify.derivation import Derivation, derive_law
 
-_AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability)
+_AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability, terms.Likelihood)
 
 
 def derive(

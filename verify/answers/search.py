@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Symbol
 
-from workings.derivations.answers import calculus, recurrences, scalar_optima, series
+from workings.derivations.answers import calculus, probability, recurrences, scalar_optima, series
 from workings.derivations.answers.solver import Candidate, Solver
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
@@ -26,6 +26,7 @@ from workings.verify.evidence import judge
 from workings.verify.verdict import Verdict
 
 SOLVERS: list[Solver] = [
+    probability.solve,
     calculus.solve,
     scalar_optima.solve,
     series.solve,
@@ -35,7 +36,7 @@ SOLVERS: list[Solver] = [
 _MOST_CANDIDATES = 6
 _OPERATORS = (
     *(sympy.Integral, sympy.Limit, sympy.Derivative, terms.Extremum, terms.Between),
-    *(terms.Mean, terms.Variance, terms.Covariance, terms.Probability),
+    *(terms.Mean, terms.Variance, terms.Covariance, terms.Probability, terms.Likelihood),
     *(terms.Gradient, terms.Hessian, terms.Divergence, terms.Curl, terms.Laplacian),
 )
 

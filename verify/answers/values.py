@@ -24,7 +24,8 @@ from workings.derivations.matrices import grids
 from workings.derivations.printing import text
 from workings.derivations.printing.spelling import spelled
 from workings.numeric.compiled import number
-from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
+from workings.numeric.evaluation.balls.evaluator import BITS
+from workings.verify.witness.averages import Accuracy, Averaging
 from workings.verify.witness.instances import Instance
 from workings.verify.witness.specimens import Specimen
 from workings.verify.witness.trying import Case, compared
@@ -189,10 +190,13 @@ class Setting:
 def _number(entry: Basic) -> float:
     if terms.kinds(entry).isdisjoint((sympy.Integral, sympy.Sum)) or terms.is_typed(entry):
         with ctx.workprec(4 * BITS), suppress(Undefined, Unknown):
-            found = Evaluator({}).value(entry)
+            found = Averaging({}, accuracy := Accuracy()).value(entry)
             if isinstance(found, float):
                 return found
             value = complex(found := ball(found))
-            if not value.imag and found.real.rad() <= 1e-12 * abs(value) + 1e-60:
+            if (
+                not value.imag
+                and found.real.rad() <= (1e-8 if accuracy.scale else 1e-12) * abs(value) + 1e-60
+            ):
                 return 0.0 if found.contains(0) else value.real
     return math.nan if terms.is_typed(entry) else number(entry)

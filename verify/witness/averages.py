@@ -5,6 +5,7 @@ formula in one or two variables is integrated over their densities, and any othe
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +15,7 @@ import numpy as np
 import sympy
 from flint import acb, arb, fmpq
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.symbol import Str
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import balls, terms
@@ -29,7 +31,7 @@ from workings.numeric.sampling.sampler import Sampler
 from workings.verify.sampling.confidence import RATE, proportion
 from workings.verify.witness.grounding import Grounding, NeedsValue, Variables
 from workings.verify.witness.observations import Weighted, weighted
-from workings.verify.witness.polynomials import Polynomials, degree
+from workings.verify.witness.polynomials import Polynomials, degree, line
 
 _MOST_NESTED = 2
 _MOST_VALUES = 3000  # of the discrete variables together
@@ -37,6 +39,9 @@ _MOST_INTEGRALS = 150
 _HIGHEST_COUNT = 6
 _DRAWS = 200_000
 _DEVIATIONS = 7  # standard errors that a sample's mean is allowed
+_MOST_MONOMIALS = 60_000
+_CORNERS = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.floor, sympy.ceiling)
+_ROUGH = 2e-5
 _SLACK = 1e-11  # of the mean of |body|, beyond a quadrature's own estimate of its error
 
 
@@ -46,6 +51,8 @@ class Accuracy:
 
     scale: float = 0.0
     sampled: bool = False
+    rough: bool = False  # a double integral had corners, one of which its quadrature may have misplaced
+    diverged: bool = False
     unbounded: bool = False  # a sample had no known range, so its margin is an estimate and refutes nothing
 
 
@@ -60,9 +67,12 @@ class Averaging(Evaluator):
         """The mean of a body, given a condition."""
         try:
             top, bottom = _Mean(self.accuracy, self.seed).of(node, self, {}, 1.0)
+        except _Diverges:
+            self.accuracy.diverged = True
+            raise
         except (InputError, Unsolved):
             raise Unreachable from None
-        return top if node.args[1] is S.true else balls.divide(top, bottom)
+        return top if node.args[1] is S.true or isinstance(node.args[0], Str) else balls.divide(top, bottom)
 
 
 Pair = tuple[Value, Value]  # E(weight · body) and E(weight)
@@ -73,7 +83,7 @@ class _Mean:
 
     def __init__(self, accuracy: Accuracy, seed: int) -> None:
         self.accuracy, self.seed = accuracy, seed
-        self.values = self.integrals = 0
+        self.values = self.integrals = self.monomials = 0
 
     def of(self, node: Any, walk: Evaluator, values: dict[Symbol, Expr], chance: float) -> Pair:
         grounding = Grounding(node, walk, values)
@@ -82,21 +92,31 @@ class _Mean:
         except NeedsValue as need:
             x = need.variable
             return self._summed(need.law, lambda k, p: self.of(node, walk, values | {x: k}, chance * p))
-        if values and given is not S.true:  # a density of an observation would lose its constant factor
-            raise Unreachable
         for law in grounding.variables.values():
             _require_valid(law)
-        top, bottom = self._pair(weighted(body, given, grounding.variables), chance)
+        if given is S.true and (event := _discrete_equation(body, grounding.variables)) is not None:
+            return self._pair(weighted(S.One, event, grounding.variables, True), chance)[0], balls.ONE
+        is_density = isinstance(body, Str)
+        whole = is_density or bool(values)  # the weight's constant factor counts
+        top, bottom = self._pair(
+            weighted(S.One if is_density else body, given, grounding.variables, whole), chance
+        )
         return self._blurred(top, 0, abs(complex(balls.ball(top))) + 1) if grounding.rounded else top, bottom
 
     def _pair(self, found: Weighted, chance: float) -> Pair:
         top = times(found.weight, found.body) if found.weight != 1 else found.body
         variables = _needed(found.variables, top)
         independent = all(map(_is_fixed, variables.values()))
-        if independent and found.weight == 1 and (mean := self._by_moments(top, variables)) is not None:
+        if (
+            variables
+            and independent
+            and found.weight == 1
+            and (mean := self._by_moments(top, variables)) is not None
+        ):
             return mean, balls.ONE
+        few = sum(map(_is_endless, variables.values())) <= _MOST_NESTED
         for x, law in variables.items():
-            if law.discrete and _is_fixed(law):
+            if few and law.discrete and _is_fixed(law):
                 rest = found._replace(variables={y: other for y, other in variables.items() if y != x})
                 return self._summed(law, lambda k, p: self._pair(rest.with_values({x: k}), chance * p))  # noqa: B023
         if (bottom := self._continuous(found.weight, variables, chance)) == 0:
@@ -138,16 +158,24 @@ class _Mean:
         polynomials = Polynomials(list(variables))
         if (coefficients := polynomials.of(body)) is None:
             return None
+        self.monomials += len(coefficients)
+        if self.monomials > _MOST_MONOMIALS:
+            raise Unreachable
         laws, parts = list(variables.values()), []
+        kinds, alike = [laws.index(law) for law in laws], defaultdict[Any, Any](fmpq)
         for (*powers, imaginary), coefficient in coefficients.items():
-            moments = [self._moment(law, power) for law, power in zip(laws, powers, strict=True) if power]
+            alike[imaginary, *sorted(pair for pair in zip(kinds, powers, strict=True) if pair[1])] += (
+                coefficient
+            )
+        for (imaginary, *factors), coefficient in alike.items():
+            moments = [self._moment(laws[kind], power) for kind, power in factors]
             parts.append(balls.multiply(coefficient, *moments, *[acb(0, 1)] * imaginary))
         mean = balls.add(*parts)
         if isinstance(mean, fmpq) and not polynomials.rounded:
             return mean
         scale = sum(abs(complex(balls.ball(part))) for part in parts)
         self.accuracy.scale = max(self.accuracy.scale, scale)
-        return balls.add(mean, arb(0, 1e-30 * scale))
+        return balls.add(mean, arb(0, 1e-28 * (scale + polynomials.rounded)))
 
     def _moment(self, law: Stated, power: int) -> Value:
         if law.family == GAUSSIAN:  # centred, so it counts the ways to pair the factors off
@@ -175,7 +203,20 @@ class _Mean:
         if depth > _MOST_NESTED:
             return self._sampled(body, variables, chance)
         value, error, scale = _integrated(body, tuple(variables.items()))
-        return self._blurred(arb(value), 10 * error, scale)
+        if depth > 1 and not terms.kinds(body).isdisjoint(_CORNERS):
+            self.accuracy.rough, error = True, error + _ROUGH * scale / 10
+        found = self._blurred(arb(value), 10 * error, scale)
+        if self.seed:  # a witness is being checked, and a quadrature can miss a peak
+            self._require_sample_near(found, body, variables)
+        return found
+
+    def _require_sample_near(self, value: Value, body: Expr, variables: Variables) -> None:
+        try:
+            sample = _Mean(Accuracy(), self.seed)._sampled(body, variables, 1.0)
+        except (Unknown, Unsolved):
+            return
+        if not balls.ball(sample).is_exact() and not balls.ball(sample).overlaps(balls.ball(value)):
+            raise Unknown
 
     def _sampled(self, body: Expr, variables: Variables, chance: float) -> Value:
         drawn = tuple(RandomVariable(x, _distribution(law)) for x, law in variables.items())
@@ -235,7 +276,39 @@ def _decided(node: Any) -> Basic | None:
     """SymPy fails on a case whose condition compares two numbers and is left standing."""
     if not node.is_Relational:
         return None
-    return node.func(*(side.doit() for side in node.args)) if leaves(node) else S(_constant(node))
+    if not leaves(node):
+        return S(_constant(node))
+    return _by_sides(node.func(*(side.doit() for side in node.args)))
+
+
+def _by_sides(test: Any) -> Basic:
+    """max(a, b) < c as a < c and b < c, so that the quadrature sees each edge of the region."""
+    if not test.is_Relational or test.rel_op[0] not in "<>":
+        return test
+    gap, relation = test.gts - test.lts, sympy.Ge if "=" in test.rel_op else sympy.Gt
+    for corner in sorted(gap.atoms(sympy.Abs, sympy.Max, sympy.Min), key=str):
+        u = sympy.Dummy(real=True)
+        choices = (corner.args[0], -corner.args[0]) if isinstance(corner, sympy.Abs) else corner.args
+        if (pair := line(gap.xreplace({corner: u}), u)) and pair[1].is_number:
+            join = sympy.And if isinstance(corner, sympy.Min) == bool(pair[1] > 0) else sympy.Or
+            return join(*(_by_sides(relation(pair[0] + pair[1] * choice, 0)) for choice in choices))
+        if len(choices) == 2:
+            first, second = (_by_sides(relation(gap.xreplace({corner: choice}), 0)) for choice in choices)
+            takes_first = sympy.Le(*choices) if isinstance(corner, sympy.Min) else sympy.Ge(*choices)
+            return (takes_first & first) | (~takes_first & second)
+    return test
+
+
+def _discrete_equation(body: Any, variables: Variables) -> Basic | None:
+    """The equation that a body is the indicator of, if it is in discrete variables alone."""
+    if not (body.is_Piecewise and [pair.args[0] for pair in body.args] == [1, 0]):
+        return None
+    event = body.args[0].args[1]
+    return event if event.is_Equality and all(variables[x].discrete for x in leaves(event)) else None
+
+
+class _Diverges(Unreachable):
+    """A quadrature has found no finite value."""
 
 
 def _needed(variables: Variables, formula: Basic) -> Variables:
@@ -288,6 +361,8 @@ def _integrated(body: Expr, variables: tuple[tuple[Symbol, Stated], ...]) -> tup
             for lower, upper, formula in conventions.pieces(law, x)
         ]
     value, error, scale = np.sum([prepare(part).operator(part)({}, 1) for part in parts], axis=0)[:, 0]
+    if math.isinf(value):
+        raise _Diverges
     if not (math.isfinite(value) and error <= 1e-7 * scale):
         raise Unreachable
     return float(value), float(error), float(scale)

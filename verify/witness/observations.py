@@ -10,7 +10,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.balls import Undefined, Unreachable
 from workings.derivations.formulas.terms import built, leaves, plus, times
-from workings.derivations.laws.conventions import GAUSSIAN, density
+from workings.derivations.laws.conventions import GAUSSIAN, Stated, density
 from workings.verify.witness.grounding import Variables
 from workings.verify.witness.polynomials import line
 
@@ -40,19 +40,22 @@ def indicator(condition: Basic) -> Expr:
     return built(sympy.Piecewise, built(ExprCondPair, S.One, condition), built(ExprCondPair, S.Zero, S.true))
 
 
-def weighted(body: Expr, given: Basic, variables: Variables) -> Weighted:
-    """Each equation removes a variable where it can, and any other condition becomes an indicator."""
+def weighted(body: Expr, given: Basic, variables: Variables, whole: bool) -> Weighted:
+    """Each equation removes a variable where it can, and any other condition becomes an indicator.
+
+    Unless `whole`, a constant factor may be left out of the weight.
+    """
     tests = sorted(sympy.And.make_args(given) if given is not S.true else (), key=lambda t: not t.is_Equality)
     found = Weighted(body, S.One, variables, tuple(tests))
     while found.tests:
         test, found = found.tests[0], found._replace(tests=found.tests[1:])
         gap = plus(test.args[0], terms.negated(test.args[1])) if test.is_Equality else None
-        solved = None if gap is None else _projected(found, gap) or _solved(found, gap)
+        solved = None if gap is None else _projected(found, gap, whole) or _solved(found, gap)
         found = solved or found._replace(weight=times(found.weight, indicator(test)))
     return found
 
 
-def _projected(found: Weighted, gap: Expr) -> Weighted | None:
+def _projected(found: Weighted, gap: Expr, whole: bool) -> Weighted | None:
     """Independent normal variables that are held to a plane are their own projection onto it."""
     laws = {x: law for x, law in found.variables.items() if x in leaves(gap)}
     if not laws or not all(law.family == GAUSSIAN and law.parameters[1].is_number for law in laws.values()):
@@ -64,6 +67,9 @@ def _projected(found: Weighted, gap: Expr) -> Weighted | None:
     if (spread := sum(slope**2 * laws[x].parameters[1] for x, slope in slopes.items())) == 0:
         raise Undefined
     flat = sympy.expand(gap.doit())
+    if whole:
+        height = density(Stated(GAUSSIAN, (S.Zero, spread)), flat.xreplace(dict.fromkeys(laws, S.Zero)))
+        found = found._replace(weight=times(found.weight, height))
     return found.with_values({x: x - flat * a * laws[x].parameters[1] / spread for x, a in slopes.items()})
 
 

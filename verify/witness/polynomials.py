@@ -22,13 +22,13 @@ class _NoPolynomial(Exception):
 
 
 class Polynomials:
-    """The last generator is the imaginary unit. A constant that is no fraction is `rounded` to one."""
+    """The last generator is the imaginary unit. `rounded` is the largest constant that is no fraction."""
 
     def __init__(self, variables: Sequence[Symbol]) -> None:
         self.ring = fmpq_mpoly_ctx.get(("x", len(variables) + 1), "lex")
         *generators, self.unit = self.ring.gens()
         self.generators = dict(zip(variables, generators, strict=True))
-        self.rounded = False
+        self.rounded = 0.0
         self._of = cache(self._expanded)
 
     def of(self, formula: Basic) -> dict[tuple[int, ...], fmpq] | None:
@@ -59,7 +59,8 @@ class Polynomials:
     def _constant(self, node: Basic) -> Any:
         value = Evaluator({}).value(node)
         parts = (value.real, value.imag) if isinstance(value, acb) else (value, balls.ZERO)
-        self.rounded |= not all(isinstance(part, fmpq) or part.is_exact() for part in parts)
+        if not all(isinstance(part, fmpq) or part.is_exact() for part in parts):
+            self.rounded = max(self.rounded, 1.0, abs(complex(balls.ball(value))))
         a, b = (fmpq(number.p, number.q) for number in map(balls.rational, parts))
         return self.unit * b + a
 

@@ -162,6 +162,15 @@ class Specimen:
             found |= dict.fromkeys(self._laws(built(Tuple, *rows), (*children, name)))
         return built(Tuple, *found)
 
+    def _likelihood(self, node: Any) -> Written:
+        def density(*events: Basic) -> Expr:
+            event = self._event(built(sympy.And, *events) if events[1:] else events[0])
+            return built(terms.Average, Str("density"), event, self._laws(event))
+
+        return (
+            terms.over(density(*node.args), density(node.args[1])) if node.args[1:] else density(*node.args)
+        )
+
     def _density(self, node: Any) -> Written:
         law = conventions.stated(node.args[0])
         law = law._replace(parameters=tuple(map(self.written, law.parameters)))
@@ -369,6 +378,7 @@ _RULES: dict[type, Callable[[Specimen, Any], Written]] = {
     **dict.fromkeys((terms.Mean, terms.Probability), Specimen._mean),
     **dict.fromkeys((terms.Variance, terms.Covariance), Specimen._covariance),
     terms.Indicator: Specimen._indicator,
+    terms.Likelihood: Specimen._likelihood,
     terms.Density: Specimen._density,
     terms.OrderStatistic: Specimen._order_statistic,
     sympy.Add: Specimen._sum,

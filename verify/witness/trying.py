@@ -32,7 +32,7 @@ _MATRICES = {terms.MatrixName, terms.Block}
 _BRANCHED = {sympy.arg, sympy.atan2, sympy.log, sympy.Max, sympy.Min, sympy.sign, sympy.Piecewise}
 _ATTEMPTS = 25  # to meet the conditions, for each point
 _TIE = 1e-9  # two values count as level only once they are known to this share of their size
-_INTEGRATED_TIE, _SAMPLED_TIE = 1e-7, 0.1  # the same, where an expectation is not exact
+_INTEGRATED_TIE, _ROUGH_TIE, _SAMPLED_TIE = 1e-7, 1e-3, 0.1  # the same, where an expectation is not exact
 
 
 class Case(NamedTuple):
@@ -98,13 +98,17 @@ def _side(left: Value, right: Value, unordered: bool, accuracy: Accuracy) -> int
         if not abs(gap) <= _tie(accuracy) * size + 1e-20:
             raise Unknown
         return 0
+    if accuracy.rough and abs(gap) < _ROUGH_TIE * (abs(balls.ball(left)) + abs(balls.ball(right))):
+        raise Unknown
     if not (unordered or gap.imag.contains(0)):
         raise Undefined
     return 1 if unordered else balls.sign(gap.real)
 
 
 def _tie(accuracy: Accuracy) -> float:
-    return _SAMPLED_TIE if accuracy.sampled else _INTEGRATED_TIE if accuracy.scale else _TIE
+    if accuracy.sampled or accuracy.rough:
+        return _SAMPLED_TIE if accuracy.sampled else _ROUGH_TIE
+    return _INTEGRATED_TIE if accuracy.scale else _TIE
 
 
 class Trying:
@@ -115,6 +119,7 @@ class Trying:
         self.context = replace(context, sorts=_with_integrable_functions(statement, context))
         self.held: list[Case] = []
         self.exact, self.obstacle = True, ""
+        self.diverged = False  # whether some expectation had no finite value
         self.doubt = ""  # a failure that rests on a sample with no known range
         self._cases: list[Case] = []
 
@@ -230,6 +235,7 @@ class Trying:
         """The first failure among the cases that have not been tried, shrunk."""
         for _, case in zip(range(most), self._coming, strict=False):
             if not (found := compared(self.statement, case)):
+                self.diverged |= case.point.accuracy.diverged
                 continue
             if found.holds:
                 self.held.append(case)

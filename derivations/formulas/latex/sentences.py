@@ -176,9 +176,8 @@ class Sentence:
         opener = next((i for i in range(start, end) if self.texts[i] in ("(", "[")), end)
         name = self.parser.spelled(start, opener)
         if degrees := re.fullmatch(r"(χ\^2|χ\^\{2\}|t)_.+", name):  # χ²_k and t_ν
-            return terms.Law(
-                Str(degrees[1].replace("{2}", "2")), self._formula((self.texts.index("_", start) + 1, end))
-            )
+            parts = [(self.texts.index("_", start) + 1, opener), *[(opener + 1, end - 1)] * (opener < end)]
+            return terms.Law(Str(degrees[1].replace("{2}", "2")), *map(self._formula, parts))
         parts = self._cut((opener + 1, end - 1), (",", ";"))[0] if opener < end else []
         return terms.Law(Str(name), *map(self._formula, parts))
 

@@ -74,11 +74,13 @@ def _exhaustion(count: int) -> Proof | None:
     return _checked([f"exhaustion of {count:,} case{'s' * (count > 1)}"]) if count else None
 
 
-def proof_through_law(comparison: Proof, steps: Iterable[Step], passed_checks: Sized) -> Proof | None:
+def proof_through_law(
+    comparison: Proof, steps: Iterable[Step], passed_checks: Sized, method: str = "deriving the law"
+) -> Proof | None:
     """That a claim follows from a derived law. The law has no certificate, so sampling must confirm it."""
     if type(comparison) is not CheckedProof or not len(passed_checks):
         return None
-    return _checked(("deriving the law", *comparison.method.split(", ")), (*steps, *comparison.steps))
+    return _checked((method, *comparison.method.split(", ")), (*steps, *comparison.steps))
 
 
 def proof_of_divergence(claimed: Expr, derived: Expr, by_quadrature: float) -> Proof | None:

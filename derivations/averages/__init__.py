@@ -1,0 +1,1 @@
+"""Expectations in closed form: by linearity, known moments, conjugacy, and the laws of a sample."""
