@@ -71,6 +71,15 @@ class Contents:
     fixed: Mapping[str, Expr] = field(default_factory=dict)  # what has been put into the entries
 
     @cached_property
+    def former(self) -> dict[str, Entry]:
+        """What a study exported under names that it has since given up, so that a thesis still compiles."""
+        claims = {name: items[name] for name, items in selected("verify", "FORMER", self.name).items()}
+        found = (
+            (finding.name, _claim_entry(finding, lambda held: held)) for finding in check_all(claims.items())
+        )
+        return {name: entry.fixing(name, self.fixed) for name, entry in found if entry}
+
+    @cached_property
     def symbols(self) -> set[Symbol]:
         """The symbols that its captions and errata may mention."""
         return {symbol for entry in self.entries.values() for symbol in symbols_of(entry.result)}

@@ -117,7 +117,7 @@ def _parts(page: Page, name: str, entry: Entry, symbols: set[Symbol]) -> Iterato
 def _definitions(
     page: Page, contents: Contents, paths: Mapping[str, str]
 ) -> Iterator[tuple[str, str, str | None]]:
-    for name, entry in contents.entries.items():
+    for name, entry in (contents.entries | contents.former).items():
         yield from ((kind, name, body) for kind, body in _parts(page, name, entry, contents.symbols))
     for finding in contents.failures:
         if finding.name not in contents.entries:

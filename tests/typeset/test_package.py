@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from workings.derivations import InputError
-from workings.derivations.studies import STUDIES, study_module
+from workings.derivations.studies import STUDIES, selected, study_module
 from workings.typeset import gather, latex_files, write_all
 from workings.typeset.contents import Contents, Entry, fix_symbols
 from workings.typeset.figures import Figure
@@ -177,3 +177,14 @@ def test_the_corollary_is_exported_with_the_hypothesis_that_it_needs():
     package = latex_files(gather(["voting.fixed.votes"]))["workings.sty"].decode()
     (display,) = re.findall(r"\\wkdefine\{equation\}.*", package)
     assert r"F \ge A S_{c}" in display
+
+
+@pytest.mark.parametrize("study", ["hashing", "voting"])
+def test_names_that_an_audit_has_given_up_still_give_their_formulas(study):
+    package = latex_files([Contents(study)])["workings.sty"].decode()
+    names = selected("verify", "FORMER", study)
+    assert len(names) == {"hashing": 6, "voting": 11}[study]
+    for kind in ("equation", "inline", "derivation"):
+        assert [
+            name for name in names if f"{{{kind}}}{{{name}}}" not in package.replace("{align}", "{equation}")
+        ] == []

@@ -3,8 +3,9 @@
 from workings.derivations import Catalog
 from workings.verify import Claim
 from workings.verify.hashing import densities, geometry, matching, moments, rates, sampled, table, unchecked
+from workings.verify.hashing.former import FORMER
 
-__all__ = ["CLAIMS"]
+__all__ = ["CLAIMS", "FORMER"]
 
 CLAIMS: Catalog[Claim] = Catalog()
 

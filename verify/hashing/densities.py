@@ -31,7 +31,8 @@ def _seen() -> Law:
     return weights.true_weight_at_spread().subs(NO_OCCLUSION)
 
 
-def _mass(law: Law) -> Expr:
+def mass_of(law: Law) -> Expr:
+    """The point mass of a weight's law, and the integrals of its pieces."""
     return law.atoms[0].mass + sum(piece_integrals(law))
 
 
@@ -95,7 +96,7 @@ CLAIMS: Claims = {
         source="Section 8.1",
     ),
     "true-weight.fixed-mass": lambda: prints(
-        "1", _mass(_seen()), "sigma_e > 0", title="That law has mass 1", source="Section 8.1"
+        "1", mass_of(_seen()), "sigma_e > 0", title="That law has mass 1", source="Section 8.1"
     ),
     "true-weight.spreads": _spreads_of_a_weight,
     "true-weight.density": lambda: prints_law(
@@ -120,8 +121,8 @@ CLAIMS: Claims = {
     ),
     "true-weight.mass": lambda: all_of(
         {
-            "as fitted": quotes("1.008", _mass(as_printed("true"))),
-            "normalised": quotes("1.0000", _mass(weights.true_weight())),
+            "as fitted": quotes("1.008", mass_of(as_printed("true"))),
+            "normalised": quotes("1.0000", mass_of(weights.true_weight())),
         },
         title="A true weight's law has the mass 1.008 under the fitted prior, and 1 once that is normalised",
         source="Sections 7 and 8.1",
@@ -156,7 +157,7 @@ CLAIMS: Claims = {
         source="Section 8.2",
     ),
     "false-weight.fixed-mass": lambda: prints(
-        "1", _mass(weights.false_weight_at_spread()), title="That law has mass 1", source="Section 8.2"
+        "1", mass_of(weights.false_weight_at_spread()), title="That law has mass 1", source="Section 8.2"
     ),
     "false-weight.integrand": lambda: prints(
         "2*pi*sigma_e^2",

@@ -58,7 +58,8 @@ def _predicted(side: str, name: str) -> Claim:
     )
 
 
-def _ratio(side: str, name: str, row: int, printed: str | None = None) -> Claim:
+def printed_ratio(side: str, name: str, row: int, printed: str | None = None) -> Claim:
+    """One cell of the table's ratios, as it is printed there or as `printed`."""
     point, (_, empirical, ratio) = _cells(side, name)[row]
     return quotes(
         printed or ratio,
@@ -74,7 +75,7 @@ def _right_ratios() -> Claim:
         (side, name, row) for side in _TABLE for name in _COLUMNS for row in range(len(_cells(side, name)))
     ]
     parts = {
-        f"{cell[0]} {cell[1]}, row {cell[2] + 1}": _ratio(*cell)
+        f"{cell[0]} {cell[1]}, row {cell[2] + 1}": printed_ratio(*cell)
         for cell in cells
         if cell not in (_WRONG_RATIO, *_LAST_DIGITS)
     }
@@ -106,7 +107,7 @@ CLAIMS: Claims = {
     **{f"table.{side}-{name}s": partial(_predicted, side, name) for side in _TABLE for name in _COLUMNS},
     "table.ratios": _right_ratios,
     "table.last-digits": _last_digits,
-    "table.true-variance-ratio-2": lambda: _ratio(*_WRONG_RATIO).erratum(
+    "table.true-variance-ratio-2": lambda: printed_ratio(*_WRONG_RATIO).erratum(
         "0.534", SMALL, "§9, table: the ratio 0.532 should be 0.534"
     ),
 }
