@@ -9,15 +9,16 @@ from typing import Any
 import sympy
 from sympy import Basic
 
-from workings.derivations.errors import InputError
+from workings.derivations.errors import InputError, Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
-from workings.derivations.formulas.conventions import rival_readings, strangers
+from workings.derivations.formulas.conventions import rival_readings, with_each_sign
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.orders import is_asymptotic
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
+from workings.derivations.formulas.unexplained import unknown_functions, unknown_symbols
 from workings.derivations.goals import Sources
 from workings.derivations.laws.conventions import stated
 from workings.derivations.laws.parameters import is_about_laws
@@ -64,10 +65,23 @@ class SortedStatement(Question):
         self._needs = ""  # what the closed forms of its expectations need beyond the assumptions
 
     def examine(self, settings: Settings) -> Evidence:
-        """A first look for a witness, then a proof, and then the whole search."""
+        """A failure counts only if every name is understood. A document has its own rules for symbols."""
         self._settle_reading(settings)
+        if not isinstance(evidence := self._evidence(settings), Counterexample | Rejection):
+            return evidence
+        unknown = [*unknown_functions(self.statement, self.context)]
+        unknown += unknown_symbols(self.statement, self.context, self.inferred) if self.proves else ()
+        if not (names := ", ".join(dict.fromkeys(map(text, unknown)))):
+            return evidence
+        return Gap(f"it depends on what is meant by {names}: give a definition, or declare a sort")
+
+    def _evidence(self, settings: Settings) -> Evidence:
+        """A first look for a witness, then a proof, and then the whole search."""
         if self.proves and (kind := _restatement(self.statement, self.context)):
-            self._restated = kind(self.statement, self.context, SortedStatement)
+            try:
+                self._restated = kind(self.statement, self.context, SortedStatement)
+            except Unreadable as error:
+                return Gap(str(error))
             return self._restated.examine(settings)
         self._trying = trying = Trying(self.statement, self.context, settings.seed)
         plain = in_numbers(self.statement, self.context) if self.proves else None
@@ -84,9 +98,6 @@ class SortedStatement(Question):
         if not sorts_first and (proof := self._proof(settings)):
             return proof
         if failure := self._failure or trying.failure():
-            if unknown := strangers(self.statement, self.context, self.inferred):
-                names = ", ".join(map(text, unknown))
-                return Gap(f"it depends on what is meant by {names}: give a definition, or declare a sort")
             self._failure = failure
             if failure.point.accuracy.sampled:
                 return Rejection(witness_of(self.statement, failure), RATE)
@@ -218,6 +229,7 @@ _CONVENTIONS = {
     NormalisedSinc: "sinc(x) is sin(πx)/(πx)",
     terms.Pseudoinverse: "⁺ is the pseudo-inverse of a matrix of full rank",
     LeviCivita: "ε is the sign of a permutation",
+    terms.Norm: "‖·‖ is the Euclidean norm, or that of Frobenius, unless it has a subscript",
     terms.Vec: "vec stacks columns",
     terms.Gradient: "a gradient has the shape of its variable, whose entries vary freely",
 }
@@ -262,7 +274,9 @@ def question_of(
         ]
     elif isinstance(links[0], sympy.Expr) or not links[0].args:
         raise InputError(f"{sources[0]} states nothing: a claim needs =, <, <=, >, >= or !=")
-    typed = reader.typed([part for link in links for part in conjuncts(link)])
+    typed = reader.typed(
+        [case for link in links for part in conjuncts(link) for case in with_each_sign(part)]
+    )
     remarks = tuple(f"one could also read {rival}" for rival in reader.reading.rivals)
     parts = [
         _rounded(link, typed.context)

@@ -1,6 +1,6 @@
 """Notation on which fields differ, with the other ways to read it."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,12 +12,9 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.latex.notation import BOLD
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc
-from workings.derivations.formulas.terms import Call, Entry, MatrixName, built, leaves, parts_of, real
+from workings.derivations.formulas.terms import Entry, MatrixName, built, leaves, real
 
 Respelling = Callable[[Any, Context], Basic | None]  # what a part may mean, if anything else
-
-# The letters by which authors mean any function at all. Any other may be a function that we do not know.
-_ARBITRARY = frozenset("abcdfghklmnpqrsuvwxyzABCFGLMPRUVXYφϕψπ")
 
 
 def _is_matrix(name: str, context: Context) -> bool:
@@ -52,8 +49,21 @@ def _commutator(part: Any, context: Context) -> Basic | None:
     return terms.plus(terms.times(a, b), terms.negated(terms.times(b, a)))
 
 
+def _starred(part: Any, context: Context) -> Basic | None:
+    """A* is the adjoint, in mathematics."""
+    if isinstance(part, sympy.conjugate) and any(_is_matrix(s.name, context) for s in leaves(part)):
+        return terms.Adjoint(respelled(_starred, part.args[0], context))
+    return None
+
+
 # In the order in which they are tried, with the usual meanings second.
-BY_SHAPE: tuple[Respelling, ...] = (_transposing_prime, lambda part, context: part, _hessian, _commutator)
+BY_SHAPE: tuple[Respelling, ...] = (
+    _transposing_prime,
+    lambda part, context: part,
+    _hessian,
+    _commutator,
+    _starred,
+)
 
 
 def _sinc(part: Any, context: Context) -> Basic | None:
@@ -109,31 +119,26 @@ def with_whole_ranges(statement: Any, context: Context) -> Basic:
     return terms.with_args(statement, [terms.mapped(side, partial(whole, other)) for side, other in pairs])
 
 
+def with_each_sign(statement: Basic) -> list[Basic]:
+    """A statement with ± on both sides is two."""
+    sign = real("±")
+    if not all(sign in leaves(side) for side in statement.args[:2]):
+        return [statement]
+    return [terms.mapped(statement, {sign: value}.get) for value in (S.One, S.NegativeOne)]
+
+
 def rival_readings(statement: Basic, context: Context) -> Iterator[tuple[Basic, Context]]:
     """What else a statement may mean, with shapes that fit as well."""
-    for respelling in (_sinc, _pseudoinverse, _permutation, partial(_pairs, statement.free_symbols)):
+    for respelling in (
+        _sinc,
+        _starred,
+        _pseudoinverse,
+        _permutation,
+        partial(_pairs, statement.free_symbols),
+    ):
         if (other := respelled(respelling, statement, context)) != statement:
             yield other, context
     for letter in map(real, "ij"):
         if letter in statement.free_symbols and letter.name not in context.sorts and _is_new(letter, context):
             unit = Definition(letter, S.ImaginaryUnit, "its use")
             yield statement, replace(context, facts=(*context.facts, unit))
-
-
-def strangers(statement: Basic, context: Context, inferred: Container[str]) -> list[Basic]:
-    """The names that were never explained, and that probably mean something: rank(A), δ(t), H(X | Y), A^♯."""
-    sides = [context.expanded(side) for side in statement.args[:2]]
-    calls = [[part for part in parts_of(side) if isinstance(part, Call)] for side in sides]
-    # If only one side has an unknown function, the other was worked out from a particular one.
-    one_sided = any(not found and side is not S.Zero for found, side in zip(calls, sides, strict=True))
-    found = []
-    for call in (call for side in calls for call in side):
-        stem, sort = call.stem, context.sorts.get(f"{call.stem.name.replace(terms.INVERSE, '')}()")
-        letter = (stem.args[0] if stem.args else stem).name.removeprefix(BOLD).replace(terms.INVERSE, "")
-        is_word = len([sign for sign in letter if sign.isalpha()]) > 1 and letter != "Pr"
-        is_odd = is_word or letter[0] not in _ARBITRARY or not set(call.separators) <= set(",;|")
-        if (sort is None and one_sided) or (is_odd and not isinstance(sort, sorts.Function)):
-            found.append(stem)
-    marked = (s for s in leaves(built(sympy.Tuple, *sides)) if "^" in s.name and s.name in inferred)
-    found += sorted((s for s in marked if _is_matrix(s.name.partition("^")[0], context)), key=str)
-    return list(dict.fromkeys(found))

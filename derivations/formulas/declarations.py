@@ -97,6 +97,8 @@ class _Gathered:
         elif isinstance(sort, sorts.Random):
             self._draw(name, sort)
         elif isinstance(sort, sorts.Scalar | sorts.Matrix):
+            if isinstance(name, Call) and all(part.is_Symbol for part in name.arguments):
+                self.sorts.setdefault(self.key(name), sorts.Function(variables=name.arguments))
             self.change(name, lambda old: _merged(old, sort))
 
     def _draw(self, name: Any, sort: sorts.Random) -> None:

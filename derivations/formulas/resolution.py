@@ -17,7 +17,15 @@ from workings.derivations.formulas.information import Information
 from workings.derivations.formulas.latex.algebra import COORDINATES
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.conversion import relation_of
-from workings.derivations.formulas.latex.notation import BOLD, COVARIANCES, MEANS, ORDERS, RANKED, VARIANCES
+from workings.derivations.formulas.latex.notation import (
+    BOLD,
+    COVARIANCES,
+    DOT,
+    MEANS,
+    ORDERS,
+    RANKED,
+    VARIANCES,
+)
 from workings.derivations.formulas.terms import Call, Entry, built, leaves, parts_of, real, with_args
 
 _PROBABILITIES = ("Pr", "P", "double P", "Prob")
@@ -54,7 +62,9 @@ class Resolution:
                 ):
                     continue
                 calls = (other for other in self.parts if isinstance(other, Call) and other.head == part.head)
-                variables = dict.fromkeys(argument for call in calls for argument in call.arguments)
+                variables = dict.fromkeys(
+                    _numbered(argument) for call in calls for argument in call.arguments
+                )
                 if all(variable.is_Symbol for variable in variables) and set(part.separators) <= set(",|"):
                     self.sorts[f"{part.head.name}()"] = sorts.Joint(tuple(sorted(variables, key=str)))
 
@@ -78,6 +88,8 @@ class Resolution:
         return terms.mapped(formula, self._meaning, self._done)
 
     def _meaning(self, node: Any) -> Basic | None:
+        if isinstance(node, terms.Unit) and node.name == "°":
+            return terms.over(S.Pi, S(180))
         if isinstance(node, terms.Unit):
             raise InputError(f"a claim cannot hold the unit {node.name}")
         if node.is_Symbol:
@@ -86,6 +98,13 @@ class Resolution:
             return self._entry(node)
         if isinstance(node, Call):
             return self._call(node)
+        if isinstance(node, terms.Element) and node.args[1:] == (real("+"),):
+            return shorthands.Rectifier(self.of(node.args[0]))
+        return self._operator(node)
+
+    def _operator(self, node: Any) -> Basic | None:
+        if isinstance(node, terms.Gradient) and isinstance(node.args[0], terms.Transpose):  # ∇f(x)ᵀ
+            return terms.Transpose(self.of(with_args(node, (node.args[0].args[0], node.args[1]))))
         if isinstance(node, _IN_COORDINATES) and node.args[1] == real(COORDINATES.text):
             return with_args(node, (body := self.of(node.args[0]), self._coordinates(body)))
         if isinstance(node, sympy.Sum | sympy.Product) and node.args[1][2] == real(UNSTATED.text):
@@ -112,9 +131,16 @@ class Resolution:
             return Call.of(real(name), *function.variables)
         if name in self.sorts or name in self.defined:
             return real(name)
+        if stem != name and (x := self._variable_of(stem, "t" if DOT in name else "xt")):  # y′ with y = sin x
+            return reduce(terms.slope, [x] * (len(name) - len(stem)), real(stem))
         if name[0] == "Δ" and isinstance(field := self.of(real(name[1:] or "0")), Call):
             return terms.Laplacian(field, self._coordinates(field))
         return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(unstated_size("1", "rows"))}.get(name, real(name))
+
+    def _variable_of(self, name: str, letters: str) -> Basic | None:
+        """The first of some letters on which a defined name depends."""
+        inside = leaves(self.context.expanded(real(name))) if name in self.defined else frozenset()
+        return next((letter for letter in map(real, letters) if letter in inside), None)
 
     def _entry(self, entry: Entry) -> Expr:
         if entry.args[0].name.endswith(RANKED):
@@ -142,17 +168,19 @@ class Resolution:
 
     def _special_entry(self, base: str, indices: list[Expr], entry: Entry) -> Expr | None:
         function = self.sorts.get(f"{base}()")
+        if all(
+            index.is_Symbol and self._variable_of(base, index.name[0]) in map(real, "xyzt")
+            for index in indices
+        ):
+            return reduce(terms.slope, indices, real(base))
         if isinstance(function, sorts.Function) and set(indices) <= set(function.variables):  # u_xx
             return reduce(terms.slope, indices, Call.of(real(base), *function.variables))
         if len(indices) == 1 and indices[0].is_Integer and 10 < indices[0] < 100:
             digits = list(map(S, map(int, str(indices[0]))))
         else:
             digits = indices
-        for name in (base, BOLD + base) if len(entry.indices) == len(indices) else ():
-            sort = self.sorts.get(name)
-            if isinstance(sort, sorts.Matrix) and len(digits) == 2 - (sort.columns == 1):
-                self._whole(digits)
-                return terms.Element(real(name), *digits)
+        if len(entry.indices) == len(indices) and (element := self._element(base, digits)):
+            return element
         if base == "δ" and len(digits) == 2:
             self._whole(digits)
             return built(sympy.KroneckerDelta, *digits)
@@ -160,6 +188,18 @@ class Resolution:
         if base.removeprefix(BOLD) == "I" and len(indices) == 1 and self._is_size(size):
             return terms.Identity(size)
         return {f"{BOLD}0": S.Zero, f"{BOLD}1": terms.Ones(size)}.get(base)
+
+    def _element(self, base: str, indices: list[Expr]) -> Expr | None:
+        """A_ij or a_ij of a matrix A, and v_i or v_x of a vector, bold or not."""
+        for name in (base, BOLD + base, *[base.upper(), BOLD + base.upper()] * (len(indices) == 2)):
+            sort = self.sorts.get(name)
+            if isinstance(sort, sorts.Matrix) and len(indices) == 2 - (sort.columns == 1):
+                axes = (
+                    dict(zip(map(real, "xyz"), map(S, (1, 2, 3)), strict=True)) if sort.rows in (2, 3) else {}
+                )
+                self._whole(places := [axes.get(index, index) for index in indices])
+                return terms.Element(real(name), *places)
+        return None
 
     def _is_size(self, size: Expr) -> bool:
         matrices = [s for s in map(sorts.value_sort, self.sorts.values()) if isinstance(s, sorts.Matrix)]
@@ -236,6 +276,11 @@ class Resolution:
             sort = self.sorts.get(name)
             random = sorts.Random(sorts.value_sort(sort))
             self.sorts[name] = replace(sort, term=random) if isinstance(sort, sorts.Family) else random
+
+
+def _numbered(name: Basic) -> Basic:
+    """x_1 as a symbol of its own."""
+    return real(name.name) if isinstance(name, Entry) and all(i.is_Integer for i in name.args[1:]) else name
 
 
 def _without_calls(part: Basic) -> Basic | None:

@@ -74,6 +74,7 @@ def _typed(formulas: Sequence[Basic], context: Context) -> Typed:
     every = [*formulas, *(part for fact in facts for part in _parts(fact))]
     facts += _imaginary_unit(every, resolution)
     facts += _index_ranges(every, formulas, facts)
+    facts += _counts(formulas, facts, resolution)
     resolution.context = Context({}, tuple(facts))
     resolution.find_random(sympy.Tuple(*formulas))
     errors = []
@@ -155,13 +156,27 @@ def _index_ranges(every: list[Basic], formulas: Sequence[Basic], facts: list[Fac
         for place, index in _indices(series.args[0])
         if index == series.args[1][0] and bound.isdisjoint(leaves(sympy.Tuple(*series.args[1][1:])))
     }
-    found = {}
+    found: dict[Basic, None] = {}
     for place, index in (pair for formula in formulas for pair in _indices(formula) if pair[1] in free):
         own = {span for other, span in spans if other == place}
         for lower, upper in own or {span for _, span in spans}:
             found |= dict.fromkeys((at_least(index, lower), at_most(index, upper)))
     finite = (test for test in sorted(found, key=str) if not test.has(S.Infinity, S.NegativeInfinity))
     return (Condition(test, "its use") for test in finite)
+
+
+def _counts(formulas: Sequence[Basic], facts: list[Fact], resolution: Resolution) -> Iterator[Condition]:
+    """An upper limit of which nothing is said is whole, and at least the lower, as a specimen's size is."""
+    if any(isinstance(sort, sorts.Family | sorts.Matrix | sorts.Joint) for sort in resolution.sorts.values()):
+        return
+    said = {s.name for fact in facts for part in _parts(fact) for s in leaves(part)}
+    said |= resolution.defined | {variable.name for variable in resolution.bound}
+    sums = (part for f in formulas for part in parts_of(f) if isinstance(part, sympy.Sum | sympy.Product))
+    for _, lower, upper in dict.fromkeys(series.args[1].args for series in sums):
+        names = {symbol.name for symbol in leaves(upper)}
+        if lower.is_Integer and len(names) == 1 and not names & said:
+            resolution.sorts.setdefault(min(names), sorts.Scalar(whole=True))
+            yield Condition(at_least(upper, lower), "its use")
 
 
 def _indices(formula: Basic) -> Iterator[tuple[tuple[str, int], Basic]]:

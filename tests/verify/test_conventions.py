@@ -31,6 +31,12 @@ def verdict(statement, assume):
         (r"\sum_{n=0}^\infty z^{-n} = \frac{z}{z - 1}", ("{z}", "{1}"), [r"z \in \mathbb{C}", "|z| > 2"]),
         (r"\mathbb{E}_{x \sim \mathcal{N}(m, 1)}[x^2] = m^2 + 1", ("+ 1", ""), []),
         (r"\int e^{-x^2} dx = \sqrt{\pi}", (r"\sqrt", ""), []),
+        (r"(AB)^* = B^* A^*", ("= ", "= -"), [r"A, B \in \mathbb{C}^{n \times n}"]),
+        (r"\operatorname{tr}(A) = \sum_i a_{ii}", ("ii", "i1"), [r"A \in \mathbb{R}^{n \times n}"]),
+        (r"y'' + y = 0", ("+", "-"), [r"y = \sin x"]),
+        (r"\sum_{k=0}^n \binom{n}{k} = 2^n", ("k=0", "k=1"), []),
+        (r"\cos(a \pm b) = \cos a \cos b \mp \sin a \sin b", ("mp", "pm"), []),
+        (r"p(x_1, x_2) = p(x_1) p(x_2 \mid x_1)", ("= p(x_1)", "= p(x_2)"), []),
         (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
     ],
 )
@@ -46,6 +52,10 @@ def test_it_holds_as_it_was_meant(statement, slip, assume):
         r"P(B \cup C) = P(B) + P(C) - P(B \cap C)",
         r"H(X, Y) = H(X) + H(Y \mid X)",
         r"\int_{-1}^1 u(t) dt = 1",
+        r"\sum_{i=1}^n (x_i - \bar{x}) = 0",
+        r"d(uv) = u \, dv + v \, du",
+        r"z \bar{z} = |z|^2",
+        r"F_{k+1} = F_k + F_{k-1}",
         r"A A^{\mathrm{gen}} A = A",
     ],
 )

@@ -51,7 +51,9 @@ def named(parser: Parser) -> Node:
         return head
     base = base_of(head)
     exponent = None
-    if parser.peek() == "^" and (text[0] == "@" or base in "fgFGΦ" or base in parser.habits.functions):
+    if parser.peek() == "^" and (
+        text[0] == "@" or base in "fgFGΦ" + "Qσ" * parser.habits.special or base in parser.habits.functions
+    ):
         exponent = _exponent_before_argument(parser)
     if exponent == neg(ONE):
         head, exponent = symbol(base + INVERSE, head.args[1:]), None
@@ -232,7 +234,8 @@ def _is_declared_function(parser: Parser, head: Node) -> bool:
     """Where all names are declared, that settles it, and O and o are orders."""
     stem = head.text.replace("'", "").replace(notation.DOT, "")
     known = stem in parser.habits.functions or (head.text, "") in notation.SPECIAL or stem in notation.ORDERS
-    return parser.habits.special and known
+    is_sequence = parser.peek() == "[" and parser.closing() == parser.at + 2  # no product is written x[n]
+    return parser.habits.special and (known or is_sequence or stem == "δ")
 
 
 def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
