@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from rich.text import Text
-from sympy import Float, Tuple
+from sympy import Tuple, sympify
 
 from workings.derivations.formulas.shorthands import longhand
 from workings.derivations.formulas.terms import Block, built
@@ -31,7 +31,9 @@ def closed_form_lines(found: ClosedForm, steps: bool, digits: int) -> Iterator[T
         yield from terminal.fact("for", Style().box(gathered(found.conditions), flat=True))
     if found.value is not None:
         rows = np.array(found.value, ndmin=1).reshape(len(np.atleast_1d(found.value)), -1)
-        number = Block(*(Tuple(*map(Float, row)) for row in rows)) if rows.size > 1 else Float(found.value)
+        number = (
+            Block(*(Tuple(*map(sympify, row)) for row in rows)) if rows.size > 1 else sympify(found.value)
+        )
         yield from terminal.fact("value", text(number, digits=min(digits, _EARNED_DIGITS)))
     if steps:
         yield from terminal.steps(found.steps, Statement((line,), (), found.conditions))
@@ -46,9 +48,10 @@ def closed_form_reply(found: ClosedForm, steps: bool) -> dict[str, object]:
         "verdict": found.verdict,
         "message": found.message,
         "formula": formula,
-        "latex": latex(found.formula),
+        "latex": latex(found.equation.args[1]),
         "conditions": conditions,
     }
     if not found.missing:
-        reply["value"] = found.value
+        value = np.array(found.value)
+        reply["value"] = {"re": value.real, "im": value.imag} if np.iscomplexobj(value) else found.value
     return reply | ({"steps": steps_reply(found.steps)} if steps else {})

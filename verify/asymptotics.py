@@ -17,6 +17,7 @@ from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import balls, sorts, terms
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.context import Condition, Context, Tendency
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.orders import remainder_of, without_orders
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.relations import unequal
@@ -273,7 +274,7 @@ class Asymptotic(Question):
         is_added = right.is_Add and isinstance(right.args[-1], Order)
         if is_added and (plain := in_numbers(self.closed(self.remainder.gap), self.context)):
             with suppress(Unsolved):
-                term = as_typed(leading_term(plain[1].read(plain[0]), self.x.name, self.end, self.ways[0]))
+                term = as_typed(leading_term(exact(plain[0]), self.x.name, self.end, self.ways[0]))
                 yield f"the term {text(term)} is missing", terms.plus(*right.args[:-1], term, right.args[-1])
 
 

@@ -14,6 +14,7 @@ from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.terms import Extremum, as_typed, built, negated, plus, substituted, times
 from workings.derivations.printing import text
@@ -187,7 +188,7 @@ class Optimum(Question):
         )
         if isinstance(found := decision.evidence(), Survey) and (reduced := decision.closed):
             with suppress(Refused, Unsolved, *SYMPY_ERRORS):
-                step, prover = Monotony(x, known.read(anchor), Guesser()), Prover(settings.seconds / 2)
+                step, prover = Monotony(x, exact(anchor), Guesser()), Prover(settings.seconds / 2)
                 goal = Obligation(reduced.statement, reduced.facts)
                 return proof_of_goal(reduced, infer(step, goal, partial(prover.prove, depth=1)))
         return found

@@ -11,6 +11,7 @@ from sympy import Basic, Eq, S
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.terms import Link, built, over, substituted, times
 from workings.derivations.printing import text
@@ -106,7 +107,7 @@ class Proportion(Question):
 
     def _lost_factor(self) -> Iterator[tuple[str, Basic]]:
         if plain := in_numbers(over(self.left, self.right), self.context):
-            ratio = sympy.powsimp(sympy.expand(plain[1].read(plain[0]), mul=False), combine="exp")
+            ratio = sympy.powsimp(sympy.expand(exact(plain[0]), mul=False), combine="exp")
             variables = [x for x in ratio.free_symbols if terms.real(x.name) in self.variables]
             lost = terms.as_typed(sympy.separatevars(ratio).as_independent(*variables, as_Add=False)[1])
             yield f"the factor {text(lost)} is missing, and is no constant", times(lost, self.right)

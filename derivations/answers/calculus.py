@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
-from sympy import Basic, Derivative, Dummy, Expr, I, Integral, Limit, Piecewise, Rational, S
+from sympy import Basic, Derivative, Expr, I, Integral, Limit, Piecewise, Rational, S
 
 from workings.derivations.answers.operators import OPERATORS, by_our_rules, by_sympy, steps_to
 from workings.derivations.answers.shaping import neat, one_case, somewhere
@@ -15,6 +15,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume
 from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.relations import above, at_least, below
@@ -39,7 +40,7 @@ def worked_out(expression: Basic, assumptions: Assumptions) -> Candidate | None:
 
 def proposals(expression: Basic, assumptions: Assumptions, *, patient: bool = True) -> Iterator[Candidate]:
     """Each different closed form that is found. Unless `patient`, SymPy's solvers are not asked."""
-    expression, seen = assumptions.read(expression), set()
+    expression, seen = exact(assumptions.read(expression)), set()
     for rules in ((by_our_rules,), (by_our_rules, by_sympy), (by_sympy,))[: 3 if patient else 1]:
         work = _Work(rules)
         with suppress(Unsolved):
@@ -125,7 +126,7 @@ class _Work:
                 real, imaginary = (self._value(part, known) if part.function != 0 else 0 for part in parts)
                 found.append(real + I * imaginary)
         with suppress(Unsolved):
-            j = Dummy("j", positive=True)
+            j = sympy.Symbol("imaginary_unit", positive=True)
             small = known.also(below(j, Rational(1, 100)))
             small = replace(small, symbols={**known.symbols, j.name: j})
             value = self._value(node.xreplace({I: j}), small)

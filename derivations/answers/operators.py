@@ -4,16 +4,38 @@ from contextlib import suppress
 from typing import Any
 
 import sympy
-from sympy import Basic, Derivative, Expr, Integral, Limit, Piecewise, Product, Sum, exp, log
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Integral,
+    Limit,
+    Mul,
+    Piecewise,
+    Product,
+    S,
+    Sum,
+    cos,
+    exp,
+    gamma,
+    sin,
+)
+from sympy.simplify.fu import TR8
 
-from workings.derivations.answers.shaping import in_cases, somewhere
+from workings.derivations.answers.shaping import in_cases, one_case, somewhere
+from workings.derivations.answers.standard_integrals import standard, wallis
+from workings.derivations.calculus.algebra import is_finite, line
 from workings.derivations.calculus.antiderivatives import AntiderivativeSearch
+from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.leading_terms import limit
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.terms import Between
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.laws.expectations import integral
@@ -35,7 +57,12 @@ def by_our_rules(node: Any, known: Assumptions) -> Expr:
     if isinstance(node, Derivative):
         return node.expr.diff(*node.variable_count)
     if isinstance(node, Integral) and len(node.limits[0]) == 3:
-        return integral(node.function, node.limits[0], known).formula
+        if (value := wallis(node)) is not None:
+            return value
+        with suppress(Unsolved):
+            if not one_case(value := integral(node.function, node.limits[0], known).formula)[0].has(Integral):
+                return value
+        return in_cases(standard, node, known)
     return in_cases(
         {Integral: _antiderivative, Limit: _limit, Sum: _sum, Product: _product}[type(node)], node, known
     )
@@ -52,10 +79,22 @@ def by_sympy(node: Any, known: Assumptions) -> Expr:
 
     def decided(*cases: Any) -> Expr:
         """It states conditions in complex terms, and the check shows whether the one case is enough."""
-        closed = [formula for formula, _ in cases if not formula.has(*OPERATORS)]
-        return closed[0] if len(closed) == 1 else Piecewise(*cases)
+        left = Piecewise(*((formula, _settled(test, known)) for formula, test in cases))
+        closed = (
+            [pair.expr for pair in left.args if not pair.expr.has(*OPERATORS)] if left.is_Piecewise else []
+        )
+        return closed[0] if len(closed) == 1 else left
 
-    return value.replace(Piecewise, decided).replace(sympy.exp_polar, exp)
+    value = value.replace(Piecewise, decided).replace(sympy.exp_polar, exp)
+    return sympy.combsimp(value.rewrite(sympy.gamma)) if value.has(sympy.rf, sympy.ff) else value
+
+
+def _settled(test: Any, known: Assumptions) -> Basic:
+    """True or false, if the assumptions show which."""
+    sign = (
+        known.sign(test.lhs - test.rhs) if test.is_Relational and not test.has(sympy.I, sympy.arg) else None
+    )
+    return test if sign is None else S(sign in SIGNS[test.rel_op])
 
 
 def _antiderivative(node: Any, place: Place) -> Expr:
@@ -71,14 +110,56 @@ def _limit(node: Any, place: Place) -> Expr:
 
 def _sum(node: Any, place: Place) -> Expr:
     body, (k, lower, upper) = outermost(node)
+    if body.has(abs(k)) and place.sign(lower) < 0 < place.sign(upper):
+        halves = ((body.xreplace({abs(k): k}), 0, upper), (body.xreplace({abs(k): k, k: -k}), 1, -lower))
+        return Add(*(_sum(Sum(half, (k, start, end)), place) for half, start, end in halves))
     found = closed_sum(body, k, lower, upper, place)
-    return node if found is None else found
+    return _of_waves(node, place) if found is None else found
+
+
+def _of_waves(node: Any, place: Place) -> Expr:
+    """A sum with a cosine or a sine in it is the real or the imaginary part of a power series."""
+    body, (k, lower, upper) = outermost(node)
+    rest, waves = body.as_independent(*(w for w in body.atoms(cos, sin) if w.has(k)), as_Add=False)
+    if not body.has(cos, sin) or waves == 1:
+        return node
+    if (spread := sympy.expand_mul(TR8(waves))).is_Add or not isinstance(spread.as_coeff_Mul()[1], cos | sin):
+        parts = Add.make_args(spread)
+        return (
+            Add(*(_sum(Sum(rest * part, (k, lower, upper)), place) for part in parts))
+            if len(parts) > 1
+            else node
+        )
+    times, wave = spread.as_coeff_Mul()
+    z = Dummy(positive=True)
+    series = closed_sum(times * rest * z**k, k, lower, upper, place.naming(z, S(999) / 1000))
+    if series is None or not (angle := line(wave.args[0], k)) or not is_finite(series):
+        return node
+    turned = (series * exp(sympy.I * angle[1])).xreplace({z: exp(sympy.I * angle[0])})
+    top, bottom = sympy.together(turned).as_numer_denom()
+    parts = (sympy.expand(part * bottom.xreplace({sympy.I: -sympy.I})) for part in (top, bottom))
+    top, bottom = (sympy.powsimp(part).as_real_imag() for part in parts)
+    return top[isinstance(wave, sin)] / bottom[0]
 
 
 def _product(node: Any, place: Place) -> Expr:
-    """The exponential of the sum of the logarithms."""
+    """Powers by the sum of their exponents, and linear factors by the gamma function."""
     body, span = outermost(node)
-    return exp(_sum(Sum(sympy.expand_log(log(body), force=True), span), place))
+    k, lower, upper = span
+    value = S.One
+    for factor in Mul.make_args(factored(body)):
+        base, power = factor.as_base_exp()
+        if not base.has(k):
+            value *= base ** _sum(Sum(power, span), place)
+        elif not power.has(k) and (linear := line(base, k)) and upper.is_finite:
+            first, count = (linear[0] * lower + linear[1]) / linear[0], upper - lower + 1
+            if place.sign(first) > 0:
+                value *= (linear[0] ** count * gamma(first + count) / gamma(first)) ** power
+            else:  # it falls in size, as n - k does
+                value *= ((-linear[0]) ** count * gamma(1 - first) / gamma(1 - first - count)) ** power
+        else:
+            return node
+    return sympy.combsimp(sympy.powsimp(value))
 
 
 def steps_to(node: Any, value: Expr, conditions: tuple[Basic, ...], known: Assumptions) -> list[Step]:

@@ -13,6 +13,7 @@ from workings.derivations.answers.solver import Candidate
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume
 from workings.derivations.formulas.context import Condition, Context, Definition
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.relations import at_least
 from workings.derivations.formulas.terms import Call, built
@@ -110,7 +111,10 @@ def solve(ask: Any, context: Context) -> Iterator[Candidate]:
 
 
 def _short(formula: Expr, known: Assumptions) -> Expr:
-    return min(neat(formula, known), neat(sympy.simplify(formula), known), key=sympy.count_ops)
+    forms = (formula, sympy.simplify(formula))
+    if any(power.base.is_negative and power.exp.free_symbols for power in formula.atoms(sympy.Pow)):
+        return min(forms, key=sympy.count_ops)  # it has a value only at whole numbers
+    return min((neat(form, known) for form in forms), key=sympy.count_ops)
 
 
 def _in_sympy(system: System) -> tuple[Symbol, list[Expr], Assumptions] | None:
@@ -135,9 +139,14 @@ def _in_sympy(system: System) -> tuple[Symbol, list[Expr], Assumptions] | None:
         for e in system.equations
     ]
     places = [call.arguments[0] for call in marks]
-    if not (plain := in_numbers(built(Tuple, x, *gaps, *places), system.rest)):
+    whole = {x.name: sorts.Scalar(whole=True)} if system.is_recurrence else {}
+    if not (
+        plain := in_numbers(
+            built(Tuple, x, *gaps, *places), replace(system.rest, sorts={**system.rest.sorts, **whole})
+        )
+    ):
         return None
-    x, *parts = map(plain[1].read, plain[0])
+    x, *parts = map(exact, plain[0])
     meanings = {
         mark.name: _y(x).diff(x, call.order).subs(x, place)
         for (call, mark), place in zip(marks.items(), parts[len(gaps) :], strict=True)
@@ -149,39 +158,34 @@ def _in_sympy(system: System) -> tuple[Symbol, list[Expr], Assumptions] | None:
 
 
 def _solutions(law: Expr, x: Symbol, known: Assumptions, starts: list[Expr]) -> Iterator[Expr]:
-    law, back = _with_real_waves(law, x, known)
-    found = sympy.dsolve(law, _y(x))
+    found, waves = sympy.dsolve(law, _y(x)), _free_waves(law, x, known)
     for solution in found if isinstance(found, list) else [found]:
         if solution.lhs == _y(x) and not solution.has(sympy.Order, sympy.Integral):
-            yield solution.rhs.xreplace(back)
+            constants = dict.fromkeys(solution.free_symbols - law.free_symbols, S.Zero)
+            yield solution.rhs if waves is None else waves + solution.rhs.xreplace(constants)
 
 
-def _with_real_waves(law: Expr, x: Symbol, known: Assumptions) -> tuple[Expr, dict[Any, Expr]]:
-    """An oscillator in its damping and its frequency, as SymPy would else give complex exponentials."""
-    slopes = [_y(x).diff(x, order) for order in (2, 1, 0)]
-    marks = [Dummy() for _ in slopes]
-    plain = law.xreplace(dict(zip(slopes, marks, strict=True)))
-    a, b, c = (plain.diff(mark) for mark in marks)
-    if a == 0 or Tuple(a, b, c).has(x, *marks) or not Tuple(a, b, c).free_symbols or plain.has(_y):
-        return law, {}
+def _free_waves(law: Expr, x: Symbol, known: Assumptions) -> Expr | None:
+    """The free motion of an oscillator, for which SymPy would give complex exponentials."""
+    marks = {_y(x).diff(x, order): Dummy() for order in (2, 1, 0)}
+    plain = law.xreplace(marks)
+    a, b, c = (plain.diff(mark) for mark in marks.values())
+    if a == 0 or Tuple(a, b, c).has(x, *marks.values()) or plain.has(_y):
+        return None
     if known.sign(square := sympy.factor(c / a - (b / (2 * a)) ** 2)) != 1:
-        return law, {}
-    damping, frequency = Dummy(real=True) if b != 0 else S.Zero, Dummy(positive=True)
-    force = plain.xreplace(dict.fromkeys(marks, S.Zero)) / a
-    law = slopes[0] + 2 * damping * slopes[1] + (damping**2 + frequency**2) * slopes[2] + force
-    return law, {frequency: sympy.sqrt(square)} | ({damping: b / (2 * a)} if b != 0 else {})
+        return None
+    angle, (first, second) = neat(sympy.sqrt(square), known) * x, sympy.symbols("C1 C2")
+    return sympy.exp(-b * x / (2 * a)) * (first * sympy.cos(angle) + second * sympy.sin(angle))
 
 
 def _sequences(law: Expr, n: Symbol, known: Assumptions, starts: list[Expr]) -> Iterator[Expr]:
     if len(starts) == 1 and (unrolled := _unrolled(law, n, starts[0])) is not None:
-        whole = Symbol(n.name, integer=True)
         first = next(iter(starts[0].atoms(_y))).args[0]
-        within = assume(known, Assumptions({n.name: whole}), at_least(whole, first))
+        within = assume(known, Assumptions({n.name: n}), at_least(n, first))
         if found := worked_out(unrolled, within):
             yield found.formula.xreplace({within.symbols[n.name]: n})
-    whole = Dummy(integer=True)
-    if (general := sympy.rsolve(law.xreplace({n: whole}), _y(whole))) is not None:
-        yield general.xreplace({whole: n})
+    if (general := sympy.rsolve(law, _y(n))) is not None:
+        yield general
 
 
 def _unrolled(law: Expr, n: Symbol, start: Expr) -> Expr | None:

@@ -19,6 +19,7 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.assumptions import Assumptions, conjuncts
 from workings.derivations.formulas.context import Context
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.steps import Step
 
@@ -38,10 +39,10 @@ def solve(ask: Basic, context: Context) -> Iterator[Candidate]:
     if x.is_integer or not (
         closed := next(proposals(body, known, patient=False), None)
         if body.has(sympy.Integral, sympy.Sum)
-        else Candidate(known.read(body))
+        else Candidate(exact(body))
     ):
         return
-    problem = Tuple(way * closed.formula, known.read(lower), known.read(upper))
+    problem = Tuple(way * closed.formula, exact(lower), exact(upper))
     bound = Tuple(*(part.xreplace({x: _X}) for part in problem))
     place, conditions = one_case(in_cases(lambda parts, here: _lowest(parts, here), _Problem(*bound), known))
     known = known.also(*conditions)

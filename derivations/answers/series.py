@@ -12,6 +12,7 @@ from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.context import Context, Tendency
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
@@ -41,7 +42,7 @@ def solve(ask: Basic, context: Context) -> Iterator[Candidate]:
     body = terms.plus(*ask.args[:-1])
     if not (plain := in_numbers(terms.built(Tuple, body, order.args[0], end), context)):
         return
-    function, size, end = map(plain[1].read, plain[0])
+    function, size, end = map(exact, plain[0])
     if function.has(sympy.Integral, sympy.Sum) and (closed := worked_out(function, plain[1])):
         function = closed.formula
     there, back = _chart(function * size, variable.name, end, way)

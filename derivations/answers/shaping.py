@@ -55,7 +55,7 @@ def one_case(formula: Expr) -> tuple[Expr, tuple[Basic, ...]]:
 
 def neat(formula: Expr, known: Assumptions) -> Expr:
     """The shortest of a few forms. None of them is trusted: the answer is checked afterwards."""
-    if formula.is_Piecewise:
+    if (formula := sympy.piecewise_fold(formula) if formula.has(Piecewise) else formula).is_Piecewise:
         return Piecewise(*((neat(value, known.also(test)), test) for value, test in formula.args))
     if formula.is_Atom or formula.has(Piecewise) or not is_finite(formula):
         return formula
@@ -66,7 +66,7 @@ def neat(formula: Expr, known: Assumptions) -> Expr:
             form = tidy(formula, place)
             forms[:0] = [form] * all(known.sign(gap) for gap in place.watched)
     best = min(forms, key=_length)
-    return min([best, *_other_forms(best)], key=_length)
+    return min([*_other_forms(best), best], key=_length)
 
 
 def _length(formula: Expr) -> float:
@@ -79,7 +79,8 @@ def _other_forms(formula: Expr) -> Iterator[Expr]:
         for part in (part for part in formula.args if part.is_Add):
             yield Mul(*(-part if other is part else other for other in (-formula).args))
     for part in (part for part in Mul.make_args(formula) if isinstance(part, sympy.log)):
-        yield -formula / part * sympy.log(1 / part.args[0])
+        if part.args[0].as_numer_denom()[1] != 1:
+            yield -formula / part * sympy.log(1 / part.args[0])
     if any(power.base == -1 for power in formula.atoms(sympy.Pow)):
         turned = {
             p: (-1) ** p.exp * (-p.base) ** p.exp
@@ -91,12 +92,30 @@ def _other_forms(formula: Expr) -> Iterator[Expr]:
         return
     if len(formula.atoms(sympy.log)) > 1:
         joined = sympy.logcombine(formula)
-        yield joined.replace(sympy.log, lambda u: sympy.log(min(u, sympy.expand_mul(u), key=_length)))
+        if all(power.exp.is_Number for part in joined.atoms(sympy.log) for power in part.atoms(sympy.Pow)):
+            yield joined.replace(sympy.log, lambda u: sympy.log(min(u, sympy.expand_mul(u), key=_length)))
     if len(formula.atoms(TrigonometricFunction)) > 1:
         yield sympy.trigsimp(formula)
+    if formula.has(sympy.sinh) and formula.has(sympy.cosh):
+        yield sympy.factor_terms(sympy.expand(formula.rewrite(sympy.exp)))
+    if formula.has(sympy.binomial, sympy.gamma, sympy.factorial):
+        yield from [
+            form
+            for form in [sympy.combsimp(formula)]
+            if _length(form) < _length(formula) and not form.has(sympy.gamma)
+        ]
+    if (
+        formula.is_Add
+        and not (common := sympy.factor_terms(formula, fraction=False)).is_Add
+        and common.as_coeff_Mul()[1].is_Mul
+    ):
+        yield common
     if formula.has(sympy.I):
         yield sympy.factor(formula)
-    if any(power.exp.is_Rational and not power.exp.is_Integer for power in formula.atoms(sympy.Pow)):
+    if any(
+        power.exp.is_Rational and not power.exp.is_Integer and power.free_symbols
+        for power in formula.atoms(sympy.Pow)
+    ):
         yield _under_one_root(formula)
 
 

@@ -48,9 +48,13 @@ def _by_terms(summand: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place) 
 
 
 def _inverse_power(term: Expr, k: Symbol, lower: Expr, upper: Expr, place: Place) -> Expr | None:
-    """The endless sum of 1/(a*k + b)**n, by the polygamma function."""
+    """The endless sum of 1/(a*k + b)**n, by the polygamma function, and that of 1/(a*k**2 + b)."""
     constant, varying = term.as_independent(k, as_Add=False)
     base, power = varying.as_base_exp()
+    square = coefficients(base, k) if upper == oo and power == -1 and lower in (0, 1) else None
+    if square and len(square) == 3 and square[1] == 0 and place.is_positive(square[0] / square[2]):
+        a = sympy.pi * sqrt(square[0] / square[2])
+        return constant * (a * sympy.coth(a) + 1 - 2 * lower) / (2 * square[0])
     if not (upper == oo and power.is_Integer and power < -1 and (linear := line(base, k))):
         return None
     start = lower + linear[1] / linear[0]

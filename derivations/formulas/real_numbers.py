@@ -38,4 +38,6 @@ def in_numbers(statement: Basic, context: Context) -> tuple[Basic, Assumptions] 
         {symbol.name: symbol for symbol in change.values() if symbol in statement.free_symbols}
     )
     assumptions = assume(declared, *conditions)
-    return assumptions.read(statement, evaluate=False), assumptions
+    # SymPy's own constructors would make a derivative of order 1 + 1 of a second derivative.
+    flagged = {s: assumptions.symbols.get(s.name, s) for s in statement.free_symbols}
+    return terms.mapped(statement, flagged.get), assumptions

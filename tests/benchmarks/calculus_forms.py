@@ -15,6 +15,7 @@ import sympy
 from workings.derivations import InputError, Unsolved
 from workings.derivations.answers.calculus import proposals
 from workings.derivations.formulas.assumptions import read_values
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.goals import Sources
 from workings.derivations.printing import text
@@ -66,7 +67,7 @@ def timed(ours, ask, assume, values):
     (formula,), context, _ = reader.typed(reader.links(ask))
     if not (plain := in_numbers(formula, context)):
         return None
-    expression = plain[1].read(plain[0])
+    expression = exact(plain[0])
     if not expression.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit):
         return None
     sympy.core.cache.clear_cache()

@@ -18,7 +18,8 @@ from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import number
 from workings.verify.claims import Settings
-from workings.verify.evidence import Evidence, Gap, Survey, weakest
+from workings.verify.closing import Closing
+from workings.verify.evidence import Evidence, Gap, Proof, Survey, weakest
 from workings.verify.sorted_claims import SortedStatement
 from workings.verify.witness.trying import Trying
 
@@ -40,10 +41,20 @@ def evidence_for(candidate: Candidate, ask: Basic, context: Context, settings: S
             goals = system.obligations(answer, list(map(as_typed, candidate.conditions)))
             return weakest((text(goal[0]), SortedStatement(*goal).examine(settings)) for goal in goals)
         context = under(context, candidate.conditions)
-        found = SortedStatement(built(sympy.Eq, ask, answer), context).examine(settings)
+        closing = Closing(context, SortedStatement, settings)
+        expanded = context.expanded(ask)
+        outer = closing.inside(expanded) if _is_endless_twice(expanded) else ask
+        found = SortedStatement(built(sympy.Eq, outer, answer), context).examine(settings)
+        found = weakest([("", found), *closing.grounds]) if isinstance(found, Proof) else found
         return _in_floats(ask, answer, context) or found if isinstance(found, Gap) else found
     except (Unsolved, InputError) as why:
         return Gap(str(why))
+
+
+def _is_endless_twice(formula: Basic) -> bool:
+    """Whether one integral to infinity stands in another. The balls then check one at a time."""
+    integrals = [part for part in terms.parts_of(formula) if isinstance(part, sympy.Integral)]
+    return sum(span.has(sympy.oo, -sympy.oo) for part in integrals for span in part.args[1:]) > 1
 
 
 def _in_floats(ask: Basic, answer: Basic, context: Context) -> Survey | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sympy import Basic, Eq
+from sympy import Basic, Eq, I
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas import terms
-from workings.derivations.formulas.context import Context
+from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.orders import without_remainder
 from workings.derivations.formulas.shorthands import longhand
 from workings.derivations.printing import latex, text
@@ -55,8 +55,10 @@ class ClosedForm:
 
     @property
     def equation(self) -> Basic:
-        """Its name, or else the expression, and the formula."""
-        return terms.built(Eq, self.expression if self.name is None else self.name, self.formula)
+        """Its name, or else the expression, and the formula, in the author's i or j."""
+        units = {f.value: f.name for f in self.context.facts if isinstance(f, Definition) and f.value is I}
+        formula = terms.mapped(self.formula, units.get)
+        return terms.built(Eq, self.expression if self.name is None else self.name, formula)
 
     def at_values(self) -> "ClosedForm":
         """The result with its `value`, or with the names that are `missing` for that."""

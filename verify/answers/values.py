@@ -1,5 +1,6 @@
 """The author's numbers, vectors and matrices, matched to the names of a context."""
 
+import cmath
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -176,27 +177,24 @@ class Setting:
                     raise InputError(f"the values break the condition {text(condition)}")
 
     def value(self, formula: Basic) -> Any:
-        """A float, a list or a list of rows. None if an entry has no real value that can be trusted."""
+        """A float, a list or a list of rows. None if an entry has no value that can be trusted."""
         if terms.Call in terms.kinds(self.context.expanded(formula)):
             return None
         formula = terms.as_typed(formula)
         rows = [list(map(_number, row)) for row in grids.rows_of(self.specimen(formula).of(formula))]
-        if any(math.isnan(entry) for row in rows for entry in row):
+        if any(cmath.isnan(entry) for row in rows for entry in row):
             return None
         column = [row[0] for row in rows]
         return rows if len(rows[0]) > 1 else column if len(column) > 1 else column[0]
 
 
-def _number(entry: Basic) -> float:
+def _number(entry: Basic) -> complex:
     if terms.kinds(entry).isdisjoint((sympy.Integral, sympy.Sum)) or terms.is_typed(entry):
         with ctx.workprec(4 * BITS), suppress(Undefined, Unknown):
             found = Averaging({}, accuracy := Accuracy()).value(entry)
             if isinstance(found, float):
                 return found
             value = complex(found := ball(found))
-            if (
-                not value.imag
-                and found.real.rad() <= (1e-8 if accuracy.scale else 1e-12) * abs(value) + 1e-60
-            ):
-                return 0.0 if found.contains(0) else value.real
+            if found.rad() <= (1e-8 if accuracy.scale else 1e-12) * abs(value) + 1e-60:
+                return 0.0 if found.contains(0) else value.real if found.imag.contains(0) else value
     return math.nan if terms.is_typed(entry) else number(entry)
