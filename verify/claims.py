@@ -34,6 +34,7 @@ class Settings:
 
     seed: int = 0
     seconds: float = SECONDS
+    thorough: bool = True  # false where the slow methods, which only add a proof, are not worth the wait
 
 
 class Question(ABC):

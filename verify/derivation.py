@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -170,9 +171,16 @@ def checked_law(
     expression: Any, given: Any, assume: Any, event: Any, values: dict[str, Expr], seed: Seed
 ) -> tuple[Law, list[LawTrial]]:
     """Derive a law and check it, in this process and with no time limit."""
-    problem = problem_of(expression, given, assume, event)
+    called = (
+        re.fullmatch(r"\s*([^\W\d]\w*)\s*=([^=].*)", expression, re.S)
+        if isinstance(expression, str)
+        else None
+    )
+    problem = problem_of(called[2] if called else expression, given, assume, event)
+    if called and called[1] in problem.names:
+        raise InputError(f"{called[1]} stands in the problem, so it cannot name the result too")
     require_allowed(values, parameters(problem), problem.assumptions)
-    law = law_of(problem, values=values)
+    law = law_of(problem, values=values, name=called[1] if called else None)
     try:
         return law, check_law(law, values, seed)
     except Failed as why:

@@ -75,7 +75,9 @@ class Proportion(Question):
                 return Counterexample(
                     witness_of(statement, case), partial(trying.confirms, case), remark=remark
                 )
-        found = self.ask(self._crosswise(self.right), self.both, where_defined=True).examine(settings)
+        found = self.ask(self._crosswise(self.right), self.both, where_defined=True).examine(
+            replace(settings, thorough=False)
+        )
         if isinstance(found, Counterexample) and not self.stated and len(self.variables) > 1:
             return Gap(f"the ratio depends on some of {names}: say in which it is meant, as in p(x) ∝ …")
         if isinstance(found, Proof | Survey) and not self._has_values(trying):

@@ -49,7 +49,9 @@ class Statement(Question):
 
     def examine(self, settings: Settings) -> Evidence:
         """Try the methods, the cheapest first."""
-        self._decision = Decision(self.goal, settings.seed, settings.seconds, salvage=self.alone)
+        self._decision = Decision(
+            self.goal, settings.seed, settings.seconds, salvage=self.alone, thorough=settings.thorough
+        )
         evidence = self._decision.evidence()
         if isinstance(evidence, Counterexample) and differentiated(self.statement) is not None:
             return replace(evidence, remark="these are the derivatives of the sides")

@@ -91,7 +91,10 @@ def solve(ask: Any, context: Context) -> Iterator[Candidate]:
     if not (system := system_of(ask, context)) or not (read := _in_sympy(system)):
         return
     x, gaps, known = read
-    laws, starts = [gap for gap in gaps if gap.has(x)], [gap for gap in gaps if not gap.has(x)]
+    laws, starts = (
+        [gap for gap in gaps if x in gap.free_symbols],
+        [g for g in gaps if x not in g.free_symbols],
+    )
     if len(laws) != 1:
         return
     conditions: tuple[Basic, ...] = ()

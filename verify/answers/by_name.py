@@ -9,6 +9,7 @@ from sympy import Basic, Symbol
 from workings.derivations.errors import InputError
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.reading import as_expression
 from workings.derivations.formulas.vocabulary import symbol_name
 from workings.derivations.goals import Sources
@@ -82,6 +83,7 @@ def _substituted(result: ClosedForm, changes: dict[Any, Any]) -> ClosedForm:
     ]
     kept = (fact for fact in facts if not isinstance(fact, Condition) or terms.leaves(fact.statement))
     formula = terms.substituted(terms.as_typed(result.formula), change)
+    formula = formula if terms.is_typed(formula) else exact(formula)
     left = {
         name: value for name, value in result.values.items() if name not in map(spelled, map(str, change))
     }

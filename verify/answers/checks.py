@@ -1,7 +1,7 @@
 """Whether a candidate is the answer, judged against the expression as it was written."""
 
-import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -12,18 +12,23 @@ from workings.derivations.answers.solver import Candidate
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.terms import as_typed, built
+from workings.derivations.formulas.walk import outermost
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
-from workings.numeric.compiled import number
+from workings.numeric.compiled import number, substitute
+from workings.numeric.waves import wave_integral
 from workings.verify.claims import Settings
 from workings.verify.closing import Closing
 from workings.verify.evidence import Evidence, Gap, Proof, Survey, weakest
 from workings.verify.sorted_claims import SortedStatement
 from workings.verify.witness.trying import Trying
 
-_POINTS, _TOLERANCE = 3, 1e-8
+_POINTS, _TOLERANCE = 3, 1e-7
+_NEGLIGIBLE = 1e-14  # what rounding leaves of an integral that is 0
 
 
 def under(context: Context, conditions: tuple[Basic, ...]) -> Context:
@@ -41,9 +46,13 @@ def evidence_for(candidate: Candidate, ask: Basic, context: Context, settings: S
             goals = system.obligations(answer, list(map(as_typed, candidate.conditions)))
             return weakest((text(goal[0]), SortedStatement(*goal).examine(settings)) for goal in goals)
         context = under(context, candidate.conditions)
-        closing = Closing(context, SortedStatement, settings)
         expanded = context.expanded(ask)
-        outer = closing.inside(expanded) if _is_endless_twice(expanded) else ask
+        if any(map(_is_wavy, terms.parts_of(expanded))):
+            return _in_floats(ask, answer, context) or Gap("quadrature in floats did not confirm it")
+        if _endless(expanded):  # SymPy may take a minute to confirm one of these
+            settings = replace(settings, thorough=False)
+        closing = Closing(context, SortedStatement, settings)
+        outer = closing.inside(expanded) if _endless(expanded) > 1 else ask
         found = SortedStatement(built(sympy.Eq, outer, answer), context).examine(settings)
         found = weakest([("", found), *closing.grounds]) if isinstance(found, Proof) else found
         return _in_floats(ask, answer, context) or found if isinstance(found, Gap) else found
@@ -51,24 +60,55 @@ def evidence_for(candidate: Candidate, ask: Basic, context: Context, settings: S
         return Gap(str(why))
 
 
-def _is_endless_twice(formula: Basic) -> bool:
-    """Whether one integral to infinity stands in another. The balls then check one at a time."""
+def _endless(formula: Basic) -> int:
+    """How many integrals run to infinity. The balls cannot evaluate one inside another."""
     integrals = [part for part in terms.parts_of(formula) if isinstance(part, sympy.Integral)]
-    return sum(span.has(sympy.oo, -sympy.oo) for part in integrals for span in part.args[1:]) > 1
+    return sum(span.has(sympy.oo, -sympy.oo) for part in integrals for span in part.args[1:])
 
 
-def _in_floats(ask: Basic, answer: Basic, context: Context) -> Survey | None:
-    """Quadrature in floats reaches multiple integrals that the balls do not."""
+def _is_wavy(part: Any) -> bool:
+    """Whether it is an integral to infinity of a wave that no exponential damps."""
+    if not (isinstance(part, sympy.Integral) and _endless(part) == 1 and not terms.is_typed(part)):
+        return False
+    body, (x, *_) = outermost(exact(part))
+    growths = (power.args[0].as_real_imag() for power in body.atoms(sympy.exp))
+    rates, angles = zip(*growths, (sympy.S.Zero,) * 2, strict=True)
+    waves = (*angles, *body.atoms(sympy.sin, sympy.cos, sympy.sinc))
+    return any(wave.has(x) for wave in waves) and not any(rate.has(x) for rate in rates)
+
+
+def _in_floats(ask: Basic, answer: Basic, context: Context) -> Evidence | None:
+    """Quadrature in floats reaches multiple integrals and undamped waves, which the balls do not."""
     if sympy.Integral not in terms.kinds(context.expanded(ask)):
         return None
     if not (plain := in_numbers(built(sympy.Tuple, ask, answer), context)):
         return None
-    points = plain[1].points(plain[0].free_symbols, _POINTS)
+    sides, known = plain
+    points = known.points(sides.free_symbols, _POINTS)
+    flipped = (point | {x: -point[x]} for point in points[:1] for x in sorted(point, key=str))
+    points = points + [
+        p for p in flipped if all(holds(c, p) for c in known.conditions if c.free_symbols <= set(p))
+    ]
     for point in points:
-        left, right = (number(side, point) for side in plain[0])
-        if not (math.isfinite(left) and math.isclose(left, right, rel_tol=_TOLERANCE)):
+        left, right = (_number(side, point) for side in sides)
+        if not abs(left - right) <= _TOLERANCE * abs(left) + _NEGLIGIBLE:
             return None
     return Survey(len(points), f"a relative error of {_TOLERANCE:g}", remark="by quadrature in floats")
+
+
+def _number(formula: Basic, point: Any) -> complex:
+    def value(part: Any) -> Basic | None:
+        if not isinstance(part, sympy.Integral):
+            return None
+        if not _is_wavy(part):
+            return sympy.Float(number(part))
+        body = part.function.replace(sympy.sinc, lambda u: sympy.sin(u) / u)
+        real, imaginary = (
+            wave_integral(part.func(half, *part.limits)) if half else 0 for half in body.as_real_imag()
+        )
+        return real + sympy.I * imaginary
+
+    return complex(exact(terms.mapped(substitute(exact(formula), point), value)).evalf())
 
 
 def sound_steps(steps: tuple[Step, ...], context: Context, seed: int) -> tuple[Step, ...]:
