@@ -1,6 +1,7 @@
 """The parts of a written formula that SymPy has no inert class for, and nodes built with no evaluation."""
 
 import itertools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -270,7 +271,8 @@ def subscripted(base: str, items: Sequence[str]) -> str:
 
 
 def _is_label(item: Expr) -> bool:
-    return bool(item.is_Symbol and len(item.name) > 1 and not item.name.startswith("the "))
+    """A word is, but not a bound variable that was renamed, such as i_1."""
+    return bool(item.is_Symbol and len(item.name) > 1 and not re.fullmatch(r"the .*|._\d+", item.name))
 
 
 def _spelled(item: Expr) -> str:
@@ -501,6 +503,12 @@ class Softmax(Term):
 
 class Gradient(Term):
     """`Gradient(f, x)` has the shape of x if f is a number, and is the Jacobian if both are vectors."""
+
+    __slots__ = ()
+
+
+class Change(Term):
+    """A differential, dX. It stands only in the steps of a derivation."""
 
     __slots__ = ()
 

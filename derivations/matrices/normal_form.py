@@ -12,8 +12,9 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
+from workings.derivations.formulas.shorthands import Shorthand
 from workings.derivations.formulas.terms import Call, Entry, MatrixName
-from workings.derivations.matrices import numbers
+from workings.derivations.matrices import moments, numbers, summation
 from workings.derivations.matrices.algebra import Algebra, Letter, Polynomial, identity, minus, number, plus
 from workings.derivations.matrices.determinants import determinant
 from workings.derivations.matrices.differentials import Differential
@@ -21,7 +22,7 @@ from workings.derivations.matrices.grids import Misfit
 from workings.derivations.matrices.shapes import NUMBER, Shapes
 from workings.derivations.matrices.writing import Writer
 
-_BINDERS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
+_BINDERS = (sympy.Product, sympy.Integral, sympy.Limit)
 
 
 class NormalForm:
@@ -36,6 +37,10 @@ class NormalForm:
         self.sorts = dict(context.sorts)
         self.inverted: list[Basic] = []  # matrices whose inverses a derivative has brought in
         self.live: list[Letter] = []  # a sum that holds one of these is never folded
+        self.steps: list[Letter] = []  # the changes in differentials
+        self.needs: list[Basic] = []  # conditions for an expectation to exist, which were not shown
+        self._standing: dict[Basic, Polynomial] = {}
+        self._moments: dict[Basic, tuple[Polynomial, Basic | None]] = {}
         self.known: dict[Basic, Polynomial] = {}
         self.algebra.is_complex = any(sorts.value_sort(sort).complex for sort in self.sorts.values())
 
@@ -72,7 +77,12 @@ class NormalForm:
             return []
         if not terms.kinds(statement).isdisjoint((Call, *_DERIVATIVES)):
             return []
+        needs, inverted = len(self.needs), len(self.inverted)
         gap = minus(*map(self.of, statement.args[:2]))
+        if (len(self.needs), len(self.inverted)) != (needs, inverted):
+            return []
+        if statement.is_Equality:
+            self._solve_for_moment(gap)
         if not statement.is_Relational:
             algebra.inverse(gap)
             return [sympy.Gt(determinant(algebra, gap), 0, evaluate=False)]
@@ -100,11 +110,24 @@ class NormalForm:
             return [sympy.Gt(x**2 + y**2, 0, evaluate=False)]
         return [terms.with_args(statement, [x, S.Zero]), sympy.Eq(y, 0)]
 
+    def shape(self, node: Basic) -> tuple[Expr, Expr]:
+        """The numbers of rows and columns."""
+        rows, columns = Shapes(self.sorts, []).of(node).shape or NUMBER
+        return sympy.expand(rows), sympy.expand(columns)
+
     def is_number(self, node: Basic) -> bool:
         """Whether a formula is 1×1."""
-        return Shapes(self.sorts, []).of(node).shape in (NUMBER, None)
+        return self.shape(node) == NUMBER
+
+    def opaque(self, node: Basic, is_complex: bool = False) -> Expr:
+        """A symbol for a number of which nothing is known."""
+        found = self.numbers.named(terms.real(sympy.srepr(node)), sorts.Scalar(complex=is_complex))
+        self.numbers.meanings[found] = node
+        return found
 
     def _name(self, node: Any) -> Polynomial:
+        if node in self._standing:
+            return self._standing[node]
         key = f"{node.stem.name}()" if isinstance(node, Call) else node.name
         if isinstance(node, Entry) and node.family in self.sorts:
             key = node.family
@@ -126,9 +149,7 @@ class NormalForm:
         call = terms.with_args(node, [head, *node.args[1:]])
         if isinstance(value, sorts.Matrix):
             return self.algebra.name(call, replace(value, properties=frozenset()) if node.order else value)
-        found = self.numbers.named(terms.real(sympy.srepr(call)), sorts.Scalar(complex=value.complex))
-        self.numbers.meanings[found] = call
-        return number(found)
+        return number(self.opaque(call, value.complex))
 
     def _function(self, node: Any) -> Polynomial:
         if not node.args:
@@ -142,7 +163,33 @@ class NormalForm:
             return inner
         if isinstance(node, sympy.log) and isinstance(node.args[0], terms.Determinant):
             algebra.inverse(self.of(node.args[0].args[0]))
-        return number(numbers.applied(node, list(map(self.number, node.args))))
+        if not inner.is_number or isinstance(node, terms.Softmax):
+            return self._of_vector(node, inner)
+        if self.folding and isinstance(node, Shorthand) and not algebra.has(inner, self.live):
+            return number(self.opaque(node, algebra.is_complex))  # it keeps its author's name
+        value = numbers.applied(node, list(map(self.number, node.args)))
+        return number(sympy.expand_log(value) if isinstance(node, sympy.log) and not value.has(I) else value)
+
+    def _of_vector(self, node: Any, inner: Polynomial) -> Polynomial:
+        """A function of each entry of a vector, or its diagonal matrix, is a name."""
+        algebra, is_diagonal = self.algebra, isinstance(node, terms.Diag)
+        known = (
+            isinstance(node, sympy.Function | Shorthand | terms.Softmax | terms.Diag) and len(node.args) == 1
+        )
+        if not known or inner.columns != 1 or inner.is_number or algebra.has(inner, self.live):
+            raise Unreadable(f"{type(node).__name__} has no normal form as a matrix")
+        qualities = frozenset([sorts.Property.DIAGONAL] * is_diagonal)
+        sort = sorts.Matrix(inner.rows, inner.rows if is_diagonal else S.One, qualities, algebra.is_complex)
+        found = algebra.name(terms.with_args(node, [self.written(inner)]), sort)
+        if is_diagonal:
+            algebra.equate(algebra.joined(found, self.of(terms.Ones(inner.rows))), inner)
+        return found
+
+    def _hadamard(self, node: Any) -> Polynomial:
+        first, second = sorted(node.args, key=lambda part: self.algebra.has(self.of(part), self.live))
+        if self.of(first).columns != 1:
+            raise Unreadable("an entrywise product of matrices has no normal form")
+        return self.of(terms.times(terms.Diag(first), second))
 
     def _sum(self, node: Any) -> Polynomial:
         found = plus(*map(self.of, node.args))
@@ -151,6 +198,9 @@ class NormalForm:
     def folded(self, matrix: Polynomial) -> Polynomial:
         """The matrix, with one letter for all its terms that are not live."""
         algebra = self.algebra
+        matrix = plus(
+            matrix._replace(terms=()), *(self._unfolded(u).scaled(c) for u, c in algebra.words(matrix))
+        )
         fixed = tuple(t for t in matrix.terms if not algebra.has(matrix._replace(terms=(t,)), self.live))
         if len(fixed) < 2:
             return matrix
@@ -161,6 +211,12 @@ class NormalForm:
         else:
             letter = algebra.letter(Letter("sum", (inner,), *inner[:2], symmetric))
         return plus(letter, minus(matrix, inner))
+
+    def _unfolded(self, word: Polynomial) -> Polynomial:
+        letters = [self.algebra.letters[place] for place in word.terms[0][0]]
+        if len(letters) != 1 or letters[0].kind != "sum":
+            return word
+        return self.algebra.transposed(letters[0].parts[0]) if letters[0].turned else letters[0].parts[0]
 
     def _product(self, node: Any) -> Polynomial:
         return self.algebra.times(*map(self.of, node.args))
@@ -189,8 +245,21 @@ class NormalForm:
 
     def _at(self, node: Any) -> Polynomial:
         body, variables, values = node.args
-        body = terms.mapped(body, lambda part: self._freely(part) if type(part) in _DERIVATIVES else None)
-        return self.of(terms.substituted(body, dict(zip(variables, values, strict=True))))
+        return self.of(terms.substituted(self.explicit(body), dict(zip(variables, values, strict=True))))
+
+    def explicit(self, formula: Basic, averages: bool = True) -> Any:
+        """The formula with its derivatives, expectations and densities worked out, for all matrices."""
+
+        def change(part: Any) -> Basic | None:
+            if isinstance(part, terms.Probability):
+                raise Unreadable("a probability has no normal form as a matrix")
+            if isinstance(part, terms.Density):
+                return self.explicit(moments.normal_density(part, self.shape(part.args[1])[0]), averages)
+            if isinstance(part, moments.KINDS) and not averages:
+                return part
+            return self._freely(part) if isinstance(part, (*_DERIVATIVES, *moments.KINDS)) else None
+
+        return terms.mapped(formula, change)
 
     def _freely(self, node: Basic) -> Expr:
         """A derivative as a formula, which holds for all matrices, and so may be differentiated again."""
@@ -198,6 +267,7 @@ class NormalForm:
         free = NormalForm(Context(plain), folding=self.folding)
         found = free.written(free.of(node))
         self.inverted += free.inverted
+        self.needs += free.needs
         return found
 
     def differential(self, body: Basic, variable: Any, step: Expr) -> Expr:
@@ -206,11 +276,17 @@ class NormalForm:
             raise Unreadable("only a derivative by a real name has a normal form")
         if isinstance(variable, Entry) and variable.family in self.sorts:
             raise Unreadable("another term of the family may be the same one")
-        body = terms.mapped(body, lambda part: self._freely(part) if type(part) in _DERIVATIVES else None)
-        rules = Differential(variable, step, self.is_number)
-        found = rules.of(body)
+        if not terms.kinds(body).isdisjoint(moments.KINDS) and self.shape(variable)[1] != 1:
+            self._require_no_covariance(variable)
+        rules = Differential(variable, step, self.shape)
+        found = rules.of(self.explicit(body))
         self.inverted += rules.inverted
         return found
+
+    def _require_no_covariance(self, variable: Basic) -> None:
+        laws = (law for sort in self.sorts.values() if (law := getattr(sort, "law", None)) is not None)
+        if any(variable in terms.leaves(self.context.expanded(law.args[-1])) for law in laws):
+            raise Unreadable("the entries of a covariance cannot vary freely")
 
     def _derivative(self, node: Any) -> Polynomial:
         body = node.args[0]
@@ -227,23 +303,58 @@ class NormalForm:
         self.live.append(self.algebra.letters[self.algebra.name(MatrixName(name), sort).terms[0][0][0]])
         return MatrixName(name), self.live[-1]
 
+    def stand_in(self, value: Polynomial) -> MatrixName:
+        """A name for a normal form, which a term can hold."""
+        name = MatrixName(f"the part {len(self._standing)}")
+        self._standing[name], self.sorts[name.name] = value, sorts.Matrix(*value[:2])
+        return name
+
+    def moment(self, term: Basic, sort: sorts.Matrix) -> Polynomial:
+        """A mean or a covariance that no law gives: what is assumed of it, or else a name."""
+        if term in self._moments and (value := self._moments[term][1]) is not None:
+            return self.of(value)
+        self._moments[term] = self.algebra.name(term, sort), None
+        return self.algebra.reduced(self._moments[term][0])
+
+    def _solve_for_moment(self, gap: Polynomial) -> None:
+        """An assumption such as E[xxᵀ] = R gives the last moment that stands alone in it."""
+        algebra = self.algebra
+        for term, (name, value) in reversed(self._moments.items()):
+            letter = algebra.letters[name.terms[0][0][0]]
+            sides = (
+                side for side in (gap, algebra.transposed(gap)) if side[:2] == name[:2] and value is None
+            )
+            for rest in (minus(algebra.reduced(name), side) for side in sides):
+                if not algebra.has(rest, [letter]):
+                    self._moments[term] = name, self.written(rest)
+                    self.known.clear()
+                    return
+
+    def change(self, body: Basic, variable: Any) -> tuple[Polynomial, Letter]:
+        """The differential, and the letter for the change of the variable."""
+        name, step = self.new_name(f"the change of {getattr(variable, 'name', '')}", *self.of(variable)[:2])
+        self.steps.append(step)
+        return self.algebra.reduced(self.of(self.differential(body, variable, name))), step
+
     def _gradient(self, node: Any) -> Polynomial:
         """If df = tr(Gᵀ dX), G is the gradient, and if df = J dx, J is the Jacobian."""
-        algebra, (body, variable) = self.algebra, node.args
-        if (point := self.of(variable)).is_number:
+        body, variable = node.args
+        if self.is_number(variable):
             return self.of(self.differential(body, variable, S.One))
-        name, step = self.new_name(f"the change of {getattr(variable, 'name', '')}", *point[:2])
-        rows = (Shapes(self.sorts, []).of(body).shape or NUMBER)[0]
-        change = algebra.reduced(self.of(self.differential(body, variable, name)))
+        change, step = self.change(body, variable)
         if self.is_number(body):
             return self.cofactor(change.number, step)
-        parts = [Polynomial(sympy.expand(rows), point.rows)]
+        return self.jacobian(change._replace(rows=self.shape(body)[0]), step)
+
+    def jacobian(self, change: Polynomial, step: Letter) -> Polynomial:
+        """The J for which a vector that is linear in x is Jx."""
+        algebra, parts = self.algebra, [Polynomial(change.rows, step.rows)]
         for word, c in change.terms:
-            if algebra.letters[word[-1]] == step:
-                parts.append(algebra.word(word[:-1], point.rows).scaled(c))
+            if word and algebra.letters[word[-1]] == step:
+                parts.append(algebra.word(word[:-1], step.rows).scaled(c))
             else:
                 parts.append(algebra.times(algebra.word(word), algebra.transposed(self.cofactor(c, step))))
-        if algebra.has(found := plus(*parts), [step]):
+        if algebra.has(found := plus(*parts), [step]) or change.columns != 1 or step.columns != 1:
             raise Unreadable("its differential is not of the form J dx")
         return found
 
@@ -284,6 +395,11 @@ _RULES: dict[type, Callable[[NormalForm, Any], Polynomial]] = {
     sympy.Pow: NormalForm._power,
     sympy.Derivative: NormalForm._derivative,
     terms.Norm: NormalForm._norm,
+    terms.Hadamard: NormalForm._hadamard,
+    terms.Density: lambda it, node: it.of(it.explicit(node)),
+    terms.Probability: moments.probability,
+    sympy.Sum: summation.total,
+    **dict.fromkeys(moments.KINDS, moments.expectation),
     terms.Determinant: NormalForm._determinant,
     terms.At: NormalForm._at,
     terms.Gradient: NormalForm._gradient,

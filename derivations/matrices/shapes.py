@@ -289,6 +289,9 @@ class Shapes:
 
     def _derivative(self, node: Any) -> Shaped:
         body, variable = self.of(node.args[0]), self.of(node.args[1][0])
+        if isinstance(variable.formula, terms.Transpose):  # ∂f/∂xᵀ has a column for each entry of x
+            gradient = terms.Gradient(body.formula, variable.formula.args[0])
+            return self.of(terms.Transpose(gradient) if body.shape == NUMBER else gradient)
         if variable.shape == NUMBER:
             return Shaped(with_args(node, [body.formula, *node.args[1:]]), body.shape)
         return self.of(terms.Gradient(body.formula, variable.formula))

@@ -31,6 +31,9 @@ class Writer:
         if not matrix.terms:
             yield S.Zero if matrix.is_number else terms.Zeros(*matrix[:2])
             return
+        if blocks := self._blocks(matrix):
+            yield blocks
+            return
         if 1 < len(matrix.terms) <= _MOST_FACTORED:
             yield from self._with_common_number(matrix)
             yield from self._factored(matrix, 0)
@@ -38,13 +41,31 @@ class Writer:
         ordered = sorted(matrix.terms, key=lambda term: not term[0])
         yield _sum([self._term(word, c, matrix) for word, c in ordered])
 
+    def _blocks(self, matrix: Polynomial) -> Expr | None:
+        """The matrix by its blocks, if its rows or its columns are cut into runs."""
+        algebra, runs = self.algebra, []
+        for end, size in ((0, matrix.rows), (-1, matrix.columns)):
+            outer = (algebra.letters[word[end]] for word, _ in matrix.terms if word)
+            cuts = (
+                letter.parts[0] for letter in outer if letter.kind == "part" and letter.turned == bool(end)
+            )
+            runs.append(algebra.partition(next(cuts, (size,))))
+        if len(runs[0]) == len(runs[1]) == 1:
+            return None
+        cells = [
+            [algebra.times(algebra.transposed(left), matrix, right) for right in runs[1]] for left in runs[0]
+        ]
+        return terms.Block(*(sympy.Tuple(*map(self.of, row)) for row in cells))
+
     def _term(self, word: tuple[int, ...], coefficient: Expr, matrix: Polynomial) -> Expr:
         letters = [self._letter(self.algebra.letters[place]) for place in word]
+        if len(word) > 1 and len(set(word)) == 1:
+            letters = [terms.raised(letters[0], len(word))]
         if not word and not matrix.is_number:
             letters = [terms.Identity(matrix.rows)]
-        if len(word) == 2 and matrix.is_number and letters[0] == terms.Transpose(letters[1]):
+        if len(letters) == 2 and matrix.is_number and letters[0] == terms.Transpose(letters[1]):
             letters = [terms.raised(terms.Norm(letters[1]), 2)]
-        return _product(self.number(coefficient), *letters)
+        return _product(self.number(coefficient), *_entrywise(letters, matrix))
 
     def _with_common_number(self, matrix: Polynomial) -> Iterator[Expr]:
         scales = [sympy.factor(c) for _, c in matrix.terms]
@@ -77,7 +98,10 @@ class Writer:
             for first, second in (pair[::-1] if end else pair for pair in pairs):
                 others = minus(matrix, algebra.joined(first, second))
                 yield _sum(
-                    [_product(self.of(first), self.of(second)), *[self.of(others)] * bool(others.terms)]
+                    [
+                        _product(*_entrywise([self.of(first), self.of(second)], matrix)),
+                        *[self.of(others)] * bool(others.terms),
+                    ]
                 )
 
     def _letter(self, letter: Letter) -> Expr:
@@ -102,9 +126,10 @@ class Writer:
         """A coefficient, with each symbol's meaning put in."""
         if value.is_Rational:
             return value
-        forms = [value, sympy.factor_terms(value)]
+        forms = [sympy.powsimp(value, deep=True, combine="exp"), sympy.factor_terms(value)]
         if sympy.count_ops(value) < 60:
-            forms += [sympy.powsimp(sympy.factor(value), combine="exp"), sympy.expand_mul(value)]
+            forms += [sympy.powsimp(sympy.factor(value), deep=True, combine="exp"), sympy.expand_mul(value)]
+            forms += [sympy.factor_terms(_with_logs_joined(value))] if value.has(sympy.log) else []
         return min(map(self._number, dict.fromkeys(forms)), key=length)
 
     def _number(self, value: Any) -> Expr:
@@ -124,16 +149,24 @@ class Writer:
         return self.names.get(symbol, terms.real(symbol.name))
 
     def _sum_of_numbers(self, value: Expr) -> Expr:
-        """Its 1×1 words are gathered, so that they can be factored."""
-        forms, others = [], []
+        """Its 1×1 words and its traces are gathered, so that they can be factored."""
+        forms, others = dict[Expr, list[Polynomial]](), []
         for term in value.as_ordered_terms():
             atoms = [s for s in term.free_symbols if s in self.algebra.meanings]
             kind, form = self.algebra.meanings[atoms[0]] if len(atoms) == 1 else ("", None)
-            if kind == "trace" and form and form.is_number and not (term / atoms[0]).has(atoms[0]):
-                forms.append(form.scaled(term / atoms[0]))
+            if kind == "trace" and form and not (term / atoms[0]).has(atoms[0]):
+                forms.setdefault(form.rows, []).append(form.scaled(term / atoms[0]))
             else:
                 others.append(self._number(term))
-        return _sum([*[self.of(plus(*forms))] * bool(forms), *others])
+        return _sum([*(self._traces(plus(*parts)) for parts in forms.values()), *others])
+
+    def _traces(self, matrix: Polynomial) -> Expr:
+        if matrix.is_number:
+            halves = plus(matrix, self.algebra.transposed(matrix)).scaled(S.Half)
+            return min(self.of(matrix), self.of(halves), key=length)
+        words = self.algebra.words(matrix)
+        apart = _sum([_product(self.number(c), terms.Trace(self.of(word))) for word, c in words])
+        return min(apart, terms.Trace(self.of(matrix)), key=lambda term: length(term) - (term is apart))
 
     def _atom(self, symbol: Any) -> Expr:
         kind, matrix = self.algebra.meanings[symbol]
@@ -148,10 +181,35 @@ def length(term: Basic) -> float:
     """About how long a term looks. Signs and transposes take little room."""
     if term is S.NegativeOne:
         return 0.4
-    if not term.args or isinstance(term, terms.Entry | terms.Identity):
+    if isinstance(term, terms.Identity):
+        return 1.6  # P − PK reads better than P(I − K)
+    if not term.args or isinstance(term, terms.Entry):
         return 1
     own = 0 if term.is_Mul else 0.1 if isinstance(term, terms.Transpose) else 0.5
     return own + sum(map(length, term.args))
+
+
+def _with_logs_joined(value: Expr) -> Expr:
+    """Logarithms whose factors differ at most in sign become one."""
+    groups: dict[Expr, Expr] = {}
+    rest = S.Zero
+    for term in sympy.Add.make_args(sympy.expand_mul(value)):
+        scale, part = term.as_independent(sympy.log, as_Add=False)
+        if isinstance(part, sympy.log) and part.args[0].is_positive:
+            sign = -1 if scale.could_extract_minus_sign() else 1
+            groups[sign * scale] = groups.get(sign * scale, S.One) * part.args[0] ** sign
+        else:
+            rest += term
+    return rest + sympy.Add(*(scale * sympy.log(inner) for scale, inner in groups.items()))
+
+
+def _entrywise(factors: list[Expr], matrix: Polynomial) -> list[Expr]:
+    """In a vector, diag(a) b is written a ∘ b."""
+    flat = list(factors)
+    for i in reversed(range(len(flat) - 1) if matrix.columns == 1 else ()):
+        if isinstance(flat[i], terms.Diag):
+            flat[i:] = [terms.Hadamard(flat[i].args[0], terms.times(*flat[i + 1 :]))]
+    return flat
 
 
 def _product(*factors: Expr) -> Expr:
@@ -160,8 +218,10 @@ def _product(*factors: Expr) -> Expr:
 
 
 def _sum(parts: list[Expr]) -> Expr:
-    """With a positive term first, if there is one."""
+    """With a positive term first, if there is one, and a name before its long correction."""
     flat = [term for part in parts for term in sympy.Add.make_args(part)]
     firsts = [sympy.Mul.make_args(term)[0] for term in flat]
-    lead = next((i for i, first in enumerate(firsts) if not (first.is_Number and first < 0)), 0)
+    positive = [i for i, first in enumerate(firsts) if not (first.is_Number and first < 0)] or [0]
+    plain = [i for i in positive if isinstance(flat[i], terms.MatrixName) and length(flat[0]) > 6]
+    lead = (plain or positive)[0]
     return terms.plus(flat[lead], *flat[:lead], *flat[lead + 1 :])

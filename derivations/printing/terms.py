@@ -184,6 +184,7 @@ _RULES: dict[type, Any] = {
     terms.Hadamard: _between(Word(r" \odot ", " ⊙ ", "sign")),
     terms.Dot: _between(_DOT),
     terms.Cross: _between(_CROSS),
+    terms.Change: lambda lay, x: row(Word(r"\mathrm{d}", "d"), bracketed(lay(x), Binding.POWER)),
     terms.Gradient: _nabla(),
     terms.Hessian: _nabla(above=_SECOND),
     terms.Laplacian: _nabla(above=_SECOND),

@@ -9,7 +9,15 @@ from typing import Any
 import sympy
 from sympy import Basic, Symbol
 
-from workings.derivations.answers import calculus, probability, recurrences, scalar_optima, series
+from workings.derivations.answers import (
+    calculus,
+    matrix_forms,
+    matrix_optima,
+    probability,
+    recurrences,
+    scalar_optima,
+    series,
+)
 from workings.derivations.answers.solver import Candidate, Solver
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
@@ -18,6 +26,7 @@ from workings.derivations.goals import Sources
 from workings.derivations.printing import text
 from workings.numeric.compiled import Values
 from workings.numeric.worker import Stopped, checkpoint, run
+from workings.verify.answers import written_out
 from workings.verify.answers.checks import evidence_for, under
 from workings.verify.answers.closed_form import ClosedForm
 from workings.verify.answers.values import Setting, read_settings
@@ -26,6 +35,9 @@ from workings.verify.evidence import judge
 from workings.verify.verdict import Verdict
 
 SOLVERS: list[Solver] = [
+    matrix_forms.solve,
+    matrix_optima.solve,
+    written_out.solve,
     probability.solve,
     calculus.solve,
     scalar_optima.solve,

@@ -7,7 +7,7 @@ from functools import cache, reduce
 from typing import Any
 
 import sympy
-from flint import acb, fmpq, fmpq_mpoly_ctx
+from flint import acb, arb, fmpq, fmpq_mpoly_ctx
 from sympy import Basic, Symbol
 
 from workings.derivations.formulas import balls, terms
@@ -49,12 +49,26 @@ class Polynomials:
             return reduce(self._product, map(self._of, node.args))
         if node.is_Pow and node.exp.is_Integer and 0 <= node.exp <= _HIGHEST_POWER:
             return self._power(node.base, int(node.exp))
+        if isinstance(node, sympy.log):
+            return self._logarithm(node.args[0])
         if not isinstance(node, sympy.conjugate | sympy.re | sympy.im):
             raise _NoPolynomial
         mirrored = self._conjugate(value := self._of(node.args[0]))
         if isinstance(node, sympy.im):
             return self._product(mirrored - value, self.unit / 2)
         return (value + mirrored) / 2 if isinstance(node, sympy.re) else mirrored
+
+    def _logarithm(self, node: Any) -> Any:
+        """That of a product of positive constants and real exponentials, as a normal density is."""
+        if not node.free_symbols and isinstance(value := Evaluator({}).value(node), fmpq | arb) and value > 0:
+            return self._constant(terms.built(sympy.log, node))
+        if node.is_Mul:
+            return reduce(operator.add, map(self._logarithm, node.args))
+        if node.is_Pow and node.exp.is_Rational:
+            return self._logarithm(node.base) * fmpq(node.exp.p, node.exp.q)
+        if isinstance(node, sympy.exp) and not (exponent := self._of(node.args[0])).degrees()[-1] > 0:
+            return exponent
+        raise _NoPolynomial
 
     def _constant(self, node: Basic) -> Any:
         value = Evaluator({}).value(node)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from random import Random
 from typing import Any, NamedTuple
 
@@ -109,6 +110,24 @@ def _tie(accuracy: Accuracy) -> float:
     if accuracy.sampled or accuracy.rough:
         return _SAMPLED_TIE if accuracy.sampled else _ROUGH_TIE
     return _INTEGRATED_TIE if accuracy.scale else _TIE
+
+
+def _holds(condition: Basic, case: Case) -> bool:
+    return bool((found := compared(condition, case)) and found.holds)
+
+
+def _definiteness(order: terms.Link, specimen: Specimen) -> Iterator[Basic]:
+    """A ≻ B: the difference is Hermitian, and its principal minors are positive, or for ⪰ not negative."""
+    if order.sign not in "≻⪰":
+        raise Unreadable(f"no specimen is built for an assumed {order.sign}")
+    gap = terms.plus(order.args[0], terms.negated(order.args[1]))
+    yield built(sympy.Eq, gap, terms.Adjoint(gap))
+    places = range(1, grids.shape(specimen.of(gap))[0] + 1)
+    for count in places:
+        for chosen in [places[:count]] if order.sign == "≻" else combinations(places, count):
+            rows = (sympy.Tuple(*(terms.Element(gap, i, j) for j in chosen)) for i in chosen)
+            minor = built(sympy.re, terms.Determinant(terms.Block(*rows)))
+            yield built(sympy.Gt if order.sign == "≻" else sympy.Ge, minor, S.Zero)
 
 
 class Trying:
@@ -220,10 +239,12 @@ class Trying:
         """Whether a case meets every condition."""
         for condition in (fact.statement for fact in self.context.conditions):
             if isinstance(condition, terms.Link):
-                raise Unreadable("no specimen is built for an assumed order between two matrices")
+                if not all(_holds(test, case) for test in _definiteness(condition, case.specimen)):
+                    return False
+                continue
             if not condition.is_Relational:
                 condition = built(sympy.Eq, terms.Indicator(condition), S.One)
-            if not ((found := compared(condition, case)) and found.holds):
+            if not _holds(condition, case):
                 return False
         return True
 

@@ -99,7 +99,8 @@ def _cases(node: Node, *parts: Basic) -> Expr:
 
 
 def _relation(node: Node, *sides: Expr) -> Basic:
-    return relation_of(sides[0], node.text, sides[1]) if node.text in _RELATIONS else real("…")
+    known = node.text in _RELATIONS or node.text in ("≻", "⪰")
+    return relation_of(sides[0], node.text, sides[1]) if known else real("…")
 
 
 def _matrix(node: Node, *cells: Expr) -> Expr:

@@ -46,7 +46,7 @@ def _derivative(top: Node, bottom: Node) -> tuple[Node | None, list[Node]] | Non
 
 def _differentiated(body: Node, variables: list[Node]) -> Node:
     for variable in variables:
-        if variable.kind == "sym":
+        if variable.kind == "sym" or (variable.text == "transpose" and variable.args[0].kind == "sym"):
             body = Node("deriv", (body, variable))
         elif variable.kind == "matrix":  # ∂(x, y)/∂(r, θ)
             body = function("gradient", body, variable)
@@ -88,6 +88,7 @@ def operand(parser: Parser) -> Node:
     """What d/dx acts on: a bracket, or else the rest of the term."""
     start, bracket = parser.at, parser.peek() in BRACKETS
     factors = [parser.signed_factor()]
+    bracket &= factors[0].text != "transpose"  # (Ax − b)ᵀ is only the start of a form
     if (parser.starts_factor() or parser.peek() in ("·", "/")) and not differential_next(parser):
         scope = "more than" if bracket else "only"
         if bracket == parser.reading.takes(

@@ -76,7 +76,13 @@ def _scripts(parser: Parser, name: str) -> tuple[Node | None, Node | None]:
 def _extremum(parser: Parser, name: str) -> Node:
     """A minimum or the like over x, over x > 0, over x ∈ ℝ or over 1 ≤ i ≤ n."""
     start, end = parser.extent()
-    marks = parser.find(start, end, notation.INEQUALITIES | {"∈"})
+    constraints = []
+    if cuts := parser.find(start, end, (":", "|")):  # over x : Ax = b
+        if len(signs := parser.find(cuts[0], end, notation.INEQUALITIES | {"="})) != 1:
+            raise Unreadable(f"{name} over a set is not computed")
+        pair = parser.between(cuts[0] + 1, signs[0]), parser.between(signs[0] + 1, end)
+        constraints, end = [Node("rel", pair, parser.texts[signs[0]])], cuts[0]
+    marks = parser.find(start, end, notation.INEQUALITIES | set("∈≻⪰"))
     members = None
     if marks and parser.texts[marks[0]] == "∈":
         members, end, marks = (marks[0] + 1, end), marks[0], []
@@ -87,7 +93,7 @@ def _extremum(parser: Parser, name: str) -> Node:
     tests = [Node("rel", sides[k : k + 2], parser.texts[mark]) for k, mark in enumerate(marks)]
     tests += _membership(parser, name, variable, *members) if members else []
     body = calculus.extended(parser, parser.signed_term(), variable)
-    return Node("extremum", (body, variable, Node("all", tests)), name)
+    return Node("extremum", (body, variable, Node("all", tests + constraints)), name)
 
 
 def _membership(parser: Parser, name: str, variable: Node, start: int, end: int) -> list[Node]:

@@ -187,7 +187,59 @@ def joint_laws(random):
     )
 
 
+def moments(random):
+    a, b, _ = word(random)
+    k = random.randint(2, 5)
+    normal = [r"$P \succ 0$", r"$x \sim \mathcal{N}(u, P)$", r"$y \sim \mathcal{N}(0, P)$"]
+    return twins(
+        random,
+        ["A, B, C, P in Matrices(n, n)", "u, v in Vectors(n)", *normal],
+        (f"Cov({a}*x, {b}*x + y) = {a}*P*{b}^T", f"Cov({a}*x, {b}*x + y) = {b}*P*{a}^T"),
+        (f"Var(y^T*{a}*y) = trace({a}*P*({a} + {a}^T)*P)", f"Var(y^T*{a}*y) = 2*trace({a}*P*{a}*P)"),
+        (f"E[y*y^T*{a}*y*y^T] = P*({a} + {a}^T)*P + trace({a}*P)*P", f"E[y*y^T*{a}*y*y^T] = 3*P*{a}*P"),
+        ("E[(x - E[x])*x^T] = P", "E[(x - E[x])*x^T] = 0"),
+        (f"grad(E[{k}*v^T*x], u) = {k}*v", f"grad(E[{k}*v^T*x], u) = 0"),
+        (r"$\mathbb{E}[x \mid x + y = v] = (u + v)/2$", r"$\mathbb{E}[x \mid x + y = v] = v/2$"),
+        (
+            r"E[exp(-y^T*A*y/2)] = 1/sqrt(det(I + P*A)) | $A \succ 0$",
+            "E[exp(-y^T*A*y/2)] = 1/sqrt(det(I + P*A)) | A = A^T",
+        ),
+        ("E[exp(v^T*x)] = exp(v^T*u + v^T*P*v/2)", "E[exp(v^T*x)] = exp(v^T*u + v^T*P*v)"),
+    )
+
+
+def sums_of_vectors(random):
+    k, total = random.randint(2, 5), r"\sum_{i=1}^N"
+    return twins(
+        random,
+        [r"$x_i \in \mathbb{R}^d$", r"$w \in \mathbb{R}^d$", r"$A \in \mathbb{R}^{d \times d}$"],
+        (
+            rf"${total} A^{{-1}} (x_i + {k} w) = A^{{-1}} ({k} N w + {total} x_i)$",
+            rf"${total} A^{{-1}} (x_i + {k} w) = A^{{-1}} ({k} w + {total} x_i)$",
+        ),
+        (
+            rf"$\nabla_w {total} x_i^\top A^{{-1}} w = A^{{-\top}} {total} x_i$",
+            rf"$\nabla_w {total} (x_i^\top A^{{-1}} w)^2 = 2 A^{{-\top}} x_i x_i^\top A^{{-1}} w N$",
+        ),
+    )
+
+
+def entrywise_functions(random):
+    f, slope = random.choice((("exp", "exp"), ("sin", "cos")))
+    return twins(
+        random,
+        SQUARES,
+        (
+            f"grad({f}(A^-1*x), x) = diag({slope}(A^-1*x))*A^-1",
+            f"grad({f}(A^-1*x), x) = A^-1*diag({slope}(A^-1*x))",
+        ),
+    )
+
+
 GENERATORS = [
+    moments,
+    sums_of_vectors,
+    entrywise_functions,
     words_and_traces,
     inverses,
     properties,

@@ -29,7 +29,7 @@ from workings.verify.witness.specimens import CELLS
 def goals(statement: Any, context: Context, split: bool) -> tuple[str, list[Goal]]:
     """A name for the method, and claims about real numbers that give this one."""
     require(statement.is_Relational)
-    entries = _Entries(context, statement)
+    entries = Entries(context, statement)
     for fact in context.conditions:
         with suppress(Refused, Unreadable):  # to forget a condition is safe
             entries.assume(context.expanded(fact.statement))
@@ -69,7 +69,7 @@ def _without_unknowns(formula: Basic, symbols: dict[Basic, Symbol]) -> Any:
     return exact(terms.mapped(formula, symbol))
 
 
-class _Entries:
+class Entries:
     """Turns what a generic specimen writes into SymPy's real numbers."""
 
     def __init__(self, context: Context, statement: Basic) -> None:

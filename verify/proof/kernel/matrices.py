@@ -28,7 +28,8 @@ def goals(statement: Any, context: Context, effort: int, case: dict[Symbol, Expr
         if gap.terms and effort:
             form.complete(effort)
             conditions, gap = [*conditions, *form.assume()], _gap(form, statement)
-    require(_have_inverses(form.inverted, statement, context))
+    require(not form.needs and _have_inverses(form.inverted, statement, context))
+    require(algebra.may_split or not algebra.divisors)
     claims = _claims(algebra, statement, gap)
     if not statement.is_Equality:
         conditions += _cauchy_schwarz(algebra)

@@ -1,0 +1,49 @@
+"""`derive` on vectors and matrices of any size."""
+
+import pytest
+
+from workings.derivations import Unsolved
+from workings.derivations.printing import text
+from workings.verify import derive, prove
+
+FIT = ["A in Matrices(m, n)", "b in Vectors(m)", "x, c in Vectors(n)", "t > 0"]
+NORMAL = [
+    "P in Matrices(n, n)",
+    "H in Matrices(m, n)",
+    "u, a in Vectors(n)",
+    r"$P \succ 0$",
+    r"$x \sim \mathcal{N}(u, P)$",
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "assume", "answer"),
+    [
+        (r"$\nabla_x (Ax - b)^\top (Ax - b)$", FIT, "2Aᵀ (A x − b)"),
+        (r"$\frac{\partial}{\partial x^\top} (Ax)$", FIT, "A"),
+        ("grad(log(sigmoid(c^T*x)), x)", FIT, "(1 − σ(cᵀ x)) c"),
+        (r"$\arg\min_x \left[ \|Ax - b\|^2 + t \|x\|^2 \right]$", FIT, "(Aᵀ A + t I)⁻¹ Aᵀ b"),
+        (r"$\mathrm{Cov}(Hx)$", NORMAL, "H P Hᵀ"),
+        (r"$\mathbb{E}[(x - u)^\top P^{-1} (x - u)]$", NORMAL, "n"),
+        ("det([[cos(t), -sin(t)], [sin(t), cos(t)]])", [], "1"),
+    ],
+)
+def test_an_answer_is_tidy(question, assume, answer):
+    assert text(derive(question, assume=assume).formula) == answer
+
+
+def test_least_squares_needs_independent_columns():
+    found = derive(r"$\arg\min_x \|Ax - b\|$", assume=FIT, values={"A": [[1], [2]], "b": [1, 1]})
+    assert "Aᵀ A ≻ 0" in map(text, found.conditions)
+    assert found.value == pytest.approx(0.6)
+
+
+def test_a_convex_function_has_no_greatest_value():
+    with pytest.raises(Unsolved):
+        derive(r"$\arg\max_x \|x - c\|^2$", assume=FIT)
+
+
+def test_an_assumed_order_between_matrices_is_met_by_the_specimens():
+    assume = ["A, B in Matrices(n, n)", "A = A^T", "B = B^T", r"$A \succ B$"]
+    assert prove("trace(A) > trace(B)", assume).verdict in ("proved", "tested")
+    assert prove("det(A) > det(B)", assume).verdict == "refuted"
