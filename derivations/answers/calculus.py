@@ -88,8 +88,9 @@ class _Work:
             return node.func(*(self.of(part, known) for part in node.args))
         plain = self._inside(node, known)
         value = self._complex(plain, known) if plain.has(I) else self._value(plain, known)
-        self.steps += [Step("and then", node, plain)] * (plain != node)
-        self.steps += steps_to(plain, *one_case(value), known)
+        first, *rest = steps_to(plain, *one_case(value), known)
+        lead = [first] if plain == node else [Step("and then", node, plain), replace(first, reason="")]
+        self.steps += [*lead, *rest]
         return value
 
     def _inside(self, node: Any, known: Assumptions) -> Any:
@@ -100,8 +101,12 @@ class _Work:
         if not body.has(*OPERATORS):
             return node
         relation = above if isinstance(node, Integral) else at_least
-        gaps = [x - ends[0], ends[1] - x] if ends else []
-        inside = assume(known, Assumptions({x.name: x}), *(relation(g) for g in gaps if not g.is_infinite))
+        pairs = (
+            [pair for pair in ((x, ends[0]), (ends[1], x)) if not (pair[0] - pair[1]).is_infinite]
+            if ends
+            else []
+        )
+        inside = assume(known, Assumptions({x.name: x}), *(relation(*pair) for pair in pairs))
         done = len(self.steps)
         body = self.of(inside.read(body), inside)
         ranges = tuple(test for test in inside.conditions if test.has(inside.symbols[x.name]))

@@ -108,7 +108,7 @@ def solve(ask: Any, context: Context) -> Iterator[Candidate]:
         needs = [start.replace(_y, sympy.Lambda(x, general)).doit() for start in starts]
         for values in sympy.solve(needs, list(names.values()), dict=True) if names and needs else [{}]:
             formula = _short(general.xreplace(values), known)
-            reason = "and the initial values give" if names else "Unrolling the recurrence gives"
+            reason = "by the initial values" if names else "Unrolling the recurrence gives"
             last = [Step(reason, ask, formula, role="law")] * bool(starts)
             yield Candidate(formula, (*steps, *last), conditions)
 

@@ -81,6 +81,18 @@ def _other_forms(formula: Expr) -> Iterator[Expr]:
     for part in (part for part in Mul.make_args(formula) if isinstance(part, sympy.log)):
         if part.args[0].as_numer_denom()[1] != 1:
             yield -formula / part * sympy.log(1 / part.args[0])
+    for base, power in (part.as_base_exp() for part in Mul.make_args(formula) if formula.is_Mul):
+        if (
+            base.is_Add
+            and len(base.args) == 2
+            and power.is_Integer
+            and len(growths := base.atoms(sympy.exp)) == 1
+        ):
+            (growth,) = growths  # (eˣ - 1) e⁻ˣ as 1 - e⁻ˣ
+            yield (
+                sympy.powsimp(formula / base**power * growth**power, combine="exp")
+                * sympy.expand_mul(base / growth) ** power
+            )
     if any(power.base == -1 for power in formula.atoms(sympy.Pow)):
         turned = {
             p: (-1) ** p.exp * (-p.base) ** p.exp
@@ -88,8 +100,11 @@ def _other_forms(formula: Expr) -> Iterator[Expr]:
             if p.base.is_Add and p.exp.is_integer and p.exp.free_symbols
         }
         yield sympy.powsimp(formula.xreplace(turned), combine="exp", deep=True)
-    if sympy.count_ops(formula) > _SMALL:
-        return
+    if sympy.count_ops(formula) <= _SMALL:
+        yield from _sympys_forms(formula)
+
+
+def _sympys_forms(formula: Expr) -> Iterator[Expr]:
     if len(formula.atoms(sympy.log)) > 1:
         joined = sympy.logcombine(formula)
         if all(power.exp.is_Number for part in joined.atoms(sympy.log) for power in part.atoms(sympy.Pow)):

@@ -33,7 +33,7 @@ def examined(statement, *assume):
         ("argmax(x*exp(-a*x), x, x > 0) = 1/a", ["a > 0"], "proved"),
         ("argmin((x + 1)^2, x, x >= 0) = -1", [], "refuted"),
         ("argmin(x^4 - 2*x^2 + x, x) = 1", [], "refuted"),
-        ("min(x^2 + a, x) = a - 1", [], "refuted"),
+        ("minimum(x^2 + a, x) = a - 1", [], "refuted"),
         (r"\arg\min_x \|x - d\|^2 = d", [VECTORS], "tested"),
     ],
 )

@@ -6,9 +6,11 @@ import sympy
 from workings.derivations import InputError, Unsolved
 from workings.derivations.answers.solver import Candidate
 from workings.derivations.printing import text
-from workings.verify import ClosedForm, Derivation, derive
+from workings.numeric.waves import wave_integral
+from workings.verify import ClosedForm, Derivation, derive, diff, subs
 from workings.verify.answers import search
 from workings.verify.claims import Settings
+from workings.verify.results import check_results, results_in
 
 MATRICES = ["A in Matrices(m, n)", "x in Vectors(n)"]
 
@@ -64,3 +66,43 @@ def test_vectors_and_matrices_are_set():
 def test_bad_input_is_named(ask, assume, values, message):
     with pytest.raises(InputError, match=message):
         derive(ask, assume=assume, values=values)
+
+
+@pytest.mark.parametrize(
+    ("ask", "assume", "answer"),
+    [
+        (r"(\rho + 1)^2 - \rho^2 + 1", [], "2(ρ + 1)"),
+        (r"\int_0^\infty e^{-a t} e^{-j \omega t} dt", ["a > 0"], "1/(a + j ω)"),
+        (r"\int_0^\infty \frac{\sin(a x)}{x} dx", ["a > 0"], "π/2"),
+        (r"\sum_{k=0}^n \binom{n}{k} \frac{1}{k + 1}", ["n in Naturals"], "(2^(n + 1) − 1)/(n + 1)"),
+        (r"\prod_{k=2}^n (1 - 1/k)", ["n in Naturals", "n >= 2"], "1/n"),
+        (r"\frac{d^2}{ds^2} \ln s", ["s > 0"], "−1/s²"),
+        (r"\arg\min_{x \in [0, 1]} (x - 2)^2", [], "1"),
+        (r"\max_{R > 0} \frac{R}{(R + r)^2}", ["r > 0"], "1/(4r)"),
+        ("$y(t)$", ["$y''(t) + w^2 y(t) = 0$", "$y(0) = 1$", "$y'(0) = 0$", "w > 0"], "cos(t w)"),
+        ("$a_n$", ["$a_n = n a_{n-1}$", "$a_0 = 1$"], "n!"),
+    ],
+)
+def test_answers_are_tidy(ask, assume, answer):
+    assert text(derive(ask, assume=assume).equation.args[1]) == answer
+
+
+def test_a_taper_gives_no_value_to_a_wave_that_does_not_die_away():
+    x = sympy.Symbol("x", real=True)
+    assert math.isnan(wave_integral(sympy.Integral(sympy.sin(x), (x, 0, sympy.oo))))
+
+
+def test_a_name_that_the_formula_lacks_or_a_value_out_of_range_is_refused():
+    found = derive("Integral(exp(-a*x), (x, 0, oo))")
+    with pytest.raises(InputError, match="has no b; its names are: a"):
+        diff(found, "b")
+    with pytest.raises(InputError, match="break the condition a > 0"):
+        subs(found, a=-1)
+
+
+def test_a_closed_form_is_a_result_with_its_title_and_steps():
+    found = derive("Z = Integral(x, (x, 0, a))", title="An area")
+    results = results_in({"area": found})
+    (finding,) = check_results(results)
+    assert (finding.verdict, finding.title, text(results["area"][0].symbol)) == ("proved", "An area", "Z")
+    assert results["area"][0].steps

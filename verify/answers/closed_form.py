@@ -51,14 +51,24 @@ class ClosedForm:
     @property
     def conditions(self) -> tuple[Basic, ...]:
         """What it holds under, beside the sorts of its names."""
-        return tuple(fact.statement for fact in self.context.conditions)
+        return tuple(self.shown(fact.statement) for fact in self.context.conditions)
 
     @property
     def equation(self) -> Basic:
-        """Its name, or else the expression, and the formula, in the author's i or j."""
+        """Its name, or else the expression, and the formula."""
+        return terms.built(Eq, self.expression if self.name is None else self.name, self.shown(self.formula))
+
+    def shown(self, formula: Basic) -> Any:
+        """A formula with the author's letter for the imaginary unit, and a sequence with its subscripts."""
         units = {f.value: f.name for f in self.context.facts if isinstance(f, Definition) and f.value is I}
-        formula = terms.mapped(self.formula, units.get)
-        return terms.built(Eq, self.expression if self.name is None else self.name, formula)
+        letter = self.name.args[0] if isinstance(self.name, terms.Entry) else None
+
+        def change(part: Any) -> Basic | None:
+            if isinstance(part, terms.Call) and part.head == letter:
+                return terms.built(terms.Entry, letter, *part.arguments)
+            return units.get(part)
+
+        return terms.mapped(formula, change)
 
     def at_values(self) -> "ClosedForm":
         """The result with its `value`, or with the names that are `missing` for that."""

@@ -117,7 +117,9 @@ def _answered(asked: ClosedForm, settings: Settings) -> ClosedForm:
             found = replace(
                 asked,
                 formula=candidate.formula,
-                steps=candidate.steps,
+                steps=tuple(
+                    replace(s, lhs=asked.shown(s.lhs), rhs=asked.shown(s.rhs)) for s in candidate.steps
+                ),
                 context=under(asked.context, candidate.conditions),
                 verdict=finding.verdict,
                 message="it meets the equations, " * bool(is_solution) + finding.message,

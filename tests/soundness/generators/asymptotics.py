@@ -52,7 +52,7 @@ def optima(random):
             ("min", f"a*x - {k}*log(x)", f"{k}/a", f"{k} - {k}*log({k}/a)"),
         )
     )
-    word, right = random.choice(((f"arg{kind}", place), (kind, value)))
+    word, right = random.choice(((f"arg{kind}", place), (f"{kind}imum", value)))
     error = random.choice(("0", "0", "1", "1/10^6", "-1/10^6"))
     return claimed(f"{word}({body}, x, x > 0) = {right} + ({error})*a", error == "0", "a > 0")
 
