@@ -37,6 +37,7 @@ def verdict(statement, assume):
         (r"\sum_{k=0}^n \binom{n}{k} = 2^n", ("k=0", "k=1"), []),
         (r"\cos(a \pm b) = \cos a \cos b \mp \sin a \sin b", ("mp", "pm"), []),
         (r"p(x_1, x_2) = p(x_1) p(x_2 \mid x_1)", ("= p(x_1)", "= p(x_2)"), []),
+        (r"\arg\min_m \sum_{i=1}^n (x_i - m)^2 = \frac1n \sum_{i=1}^n x_i", ("frac1", "frac2"), []),
         (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
     ],
 )
