@@ -59,6 +59,7 @@ class Asymptotic(Question):
     context: Context
     ask: Callable[..., Question]
     is_patient: bool = True  # SymPy may be asked for the limit
+    proves: bool = True  # false for a document's step, which is only tried
 
     def __post_init__(self) -> None:
         self.remainder = remainder_of(self.context.expanded(self.claimed))
@@ -205,7 +206,7 @@ class Asymptotic(Question):
     def _proof(self, settings: Settings, patient: bool) -> Evidence | None:
         """The kernel proves that the ratio has a limit from each side: 0 for o, and a finite one for O."""
         proofs = []
-        for way in self.ways:
+        for way in self.ways if self.proves else ():
             limit = built(Limit, self.ratio, self.variable, self.end, Str("+" if way > 0 else "-"))
             if not (plain := in_numbers(limit, self.context)):
                 return None

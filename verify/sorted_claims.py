@@ -1,5 +1,6 @@
 """Claims whose names have sorts: matrices, complex numbers, families, functions and random variables."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -39,6 +40,7 @@ from workings.verify.witness.trying import Case, Trying
 
 _FIRST_LOOK = 6  # cases that are tried before a proof is sought
 _FEWEST_CASES = 3
+_STEP_SECONDS = 1.0  # of counted work on a document's step
 
 
 @dataclass
@@ -77,13 +79,16 @@ class SortedStatement(Question):
 
     def _evidence(self, settings: Settings) -> Evidence:
         """A first look for a witness, then a proof, and then the whole search."""
-        if self.proves and (kind := _restatement(self.statement, self.context)):
+        if kind := _restatement(self.statement, self.context, self.proves):
             try:
-                self._restated = kind(self.statement, self.context, SortedStatement)
+                self._restated = kind(
+                    self.statement, self.context, partial(SortedStatement, proves=self.proves)
+                )
             except Unreadable as error:
                 return Gap(str(error))
             return self._restated.examine(settings)
-        self._trying = trying = Trying(self.statement, self.context, settings.seed)
+        seconds = math.inf if self.proves else _STEP_SECONDS
+        self._trying = trying = Trying(self.statement, self.context, settings.seed, seconds)
         plain = in_numbers(self.statement, self.context) if self.proves else None
         # A defined function is differentiated far quicker as written than by the search among numbers.
         sorts_first = not plain or (self._defines and plain[0].has(sympy.Derivative))
@@ -175,13 +180,13 @@ class SortedStatement(Question):
         return self._in_numbers.explain(witness, settings) if self._in_numbers else None
 
 
-def _restatement(statement: Basic, context: Context) -> Callable[..., Question] | None:
+def _restatement(statement: Basic, context: Context, proves: bool) -> Callable[..., Question] | None:
     """The kind of question for a claim that is about a limit or a whole range, and not about one point."""
     expanded = context.expanded(statement)
     if is_asymptotic(expanded, any(isinstance(fact, Tendency) for fact in context.facts)):
         from workings.verify.asymptotics import Asymptotic  # it loads the solvers
 
-        return Asymptotic
+        return partial(Asymptotic, proves=proves)
     if isinstance(statement, terms.Link) and statement.sign == "∝":
         return Proportion
     return Optimum if extremum_in(statement, context) else None

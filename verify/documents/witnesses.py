@@ -1,5 +1,6 @@
 """The simplest point at which a step fails in floats, evaluated a second time in balls."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -40,7 +41,7 @@ def counterexample(attempt: Attempt) -> Counterexample | Survey | Gap:
                 continue
             recheck = partial(_confirms, attempt, values, [side[index] for side in result.sides])
             if recheck():
-                return _evidence(attempt, point, (shown(values[0]), shown(values[1])), recheck)
+                return _evidence(attempt, point, (_shown(values[0]), _shown(values[1])), recheck)
             level.append(bool(abs(values[0] - values[1]) < attempt.tolerance * abs(values[0])))
     except Unsolved:
         pass
@@ -82,6 +83,11 @@ def _confirms(attempt: Attempt, balls: list[Any], floats: list[Any]) -> bool:
     return bool(same and apart and not (order and RELATIONS[order](left.real, right.real)))
 
 
+def _shown(value: Any) -> str:
+    """A value to its earned digits, without the zeros at their end."""
+    return "0" if value.contains(0) else re.sub(r"\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)", r"\1", shown(value))
+
+
 def _plain(number: Any) -> Any:
     return complex(number) if np.imag(number) else float(np.real(number))
 
@@ -98,7 +104,7 @@ def _divergence(attempt: Attempt, side: int) -> Counterexample | None:
     def recheck() -> bool:
         return part is not None and bool(abs(part) > (1 + abs(other)) * _EXPLOSIVE)
 
-    sides = (shown(other), "divergent") if side else ("divergent", shown(other))
+    sides = (_shown(other), "divergent") if side else ("divergent", _shown(other))
     return _evidence(attempt, point, sides, recheck) if recheck() else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, takewhile
 from random import Random
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from workings.derivations.formulas.balls import Undefined, Unknown, Value
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.terms import Table, built, leaves, parts_of
+from workings.derivations.formulas.work import Allowance
 from workings.derivations.matrices import grids, operations
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.evaluation.floats.screen import Budget, Screen
@@ -133,7 +134,8 @@ def _definiteness(order: terms.Link, specimen: Specimen) -> Iterator[Basic]:
 class Trying:
     """Tries statements in the cases of one context, and keeps count."""
 
-    def __init__(self, statement: Basic, context: Context, seed: int = 0) -> None:
+    def __init__(self, statement: Basic, context: Context, seed: int = 0, seconds: float = math.inf) -> None:
+        self._work = Allowance(seconds)
         self.statement, self.seed = statement, seed
         self.context = replace(context, sorts=_with_integrable_functions(statement, context))
         self.held: list[Case] = []
@@ -210,7 +212,7 @@ class Trying:
         for specimen in self.specimens():
             try:
                 relation_in(specimen, self.statement)
-                for level in levels:
+                for level in takewhile(lambda _: not self._work.is_spent, levels):
                     points = (
                         self._met(specimen, Instance(specimen.context.sorts, random, level + attempt // 5))
                         for attempt in range(_ATTEMPTS)

@@ -64,6 +64,9 @@ def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
             [piece.text for piece in it.sides[0][:1]] == ["…"] and not it.relations
             for it in cutter.chains[place + 1 : place + 3]
         )
+        spelled = "".join(piece.text for piece in chain.sides[-1])
+        if spelled[:2] in ("0…", "1…") and len(chain.sides) == 2:  # j = 1 … n
+            dotted, chain.sides[1] = True, chain.sides[1][:1]
         if dotted and [sign.text for sign in chain.relations] == ["="] and len(chain.sides[0]) == 1:
             chain.link, chain.relations = (
                 Junction.CONDITION,

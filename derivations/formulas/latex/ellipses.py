@@ -22,7 +22,9 @@ from workings.derivations.formulas.latex.tree import (
 _INDEX = symbol("the index")
 _OPEN_ENDS = (DOTS, neg(DOTS))
 FURTHER_TERMS = "the dots as the further terms of the sum"
-TERMWISE = frozenset({FURTHER_TERMS})  # readings in which each written term is checked
+HIGHER_ORDER = "the dots as terms of higher order"
+_POLYNOMIAL = frozenset({"sym", "num", "add", "neg", "mul", "div", "pow", "factorial"})
+TERMWISE = frozenset({FURTHER_TERMS, HIGHER_ORDER})  # readings in which each written term is checked
 _UNCLEAR = "the pattern of its ellipsis is not clear"
 
 
@@ -59,6 +61,15 @@ def closings(left: Node, right: Node) -> Iterator[tuple[str, tuple[Node, Node]]]
             last = add(other.args[2], number(len(terms.args) - 1))
             part = other.with_args((*other.args[:3], last))
             yield FURTHER_TERMS, (terms, part) if series is left else (part, terms)
+        if (
+            series is right
+            and len(other.free) == 1
+            and terms.free == other.free
+            and terms.kinds <= _POLYNOMIAL
+        ):
+            last = terms.args[-1].args[0] if terms.args[-1].kind == "neg" else terms.args[-1]
+            if last.free and "add" not in last.kinds and "dots" not in other.kinds:
+                yield HIGHER_ORDER, (other, add(*terms.args, Node("apply", (symbol("o"), last))))
         ratio = div(terms.args[-1], terms.args[-2])
         rest = div(mul(terms.args[-1], ratio), add(ONE, neg(ratio)))
         converges = Node("rel", (function("abs", ratio), ONE), "<")

@@ -255,7 +255,7 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
             or _is_declared_function(parser, head)
             or (styled and (base in notation.MEANS or base in notation.VARIANCES))
         )
-        if sure:
+        if sure or (head.text in notation.ORDERS and not compound):
             usual = True
         elif styled and notation.BOLD not in base and len(base) > 1:
             usual = not (compound and parser.spaced)

@@ -115,7 +115,15 @@ class Parser(Cursor):
                 factors.append(self.juxtaposed(factors))
             else:
                 break
-        return [part for factor in factors for part in factors_of(factor)] if integrand else factors
+        if not integrand:
+            return factors
+        # In d(2sx), the bracket is one thing.
+        whole = [False, *map(calculus.is_mark, factors)]
+        return [
+            part
+            for it, kept in zip(factors, whole, strict=False)
+            for part in ([it] if kept else factors_of(it))
+        ]
 
     def juxtaposed(self, factors: list[Node]) -> Node:
         """A factor written straight after `factors`, perhaps their unit or the rest of a mixed number."""
@@ -308,6 +316,6 @@ class Parser(Cursor):
             return function(_FENCES[opener], node)
         if opener != "{" and calculus.limits_next(self):
             return calculus.evaluated(self, node)
-        if opener == "{" and node.kind == "sym" and self.peek() == "_":  # {x^*}_k
+        if opener == "{" and node.kind == "sym" and self.peek() in ("_", "^"):  # {x^*}_k
             return names.with_scripts(self, base_of(node), list(node.args[1:]))
         return algebra.subscripted(self, node) if opener != "{" and self.accept("_") else node

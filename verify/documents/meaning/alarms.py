@@ -36,7 +36,7 @@ from workings.verify.documents.meaning.failures import COMPUTING, Failure, Posit
 from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.mends import Mend, names_in
-from workings.verify.documents.meaning.misprints import idle_index, unpaired
+from workings.verify.documents.meaning.misprints import idle_index, surplus, unpaired
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips.edits import Slip
@@ -47,6 +47,8 @@ MAX_FORMULAS = 5  # definitions, other than numbers, that an alarm may rest on
 OTHER_READINGS, RIVALS = 3, 2  # readings, and ways to use the definitions, in which an edit is looked for
 NEAR = 0.3  # a relative difference
 _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
+_ARITHMETICAL = (Slip.SIGN, Slip.NUMBER)
+_ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
 _LETTERS = (Symbol, terms.Entry)
 Test = Callable[[Any], Mend | str | bool | None]
 
@@ -139,6 +141,7 @@ def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
     if exploration.refutation and (exploration.refutation.all_declared or not exploration.refutation.odd):
         yield exploration.refutation
     yield from (it for it in exploration.failed if it.reading.taken & TERMWISE and not it.odd)
+    yield from (it for it in [exploration.refutation] if isinstance(it, SortedAttempt) and it.tendency)
     if not usual:
         return
     alike = [it for it in exploration.usual if not it.odd and it.result.status is Status.FAILS]
@@ -161,7 +164,7 @@ def lone_bracket(step: Exploration) -> str | None:
     statement = step.site.statement
     if not statement.checked or not any(unpaired(side.pieces) for side in step.sides if side.tree is None):
         return None
-    if any(unpaired(other.formula) for other in step.site.knowledge.next_to(statement)):
+    if any(surplus(other.formula) for other in step.site.knowledge.next_to(statement)):
         return None  # one formula in two displays
     opened, closed = (sum(piece.text == sign for piece in statement.formula) for sign in "()")
     what = f"the display opens {opened} round brackets and closes {closed}"
@@ -214,6 +217,8 @@ def distant_definition(f: Failure) -> bool:
     """It fails with definitions that are many, or may not be in force here."""
     if sum(bool(fact.value.free) for fact in f.uses.values()) > MAX_FORMULAS:
         return True
+    if not f.statement.checked and any(fact.value.free for fact in f.uses.values()):
+        return True  # the prose around an inline formula often changes what its names mean
     cited = f.knowledge.cited(f.statement)
     drawn = not f.numbers and f.size >= SMALLEST_FIRST and (not f.first or f.follows)
     for name, value, source, partial in (fact for fact in f.uses.values() if not f.is_tied(fact)):
@@ -292,6 +297,29 @@ def false_as_stated(f: Failure) -> Mend | bool | None:
     return f.mender.first(f.substitutes_nothing) or f.relation not in INEQUALITIES
 
 
+@rule(Role.CHARGE, r"\[ \frac{1 - \cos t}{t} = \frac{t}{2} - \frac{t^3}{4} + \dots \]")
+def wrong_order(f: Failure) -> Mend | bool | None:
+    """What is left of a function of one letter is larger than its remainder allows, near 0 and far out."""
+    if not isinstance(f.attempt, SortedAttempt) or not f.attempt.tendency:
+        return None
+    both_ways = sum(isinstance(it, SortedAttempt) for it in f.exploration.failed) > 1
+    explicit = len(f.left.free) == 1 and len(f.right.free) == 2 and "apply" not in f.left.kinds
+    return (
+        both_ways
+        and explicit
+        and (
+            f.mender.first(
+                lambda mend: (
+                    mend.side == 1
+                    and mend.edit.slip in _ARITHMETICAL
+                    and terms.Order not in terms.kinds(mend.edit.old)
+                )
+            )
+            or True
+        )
+    )
+
+
 @rule(Role.CHARGE, r"The equation \[ y'' + 9y = 0 \] has the solution \[ y(t) = A \cos 9t + B \sin 9t . \]")
 def is_no_solution(f: Failure) -> Mend | bool | None:
     """It is drawn from an earlier equation, and does not satisfy it."""
@@ -325,7 +353,7 @@ def row_does_not_follow(f: Failure) -> Mend | None:
 def odd_one_out(f: Failure) -> Mend | bool | None:
     """The two neighbours of a side agree with each other."""
     if f.like_sides:
-        return f.sandwiched and (_edit(f) or not f.open_ended)
+        return f.sandwiched and (_edit(f) or not (f.open_ended or "matrix" in f.meaning.kinds))
     if not f.unlike_sides or f.uses or is_name(f.right) or f.blamed is None:
         return None
     return f.mender.first(lambda mend: len({*map(names_in, mend.sides)}) == 1, f.blamed)
@@ -334,6 +362,8 @@ def odd_one_out(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"\[ f(x) = (x+a)^2 - (x+a) \cdot b \] \[ y = f(2u) - a^2 = 4u^2 + 4ua + 2ub + ab \]")
 def slip_in_a_definition(f: Failure) -> Mend | None:
     """One small edit of a definition that it uses would mend it."""
+    if f.open_ended:  # an unknown function may obey a recurrence
+        return None
     if not f.like_sides or f.self_contained or f.blamed is not None or (f.first and not _edit(f)):
         return None
     return f.mender.in_a_definition()
@@ -378,7 +408,7 @@ def plain_calculation(f: Failure) -> bool:
     if f.meaning.matrices or isinstance(f.attempt, SortedAttempt):
         inverted = f.left.kind == "pow" and f.left.args[0].kind == f.right.kind == "matrix"
         return inverted and not f.uses and not f.meaning.matrices
-    if f.attempt.reading.taken & TERMWISE:  # terms may have been merged, or left out for being 0
+    if f.attempt.reading.taken & TERMWISE or not f.statement.checked:  # these need an edit to speak for them
         return False
     later = not f.first and f.size >= SMALLEST_FIRST
     if f.relation != "=":
@@ -457,7 +487,7 @@ def misplaced_variable(f: Failure) -> Mend | None:
 
     def exchanges(mend: Mend) -> bool:
         old, new = mend.edit.old, mend.edit.new
-        letters = mend.edit.slip is Slip.LETTER and old.name in f.odd and not new.is_number
+        letters = mend.edit.slip is Slip.LETTER and getattr(old, "name", "") in f.odd and not new.is_number
         return letters and (old in bound or new in bound) and not mend.undoes_the_step
 
     return f.mender.first(exchanges) if bound and f.unlike_sides else None
@@ -492,17 +522,17 @@ def same_slip(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"Modulo two, \[ (a + b)^2 = a^2 + b^2 \]")
 def other_arithmetic(f: Failure) -> bool:
     """The text speaks of another arithmetic than that of the reals."""
-    return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|xor|floating point")
+    return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|floating point")
 
 
 @rule(Role.EXCUSE, r"Then \[ 1 = 0, \] which is absurd.")
 def disowned(f: Failure) -> bool:
-    """The text says that it is false."""
+    """The text says that it is false, or a convention."""
     return f.said(
         r"\$( which| this| that)?( is)?( an?| clearly)? "
         r"(absurd|wrong|false|incorrect|impossible|contradict\w+)"
         r"|((mistake|wrong|incorrect|fallacy)( is)? (to|that)|wrongly|incorrectly|erroneously|mistakenly"
-        r"|the (contradiction|absurdity))( \w+){0,6} \$"
+        r"|the (contradiction|absurdity)|convention)( \w+){0,6} \$"
     )
 
 
@@ -546,6 +576,8 @@ def operators(f: Failure) -> bool:
         return True
     if hatted[0] != hatted[1] and set(hatted[0]) == set(hatted[1]) and any(map(is_capital, hatted[0])):
         return not f.meaning.matrices
+    if f.guesswork and f.meaning.symbols and all(map(is_capital, f.meaning.symbols)):
+        return True
     if hatted[0] and f.said_nearby("operators?|commutators?"):
         return True
     for side in (f.left, f.right):
@@ -588,15 +620,14 @@ def other_quadrant(f: Failure) -> bool:
 
 
 @rule(Role.EXCUSE, r"\[ W = 5e = 8.0 \times 10^{-19} \]")
-def not_eulers_number(f: Failure) -> bool:
-    """Its e is never raised to a power, so it may be a charge or an eccentricity."""
+def constant_as_a_letter(f: Failure) -> bool:
+    """Its e or π may be a letter like any other: a charge, a permutation or a policy."""
+    if f.attempt.all_declared:
+        return False
     powers = (node.args for node in f.meaning.of_kind("pow"))
-    return (
-        not f.mend
-        and not f.attempt.all_declared
-        and "e" in f.meaning.kinds
-        and all(a != EULER or b.text == "2" for a, b in powers)
-    )
+    never_raised = "e" in f.meaning.kinds and all(a != EULER or b.text == "2" for a, b in powers)
+    reused = "pi" in f.meaning.kinds and f.knowledge.reuses_pi and f.meaning.kinds.isdisjoint(_ANALYTIC)
+    return reused or (never_raised and not f.mend)
 
 
 # Excuses: something unwritten would do what the edit does
@@ -726,7 +757,9 @@ def idempotent(f: Failure) -> bool:
             and (edit.new == 1 or not edit.new.is_Number)
         )
 
-    two_valued = f.meaning.matrices or f.said_nearby("bernoulli|indicators?|binary|rademacher")
+    two_valued = (f.meaning.matrices and any(map(is_capital, f.meaning.symbols))) or f.said_nearby(
+        "bernoulli|projections?|indicators?|binary|rademacher"
+    )
     return two_valued and f.mended_by(lowers)
 
 

@@ -232,8 +232,11 @@ class Attempt:
                     Evaluator({}).value(core)
             except Undefined:
                 return True
-            except Unknown:
-                pass
+            except Unknown:  # as the two halves of a pole cancel, and a wave repeats at the points of a limit
+                waves = "lim" in self.meaning.kinds and not self.meaning.kinds.isdisjoint(("sin", "cos"))
+                return (waves and "infinity" in self.meaning.kinds) or (
+                    ZERO in self.written and {"int", "div"} <= self.meaning.kinds
+                )
         return False
 
     def _turns_far_away(self) -> bool:
@@ -268,7 +271,7 @@ class Attempt:
             not node.args[0].mentions(node.args[1].text) and node.args[0].kind != "deriv" for node in slopes
         )
         unknown = constant and ZERO in self.written and any(node in self.written for node in slopes)
-        opens = self.written[0] is self.site.statement.sides[0].tree and not self.site.statement.continued
+        opens = len(self.site.statement.sides) == 2 and not self.site.statement.continued
         zeros = [used.value == ZERO for used in self.uses.values()]
         return unknown or (any(zeros) and ((opens and all(zeros)) or ZERO not in self.written))
 

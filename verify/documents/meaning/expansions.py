@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from workings.derivations.formulas.latex.notation import ORDERS
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.knowledge import Equation, Knowledge, is_name
@@ -125,7 +126,7 @@ def cannot_hold(trees: Pair) -> bool:
     kinds = trees[0].kinds | trees[1].kinds
     if not kinds.isdisjoint(("trace", "det", "abs", "dots", "pi")):
         return False
-    constants = ("C", "c") if "antideriv" in kinds else ()
+    constants = (*ORDERS, *(("C", "c") if "antideriv" in kinds else ()))
     for tree, other in (trees, trees[::-1]):
         if exposed := [n for n in _exposed(tree) if n.text not in other.free and n.text not in constants]:
             # Accents, primes and subscripts make kin of a letter, which the meaning may relate to it.

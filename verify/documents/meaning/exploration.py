@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.conversion import TYPED
 from workings.derivations.formulas.latex.cursor import Reading
-from workings.derivations.formulas.latex.ellipses import closings
+from workings.derivations.formulas.latex.ellipses import TERMWISE, closings
 from workings.derivations.formulas.latex.notation import SPECIAL
 from workings.derivations.formulas.latex.tree import add, neg
 from workings.numeric.evaluation.floats.screen import TooCostly
@@ -18,9 +18,10 @@ from workings.verify.documents.meaning.consequences import MASS, Consequence
 from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import is_name
-from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
+from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
+NUMERIC_RELATIONS = "=≈<>≤≥"
 MAX_SORTED = 3  # attempts with written-out matrices
 MAX_COMBINED = 40  # readings with several
 MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
@@ -93,7 +94,10 @@ class Exploration:
         left, right = (ChainSide(side.pieces, habits).tree for side in self.sides)
         if left is None or right is None:
             return False
-        if not scope.complete and (far_apart((left, right)) or cannot_hold((left, right))):
+        averaged = not (left.kinds | right.kinds).isdisjoint(
+            ("mean", "cov")
+        )  # a law may hold the other letters
+        if not scope.complete and not averaged and (far_apart((left, right)) or cannot_hold((left, right))):
             return False
         return self._tried_as(SortedAttempt, Reading(), (left, right), Expansion((left, right), {}))
 
@@ -184,9 +188,13 @@ class Exploration:
 
     def _attempt(self, reading: Reading, written: Pair, way: Expansion, premise: Given | None = None) -> bool:
         """Numbers first, as they are quick. What they cannot tell goes to the engine for sorts."""
+        if self.site.relation not in NUMERIC_RELATIONS:
+            return False
         tried, kinds = len(self.failed), way.trees[0].kinds | way.trees[1].kinds
         if premise and not all(side.kinds.isdisjoint(TYPED) for side in (*premise.sides, *way.trees)):
             return False  # to solve for entries in exact numbers takes too long
+        if not premise and not way.uses and self.site.relation == "=" and remainder_in(way.trees):
+            return self._asymptotically(reading, written, way)
         if kinds.isdisjoint(TYPED):
             if self._tried_as(Attempt, reading, written, way, premise):
                 return True
@@ -196,6 +204,13 @@ class Exploration:
             return False
         self._sorted_left -= 1
         return self._tried_as(SortedAttempt, reading, written, way, premise)
+
+    def _asymptotically(self, reading: Reading, written: Pair, way: Expansion) -> bool:
+        """A remainder is tried near 0, and then far out."""
+        if reading.taken - TERMWISE or self.refutation:
+            return False
+        readings = (Reading(reading.taken | more) for more in (set(), {GROWING}))
+        return any(self._tried_as(SortedAttempt, one, written, way) for one in readings)
 
     @property
     def refutation(self) -> Attempt | None:

@@ -10,7 +10,7 @@ from workings.derivations.formulas.sorts import Joint
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.exploration import Exploration
+from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
 from workings.verify.documents.meaning.knowledge import Equation, is_name
 from workings.verify.documents.meaning.mends import Mend, Mender, names_in
 from workings.verify.documents.source.passages import Placement
@@ -84,7 +84,9 @@ class Failure:
         """Whether the step's own sides were compared, and its sentence leaves room for more to be known."""
         joint = any(isinstance(sort, Joint) for sort in self.attempt.goal.context.sorts.values())
         settled = self.attempt.all_declared and (joint or self.attempt.site.scope.beyond_reals)
-        return not (self.attempt.premise or self.attempt.tests or settled)
+        return self.relation in NUMERIC_RELATIONS and not (
+            self.attempt.premise or self.attempt.tests or settled
+        )
 
     @property
     def like_sides(self) -> bool:

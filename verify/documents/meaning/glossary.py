@@ -31,7 +31,13 @@ LARGEST_SIZE = 4  # that is written out as it stands; a larger one is taken for 
 MOST_ASSUMED = 10  # formulas before a display
 _SETS = re.compile(r"∈(@double [RCS]\^|@double C|@?S?@?O\()|[≻⪰]|∼@?(script )?[^\W\d]|^\w\^\{?2\}?=-1$")
 _GLUE = r"(#|,|and|be|are|is|that|where|with|let|an?|the|\b({})\b)".format(
-    "|".join([*PROPERTIES, "invertible|square|matrix|matrices|vectors?|complex|real|numbers?|any|all"])
+    "|".join(
+        [
+            *PROPERTIES,
+            "invertible|square|matrix|matrices|vectors?|complex|real|numbers?|any|all",
+            "uniform on|standard normal",
+        ]
+    )
 )
 _ALL_SAID = re.compile(
     rf"(^|[.{BREAK}] )(let|suppose|assume|if|for)( {_GLUE})+( \. then| ,| then)( we have)?( [,:])?$"

@@ -202,7 +202,8 @@ class Interpretation:
         if len(variables) != 1:
             return
         (variable,) = variables
-        for node in self.symbols:
+        ends = {part for node in self.of_kind("int") for end in node.args[2:] for part in nodes_of(end)}
+        for node in (node for node in self.symbols if node not in ends):  # a limit b′ is no slope
             name = node.text.replace("'", "").replace(notation.DOT, "")
             if name != node.text and node not in self.heads and variable.text not in (name, node.text):
                 self.depends.setdefault(name, [variable])

@@ -23,7 +23,7 @@ from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.consequences import masses, solved_equations
 from workings.verify.documents.meaning.expansions import Pair
-from workings.verify.documents.meaning.exploration import Exploration
+from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
 from workings.verify.documents.meaning.failures import COMPUTING, Blame, Failure, Position
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
@@ -146,7 +146,7 @@ class Judge:
 
     def _decide(self, step: ChainStep, exploration: Exploration) -> Judgement:
         complete, opens_order = exploration.site.scope.complete, step.first and step.relation in INEQUALITIES
-        if step.relation not in "=≈<>≤≥" or any(side.tree is None for side in step.sides):
+        if step.relation not in NUMERIC_RELATIONS or any(side.tree is None for side in step.sides):
             return self._beyond_numbers(step, exploration)
         if opens_order and not complete and any(map(_is_symbol, step.sides)):
             return Taken("a condition")

@@ -14,7 +14,7 @@ from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.derivatives import MAX_ORDER
 from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
-from workings.derivations.formulas.latex.tree import TWO, Node, base_of, function, symbol
+from workings.derivations.formulas.latex.tree import PI, TWO, Node, base_of, function, symbol
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.meaning.glossary import Glossary
@@ -121,6 +121,7 @@ class Knowledge:
         self._directives = [other for other in self.statements if other.passage.kind is Placement.DIRECTIVE]
         self._cited: dict[int, list[Assertion]] = {}
         self._constrained: set[str] = set()
+        self.reuses_pi = False  # as the name of something else
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
         self.glossary = Glossary(self.statements)
@@ -142,6 +143,8 @@ class Knowledge:
                 self._constrained |= fact.name.free
             if _pattern(fact.name) and _parameters(fact.name, fact.value):
                 index[_pattern(fact.name)].append(fact)
+        if statement.sides[0].tree is PI and not {"≈", "<", ">"} & set(statement.relations):
+            self.reuses_pi |= any(side.tree is None or side.tree.free for side in statement.sides[1:2])
         for bound in bounds_of(statement):
             (self._directed_bounds if directed else self._bounds)[bound.name].append(bound)
         for side, relation in zip(statement.sides, [*statement.relations, ""], strict=True):

@@ -28,7 +28,7 @@ MAX_EDITS, MAX_SORTED_EDITS = 600, 150
 SECONDS = 0.5  # of counted work in exact numbers and balls
 _MOST_LETTERS = 14
 _SMALL = 6  # nodes in a part that may be exchanged whole
-_IN_DEFINITIONS = (changes.signs, changes.whole_numbers, changes.letters)
+_IN_DEFINITIONS = (changes.signs, changes.whole_numbers)
 
 
 class Mend(NamedTuple):
@@ -153,8 +153,6 @@ def _in_definitions(attempt: Attempt) -> Iterator[Mend]:
         if own or (not attempt.tests and equation.value.size >= 8 and equation.statement.passage.topic >= 0):
             rules = [*chain.from_iterable(SLIPS_OF_THE_PEN)] if own else _IN_DEFINITIONS
             for edit in edits(attempt.lowering.formula(equation.value), letters, rules, unlike=S.One):
-                if not own and isinstance(edit.old, terms.Entry) and edit.slip is Slip.LETTER:
-                    continue  # the two names may well have one value
                 left, right = map(attempt.redefined(name, edit.formula).expanded, attempt.goal.statement.args)
                 yield Mend(edit, 0, (left, right), equation)
 

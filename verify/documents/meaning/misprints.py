@@ -5,11 +5,16 @@ from workings.derivations.formulas.latex.notation import RELATIONS
 from workings.derivations.formulas.latex.tree import Node, nodes_of
 
 
+def surplus(pieces: list[Piece]) -> int:
+    """How many more round brackets open than close."""
+    return sum((piece.text == "(") - (piece.text == ")") for piece in pieces)
+
+
 def unpaired(pieces: list[Piece]) -> bool:
     """Whether a round bracket has no partner. That of (0, 1], ⟨a, b) or |a) is of another kind."""
     texts = [piece.text for piece in pieces]
     others = (("\\{", "\\}"), ("⟨", "⟩"), ("[", "]"))
-    if texts.count("(") == texts.count(")") or any(texts.count(a) != texts.count(b) for a, b in others):
+    if not surplus(pieces) or any(texts.count(a) != texts.count(b) for a, b in others):
         return False
     if "(" in texts:
         return ")" in texts or texts.count("|") % 2 == 0

@@ -5,35 +5,44 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from sympy import Basic
+from sympy import Basic, S
 
-from workings.derivations.errors import InputError, Unreadable
+from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import sorts
-from workings.derivations.formulas.context import Condition, Context
+from workings.derivations.formulas.context import Condition, Context, Tendency
 from workings.derivations.formulas.declarations import Declaration, context_of
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.ellipses import without_dots
-from workings.derivations.formulas.latex.tree import ZERO, Node
-from workings.derivations.formulas.terms import Call, Density, bound_by, kinds, leaves, parts_of, with_args
+from workings.derivations.formulas.latex.notation import ORDERS
+from workings.derivations.formulas.latex.tree import ZERO, Node, nodes_of
+from workings.derivations.formulas.terms import (
+    Call,
+    Density,
+    Order,
+    bound_by,
+    kinds,
+    leaves,
+    parts_of,
+    with_args,
+)
 from workings.derivations.matrices.inference import Typed, typed
 from workings.derivations.matrices.shapes import ShapeError
 from workings.verify.claims import Settings
 from workings.verify.documents.meaning.attempts import Attempt, Compared
 from workings.verify.documents.meaning.comparison import Comparison, Status
-from workings.verify.evidence import Evidence, Gap, Survey
+from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.interpretation import WHOLE_LETTERS
+from workings.verify.documents.meaning.knowledge import is_name
+from workings.verify.evidence import Evidence, Gap, Proof, Survey
 from workings.verify.goal import Goal
 from workings.verify.sorted_claims import SortedStatement
 from workings.verify.witness.draws import Draws, Spread
 from workings.verify.witness.trying import compared
 
+GROWING = "the letter of its remainder as tending to ∞"
 LARGEST = 150  # nodes of both sides, as matrices are written out in exact numbers
-_REFUSALS = (
-    Unreadable,
-    InputError,
-    TypeError,
-    ValueError,
-    AttributeError,
-)  # an edit or a guess may leave nonsense
+# An edit or a guess may leave nonsense, which SymPy refuses in its own ways.
+_REFUSALS = (Unsolved, InputError, TypeError, ValueError, AttributeError)
 
 
 class SortedAttempt(Attempt):
@@ -45,6 +54,10 @@ class SortedAttempt(Attempt):
     def _typed(self) -> Typed:
         if sum(tree.size for tree in self.trees) > LARGEST:
             raise Unreadable("it is too large to be written out in matrices")
+        if not self.site.scope.complete and not self.meaning.kinds.isdisjoint(("extremum", "int", "lim")):
+            raise Unreadable(
+                "its sentence does not declare the ranges that its integral, limit or optimum needs"
+            )
         left, right = map(_formula, self.trees)
         statement = relation_of(left, self.site.relation, right)
         try:
@@ -53,8 +66,26 @@ class SortedAttempt(Attempt):
             self.misfit = str(error) if isinstance(error, ShapeError) else ""
             raise Unreadable(str(error)) from None
 
+    @cached_property
+    def tendency(self) -> Tendency | None:
+        """Where the letter of a remainder tends, if the text does not say."""
+        size = remainder_in(self.trees)
+        if size is None or any(isinstance(it, Tendency) for it in self.site.scope.declarations):
+            return None
+        letter = next(node for node in size.walk() if node.kind == "sym")
+        falls = any(
+            node.args[1].free or node.args[1].kind == "neg"
+            for node in nodes_of(size)
+            if node.kind in ("div", "pow")
+        )
+        grows = falls or letter.text in WHOLE_LETTERS or self.reading.takes(GROWING)
+        end, side = (S.Infinity, "+-") if grows else (S.Zero, "+")
+        return Tendency(converted(letter), end, side, "custom")
+
     def _declarations(self) -> Iterator[Declaration]:
         yield from self.site.scope.declarations
+        if self.tendency:
+            yield self.tendency
         if self.premise:
             left, right = map(_formula, self.premise.sides)
             yield Condition(relation_of(left, "=", right))
@@ -85,11 +116,21 @@ class SortedAttempt(Attempt):
         """Only its status says anything, as the values are in the evidence."""
         if isinstance(self.evidence, Gap):
             raise Unreadable(self.evidence.reason)
-        status = Status.HOLDS if isinstance(self.evidence, Survey) else Status.FAILS
+        status = Status.HOLDS if isinstance(self.evidence, Survey | Proof) else Status.FAILS
         if status is Status.HOLDS and any(it.partial and it.value == ZERO for it in self.uses.values()):
             status = Status.VACUOUS  # the case that is 0 wipes out a product
+        if status is Status.HOLDS and GROWING in self.reading.taken and self._remainder_swallows_all():
+            status = Status.NO_VALUE
         nothing = np.full(1, np.nan)
         return Comparison(status, Draws(Spread.USUAL, self.site.seed, {}), nothing, nothing, nothing, nothing)
+
+    def _remainder_swallows_all(self) -> bool:
+        """Whether the written terms play no part, as in ln(1 + h) = h + O(h³) for large h."""
+        left, right = self.goal.statement.args
+        order = next(part for part in parts_of(right) if isinstance(part, Order))
+        return order != right and self._holds(
+            with_args(self.goal.statement, (left, order)), self.goal.context
+        )
 
     @cached_property
     def all_declared(self) -> bool:
@@ -108,7 +149,14 @@ class SortedAttempt(Attempt):
             isinstance(getattr(it, "term", it), sorts.Random | sorts.Joint) for it in context.sorts.values()
         )
         averaged = laws and not self.meaning.kinds.isdisjoint(("mean", "cov", "apply"))
-        return averaged or Density in kinds(statement) or context.expanded(statement) != statement
+        tends = any(isinstance(fact, Tendency) for fact in context.facts) and not is_name(self.written[0])
+        return (
+            tends
+            or "extremum" in self.meaning.kinds
+            or averaged
+            or Density in kinds(statement)
+            or context.expanded(statement) != statement
+        )
 
     @cached_property
     def odd(self) -> set[str]:
@@ -143,7 +191,7 @@ class SortedAttempt(Attempt):
         )
 
     def _holds(self, statement: Basic, context: Context) -> bool:
-        return isinstance(self._examined(SortedStatement(statement, context, proves=False)), Survey)
+        return isinstance(self._examined(SortedStatement(statement, context, proves=False)), Survey | Proof)
 
     def passes(self, edited: Compared) -> bool:
         """Whether the step holds after an edit. Most edits already fail at the witness."""
@@ -154,6 +202,24 @@ class SortedAttempt(Attempt):
         except _REFUSALS:
             return False
         return self._holds(statement, self.goal.context)
+
+
+def remainder_in(trees: Pair) -> Node | None:
+    """The size of a step's one O-term, if it is in one letter that stands outside it too."""
+    if "apply" not in trees[1].kinds:
+        return None
+    terms = [
+        node
+        for tree in trees
+        for node in nodes_of(tree)
+        if node.kind == "apply" and node.args[0].text in ORDERS
+    ]
+    size = terms[0].args[1] if len(terms) == 1 and len(terms[0].args) == 2 else None
+    return (
+        size
+        if size and len(size.free) == 1 and size.free <= trees[0].free and not is_name(trees[0])
+        else None
+    )
 
 
 def _formula(tree: Node) -> Basic:
