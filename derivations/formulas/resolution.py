@@ -105,6 +105,10 @@ class Resolution:
     def _operator(self, node: Any) -> Basic | None:
         if isinstance(node, terms.Gradient) and isinstance(node.args[0], terms.Transpose):  # ∇f(x)ᵀ
             return terms.Transpose(self.of(with_args(node, (node.args[0].args[0], node.args[1]))))
+        if (columns := self._listed(terms.variable_of(node))) and not isinstance(node, sympy.Integral):
+            return (type(node) if isinstance(node, terms.Term) else terms.Gradient)(
+                self.of(node.args[0]), columns
+            )
         if isinstance(node, _IN_COORDINATES) and node.args[1] == real(COORDINATES.text):
             return with_args(node, (body := self.of(node.args[0]), self._coordinates(body)))
         if isinstance(node, sympy.Sum | sympy.Product) and node.args[1][2] == real(UNSTATED.text):
@@ -113,6 +117,16 @@ class Resolution:
                 node, (body := self.of(node.args[0]), Tuple(index, lower, self._count(body, index)))
             )
         return self._greatest(node) if isinstance(node, terms.Extremum) and node.args[2] is S.true else None
+
+    def _listed(self, name: Basic | None) -> Expr | None:
+        """The coordinates of a vector that is defined as (x, y, z), by which one may differentiate."""
+        value = next((fact.value for fact in self.definitions if fact.name == name), S.Zero)
+        value = value.args[0] if isinstance(value, terms.Transpose) else value
+        cells = (
+            [self.of(cell) for row in value.args for cell in row] if isinstance(value, terms.Block) else []
+        )
+        is_list = cells and len(value.args) in (1, len(cells)) and all(cell.is_Symbol for cell in cells)
+        return terms.Block(*map(Tuple, cells)) if is_list else None
 
     def _greatest(self, node: Any) -> Expr | None:
         """max_i x_i runs over the terms that the sums do."""

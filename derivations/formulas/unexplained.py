@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Basic, S
 
-from workings.derivations.formulas import sorts
+from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.latex.notation import BOLD
 from workings.derivations.formulas.terms import INVERSE, Call, Entry, built, leaves, parts_of
@@ -62,6 +62,10 @@ def unknown_symbols(statement: Basic, context: Context, inferred: Container[str]
     )
     spoken_of = {s.name for fact in context.conditions for s in leaves(fact.statement)} | defined
     heads = {part.args[0] for part in parts if isinstance(part, Call | Entry)}
+    for slope, variables, values in (part.args for part in parts if isinstance(part, terms.At)):
+        body = leaves(slope.args[0]) if terms.variable_of(slope) in variables else frozenset()
+        if body.isdisjoint(variables) and not body.isdisjoint(leaves(values)):  # ∂f(x)/∂u, with u = 2x
+            yield from variables
     for symbol in sorted(statement.free_symbols - heads, key=str):
         name = symbol.name
         if name in spoken_of or (name in context.sorts and name not in inferred):

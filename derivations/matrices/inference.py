@@ -148,8 +148,11 @@ def _index_ranges(every: list[Basic], formulas: Sequence[Basic], facts: list[Fac
     sums = [part for part in parts if isinstance(part, sympy.Sum | sympy.Product)]
     ends = {symbol for series in sums for end in series.args[1][1:] for symbol in leaves(end)}
     spoken_of = {s for fact in facts if isinstance(fact, Condition) for s in fact.statement.free_symbols}
-    free = set().union(*(formula.free_symbols for formula in formulas)) - ends - spoken_of
+    slopes = (part.args[1] for f in formulas for part in parts_of(f) if isinstance(part, sympy.Derivative))
+    named = set().union(*(formula.free_symbols for formula in formulas))
+    free = named.union(*map(leaves, slopes))
     bound = {variable for series in sums for variable in terms.bound_by(series)}
+    free -= ends | spoken_of | ({v for f in formulas for p in parts_of(f) for v in terms.bound_by(p)} - named)
     spans = {
         (place, series.args[1][1:])
         for series in sums

@@ -38,6 +38,10 @@ def verdict(statement, assume):
         (r"\cos(a \pm b) = \cos a \cos b \mp \sin a \sin b", ("mp", "pm"), []),
         (r"p(x_1, x_2) = p(x_1) p(x_2 \mid x_1)", ("= p(x_1)", "= p(x_2)"), []),
         (r"\arg\min_m \sum_{i=1}^n (x_i - m)^2 = \frac1n \sum_{i=1}^n x_i", ("frac1", "frac2"), []),
+        (r"\nabla_p (xy) = (y, x)^\top", ("(y, x)", "(x, y)"), [r"p = (x, y)^\top"]),
+        (r"\frac{\partial s}{\partial x_i} = 1", ("= 1", "= 0"), [r"s = \sum_{i=1}^m x_i"]),
+        (r"\sum_{t=1}^T (g^t V_t - g^{t-1} V_{t-1}) = g^T V_T - V_0", ("- V_0", "+ V_0"), []),
+        (r"\operatorname{vec}(A)^\top \operatorname{vec}(A) = \|A\|_F^2", ("F^2", "F"), TALL),
         (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,8 @@ def _looks_transposed(parser: Parser, base: Node, inverted: bool) -> bool:
     if base == EULER or base.kind == "num" or inverted or (base.free and base.free <= parser.habits.values):
         return False
     usual = parser.starts_factor() or any(name[0].isupper() or notation.BOLD in name for name in base.free)
+    is_number = re.search(r"(?<!\^)(?<!\^\{)(?<!\^\{-)(?<![A-Za-z@])T(?![a-z_])", "".join(parser.texts))
+    usual &= not is_number or any(notation.BOLD in name for name in base.free)  # γ^T beside a sum up to T
     return usual != parser.reading.takes(f"^T as a {'power' if usual else 'transpose'}")
 
 

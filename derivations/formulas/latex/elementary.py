@@ -27,6 +27,8 @@ from workings.derivations.formulas.latex.tree import (
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
 
+_MARKS = frozenset({"\\top", "\\intercal", "\\dagger", "T", "@T", "H", "@H"})
+
 
 def applied(parser: Parser) -> Node:
     """A known function with its base, its power and its argument."""
@@ -133,6 +135,10 @@ def _operand(parser: Parser, start: int) -> tuple[Node, Node | None]:
     outer = None
     if first in BRACKETS:
         factors = [parser.nested_primary()]
+        if parser.peek() == "^" and _MARKS.intersection(
+            (parser.peek(1), parser.peek(2) * (parser.peek(1) == "{"))
+        ):
+            return factors[0], None  # vec(A)ᵀ
         if parser.peek() == "^":
             inside = parser.reading.takes(f"the power after {parser.spelled(start, parser.at)} as inside it")
             if inside:
