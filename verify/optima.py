@@ -186,7 +186,12 @@ class Optimum(Question):
         decision = Decision(
             Goal(statement, known.conditions, True), settings.seed, settings.seconds, thorough=False
         )
-        if isinstance(found := decision.evidence(), Survey) and (reduced := decision.closed):
+        found, reduced = decision.evidence(), decision.closed
+        needs = (need for need in (reduced.work.needs if reduced else ()) if not need.has(x))
+        doubts = [need for need in needs if not decision.facts.shows(need)]
+        if doubts and isinstance(found, Proof | Survey):
+            return decision.cheap.survey(f"the value at the place needs {text(doubts[0])}")
+        if isinstance(found, Survey) and reduced:
             with suppress(Refused, Unsolved, *SYMPY_ERRORS):
                 step, prover = Monotony(x, exact(anchor), Guesser()), Prover(settings.seconds / 2)
                 goal = Obligation(reduced.statement, reduced.facts)

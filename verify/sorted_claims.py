@@ -16,7 +16,7 @@ from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context, Definition, Tendency
 from workings.derivations.formulas.conventions import rival_readings, with_each_sign
 from workings.derivations.formulas.decimals import Decimal
-from workings.derivations.formulas.orders import is_asymptotic
+from workings.derivations.formulas.orders import is_asymptotic, without_orders
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
 from workings.derivations.formulas.unexplained import unknown_functions, unknown_symbols
@@ -71,7 +71,10 @@ class SortedStatement(Question):
         self._settle_reading(settings)
         if not isinstance(evidence := self._evidence(settings), Counterexample | Rejection):
             return evidence
-        unknown = [*unknown_functions(self.statement, self.context)]
+        has_orders = self._restated and is_asymptotic(self.statement, tends=True)  # Θ and Ω are then known
+        unknown = [
+            *unknown_functions(without_orders(self.statement) if has_orders else self.statement, self.context)
+        ]
         unknown += unknown_symbols(self.statement, self.context, self.inferred) if self.proves else ()
         if not (names := ", ".join(dict.fromkeys(map(text, unknown)))):
             return evidence

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -16,19 +17,75 @@ from workings.derivations.calculus.leading_terms import limit
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.errors import Unsolved
-from workings.derivations.formulas import terms
+from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, conjuncts
-from workings.derivations.formulas.context import Context
+from workings.derivations.formulas.context import Condition, Context
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.steps import Step
 
 
 def solve(ask: Basic, context: Context) -> Iterator[Candidate]:
-    """The solver for min, max, arg min and arg max over a range of real numbers."""
+    """The solver for min, max, arg min and arg max over a range of real numbers, also within a formula."""
     ask = context.expanded(ask)
-    if not isinstance(ask, terms.Extremum):
+    found = [part for part in terms.parts_of(ask) if isinstance(part, terms.Extremum)]
+    if len(found) != 1:
         return
+    totals: dict[Basic, Basic] = {}
+    problem = terms.with_args(
+        found[0], [_with_totals(found[0].args[0], found[0].args[1], totals), *found[0].args[1:]]
+    )
+    plain_facts = tuple(dict.fromkeys(_of_totals(totals, context)))
+    for best in _optimum(problem, replace(context, facts=(*context.facts, *map(Condition, plain_facts)))):
+        whole = terms.mapped(ask, {found[0]: terms.as_typed(best.formula)}.get)
+        plain = ask != found[0] and in_numbers(whole, context)
+        formula = neat(exact(plain[0]), plain[1]) if plain else best.formula if ask == found[0] else whole
+
+        def back(part: Basic) -> Any:
+            return terms.mapped(terms.as_typed(part), totals.get) if totals else part
+
+        steps = [replace(step, lhs=back(step.lhs), rhs=back(step.rhs)) for step in best.steps]
+        steps.append(Step("Hence", ask, back(formula)))
+        yield Candidate(back(formula), tuple(steps), tuple(map(back, (*plain_facts, *best.conditions))))
+
+
+def _of_totals(totals: dict[Basic, Any], context: Context) -> Iterator[Basic]:
+    """That there are data, and that a sum of data which are never negative is positive."""
+    for name, total in totals.items():
+        term, (_, first, last) = total.args
+        if not last.is_number:
+            yield terms.built(sympy.Ge, last, first)
+        sort = sorts.value_sort(context.sorts.get(term.family)) if isinstance(term, terms.Entry) else None
+        if isinstance(sort, sorts.Scalar) and sort.low >= 0:
+            yield terms.built(sympy.Gt, name, S.Zero)
+
+
+def _with_totals(body: Basic, x: Basic, totals: dict[Basic, Basic]) -> Basic:
+    """The function with x taken out of its sums over data. `totals` gains a name for each that is left."""
+
+    def apart(node: Any) -> Basic | None:
+        if not isinstance(node, sympy.Sum) or terms.Entry not in terms.kinds(node):
+            return None
+        summand, span = node.args
+        entries = (part for part in terms.parts_of(summand) if isinstance(part, terms.Entry))
+        marks = {entry: sympy.Dummy(real=True) for entry in entries}
+        if terms.is_typed(plain := terms.mapped(summand, marks.get)):
+            return node
+        parts = []
+        for term in sympy.Add.make_args(sympy.expand(exact(plain), force=True)):
+            times, data = term.as_independent(span[0], *marks.values(), as_Add=False)
+            if data.has(x):
+                return node
+            total = terms.built(sympy.Sum, terms.mapped(data, {m: e for e, m in marks.items()}.get), span)
+            name = next((n for n, t in totals.items() if t == total), terms.real(f"total{len(totals)}"))
+            totals.update({name: total} if data != 1 else {})
+            parts.append(times * (name if data != 1 else span[2] - span[1] + 1))
+        return sympy.Add(*parts)
+
+    return terms.mapped(body, apart)
+
+
+def _optimum(ask: Any, context: Context) -> Iterator[Candidate]:
     body, x, condition, kind = ask.args
     if not (ends := _ends(x, condition)) or not (
         plain := in_numbers(terms.built(Tuple, body, *ends), context)
@@ -52,7 +109,7 @@ def solve(ask: Basic, context: Context) -> Iterator[Candidate]:
     steps = list(_steps(closed.formula, x, place, way, known))
     if not kind.name.startswith("arg"):
         best = neat(sympy.piecewise_fold(closed.formula.subs(x, place)), known)
-    yield Candidate(best, (*steps, Step("Hence", ask, best)), conditions)
+    yield Candidate(best, tuple(steps), conditions)
 
 
 _X = sympy.Dummy("x", real=True)
@@ -99,6 +156,8 @@ def _lowest(problem: Any, place: Place) -> Expr:
     lows = [(x, -1 if i == len(stretches) else 1) for i, x in enumerate(edges) if trends[i] < trends[i + 1]]
     if not lows:
         raise Unsolved("the function is constant")
+    if any(x.is_infinite and limit(body, _X, x, side, place) == -oo for x, side in lows):
+        return S.NaN
     best = lows[0]
     for other in lows[1:]:
         if compare(limit(body, _X, *other, place), limit(body, _X, *best, place), place) < 0:

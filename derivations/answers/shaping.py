@@ -29,7 +29,7 @@ def in_cases(compute: Callable[[Any, Place], Expr], formula: Basic, known: Assum
         return tidy(value, place) if is_finite(value) else value
 
     found = cases(tidied, known, formula.free_symbols, same=same_formula)
-    return by_cases(found, formula if isinstance(formula, Expr) else S.NaN)
+    return by_cases(found, formula if formula.has(*_OPEN) else S.NaN)
 
 
 def somewhere(symbols: Iterable[Symbol], known: Assumptions) -> Place:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from workings.derivations import Unsolved
 from workings.verify import claim
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
@@ -23,6 +22,7 @@ def examined(statement, *assume):
         (r"n \log n = n^{1 + o(1)}", [r"n \to \infty"], "proved"),
         (r"3n^2 + n = \Theta(n^2)", [r"n \to \infty"], "proved"),
         (r"n \log n = \Omega(n^2)", [r"n \to \infty"], "refuted"),
+        (r"\ln n! = n \ln n - n + O(\ln n)", [r"n \in \mathbb{N}", r"n \to \infty"], "tested"),
         ("x*sin(x) = O(x)", ["x -> oo"], "tested"),
         ("Abs(x) = x + o(x)", ["x -> 0"], "refuted"),
         ("Abs(x) = x + o(x)", ["x -> 0+"], "proved"),
@@ -57,6 +57,9 @@ def test_cause(statement, assume, cause):
     assert cause in question.explain(finding.witness, Settings()).description
 
 
+def test_a_place_that_may_have_no_value_is_not_proved():
+    assert examined("argmin((x^2 - a)^2, x) = sqrt(a)")[1].verdict != "proved"
+
+
 def test_it_asks_where_the_variable_tends():
-    with pytest.raises(Unsolved, match="say where a symbol tends"):
-        examined("sin(x) = x + O(x^3)")
+    assert "say where a symbol tends" in examined("sin(x) = x + O(x^3)")[1].message

@@ -79,12 +79,20 @@ def test_bad_input_is_named(ask, assume, values, message):
         (r"\frac{d^2}{ds^2} \ln s", ["s > 0"], "−1/s²"),
         (r"\arg\min_{x \in [0, 1]} (x - 2)^2", [], "1"),
         (r"\max_{R > 0} \frac{R}{(R + r)^2}", ["r > 0"], "1/(4r)"),
+        (r"1 + 2 \min_x (x^2 - a x)", [], "1 − a²/2"),
+        ("argmin(a*x^2 + b*x, x)", [], "−b/(2a)"),
         ("$y(t)$", ["$y''(t) + w^2 y(t) = 0$", "$y(0) = 1$", "$y'(0) = 0$", "w > 0"], "cos(t w)"),
         ("$a_n$", ["$a_n = n a_{n-1}$", "$a_0 = 1$"], "n!"),
     ],
 )
 def test_answers_are_tidy(ask, assume, answer):
     assert text(derive(ask, assume=assume).equation.args[1]) == answer
+
+
+def test_an_estimate_is_derived_from_a_sum_over_data():
+    found = derive(r"\arg\min_w \sum_{i=1}^n (y_i - w x_i)^2", values=["n=2", "x=[1, 2]", "y=[3, 1]"])
+    assert found.is_closed
+    assert found.value == 1
 
 
 def test_a_taper_gives_no_value_to_a_wave_that_does_not_die_away():

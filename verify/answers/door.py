@@ -37,7 +37,7 @@ def derive(
     power, where `assume` says "x -> 0" or the like. Raises `InputError` for bad input, and `Unsolved` if no
     answer passes its checks. `seconds` only stops a stage that hangs.
     """
-    if _asks_for_a_law(expression, given, assume):
+    if order is None and _asks_for_a_law(expression, given, assume):
         law = derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
         return replace(law, title=title)
     if event is not None:

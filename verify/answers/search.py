@@ -136,4 +136,6 @@ def _left_open(asked: ClosedForm, why: str) -> ClosedForm:
     with suppress(Unsolved):
         if (asked := replace(asked, formula=asked.expression).at_values()).value is not None:
             return replace(asked, message=f"{why}; the number is that of the expression as written")
-    raise Unsolved(why + f"; set {', '.join(asked.missing)} to get its number" * bool(asked.missing))
+    kinds = terms.kinds(asked.context.expanded(asked.expression))
+    has_number = asked.missing and kinds.isdisjoint((terms.Call, terms.Extremum))
+    raise Unsolved(why + f"; set {', '.join(asked.missing)} to get its number" * bool(has_number))

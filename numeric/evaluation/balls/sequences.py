@@ -52,16 +52,30 @@ def trend(sampler: Sampler, end: Value, way: int, integer: bool | None) -> str |
         try:
             found = _approached(sampler, end, way, integer)
         except Unreachable:
-            values = sampler(_places(_remote(), end, way))
-            if (
-                None in values
-                or not ball(values[-1]).abs_upper() <= 1.01 * ball(values[0]).abs_upper() < 1e30
-            ):
+            if not any(_is_bounded(sampler, end, way, steps) for steps in (_remote(), _near(integer))):
                 raise
             return "wavers"
         if found is None or isinstance(found, float):
             return None if found is None else "grows"
         return "vanishes" if found.contains(0) else "stays"
+
+
+def _is_bounded(sampler: Sampler, end: Value, way: int, steps: list[Value]) -> bool:
+    """Whether a size does not rise, or rises ever less, as 1 - 1/log(x) does and log(log(x)) does not."""
+    try:
+        values = sampler(_places(steps, end, way))
+    except Unknown:
+        return False
+    if any(value is None for value in values):
+        return False
+    first, second, third, last = (ball(value).abs_upper() for value in values)
+    return bool(first < 1e30 and (last <= first * (1 + 1e-6) or 0 < last - third < 0.4 * (third - second)))
+
+
+def _near(integer: bool | None) -> list[Value]:
+    """Odd, even and fractional steps, so that an oscillation is not sampled in time with itself."""
+    near = [fmpq(3**40), fmpq(2 * 3**80), fmpq(3**160 + 2), fmpq(2 * 3**240 + 2)]
+    return near if integer else [step + fmpq(i + 1, 7) for i, step in enumerate(near)]
 
 
 def _remote() -> list[Value]:
@@ -77,9 +91,7 @@ def _places(steps: list[Value], end: Value, way: int) -> list[Value]:
 
 def _approached(sampler: Sampler, end: Value, way: int, integer: bool | None) -> Value:
     """The limit from one side. The remote places decide it, unless the terms cancel or overflow there."""
-    # Odd, even and fractional steps, so that an oscillation is not sampled in time with itself.
-    near = [fmpq(3**40), fmpq(2 * 3**80), fmpq(3**160 + 2), fmpq(2 * 3**240 + 2)]
-    near = near if integer else [step + fmpq(i + 1, 7) for i, step in enumerate(near)]
+    near = _near(integer)
     remote = _remote()
     for steps, shrinking in ((remote, 0.3), (near, 1e-6)):
         try:
