@@ -1,6 +1,6 @@
 """`workings show` and `workings derive`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -47,6 +47,15 @@ def show(
         print_text(*(line for place, it in enumerate(results) for line in it.lines(steps, spaced=place > 0)))
 
 
+def _print_propagation(found: Any, steps: bool, digits: int, format: Format) -> None:
+    from workings.typeset.closed_forms import propagation_lines, propagation_reply
+
+    if format == Format.JSON:
+        print_json(propagation_reply(found, steps))
+    else:
+        print_text(*propagation_lines(found, steps, digits))
+
+
 def derive(
     expression: Annotated[str, typer.Argument(metavar="EXPR", help="In LaTeX or plain text.")],
     given: Annotated[
@@ -72,6 +81,10 @@ def derive(
             "--order", metavar="N", help='Give the series to this power. Assume "x -> 0" or the like.'
         ),
     ] = None,
+    first_order: Annotated[
+        bool,
+        typer.Option("--first-order", help="Propagate the errors of the inputs, and compare with a sample."),
+    ] = False,
     steps: StepsOption = False,
     plot: PlotOption = None,
     digits: DigitsOption = 6,
@@ -88,6 +101,11 @@ def derive(
     from workings.typeset.closed_forms import closed_form_lines, closed_form_reply
 
     try:
+        if first_order:
+            if event or at or cdf or orders or plot or order is not None:
+                raise InputError("--first-order gives a mean and a covariance, and takes no option of a law")
+            spread = verify.propagate(expression, given, assume or (), settings, seed=seed, seconds=seconds)
+            return _print_propagation(spread, steps, digits, format)
         derivation = verify.derive(
             expression, given or (), assume or (), event, settings, order=order, seed=seed, seconds=seconds
         )

@@ -16,6 +16,7 @@ from workings.typeset.statements import Line, Statement, gathered
 from workings.typeset.terminal import Terminal
 from workings.typeset.verdicts import verdict_line
 from workings.verify.answers.closed_form import ClosedForm
+from workings.verify.answers.propagation import DRAWS, Propagation
 
 _EARNED_DIGITS = 10
 
@@ -55,3 +56,21 @@ def closed_form_reply(found: ClosedForm, steps: bool) -> dict[str, object]:
         value = np.array(found.value)
         reply["value"] = {"re": value.real, "im": value.imag} if np.iscomplexobj(value) else found.value
     return reply | ({"steps": steps_reply(found.steps)} if steps else {})
+
+
+def propagation_lines(found: Propagation, steps: bool, digits: int) -> Iterator[Text]:
+    """The first-order mean and covariance, and then the sample."""
+    yield Text("To first order in the errors of the inputs:")
+    for part in (found.mean, found.covariance):
+        yield Text()
+        yield from closed_form_lines(part, steps, digits)
+    yield Text()
+    yield Text(f"In {DRAWS:,} draws:" if found.sampled else "Set every parameter to compare with a sample.")
+    yield from (Text(f"  {remark}") for remark in found.remarks)
+
+
+def propagation_reply(found: Propagation, steps: bool) -> dict[str, object]:
+    """For JSON."""
+    sampled = found.sampled and {key: np.asarray(x).tolist() for key, x in found.sampled._asdict().items()}
+    parts = {"mean": found.mean, "covariance": found.covariance}
+    return {**{key: closed_form_reply(part, steps) for key, part in parts.items()}, "sampled": sampled}

@@ -2,6 +2,8 @@ from .answers.by_name import diff as diff
 from .answers.by_name import subs as subs
 from .answers.closed_form import ClosedForm as ClosedForm
 from .answers.door import derive as derive
+from .answers.propagation import Propagation as Propagation
+from .answers.propagation import propagate as propagate
 from .arguments import explained as explained
 from .checking import check as check
 from .checking import check_all as check_all

@@ -207,6 +207,7 @@ class Resolution:
         """A_ij or a_ij of a matrix A, and v_i or v_x of a vector, bold or not."""
         for name in (base, BOLD + base, *[base.upper(), BOLD + base.upper()] * (len(indices) == 2)):
             sort = self.sorts.get(name)
+            sort = sort.value if isinstance(sort, sorts.Random) else sort
             if isinstance(sort, sorts.Matrix) and len(indices) == 2 - (sort.columns == 1):
                 axes = (
                     dict(zip(map(real, "xyz"), map(S, (1, 2, 3)), strict=True)) if sort.rows in (2, 3) else {}

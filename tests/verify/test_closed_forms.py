@@ -44,7 +44,7 @@ def test_with_no_closed_form_it_says_so_and_gives_the_number():
 def test_a_wrong_candidate_is_withheld(monkeypatch):
     monkeypatch.setattr(search, "SOLVERS", [lambda ask, context: iter([Candidate(sympy.S.One)])])
     with pytest.raises(Unsolved, match="1 is withheld, being refuted"):
-        search._answered(search._read("Integral(x, (x, 0, a))", []), Settings())
+        search._answered(search.read_question("Integral(x, (x, 0, a))", []), Settings())
 
 
 def test_vectors_and_matrices_are_set():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from workings.derivations import Unsolved
+from workings.derivations import InputError, Unsolved
 from workings.derivations.printing import text
-from workings.verify import derive, prove
+from workings.verify import derive, propagate, prove
 
 FIT = ["A in Matrices(m, n)", "b in Vectors(m)", "x, c in Vectors(n)", "t > 0"]
 NORMAL = [
@@ -25,6 +25,7 @@ NORMAL = [
         (r"$\arg\min_x \left[ \|Ax - b\|^2 + t \|x\|^2 \right]$", FIT, "(Aᵀ A + t I)⁻¹ Aᵀ b"),
         (r"$\mathrm{Cov}(Hx)$", NORMAL, "H P Hᵀ"),
         (r"$\mathbb{E}[(x - u)^\top P^{-1} (x - u)]$", NORMAL, "n"),
+        (r"$\mathbb{E}[\exp(a^\top (x - u))]$", NORMAL, "e^(aᵀ P a/2)"),
         ("det([[cos(t), -sin(t)], [sin(t), cos(t)]])", [], "1"),
     ],
 )
@@ -47,3 +48,21 @@ def test_an_assumed_order_between_matrices_is_met_by_the_specimens():
     assume = ["A, B in Matrices(n, n)", "A = A^T", "B = B^T", r"$A \succ B$"]
     assert prove("trace(A) > trace(B)", assume).verdict in ("proved", "tested")
     assert prove("det(A) > det(B)", assume).verdict == "refuted"
+
+
+def test_the_sample_shows_what_the_first_order_misses():
+    found = propagate("X^2", ["X ~ Normal(m, s)"], ["s > 0"], {"m": 1, "s": 1})
+    assert (found.mean.value, found.covariance.value) == (1, 4)
+    assert found.sampled.mean == pytest.approx([2], abs=5 * found.sampled.mean_error[0])
+    assert found.sampled.deviation == pytest.approx([6**0.5], abs=5 * found.sampled.deviation_error[0])
+
+
+def test_errors_are_propagated_through_a_map_of_any_size():
+    found = propagate(r"$\|x\|$", assume=NORMAL)
+    assert text(found.covariance.formula) == "uᵀ P u/‖u‖²"
+    assert found.sampled is None
+
+
+def test_propagation_needs_laws():
+    with pytest.raises(InputError, match="stated law"):
+        propagate("a*b")

@@ -53,7 +53,9 @@ def evidence_for(candidate: Candidate, ask: Basic, context: Context, settings: S
             settings = replace(settings, thorough=False)
         closing = Closing(context, SortedStatement, settings)
         outer = closing.inside(expanded) if _endless(expanded) > 1 else ask
-        found = SortedStatement(built(sympy.Eq, outer, answer), context).examine(settings)
+        is_slope = isinstance(expanded, sympy.Derivative)  # that of ln x is 1/x only where ln x has a value
+        claim = SortedStatement(built(sympy.Eq, outer, answer), context, where_defined=is_slope)
+        found = claim.examine(settings)
         found = weakest([("", found), *closing.grounds]) if isinstance(found, Proof) else found
         return _in_floats(ask, answer, context) or found if isinstance(found, Gap) else found
     except (Unsolved, InputError) as why:

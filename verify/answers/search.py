@@ -57,7 +57,7 @@ def closed_form(
     expression: Any, assume: list[Any], values: Values, settings: Settings, title: str, order: int | None
 ) -> ClosedForm:
     """The checked closed form. Where there is none, the expression itself with its number."""
-    asked = replace(_read(expression, assume), title=title, values=read_settings(values or ()))
+    asked = replace(read_question(expression, assume), title=title, values=read_settings(values or ()))
     Setting(asked.context, asked.values).require_allowed([asked.expression])
     if order is not None:
         asked = replace(asked, formula=series.up_to(asked.expression, order, asked.context))
@@ -75,7 +75,7 @@ def answered(asked: ClosedForm, settings: Settings = Settings()) -> ClosedForm: 
         return run(_left_open, asked, why, seconds=settings.seconds)
 
 
-def _read(expression: Any, assume: list[Any]) -> ClosedForm:
+def read_question(expression: Any, assume: list[Any]) -> ClosedForm:
     """The question, as a result that is still open. "Z = …" names it."""
     reader = Sources(assume)
     formula, *more = reader.links(expression)

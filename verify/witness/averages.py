@@ -29,6 +29,7 @@ from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.runs import generator
 from workings.numeric.sampling.sampler import Sampler
 from workings.verify.sampling.confidence import RATE, proportion
+from workings.verify.witness.bells import mean_of_bell
 from workings.verify.witness.grounding import Grounding, NeedsValue, Variables
 from workings.verify.witness.observations import Weighted, weighted
 from workings.verify.witness.polynomials import Polynomials, degree, line
@@ -191,6 +192,8 @@ class _Mean:
             all(map(_is_fixed, variables.values()))
             and (mean := self._by_moments(body, variables)) is not None
         ):
+            return mean
+        if len(variables) > 1 and (mean := mean_of_bell(body, variables)) is not None:
             return mean
         if sympy.I in terms.parts_of(body):
             parts = [self._continuous(part, variables, chance) for part in _real_parts(body)]
