@@ -11,3 +11,7 @@ class Unsolved(Exception):
 
 class Unreadable(Unsolved):
     """A formula has no value that can be computed. The message says why."""
+
+
+class NoInverse(Unsolved):
+    """An equation has no closed solution."""

@@ -24,7 +24,7 @@ _EARNED_DIGITS = 10
 def closed_form_lines(found: ClosedForm, steps: bool, digits: int) -> Iterator[Text]:
     """For a terminal."""
     terminal = Terminal()
-    line = Line(found.equation if found.is_closed else found.expression)
+    line = Line(found.expression if found.formula == found.expression else found.equation)
     yield from list(terminal.lines([line]))[1:]
     if found.conditions or found.value is not None:
         yield Text()

@@ -26,7 +26,7 @@ from workings.derivations.laws.parameters import is_about_laws
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
-from workings.verify.expectation_claims import by_closed_forms
+from workings.verify.expectation_claims import Outcome, by_closed_forms
 from workings.verify.optima import Optimum, extremum_in
 from workings.verify.proof.tactics.sorted_goals import proof_of
 from workings.verify.proportions import Proportion
@@ -64,7 +64,7 @@ class SortedStatement(Question):
         self._failure: Case | None = None
         self._in_numbers: Question | None = None
         self._restated: Question | None = None
-        self._needs = ""  # what the closed forms of its expectations need beyond the assumptions
+        self._closed = Outcome()
 
     def examine(self, settings: Settings) -> Evidence:
         """A failure counts only if every name is understood. A document has its own rules for symbols."""
@@ -110,10 +110,8 @@ class SortedStatement(Question):
             if failure.point.accuracy.sampled:
                 return Rejection(witness_of(self.statement, failure), RATE)
             return Counterexample(witness_of(self.statement, failure), partial(trying.confirms, failure))
-        if trying.diverged and self._needs:
-            return Gap(f"an expectation in it can be infinite: assume {self._needs}")
-        if trying.doubt:
-            return Gap(trying.doubt)
+        if found_wanting := self._closed.short_of_tested(trying):
+            return found_wanting
         if len(trying.held) < _FEWEST_CASES:
             return Gap(
                 trying.obstacle or "its sides have no value that could be computed at the points tried"
@@ -157,9 +155,9 @@ class SortedStatement(Question):
         if self._failure or not (self.proves and self._trying.held):
             return None
         if is_about_laws(self.statement, self.context):
-            proof, self._needs = by_closed_forms(self.statement, self._trying, settings)
-            if proof:
-                return proof
+            self._closed = by_closed_forms(self.statement, self._trying, settings)
+            if isinstance(self._closed.evidence, Proof):
+                return self._closed.evidence
         return proof_of(self.statement, self.context, settings.seconds)
 
     def explain(self, witness: Witness, settings: Settings) -> Cause | None:

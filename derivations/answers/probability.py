@@ -51,10 +51,15 @@ def shortest(formula: Expr, known: Assumptions) -> Expr:
         return kept.setdefault(node, Dummy(real=True)) if is_kept else None
 
     formula = terms.mapped(formula, hidden).doit()
+    formula = min(formula, sympy.powsimp(formula, combine="exp"), key=size)
     if formula.has(sympy.gamma):
         formula = min(formula, sympy.gammasimp(formula), key=size)
     if formula.has(sympy.polygamma):
         formula = multiplied_out(formula.replace(sympy.polygamma, _harmonic))
+        formula = min(formula, multiplied_out(formula.replace(sympy.harmonic, _unshifted)), key=size)
+    formula = formula.replace(
+        lambda part: isinstance(part, sympy.betainc) and part.args[2] == part.args[3], lambda _: S.Zero
+    )
     forms = [formula] if kept else [neat(formula, known)]
     if formula.is_rational_function():
         flat = multiplied_out(formula)
@@ -66,6 +71,13 @@ def shortest(formula: Expr, known: Assumptions) -> Expr:
         forms = forms[1:2] if formula.is_rational_function() else forms  # a product of one-letter factors
     best = min((form.replace(lambda part: part.is_Mul, partial(_upright, known)) for form in forms), key=size)
     return terms.mapped(best, {name: node for node, name in kept.items()}.get)
+
+
+def _unshifted(n: Expr, order: Expr = S.One) -> Expr:
+    """H(n - 1) as H(n) - 1/n."""
+    if n.as_coeff_Add()[0] != -1:
+        return sympy.harmonic(n, order)
+    return sympy.harmonic(n + 1, order) - (n + 1) ** -order
 
 
 def _harmonic(order: Expr, x: Expr) -> Expr:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Basic, Expr, Function, S, Symbol, Tuple, sqrt
 from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
 
 from workings.derivations.answers.calculus import worked_out
 from workings.derivations.averages import ranks
@@ -46,10 +47,17 @@ class Worked(NamedTuple):
     sure: bool  # every exchange of two averages was justified
 
 
-def without_averages(formula: Basic, context: Context) -> Worked:
-    """Raises `Unsolved` for what is beyond single numbers, and for a mean that has no closed form."""
+def without_averages(formula: Basic, context: Context, by_rules: bool = False) -> Worked:
+    """Raises `Unsolved` for what is beyond single numbers, and for a mean that has no closed form.
+
+    With `by_rules`, the law engine is not asked to integrate.
+    """
     calculation = _Calculation(context, formula)
+    calculation.means.integrates = not by_rules
     found, means = calculation.of(context.expanded(formula)), calculation.means
+    found = (
+        calculation.model.settled(found) if isinstance(found, Expr) and found.has(sympy.Piecewise) else found
+    )
     if calculation.model.needed(found) or found.has(Term, Rank):
         raise Unsolved("a random variable stands outside every expectation")
     steps = (
@@ -57,7 +65,9 @@ def without_averages(formula: Basic, context: Context) -> Worked:
         for step in means.steps
     )
     known = calculation.model.known.also(*means.conditions)
-    return Worked(calculation.written(found), tuple(steps), tuple(means.conditions), known, means.sure)
+    return Worked(
+        calculation.written(found, plainly=True), tuple(steps), tuple(means.conditions), known, means.sure
+    )
 
 
 def _assumptions(context: Context, formula: Basic) -> Assumptions:
@@ -222,31 +232,30 @@ class _Calculation:
         return entries[place - 1]
 
     def _extremum(self, node: Any) -> Expr:
-        """The least or the greatest of an increasing formula in one copy, over a whole sample."""
+        """The least or the greatest of a formula in one copy, over a whole sample."""
         body, index, condition, kind = node.args
-        ends = {
-            test.lts == index: test
-            for test in conjuncts(condition)
-            if getattr(test, "rel_op", "") in ("<=", ">=")
-        }
-        term = self.of(body)
-        if len(ends) != 2 or kind.name not in ("min", "max") or len(copies := term.atoms(Term)) != 1:
+        tests = (test for test in conjuncts(condition) if getattr(test, "rel_op", "") in ("<=", ">="))
+        ends, term, index = {test.lts == index: test for test in tests}, self.of(body), self.of(index)
+        hidden = {part: sympy.Dummy(real=True) for part in term.atoms(Rank, sympy.Sum)}
+        term = term.xreplace(hidden)
+        places = {copy.args[1] for copy in term.atoms(Term)}
+        if len(ends) != 2 or kind.name not in ("min", "max") or len(places) != 1:
             raise Unsolved("only the least or the greatest of one sample is worked out")
-        x, i = (copy := copies.pop()).args
-        first, last = (i.subs(self.of(index), self.of(end)) for end in (ends[False].lts, ends[True].gts))
-        if first != 1 or i.diff(self.of(index)) != 1 or (one := term.xreplace({copy: x})).has(self.of(index)):
+        i, one = places.pop(), term.xreplace({copy: copy.args[0] for copy in term.atoms(Term)})
+        first, last = (i.subs(index, self.of(end)) for end in (ends[False].lts, ends[True].gts))
+        if first != 1 or i.diff(index) != 1 or one.has(index):
             raise Unsolved("only the least or the greatest of one whole sample is worked out")
-        if not self.model.is_positive(one.diff(x)):
-            raise Unsolved(f"{one} does not rise with {x}")
-        return term.xreplace({copy: self._rank(x, S.One if kind.name == "min" else last, last)})
+        k, (x, *others) = S.One if kind.name == "min" else last, one.free_symbols & set(self.copied)
+        if not others and not one.has(sympy.Piecewise) and self.model.is_positive(one.diff(x)):
+            return one.xreplace({x: self._rank(x, k, last), **{name: part for part, name in hidden.items()}})
+        if hidden:
+            raise Unsolved("the terms of an extreme depend on each other")
+        return self._rank(one, k, last)
 
-    def _rank(self, x: Symbol, k: Expr, n: Expr) -> Expr:
-        if (
-            any(y in self.copied for y in self.model.needed(x)[:-1])
-            or INDEX in self.model.laws[x].free_symbols
-        ):
-            raise Unsolved(f"the copies of {x} have different laws")
-        return Rank(x, k, n)
+    def _rank(self, term: Expr, k: Expr, n: Expr) -> Expr:
+        if any(INDEX in self.model.laws[x].free_symbols for x in self.model.needed(term)):
+            raise Unsolved(f"the copies of {term} have different laws")
+        return Rank(term, k, n)
 
     def _order_statistic(self, node: Any) -> Expr:
         if (copy := self.of(node.args[0])).func is not Term:
@@ -315,7 +324,7 @@ class _Calculation:
         first, second = self.of(node.args[0]), self.of(node.args[count - 1])
         second = sympy.conjugate(second) if second.has(sympy.I) else second
         a, b, both = (built(Mean, part, *node.args[count:]) for part in (first, second, first * second))
-        self.means.say("By definition", node, both - a * b)
+        self.means.say("By definition", node, terms.plus(both, terms.negated(a * b)))
         return self.mean(first * second, given) - self.mean(first, given) * self.mean(second, given)
 
     def _likelihood(self, node: Any) -> Expr:
@@ -382,20 +391,42 @@ class _Calculation:
         if formula.has(Term) and formula.has(Rank):
             raise Unsolved("the joint law of a sum and an order statistic is not known")
         if formula.has(Rank):
-            return ranks.in_few_variables(formula, self.model, self.means)
+            return ranks.in_few_variables(formula, Sample(self.model, self.copied, self.means))
         if formula.has(Term):
             return Sample(self.model, self.copied, self.means).in_few_variables(formula)
         return formula, self.model
 
-    def written(self, formula: Basic) -> Any:
+    def _in_the_authors_terms(self, node: Any) -> Basic | None:
+        """An indicator by its name, and a law with the parameters that the declarations would give it."""
+        if isinstance(node, Mean) and (event := event_of(node.args[0])) is not None:
+            return self.written(built(Probability, event, *node.args[1:]))
+        if node.is_Piecewise and (event := event_of(node)) is not None:
+            return built(terms.Indicator, self.written(event))
+        laws = (sort.law for sort in variables_of(self.context).values())
+        in_latex = not any(law.args[0].name.startswith("stats ") for law in laws if law)
+        if isinstance(node, AppliedUndef) and node.name == "Normal":
+            return terms.Law(
+                Str("script N"), self.written(node.args[0]), self.written(factored(node.args[1] ** 2))
+            )
+        if isinstance(node, AppliedUndef) and node.name == "Gamma" and in_latex:
+            return terms.Law(Str("Gamma"), self.written(node.args[0]), self.written(1 / node.args[1]))
+        return None
+
+    def written(self, formula: Basic, plainly: bool = False) -> Any:
         """The formula with copies and order statistics as an author writes them."""
         index = Symbol(
             next(i for i in "ijkl" if not isinstance(self.context.sorts.get(i), sorts.Random)), integer=True
         )
 
         def change(node: Any) -> Basic | None:
+            if not plainly and (plain := self._in_the_authors_terms(node)) is not None:
+                return plain
             if not (isinstance(node, AppliedUndef) and node.func in (Term, Fixed, Rank)):
                 return index if node == INDEX else None
+            if not node.args[0].is_Symbol:
+                term = self.written(node.args[0].xreplace({x: Term(x, INDEX) for x in self.copied}))
+                kind = Str("min" if node.args[1] == 1 else "max")
+                return built(terms.Extremum, term, index, (index >= 1) & (index <= node.args[2]), kind)
             entry = built(Entry, real(node.args[0].name.removesuffix("_")), self.written(node.args[1]))
             return built(terms.OrderStatistic, entry, node.args[2]) if node.func is Rank else entry
 

@@ -56,7 +56,7 @@ def posterior(event: Basic, model: Model, means: Means, kept: Expr) -> Observed:
 
 def _under(body: Expr, posterior: Model, asked: Expr, means: Means) -> Expr:
     """The mean under the posterior. Its own steps would not show what is given, so only its end is told."""
-    inner = Means(conditions=means.conditions)
+    inner = Means(conditions=means.conditions, integrates=means.integrates)
     found = inner.of(body, posterior)
     means.sure &= inner.sure
     means.say("so", asked, found)

@@ -190,6 +190,14 @@ _COUNTS: dict[str, Callable[..., Tilted]] = {
 }
 
 
+def cauchy_wave(law: Distribution, kernel: Kernel, x: Symbol) -> Expr | None:
+    """The characteristic function, if the kernel is a multiple of exp(itx)."""
+    t = kernel.rates.get(S.One, S.Zero) / S.ImaginaryUnit
+    if kernel.power or kernel.complement or set(kernel.rates) != {1} or kernel.rest.has(x) or not t.is_real:
+        return None
+    return kernel.rest * exp(S.ImaginaryUnit * t * law.parameters[0] - abs(t) * law.parameters[1])
+
+
 def polynomial_mean(law: Distribution, polynomial: Expr, x: Symbol) -> Expr | None:
     """The mean of a polynomial in x, if the law's moments are listed."""
     if (found := coefficients(polynomial, x)) is None:

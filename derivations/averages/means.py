@@ -19,6 +19,7 @@ from workings.derivations.laws.distributions import support
 from workings.derivations.laws.engine import law_of
 from workings.derivations.laws.expectations import Calculation, expectation
 from workings.derivations.laws.law import Atom, Distribution, Problem, RandomVariable
+from workings.derivations.laws.step_names import E
 from workings.derivations.steps import Step
 
 _MOST_TERMS = 3000
@@ -52,6 +53,7 @@ class Means:
     steps: list[Step] = field(default_factory=list)
     conditions: list[Basic] = field(default_factory=list)
     sure: bool = True
+    integrates: bool = True
     _done: dict[Any, Expr] = field(default_factory=dict)
 
     def say(self, reason: str, left: Basic, right: Basic, relation: Any = "=") -> None:
@@ -63,6 +65,8 @@ class Means:
         """Note that a formula must be positive. False if that cannot be asked of the parameters."""
         gap = sympy.re(gap) if gap.has(sympy.I) else gap
         if (model.is_positive if relation == ">" else model.is_nonnegative)(gap):
+            return True
+        if model.is_nonnegative(factored(gap - 1)):  # 1 plus a square, which was multiplied out
             return True
         if model.needed(gap) or not gap.free_symbols or model.is_positive(-gap):
             return False
@@ -126,8 +130,10 @@ class Means:
             return found
         if atoms := _few_atoms(law, x):
             return Add(*(product.subs(x, at) * mass for at, mass in atoms))
-        if law.name == "Normal" and product.has(sympy.sin, sympy.cos):
+        if law.name in ("Normal", "Cauchy") and any(w.has(x) for w in product.atoms(sympy.sin, sympy.cos)):
             return self._of_waves(product, x, model)
+        if law.name == "Cauchy":
+            return known.cauchy_wave(law, known.kernel_of(product, x, model.is_positive), x)
         if not (pair := known.tilted(law, known.kernel_of(product, x, model.is_positive), x)):
             return None
         (mass, tilted, needs), rest = pair
@@ -215,10 +221,13 @@ class Means:
         return self.of(product.xreplace({x: value}), wider)
 
     def _by_integration(self, product: Expr, model: Model) -> Expr:
+        if not self.integrates:
+            raise Unsolved(f"the mean of {product} is no known result")
         calculation = expectation(model.problem(product))
         if is_open(one_case(calculation.formula)[0]):
             calculation = _through_a_law(product, model) or calculation
-        formula, conditions = one_case(calculation.formula)
+        formula, conditions = one_case(calculation.formula.replace(E, lambda _: S.NaN))
+        conditions = tuple(test for test in conditions if model.settled(test) is not S.true)
         if is_open(formula):
             raise Unsolved(f"no closed form was found for the mean of {product}")
         if formula.has(S.NaN, S.Infinity, S.NegativeInfinity) or not is_finite(formula):

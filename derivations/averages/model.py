@@ -88,6 +88,8 @@ class Model:
 
     def is_nonnegative(self, formula: Expr) -> bool:
         """Whether that is proved."""
+        if formula.is_Mul:
+            formula = Mul(*(f for f in formula.args if not (f.is_Pow and f.exp.is_even and f.base.is_real)))
         flag = formula.is_extended_nonnegative
         return bool(
             flag if flag is not None else not is_infinite(formula) and self.inside.is_nonnegative(formula)
@@ -104,7 +106,8 @@ class Model:
 
     def _decided(self, test: Any) -> Basic:
         if test.rel_op in ("==", "!="):
-            return test
+            differ = not self.needed(test) and self.known.sign(test.lhs - test.rhs)
+            return S(test.rel_op == "!=") if differ else test
         sure, impossible = (self.is_nonnegative, self.is_positive)[:: 1 if "=" in test.rel_op else -1]
         return S.true if sure(test.gts - test.lts) else S.false if impossible(test.lts - test.gts) else test
 

@@ -7,9 +7,12 @@ import sympy
 from sympy import Basic, Expr, Function, S, Symbol, log
 
 from workings.derivations.averages.means import Means, indicator, mean_of
-from workings.derivations.averages.model import Model
+from workings.derivations.averages.model import Model, ends_of
+from workings.derivations.averages.samples import Sample
 from workings.derivations.errors import Unsolved
+from workings.derivations.laws.distributions import FAMILIES, support
 from workings.derivations.laws.law import Distribution
+from workings.derivations.laws.step_names import density_of
 
 Rank = Function("Rank", real=True)  # Rank(X, k, n) is the k-th smallest of n copies of X
 
@@ -28,9 +31,11 @@ _LEAST: dict[str, Callable[..., tuple[Expr, ...]]] = {
     "Weibull": lambda n, scale, shape: (scale * n ** (-1 / shape), shape),
     "Rayleigh": lambda n, sigma: (sigma / sympy.sqrt(n),),
     "Pareto": lambda n, least, alpha: (least, n * alpha),
+    "Bernoulli": lambda n, p: (p**n,),
     "Geometric": lambda n, p: (1 - (1 - p) ** n,),
 }
 _GREATEST: dict[str, Callable[..., tuple[Expr, ...]]] = {
+    "Bernoulli": lambda n, p: (1 - (1 - p) ** n,),
     "Gumbel": lambda n, scale, place: (scale, place + scale * log(n)),
     "Frechet": lambda n, a, s, m: (a, s * n ** (1 / a), m),
 }
@@ -40,14 +45,13 @@ def chance(event: Any, model: Model, copied: tuple[Symbol, ...], means: Means) -
     """The chance that one order statistic lies on one side of a point: enough copies must lie there."""
     if not (event.is_Relational and event.rel_op[0] in "<>") or len(ranks := event.atoms(Rank)) != 1:
         return None
-    x, k, n = (rank := ranks.pop()).args
-    for_one = event.xreplace({rank: x})
-    if for_one.is_Relational:
-        slope = (event.gts - event.lts).xreplace({rank: x}).diff(x)
-        if model.is_positive(slope):
-            k = n + 1 - k
-        elif not model.is_positive(-slope):
-            return None
+    term, k, n = (rank := ranks.pop()).args
+    u = sympy.Dummy(real=True, positive=model.is_nonnegative(term) or None)
+    for_one, slope = event.xreplace({rank: term}), (event.gts - event.lts).xreplace({rank: u}).diff(u)
+    if model.is_positive(slope):
+        k = n + 1 - k
+    elif not model.is_positive(-slope):
+        return None
     p = means.of(indicator(for_one), model.only(copied))
     if k in (n, 1):
         reason, found = (
@@ -60,24 +64,41 @@ def chance(event: Any, model: Model, copied: tuple[Symbol, ...], means: Means) -
     return found
 
 
-def in_few_variables(formula: Basic, model: Model, means: Means) -> tuple[Any, Model]:
+def in_few_variables(formula: Basic, sample: Sample) -> tuple[Any, Model]:
     """The formula in new variables that have the same joint law as its order statistics."""
     values: dict[Expr, Expr] = {}
-    for x in sorted({rank.args[0] for rank in formula.atoms(Rank)}, key=str):
-        ranks = [rank for rank in formula.atoms(Rank) if rank.args[0] == x]
-        if len({rank.args[2] for rank in ranks}) > 1:
-            raise Unsolved("its order statistics are those of different samples")
-        law, (_, k, n) = model.laws[x], ranks[0].args
+    model, means, seen = sample.model, sample.means, set[Symbol]()
+    for term in sorted({rank.args[0] for rank in formula.atoms(Rank)}, key=str):
+        ranks = sorted((rank for rank in formula.atoms(Rank) if rank.args[0] == term), key=str)
+        families = set(sample.model.needed(term)) & set(sample.copied)
+        if len({rank.args[2] for rank in ranks}) > 1 or families & seen or not (law := sample.law_of(term)):
+            raise Unsolved("the joint law of its order statistics is not known")
+        seen |= families
+        _, k, n = ranks[0].args
         closed = _LEAST if k == 1 else _GREATEST if k == n else {}
         if len(ranks) == 1 and law.name in closed:
-            model, values[ranks[0]] = model.plus(
-                "MVW", Distribution(law.name, closed[law.name](n, *law.parameters))
-            )
+            law = Distribution(law.name, closed[law.name](n, *law.parameters))
+            model, values[ranks[0]] = model.plus("MVW", law)
             means.say("The extreme of the copies is", values[ranks[0]], ranks[0])
-            means.say("with", values[ranks[0]], model.laws[values[ranks[0]]].expression, "~")
+            means.say("with", values[ranks[0]], law.expression, "~")
+        elif len(ranks) == 1 and law.name not in _QUANTILES:
+            model, values[ranks[0]] = _by_density(ranks[0], law, model, means)
         else:
             model = _by_quantiles(ranks, law, model, means, values)
     return formula.xreplace(values), model
+
+
+def _by_density(rank: Any, law: Distribution, model: Model, means: Means) -> tuple[Model, Symbol]:
+    """One copy is at the point, k - 1 lie below it, and the others above."""
+    (_, k, n), (wider, y) = rank.args, model.plus("MVW", law)
+    if FAMILIES[law.name].discrete or len(pieces := support(law, y)) > 1 or model.needed(*law.parameters):
+        raise Unsolved(f"the order statistics of a {law.name} law have no closed form here")
+    both, x = wider.plus("XZU", law)
+    below = Means(conditions=means.conditions).of(indicator(x < y), both.only([x]))
+    density = k * sympy.binomial(n, k) * below ** (k - 1) * (1 - below) ** (n - k) * pieces[0].formula  # type: ignore[union-attr]
+    means.say("The order statistic is", y, rank)
+    means.say("with the density", density_of(y, y), density)
+    return Model({**model.laws, y: Distribution("Density", (density, *ends_of(law)))}, model.known), y
 
 
 def _by_quantiles(

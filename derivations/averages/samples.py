@@ -63,19 +63,21 @@ class Totals:
         body = self.of(body, bound | {i}).replace(
             lambda t: t.func is Term and t.args[1] == i, lambda t: t.args[0]
         )
+        outer = {copy: Dummy(real=True) for copy in body.atoms(Term) if not copy.args[1].has(i)}
+        body = body.xreplace(outer)
         if body.has(Term) or first.has(*bound) or last.has(*bound):
             raise Unsolved("a term of a sum holds copies with different indices")
         varying = {t.args[0] for t in node.atoms(Term)} | {INDEX}
         parts = []
         for term in Add.make_args(multiplied_out(body)) if self.split else [body]:
             fixed, rest = term.xreplace({i: INDEX}).as_independent(*varying, as_Add=False)
-            if rest.has(*self.found, *bound):
+            if rest.has(*self.found, *bound, *outer.values()):
                 raise Unsolved("a sum stands inside a function in another sum")
             random = rest.has(*varying - {INDEX})
             parts.append(
                 fixed * (self._named(Total(rest, first, last)) if random else added(rest, first, last))
             )
-        return Add(*parts)
+        return Add(*parts).xreplace({name: copy for copy, name in outer.items()})
 
     def _named(self, total: Total) -> Symbol:
         name = next((name for name, other in self.found.items() if other == total), None) or Dummy(real=True)
@@ -109,6 +111,8 @@ class Sample:
 
     def averaged(self, formula: Expr) -> Expr | None:
         """The mean over the copies, if the formula is a polynomial in sums or a product over the copies."""
+        if (found := self._with_neighbours(formula)) is not None:
+            return found
         if not formula.has(Product):
             totals = Totals(split=True)
             named_sums = multiplied_out(totals.of(formula))
@@ -116,6 +120,25 @@ class Sample:
                 return self._by_cumulants(named_sums, totals.found)
         parts = [self._by_independence(term) for term in Add.make_args(multiplied_out(formula))]
         return None if None in parts else Add(*parts)
+
+    def _with_neighbours(self, formula: Expr) -> Expr | None:
+        """By linearity, for one sum whose terms hold copies at fixed distances, such as X_i and X_{i+1}."""
+        fixed, total = formula.as_independent(Term, as_Add=False)
+        if not isinstance(total, Sum) or len(total.limits) > 1 or total.function.has(Sum, Product):
+            return None
+        (i, first, last), copies = total.limits[0], sorted(total.atoms(Term), key=str)
+        shifts, model = {copy.args[1] - i for copy in copies}, self.model.only(self.copied)
+        if len(shifts) < 2 or not all(shift.is_Integer for shift in shifts):
+            return None
+        names: dict[Expr, Symbol] = {}
+        for copy in copies:
+            law = model.laws[x := copy.args[0]]
+            if not law.free_symbols.isdisjoint(self.copied):
+                return None
+            model, names[copy] = model.plus([f"{x}_{len(names) + 1}"], law.subs({INDEX: copy.args[1]}))
+        return fixed * added(
+            self.means.of(total.function.xreplace(names), model).xreplace({i: INDEX}), first, last
+        )
 
     def _by_cumulants(self, polynomial: Expr, totals: dict[Symbol, Total]) -> Expr:
         """Cumulants of independent terms add, and a moment is a sum of products of cumulants."""
@@ -199,6 +222,7 @@ class Sample:
 
     def in_few_variables(self, formula: Basic) -> tuple[Any, Model]:
         """The formula in new variables that have the same joint law as its sums."""
+        formula = self._first_apart(formula)
         for split in (False, True):
             totals = Totals(split)
             try:
@@ -209,6 +233,19 @@ class Sample:
                 values, model = found
                 return _expanded_inside(written.xreplace(values), bool(split)), model
         raise Unsolved("the joint law of its sums is not known")
+
+    def _first_apart(self, formula: Basic) -> Any:
+        """Where the first copy also stands alone, it leaves each sum, so that the parts are independent."""
+        if not any(copy.args[1] == 1 for copy in formula.atoms(Term)):
+            return formula
+
+        def apart(total: Any) -> Expr:
+            body, (i, first, last) = outermost(total)
+            if first != 1 or not self.means.require(last - 1, self.model):
+                return total
+            return body.xreplace({i: first}) + Sum(body, (i, 2, last))
+
+        return formula.replace(lambda part: isinstance(part, Sum) and part.has(Term), apart)
 
     def _laws_of(self, totals: dict[Symbol, Total]) -> tuple[dict[Symbol, Expr], Model] | None:
         groups: dict[tuple[Any, ...], dict[Expr, Symbol]] = {}
@@ -227,11 +264,14 @@ class Sample:
                 model, copy = model.plus([f"{x}_{first}"], law.subs({INDEX: first}))
                 values |= {name: term.xreplace({x: copy, INDEX: first}) for term, name in names.items()}
             elif len(names) == 1 and (summed := self._law_of_sum(next(iter(names)), count)):
-                model, t = model.plus("TSV", summed)
+                model, t = model.plus("TSV", summed[1])
                 self._tell(
-                    "The sum of the independent terms is", Sum(*names, (INDEX, first, last)), t, summed
+                    "The sum of the independent terms is",
+                    summed[0] * Sum(*names, (INDEX, first, last)),
+                    t,
+                    summed[1],
                 )
-                values[next(iter(names.values()))] = t
+                values[next(iter(names.values()))] = summed[0] * t
             elif law.name == "Normal" and set(names) == {x, x**2} and INDEX not in law.free_symbols:
                 model, found = self._cochran(law, count, model)
                 values |= dict(zip((names[x], names[x**2]), found, strict=True))
@@ -254,22 +294,26 @@ class Sample:
         self.means.say(reason, q, model.laws[q].expression, "~")
         return model, (n * m, sigma**2 * q + n * m**2)
 
-    def _law_of_sum(self, term: Expr, n: Expr) -> Distribution | None:
+    def law_of(self, term: Expr) -> Distribution | None:
+        """The named law of a formula in one copy, if it has one that is the same for every copy."""
         own = self.model.only(self.copied)
         if term.has(INDEX) or any(INDEX in own.laws[x].free_symbols for x in own.needed(term)):
             return None
-        if term in own.laws:
-            law: Distribution | None = own.laws[term]
-        elif event_of(term) is not None:
-            law = Distribution("Bernoulli", (self.of_one(term),))
-        else:
-            try:
-                law = named(law_of(own.problem(term)))
-            except InputError:  # the law has cases
-                return None
-        if law is None or (law := law if law.name == "Uniform" else known.general(law)).name not in _SUMS:
+        if own.needed(term) == [term]:
+            return own.laws[term]
+        if event_of(term) is not None:
+            return Distribution("Bernoulli", (self.of_one(term),))
+        try:
+            return named(law_of(own.problem(term)))
+        except InputError:  # the law has cases
             return None
-        return Distribution(law.name, _SUMS[law.name](n, *law.parameters))
+
+    def _law_of_sum(self, term: Expr, n: Expr) -> tuple[int, Distribution] | None:
+        """The law of the sum, or of minus the sum."""
+        for sign in (1, -1):
+            if (law := self.law_of(sign * term)) and (law := known.general(law)).name in _SUMS:
+                return sign, Distribution(law.name, _SUMS[law.name](n, *law.parameters))
+        return None
 
 
 _SUMS: dict[str, Callable[..., tuple[Expr, ...]]] = {
@@ -299,3 +343,14 @@ def _expanded_inside(formula: Any, needed: bool) -> Any:
     if not needed:
         return formula
     return formula.replace(lambda part: part.is_Add, lambda part: factored(multiplied_out(part)))
+
+
+def total_moments(count: Expr, mean: Expr, variance: Expr, model: Model | None = None) -> tuple[Expr, Expr]:
+    """The mean and the variance of a sum of independent terms, whose `count` may be random in the `model`."""
+    centre, spread, means = Dummy(real=True), Dummy(positive=True), Means()
+    # Only two moments of a term count, so any law that has them serves.
+    model, x = (model or Model({})).plus(["the term"], Distribution("Normal", (centre, sqrt(spread))))
+    total, sample = Sum(Term(x, INDEX), (INDEX, 1, count)), Sample(model, (x,), means)
+    first, second = (means.of(sample.averaged(total**k), model) for k in (1, 2))
+    back = {centre: mean, spread: variance}
+    return factored(first).xreplace(back), factored(second - first**2).xreplace(back)

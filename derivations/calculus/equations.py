@@ -9,7 +9,7 @@ from sympy import Add, Dummy, E, Expr, Mul, Poly, Rational, S, Symbol, acos, cos
 
 from workings.derivations.calculus.algebra import coefficients, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.errors import Unsolved
+from workings.derivations.errors import NoInverse, Unsolved
 
 # Any whole number. A periodic equation has a root for each.
 TURN = Dummy("n", integer=True)
@@ -71,7 +71,7 @@ def roots(expression: Expr, x: Symbol) -> tuple[Solution, ...]:
     """Every real x at which the expression is zero. Raises Unsolved if they have no formula."""
     found = _roots(expression, x)
     if found is None:
-        raise Unsolved(f"{expression} = 0 could not be solved for {x}")
+        raise NoInverse(f"{expression} = 0 could not be solved for {x}")
     return tuple(root for root in found if not root.value.has(_NOWHERE))
 
 

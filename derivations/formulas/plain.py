@@ -260,7 +260,11 @@ def declarations_in(text: str, read: Callable[[str], PlainReader]) -> Iterator[D
         kind = kind if kind in _SETS else kind.removesuffix("Matrices")
         if "~" in sign or kind in _SETS:
             arguments = [row[0] for row in value(f"[{inside}]").args] if inside else []
-            sort = _sort(text, kind, arguments) if "in" in sign else _random(kind, arguments)
+            sort = (
+                _sort(text, kind, arguments)
+                if "in" in sign
+                else sorts.Random(law=terms.stats_law(kind, arguments), independent=True)
+            )
             yield from (Declared(value(name), sort, text) for name in re.findall(_NAME, names))
             return
     if found := re.fullmatch(r"(.+?)(?:->|→)(.+?)([+-]?)\s*", text):
@@ -281,11 +285,3 @@ def _sort(text: str, kind: str, sizes: list[Expr]) -> sorts.Sort:
         raise InputError(
             f"in {text!r}: {kind} takes other sizes, as in Matrices(m, n) or Vectors(n)"
         ) from None
-
-
-def _random(name: str, parameters: list[Expr]) -> sorts.Random:
-    """Plain text has the parameters of `sympy.stats`, where Normal takes a standard deviation."""
-    if name == "Normal" and len(parameters) == 2:
-        name, parameters = "script N", [parameters[0], terms.raised(parameters[1], 2)]
-    name = "script N" if name == "MultivariateNormal" else name if name == "script N" else f"stats {name}"
-    return sorts.Random(law=terms.Law(Str(name), *parameters), independent=True)

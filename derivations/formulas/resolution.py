@@ -109,6 +109,8 @@ class Resolution:
             return (type(node) if isinstance(node, terms.Term) else terms.Gradient)(
                 self.of(node.args[0]), columns
             )
+        if isinstance(node, terms.Extremum) and (extreme := self._of_sample(node)) is not None:
+            return extreme
         if isinstance(node, _IN_COORDINATES) and node.args[1] == real(COORDINATES.text):
             return with_args(node, (body := self.of(node.args[0]), self._coordinates(body)))
         if isinstance(node, sympy.Sum | sympy.Product) and node.args[1][2] == real(UNSTATED.text):
@@ -169,6 +171,19 @@ class Resolution:
             return self._symbol(real(entry.name))
         self._whole(indices)
         return with_args(entry, [entry.args[0], *indices])
+
+    def _of_sample(self, node: Any) -> Expr | None:
+        """min(X_1, …, X_n) of a whole random sample is its first order statistic."""
+        body, index, condition, kind = node.args
+        family = self.sorts.get(getattr(body, "family", ""))
+        if not (isinstance(family, sorts.Family) and isinstance(family.term, sorts.Random)):
+            return None
+        ends = [side for test in condition.args for side in test.args if side != index]
+        places = {terms.substituted(body.args[1], {index: end}).doit() for end in ends}
+        if len(index.name) == 1 or places != {1, family.count} or body.args[1].doit().diff(index) != 1:
+            return None
+        rank = {"min": S.One, "max": family.count}.get(kind.name)
+        return rank and terms.OrderStatistic(built(Entry, body.args[0], rank), family.count)
 
     def _order_statistic(self, entry: Entry) -> Expr:
         """X_(k) is the k-th smallest of a sample. Any other bracket in a subscript only groups."""
@@ -324,6 +339,8 @@ def _known_call(head: Any, separators: str, arguments: list[Expr]) -> Expr | Non
     given = [_event(after, arguments[len(before) + 1 :])] if bar and not _RELATIONS.isdisjoint(after) else []
     if name in (*MEANS, *VARIANCES, *COVARIANCES) and given and not before:
         return (terms.Mean if name in MEANS else terms.Variance)(arguments[0], *given)
+    if name in (*MEANS[1:], *VARIANCES) and bar and not given:
+        raise InputError("an expectation is taken given an event or a value, as in E[X | Y = y]")
     if not _RELATIONS.isdisjoint(before) and (given or not bar):
         event = _event(before, arguments[: len(before) + 1])
         return (

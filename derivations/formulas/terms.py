@@ -555,6 +555,13 @@ class Law(Term):
     __slots__ = ()
 
 
+def stats_law(name: str, parameters: Sequence[Expr]) -> Law:
+    """A law with the parameters of `sympy.stats`, where Normal takes a standard deviation."""
+    if name == "Normal" and len(parameters) == 2:
+        return Law(Str("script N"), parameters[0], raised(parameters[1], 2))
+    return Law(Str("script N" if name == "MultivariateNormal" else f"stats {name}"), *parameters)
+
+
 class Density(Term):
     """`Density(law, x)` is a named law's density or mass at x."""
 
@@ -578,6 +585,12 @@ class Ranked(Term):
 
 class OrderStatistic(Term):
     """`OrderStatistic(X_k, n)` is the k-th smallest of the first n terms of a family."""
+
+    __slots__ = ()
+
+
+class Centre(Term):
+    """`Centre(average)` is an average about which a covariance is taken, so its error counts only squared."""
 
     __slots__ = ()
 

@@ -5,6 +5,8 @@ from functools import cache
 from sympy import Add, Eq, Expr, Integral, S, Symbol
 
 from workings.derivations import Law, Result, Step, integral
+from workings.derivations.averages.model import Model
+from workings.derivations.averages.samples import total_moments
 from workings.derivations.hashing.densities import (
     AMONG_DISCS,
     NAMES,
@@ -31,6 +33,7 @@ from workings.derivations.hashing.premises import (
     v,
 )
 from workings.derivations.hashing.weights import WIDE, prior_mass
+from workings.derivations.laws.law import Distribution
 from workings.derivations.laws.step_names import E, Var, given
 from workings.derivations.printing.shapes import common_factor
 
@@ -124,15 +127,17 @@ def total_mean(side: Side) -> Result:
             "Each of n − 3 clutter points adds its mean to each of m − 3 discs",
         )
         title = "The mean of a false hypothesis's weight"
-    step = Step(reason, E(TOTALS[side]), count * one.symbol, role="law")
-    return result(title, E(TOTALS[side]), count * one.formula, *one.steps, step)
+    total, _ = total_moments(count, one.symbol, Var(NAMES[side]))
+    step = Step(reason, E(TOTALS[side]), total, role="law")
+    return result(title, E(TOTALS[side]), total.xreplace({one.symbol: one.formula}), *one.steps, step)
 
 
 def mean_with_clutter() -> Result:
     """The mean of a true hypothesis's weight, counting the clutter that falls in its discs."""
     own, stray = moment("true", 1), moment("false", 1)
-    clutter = n - BASIS - (1 - c) * (m - BASIS)
-    total = (m - BASIS) * (own.symbol + clutter * stray.symbol)
+    model, seen = Model({}).plus(["K"], Distribution("Binomial", (m - BASIS, 1 - c)))
+    clutter, _ = total_moments(n - BASIS - seen, stray.symbol, Var(NAMES["false"]), model)
+    total, _ = total_moments(m - BASIS, own.symbol + clutter, Symbol("the variance of a disc"))
     reason = (
         "On average (1 − c)(m − 3) of the n − 3 image points outside the basis are the model's. "
         "The rest are clutter, and add to each disc"
@@ -150,9 +155,10 @@ def total_variance(side: Side) -> Result:
         f"The total has {'m − 3' if side == 'true' else 'n − 3'} terms. If they are "
         f"independent, their variances add"
     )
-    step = Step(reason, Var(TOTALS[side]), count * one.symbol, role="law")
+    _, total = total_moments(count, E(NAMES[side]), one.symbol)
+    step = Step(reason, Var(TOTALS[side]), total, role="law")
     title = f"The variance of a {side} hypothesis's weight, if its points give weight independently"
-    return result(title, Var(TOTALS[side]), count * one.formula, *one.steps, step)
+    return result(title, Var(TOTALS[side]), total.xreplace({one.symbol: one.formula}), *one.steps, step)
 
 
 @cache

@@ -11,10 +11,11 @@ to 1 at the one after. An end of a fourth fragment has the affine coordinates (�
 from functools import cache
 from itertools import combinations
 
-from sympy import Abs, Add, Expr, Function, Matrix, Mul, Ne, Symbol, cos, factor, sin, sqrt, symbols
+from sympy import Abs, Add, Expr, Function, Matrix, Mul, Ne, S, Symbol, cos, factor, sin, sqrt, symbols
 
 from workings.derivations import Result, Step, assume
 from workings.derivations.hashing.premises import BASIS, COORDINATES, alpha, beta, domain, sigma
+from workings.derivations.laws.law import Distribution
 
 START, END, SEEN = (Matrix(symbols(f"x{name} y{name}", real=True)) for name in "123")
 
@@ -27,6 +28,7 @@ ANGLES = symbols("phi1:5", real=True)
 FEET = tuple(symbols(f"a{line} b{line}", real=True) for line in range(1, BASIS + 1))
 ERRORS = tuple(symbols(f"e{2 * line + 1} e{2 * line + 2}", real=True) for line in range(BASIS))
 
+_GAINS = symbols("h1:13", real=True)
 _GENERAL_POSITION = (
     *(Ne(a, b) for a, b in FEET),
     *(Ne(sin(one - other), 0) for one, other in combinations(ANGLES[:BASIS], 2)),
@@ -65,7 +67,20 @@ def gains() -> tuple[Expr, ...]:
 def covariance(first: tuple[Expr, Expr], second: tuple[Expr, Expr]) -> Expr:
     """The covariance of the residuals at two ends, each given as (α, β). An end has its own error too."""
     one, other = ([g.xreplace({alpha: end[0], beta: end[1]}) for g in gains()] for end in (first, second))
-    return sigma**2 * Add(int(first == second), *map(Mul, one, other))
+    return _product_of_residuals(first == second).xreplace(dict(zip(_GAINS, (*one, *other), strict=True)))
+
+
+@cache
+def _product_of_residuals(same_end: bool) -> Expr:
+    """Its mean, by the names of the gains at the two ends."""
+    from workings.derivations.averages.means import Means
+    from workings.derivations.averages.model import Model
+
+    errors, own = [error for pair in ERRORS for error in pair], symbols("d1 d2", real=True)
+    model = Model(dict.fromkeys((*errors, *own), Distribution("Normal", (S.Zero, sigma))))
+    first = own[0] - Add(*map(Mul, _GAINS[: len(errors)], errors))
+    second = own[not same_end] - Add(*map(Mul, _GAINS[len(errors) :], errors))
+    return factor(Means().of(first * second, model))
 
 
 def basis_determinant() -> Result:
@@ -91,7 +106,7 @@ def residual_variance() -> Result:
     names, own, residual = symbols("g1:7", real=True), Symbol("e0", real=True), Symbol("r", real=True)
     errors = [error for pair in ERRORS for error in pair]
     linear, variance = own - Add(*map(Mul, names, errors)), Function("Var")(residual)
-    total = factor(Add(*(linear.diff(error) ** 2 * sigma**2 for error in (own, *errors))))
+    total = _product_of_residuals(True).xreplace(dict(zip(_GAINS, names * 2, strict=True)))
     steps = (
         Step(
             "To first order, the end's own error less the move of its line", residual, linear, role="premise"

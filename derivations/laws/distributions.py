@@ -143,6 +143,12 @@ FAMILIES = {
 # The one value that is left when p is 0 or 1, where the formula for the masses would hold 0^0.
 _CERTAIN = {("Binomial", 0): "0", ("Binomial", 1): "n", ("Geometric", 1): "1", ("NegativeBinomial", 1): "0"}
 
+# The parameters that stand in an exponent of the density.
+SHAPES = {
+    **dict.fromkeys(("Gamma", "Erlang", "GammaInverse", "Chi", "ChiSquared", "Nakagami", "StudentT"), (0,)),
+    **dict.fromkeys(("Beta", "BetaPrime", "FDistribution"), (0, 1)),
+}
+
 # The parameters that count something.
 WHOLE = {"Binomial": (0,), "Die": (0,), "Hypergeometric": (0, 1, 2)}
 

@@ -3,7 +3,9 @@
 import math
 
 import pytest
+from scipy import stats
 
+from workings.derivations import law_of
 from workings.derivations.printing import text
 from workings.verify import derive
 
@@ -52,3 +54,15 @@ def test_a_mean_with_no_closed_form_gives_its_number():
     found = derived(r"\mathbb{E}[\tanh(X)^2]", rf"X \sim {NORMAL}", m=0, s=1)
     assert found.value == pytest.approx(0.39429449039784, rel=1e-9)
     assert "no closed form" in found.message
+
+
+def test_a_map_with_no_closed_inverse_gives_its_distribution_function():
+    found = derive("X + sin(X)", "X ~ Uniform(0, 1)")
+    assert found.numeric("y")(0.5 + math.sin(0.5)) == pytest.approx(0.5, rel=1e-9)
+
+
+def test_a_large_shape_is_not_multiplied_out():
+    law = law_of("X", "X ~ Gamma(80, 1)", event="X > 70")
+    assert float(law.density.subs(law.variable, 75)) == pytest.approx(
+        stats.gamma.pdf(75, 80) / stats.gamma.sf(70, 80)
+    )

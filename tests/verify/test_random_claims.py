@@ -229,5 +229,5 @@ def test_floats_decide_no_tie(event, given, right, wrong):
 
 @pytest.mark.parametrize("chance", ["0", "1/2"])
 def test_draws_within_rounding_of_the_border_neither_refute_nor_support(chance):
-    claim = has_probability("X > 10^18", chance, "X ~ Normal(10^18, 1)", draws=20_000)
+    claim = has_probability("X > 10^18", chance, "X ~ Normal(10^18, 1)", draws=20_000, prove=False)
     assert check(claim).verdict == "undecided"

@@ -5,12 +5,14 @@ from typing import Any
 
 from sympy import Basic
 
-from workings.derivations.errors import InputError
+from workings.derivations.errors import InputError, NoInverse
 from workings.derivations.formulas import terms
 from workings.derivations.goals import Sources, listed
+from workings.derivations.laws import problem_of
 from workings.numeric.compiled import Values
 from workings.numeric.runs import Seed, generator
 from workings.verify.answers.closed_form import ClosedForm
+from workings.verify.answers.distribution_function import distribution_function
 from workings.verify.answers.search import closed_form
 from workings.verify.claims import SECONDS, Settings
 from workings.verify.derivation import Derivation, derive_law
@@ -38,7 +40,10 @@ def derive(
     answer passes its checks. `seconds` only stops a stage that hangs.
     """
     if order is None and _asks_for_a_law(expression, given, assume):
-        law = derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
+        try:
+            law = derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
+        except NoInverse:
+            return distribution_function(problem_of(expression, given, assume, event), values, title)
         return replace(law, title=title)
     if event is not None:
         raise InputError("an event is for a law; in an expectation, write it after a bar: E[X | X > 0]")

@@ -10,6 +10,7 @@ from sympy import Basic, Eq, Expr, Function, S, Symbol, true
 
 from workings.derivations.calculus.algebra import is_finite
 from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.laws import Law, Problem
 from workings.numeric.compiled import number, substitute
@@ -17,7 +18,8 @@ from workings.numeric.runs import generator
 from workings.numeric.sampling.sampler import Sampler
 from workings.numeric.worker import checkpoint
 from workings.verify.claims import Claim, Examined, Settings
-from workings.verify.evidence import Counterexample, Evidence, Gap, Rejection, Survey, judge
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
+from workings.verify.expectation_claims import moment_of
 from workings.verify.proof.kernel import conclusions
 from workings.verify.sampling import monte_carlo
 from workings.verify.sampling.confidence import RATE
@@ -80,6 +82,23 @@ class NumberQuestion(RandomQuestion):
         """The same question about another value."""
         return NumberQuestion(self.setup, printed, self.quantity)
 
+    def _by_derivation(self, problem: Problem, settings: Settings) -> Evidence:
+        """By linearity and known moments where they suffice, and else through the whole law."""
+        values = self.setup.values
+        fixed = {symbol: values[symbol.name] for symbol in problem.parameters if symbol.name in values}
+        if found := moment_of(
+            problem.subs(fixed) if fixed else problem, self.quantity == "variance", settings.seed
+        ):
+            derived, steps, checks = found
+            evidence = self._examined(self._beside(derived, problem.assumptions).question, settings)
+            if isinstance(evidence, Proof):
+                evidence = conclusions.proof_through_law(
+                    evidence, steps, checks, "working out the expectations"
+                ) or Gap("")
+            if not isinstance(evidence, Gap):
+                return evidence
+        return super()._by_derivation(problem, settings)
+
     def compared(self, law: Law, trials: list[LawTrial], settings: Settings) -> list[CaseClaim]:
         """The printed value against the derived one, on each side of where that converges."""
         values, central = self.setup.values, self.quantity == "variance"
@@ -98,10 +117,14 @@ class NumberQuestion(RandomQuestion):
         fixed = substitute(derived, values)
         if not is_finite(fixed):
             return Claim(Examined(lambda _: self._against_divergence(fixed, law, trial)))
+        return self._beside(fixed, law.assumptions)
+
+    def _beside(self, fixed: Expr, known: Assumptions) -> Claim:
+        values = self.setup.values
         if (decimal := self._decimal) and not fixed.free_symbols:
             sign = "-" if exact(self.printed) != decimal.value else ""
             return printed_number(sign + decimal.digits, fixed)
-        return equal(substitute(self.printed, values), fixed, assume=narrowed(law.assumptions, values))
+        return equal(substitute(self.printed, values), fixed, assume=narrowed(known, values))
 
     def _against_divergence(self, derived: Basic, law: Law, trial: LawTrial) -> Evidence:
         """The derivation has found that the moment diverges, and quadrature has agreed at the trial."""

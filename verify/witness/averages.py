@@ -28,10 +28,11 @@ from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.runs import generator
 from workings.numeric.sampling.sampler import Sampler
+from workings.verify.algebra.substitution import SYMPY_ERRORS
 from workings.verify.sampling.confidence import RATE, proportion
 from workings.verify.witness.bells import mean_of_bell
 from workings.verify.witness.grounding import Grounding, NeedsValue, Variables
-from workings.verify.witness.observations import Weighted, weighted
+from workings.verify.witness.observations import Weighted, alternatives, weighted
 from workings.verify.witness.polynomials import Polynomials, degree, line
 
 _MOST_NESTED = 2
@@ -71,7 +72,7 @@ class Averaging(Evaluator):
         except _Diverges:
             self.accuracy.diverged = True
             raise
-        except (InputError, Unsolved):
+        except (InputError, Unsolved, *SYMPY_ERRORS):
             raise Unreachable from None
         return top if node.args[1] is S.true or isinstance(node.args[0], Str) else balls.divide(top, bottom)
 
@@ -98,10 +99,12 @@ class _Mean:
         if given is S.true and (event := _discrete_equation(body, grounding.variables)) is not None:
             return self._pair(weighted(S.One, event, grounding.variables, True), chance)[0], balls.ONE
         is_density = isinstance(body, Str)
-        whole = is_density or bool(values)  # the weight's constant factor counts
-        top, bottom = self._pair(
-            weighted(S.One if is_density else body, given, grounding.variables, whole), chance
-        )
+        body, events = S.One if is_density else body, alternatives(given, grounding.variables)
+        whole = is_density or bool(values) or len(events) > 1  # the weight's constant factor counts
+        pairs = [self._pair(weighted(body, event, grounding.variables, whole), chance) for event in events]
+        top, bottom = (balls.add(*parts) for parts in zip(*pairs, strict=True))
+        if grounding.offsets:
+            top = self._blurred(top, max(grounding.offsets) ** 2 * abs(complex(balls.ball(bottom))), 0)
         return self._blurred(top, 0, abs(complex(balls.ball(top))) + 1) if grounding.rounded else top, bottom
 
     def _pair(self, found: Weighted, chance: float) -> Pair:
@@ -205,7 +208,10 @@ class _Mean:
             raise Unreachable
         if depth > _MOST_NESTED:
             return self._sampled(body, variables, chance)
-        value, error, scale = _integrated(body, tuple(variables.items()))
+        try:
+            value, error, scale = _integrated(body, tuple(variables.items()))
+        except _Unsettled:
+            return self._sampled(body, variables, chance)
         if depth > 1 and not terms.kinds(body).isdisjoint(_CORNERS):
             self.accuracy.rough, error = True, error + _ROUGH * scale / 10
         found = self._blurred(arb(value), 10 * error, scale)
@@ -276,7 +282,11 @@ def _without_counts(body: Expr, variables: Variables) -> Expr:
 
 
 def _decided(node: Any) -> Basic | None:
-    """SymPy fails on a case whose condition compares two numbers and is left standing."""
+    """SymPy fails on a comparison of two numbers that is left standing, and on 0·x."""
+    if node.is_Mul and S.Zero in node.args and node.is_polynomial():
+        return S.Zero
+    if isinstance(node, Expr) and node.args and not leaves(node):
+        return node.doit()
     if not node.is_Relational:
         return None
     if not leaves(node):
@@ -308,6 +318,10 @@ def _discrete_equation(body: Any, variables: Variables) -> Basic | None:
         return None
     event = body.args[0].args[1]
     return event if event.is_Equality and all(variables[x].discrete for x in leaves(event)) else None
+
+
+class _Unsettled(Unreachable):
+    """A quadrature has not met its tolerance."""
 
 
 class _Diverges(Unreachable):
@@ -367,5 +381,5 @@ def _integrated(body: Expr, variables: tuple[tuple[Symbol, Stated], ...]) -> tup
     if math.isinf(value):
         raise _Diverges
     if not (math.isfinite(value) and error <= 1e-7 * scale):
-        raise Unreachable
+        raise _Unsettled
     return float(value), float(error), float(scale)

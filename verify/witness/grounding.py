@@ -11,7 +11,7 @@ from sympy import Basic, Expr, Rational, S, Symbol
 
 from workings.derivations.formulas import balls, terms
 from workings.derivations.formulas.balls import Undefined, Unreachable
-from workings.derivations.formulas.terms import At, Average, Entry, Ranked, built, plus, real, times
+from workings.derivations.formulas.terms import At, Average, Centre, Entry, Ranked, built, plus, real, times
 from workings.derivations.formulas.walk import Walk, outermost
 from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
 
@@ -39,6 +39,7 @@ class Grounding:
         self.walk, self.values = walk, values
         self.variables: Variables = {}
         self.rounded = False  # whether an inner average stands in it by its first digits
+        self.offsets: list[float] = []  # how far each centre in it may be from its true value
         self._drawn: dict[tuple[str, tuple[int, ...]], list[Expr]] = {}
         self._is_random = cache(self._holds_a_draw)
         self.of = cache(self._grounded)
@@ -69,16 +70,20 @@ class Grounding:
 
     def _number(self, node: Basic) -> Expr | None:
         """A fraction. A formula with another value keeps its form, unless no arithmetic but ours knows it."""
-        if isinstance(value := self.walk.value(node), fmpq):
+        if (node.is_Mul or node.is_Add) and Centre in terms.kinds(node):
+            return None
+        if isinstance(value := self.walk.value(node.args[0] if isinstance(node, Centre) else node), fmpq):
             return balls.rational(value)
         if isinstance(value, float):
             return S(value)
         if not isinstance(node, Symbol | terms.Term | sympy.Sum | sympy.Derivative | sympy.Limit):
             return None
-        if balls.ball(value).rad() > _SHARP * (1 + abs(value)):
+        if isinstance(node, Centre):
+            self.offsets.append(float(balls.ball(value).rad()) + 1e-14 * abs(complex(value)))
+        elif balls.ball(value).rad() > _SHARP * (1 + abs(value)):
             raise Unreachable
         parts = (value.real, value.imag) if isinstance(value, acb) else (value,)
-        self.rounded |= not all(part.is_exact() for part in parts)
+        self.rounded |= not isinstance(node, Centre) and not all(part.is_exact() for part in parts)
         first, *second = (Rational(f"{float(part):.15g}") for part in parts)
         return plus(first, *(times(part, sympy.I) for part in second))
 

@@ -55,6 +55,33 @@ def weighted(body: Expr, given: Basic, variables: Variables, whole: bool) -> Wei
     return found
 
 
+def alternatives(given: Basic, variables: Variables) -> list[Basic]:
+    """max(X, Y) = y as X = y ≥ Y or Y = y ≥ X. Different continuous variables tie with a chance of 0."""
+    tests = list(sympy.And.make_args(given))
+    for test in (test for test in tests if test.is_Equality):
+        for extreme in test.atoms(sympy.Max, sympy.Min):
+            owners = [leaves(part) for part in extreme.args]
+            own = [set(a) - set().union(*owners[:i], *owners[i + 1 :]) for i, a in enumerate(owners)]
+            if all(
+                any(not variables[x].discrete and line(part, x) for x in xs)
+                for part, xs in zip(extreme.args, own, strict=True)
+            ):
+                beats, others = (
+                    sympy.Ge if isinstance(extreme, sympy.Max) else sympy.Le,
+                    [t for t in tests if t != test],
+                )
+                return [
+                    built(
+                        sympy.And,
+                        terms.mapped(test, {extreme: part}.get),
+                        *others,
+                        *(built(beats, part, rival) for rival in extreme.args if rival != part),
+                    )
+                    for part in extreme.args
+                ]
+    return [given]
+
+
 def _projected(found: Weighted, gap: Expr, whole: bool) -> Weighted | None:
     """Independent normal variables that are held to a plane are their own projection onto it."""
     laws = {x: law for x, law in found.variables.items() if x in leaves(gap)}

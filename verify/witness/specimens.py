@@ -192,8 +192,19 @@ class Specimen:
         first, second = self._inside_mean(pair[0]), grids.transposed(self._inside_mean(pair[1]))
         if any(sorts.value_sort(sort).complex for sort in self.context.sorts.values()):
             second = operations.conjugated(second)
+        whole = built(Tuple, *grids.entries(first), *grids.entries(second), *map(self._event, given))
+        if self._laws(whole) and not _outcomes(whole):
+            return self._average(
+                grids.multiplied(self._centred(first, *given), self._centred(second, *given)), *given
+            )
         apart = grids.multiplied(S.NegativeOne, self._average(first, *given), self._average(second, *given))
         return grids.added(self._average(grids.multiplied(first, second), *given), apart)
+
+    def _centred(self, value: Written, *given: Basic) -> Written:
+        centres = grids.each(
+            lambda mean: terms.negated(built(terms.Centre, mean)), self._average(value, *given)
+        )
+        return grids.added(value, centres)
 
     def _indicator(self, node: Any) -> Written:
         cases = ((S.One, self.written(node.args[0])), (S.Zero, S.true))

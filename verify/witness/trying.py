@@ -21,6 +21,7 @@ from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.terms import Table, built, leaves, parts_of
 from workings.derivations.formulas.work import Allowance
+from workings.derivations.laws.parameters import variables_of
 from workings.derivations.matrices import grids, operations
 from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.numeric.evaluation.floats.screen import Budget, Screen
@@ -32,6 +33,7 @@ from workings.verify.witness.specimens import CELLS, Specimen
 _SIZES = ((0,), (0, 1, 2), (1, 0, 2), (1,), (2, 1, 0), (-1,))
 _MATRICES = {terms.MatrixName, terms.Block}
 _BRANCHED = {sympy.arg, sympy.atan2, sympy.log, sympy.Max, sympy.Min, sympy.sign, sympy.Piecewise}
+_SAMPLE_SIZES, _ENOUGH = ((6,), (12,)), 3  # tried where small samples have tails too heavy to be sampled
 _ATTEMPTS = 25  # to meet the conditions, for each point
 _TIE = 1e-9  # two values count as level only once they are known to this share of their size
 _INTEGRATED_TIE, _ROUGH_TIE, _SAMPLED_TIE = 1e-7, 1e-3, 0.1  # the same, where an expectation is not exact
@@ -187,7 +189,9 @@ class Trying:
     def specimens(self) -> Iterator[Specimen]:
         """The smallest first, with single numbers last."""
         seen = set()
-        for variant, steps in enumerate(_SIZES):
+        for variant, steps in enumerate((*_SIZES, *_SAMPLE_SIZES * bool(variables_of(self.context)))):
+            if variant >= len(_SIZES) and len(self.held) >= _ENOUGH:
+                return
             sizes = {symbol: self._size(symbol, steps[i % len(steps)]) for i, symbol in enumerate(self.sizes)}
             if (key := (*sizes.values(), min(variant, 2))) in seen:
                 continue
@@ -268,6 +272,12 @@ class Trying:
             else:
                 return case if case.point.accuracy.sampled else self._shrunk(case)
         return None
+
+    @property
+    def held_only_at_one(self) -> bool:
+        """Whether no sample of more than one copy had a value, so that nothing was seen of its size."""
+        sizes = {case.specimen.of(size) for case in self.held for size in self.sizes}
+        return sizes == {1} and bool(variables_of(self.context))
 
     @property
     def resolution(self) -> float:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, Tuple
 from sympy.core.symbol import Str
 
 from workings.derivations.errors import Unreadable
@@ -179,7 +179,10 @@ class Sentence:
             parts = [(self.texts.index("_", start) + 1, opener), *[(opener + 1, end - 1)] * (opener < end)]
             return terms.Law(Str(degrees[1].replace("{2}", "2")), *map(self._formula, parts))
         parts = self._cut((opener + 1, end - 1), (",", ";"))[0] if opener < end else []
-        return terms.Law(Str(name), *map(self._formula, parts))
+        parameters, fixed = list(map(self._formula, parts)), int(name.startswith("Mult"))
+        if name.startswith(("Dir", "Multinomial")) and parameters[fixed + 1 :]:  # a vector, entry by entry
+            parameters[fixed:] = [terms.Block(*(Tuple(entry) for entry in parameters[fixed:]))]
+        return terms.Law(Str(name), *parameters)
 
     def _scripts(self, start: int, end: int) -> dict[str, Span]:
         found, parser = {}, self.parser
@@ -262,6 +265,7 @@ def habits_of(formulas: Iterable[list[Piece]], known: Habits = Habits(special=Tr
             right = sentence.texts[sides[0][0] : sides[-1][1]]
             is_complex |= (
                 "@double C" in right
+                or (signs == ["∼"] and "CN" in re.sub(r"@|script | ", "", "".join(right[:4])))
                 or "".join(sentence.texts[subjects[0][0] + 1 : sides[0][1]]).replace("{", "").replace("}", "")
                 == "^2=-1"
             )
@@ -280,7 +284,7 @@ def habits_of(formulas: Iterable[list[Piece]], known: Habits = Habits(special=Tr
                         else {name.text}
                     )
                 if _is_matrix(signs, right) or (
-                    signs == ["="] and not matrices.isdisjoint(text.lstrip("@") for text in right)
+                    signs in (["="], ["∼"]) and not matrices.isdisjoint(text.lstrip("@") for text in right)
                 ):
                     matrices.add(name.text)
     matrices |= {name for name in values if BOLD in name}
