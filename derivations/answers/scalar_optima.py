@@ -150,7 +150,10 @@ def _lowest(problem: Any, place: Place) -> Expr:
         here.watch_singular(smooth)
         return _sign(factored(sympy.factor_terms(smooth.diff(_X))), here)
 
-    stretches = [part for part in refine(_X, lower, upper, place, trend) if part.result]
+    try:
+        stretches = [part for part in refine(_X, lower, upper, place, trend) if part.result]
+    except Unsolved:
+        raise Unsolved("no formula was found for where the slope changes sign") from None
     trends = [-1, *(part.result for part in stretches), 1]
     edges = [*(part.lower for part in stretches), *(part.upper for part in stretches[-1:])]
     lows = [(x, -1 if i == len(stretches) else 1) for i, x in enumerate(edges) if trends[i] < trends[i + 1]]
