@@ -128,6 +128,8 @@ class NormalForm:
     def _name(self, node: Any) -> Polynomial:
         if node in self._standing:
             return self._standing[node]
+        if node.args and any(letter.parts[0] in terms.leaves(node) for letter in self.live):
+            raise Unreadable("a name would hide that its argument or its index is random")
         key = f"{node.stem.name}()" if isinstance(node, Call) else node.name
         if isinstance(node, Entry) and node.family in self.sorts:
             key = node.family

@@ -166,7 +166,9 @@ class Writer:
             return min(self.of(matrix), self.of(halves), key=length)
         words = self.algebra.words(matrix)
         apart = _sum([_product(self.number(c), terms.Trace(self.of(word))) for word, c in words])
-        return min(apart, terms.Trace(self.of(matrix)), key=lambda term: length(term) - (term is apart))
+        common = sympy.gcd_list([c for _, c in matrix.terms if c.is_Integer] or [1])
+        whole = _product(common, terms.Trace(self.of(matrix.scaled(S.One / common))))
+        return apart if length(apart) <= length(whole) + 1 else whole
 
     def _atom(self, symbol: Any) -> Expr:
         kind, matrix = self.algebra.meanings[symbol]

@@ -4,6 +4,8 @@ import pytest
 
 from workings.derivations import InputError, Unsolved
 from workings.derivations.printing import text
+from workings.derivations.goals import Sources
+from workings.verify.proof.tactics.sorted_goals import proof_of
 from workings.verify import derive, propagate, prove
 
 FIT = ["A in Matrices(m, n)", "b in Vectors(m)", "x, c in Vectors(n)", "t > 0"]
@@ -66,3 +68,10 @@ def test_errors_are_propagated_through_a_map_of_any_size():
 def test_propagation_needs_laws():
     with pytest.raises(InputError, match="stated law"):
         propagate("a*b")
+
+
+@pytest.mark.parametrize("hidden", ["f(X)", "a_X"])
+def test_the_kernel_does_not_take_a_function_of_a_random_variable_for_a_constant(hidden):
+    reader = Sources([r"$X \sim \mathcal{N}(0, 1)$", r"$a_k \in \mathbb{R}$"])
+    (statement,), context, _ = reader.typed(reader.links(rf"$\mathrm{{Var}}({hidden}) = 0$"))
+    assert proof_of(statement, context, 5) is None

@@ -49,6 +49,12 @@ PAIRS = [
     (r"$y'(t) = -k y(t)$", r"$y'(t) = k y(t)$", [r"$y(t) = C e^{-kt}$"]),
     ("Sum(x[i] - m, (i, 1, n)) = 0", "Sum((x[i] - m)^2, (i, 1, n)) = 0", ["m = Sum(x[i], (i, 1, n))/n"]),
     (r"$p(x \mid y) p(y) = p(y \mid x) p(x)$", r"$p(x \mid y) p(x) = p(y \mid x) p(y)$", []),
+    (r"$\sum_{i=1}^n \mathrm{softmax}(x)_i = 1$", r"$\sum_{i=1}^n \mathrm{softmax}(x)_i = n$", PLAIN),
+    (
+        r"$H^2 = H$",
+        r"$H^2 = I$",
+        [r"$H \in \mathbb{R}^{n \times n}$", r"$H = I - \frac1n \mathbf{1} \mathbf{1}^\top$"],
+    ),
     ("sigmoid(-x) = 1 - sigmoid(x)", "sigmoid(-x) = -sigmoid(x)", []),
     ("Q(-x) = 1 - Q(x)", "Q(-x) = Q(x)", []),
     ("(n + 1)! = (n + 1)*n!", "(n + 1)! = n*n!", ["n in Naturals"]),

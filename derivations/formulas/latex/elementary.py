@@ -48,8 +48,9 @@ def applied(parser: Parser) -> Node:
         if set(separators) != {","} or name.startswith("arg"):
             raise Unreadable(f"{name} over a set is not computed")
         return _of_list(name, arguments) if symbol("…") in arguments else function(name, *arguments)
-    if name == "diag" and parser.peek() == "(" and parser.find(parser.at + 1, parser.closing(), (",",)):
-        return function(name, parser.nested_primary())
+    if name in ("softmax", "vec", "diag") and parser.peek() == "(" and not exponent:
+        # In softmax(x)_i, the subscript picks an entry of the result.
+        return parser.postfix(function(name, parser.nested_primary()))
     argument, outer = _operand(parser, start)
     if name == "log":
         for other in (2, 10):

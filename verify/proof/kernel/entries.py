@@ -25,6 +25,8 @@ from workings.verify.proof.kernel.theorems import Refused, require
 from workings.verify.witness.instances import stem
 from workings.verify.witness.specimens import CELLS
 
+_LARGEST = 20_000  # nodes in all the entries, each counted as often as it stands
+
 
 def goals(statement: Any, context: Context, split: bool) -> tuple[str, list[Goal]]:
     """A name for the method, and claims about real numbers that give this one."""
@@ -107,6 +109,7 @@ class Entries:
         else:
             both = grids.each(terms.plus, *map(specimen.written, sides))
             pairs = [pair.args for pair in grids.entries(both)]
+        require(sum(terms.size(side) for pair in pairs for side in pair) <= _LARGEST)
         gaps = (self.of(left) - self.of(right) for left, right in pairs)
         return [self.totals.of(gap) if gap.has(Total, sympy.KroneckerDelta) else gap for gap in gaps]
 
