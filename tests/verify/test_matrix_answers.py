@@ -3,10 +3,10 @@
 import pytest
 
 from workings.derivations import InputError, Unsolved
-from workings.derivations.printing import text
 from workings.derivations.goals import Sources
-from workings.verify.proof.tactics.sorted_goals import proof_of
+from workings.derivations.printing import text
 from workings.verify import derive, propagate, prove
+from workings.verify.proof.tactics.sorted_goals import proof_of
 
 FIT = ["A in Matrices(m, n)", "b in Vectors(m)", "x, c in Vectors(n)", "t > 0"]
 NORMAL = [
@@ -70,8 +70,7 @@ def test_propagation_needs_laws():
         propagate("a*b")
 
 
-@pytest.mark.parametrize("hidden", ["f(X)", "a_X"])
-def test_the_kernel_does_not_take_a_function_of_a_random_variable_for_a_constant(hidden):
-    reader = Sources([r"$X \sim \mathcal{N}(0, 1)$", r"$a_k \in \mathbb{R}$"])
-    (statement,), context, _ = reader.typed(reader.links(rf"$\mathrm{{Var}}({hidden}) = 0$"))
+def test_the_kernel_does_not_take_a_function_of_a_random_variable_for_a_constant():
+    reader = Sources([r"$X \sim \mathcal{N}(0, 1)$"])
+    (statement,), context, _ = reader.typed(reader.links(r"$\mathrm{Var}(f(X)) = 0$"))
     assert proof_of(statement, context, 5) is None

@@ -49,8 +49,10 @@ def applied(parser: Parser) -> Node:
             raise Unreadable(f"{name} over a set is not computed")
         return _of_list(name, arguments) if symbol("…") in arguments else function(name, *arguments)
     if name in ("softmax", "vec", "diag") and parser.peek() == "(" and not exponent:
-        # In softmax(x)_i, the subscript picks an entry of the result.
-        return parser.postfix(function(name, parser.nested_primary()))
+        inner = parser.nested_primary()
+        if inner.kind == "element":  # in softmax(x)_i, the subscript picks an entry of the result
+            return parser.postfix(Node("element", (function(name, inner.args[0]), *inner.args[1:])))
+        return parser.postfix(function(name, inner))
     argument, outer = _operand(parser, start)
     if name == "log":
         for other in (2, 10):

@@ -197,7 +197,10 @@ def moments(random):
         (f"Cov({a}*x, {b}*x + y) = {a}*P*{b}^T", f"Cov({a}*x, {b}*x + y) = {b}*P*{a}^T"),
         (f"Var(y^T*{a}*y) = trace({a}*P*({a} + {a}^T)*P)", f"Var(y^T*{a}*y) = 2*trace({a}*P*{a}*P)"),
         (f"E[y*y^T*{a}*y*y^T] = P*({a} + {a}^T)*P + trace({a}*P)*P", f"E[y*y^T*{a}*y*y^T] = 3*P*{a}*P"),
-        (r"$\mathrm{Var}(f(v^\top u) v^\top y) = f(v^\top u)^2 v^\top P v$", r"$\mathrm{Var}(f(v^\top y)) = 0$"),
+        (
+            r"$\mathrm{Var}(f(v^\top u) v^\top y) = f(v^\top u)^2 v^\top P v$",
+            r"$\mathrm{Var}(f(v^\top y)) = 0$",
+        ),
         ("E[(x - E[x])*x^T] = P", "E[(x - E[x])*x^T] = 0"),
         (f"grad(E[{k}*v^T*x], u) = {k}*v", f"grad(E[{k}*v^T*x], u) = 0"),
         (r"$\mathbb{E}[x \mid x + y = v] = (u + v)/2$", r"$\mathbb{E}[x \mid x + y = v] = v/2$"),
