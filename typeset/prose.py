@@ -11,7 +11,7 @@ from workings.derivations.printing import escape, latex, text
 from workings.derivations.results import Result, Table
 from workings.typeset.statements import steps_of
 
-_WORD = re.compile(r"((?<![^\W\d])(?<!['’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹]*(?![\w\u0304}]))")
+_WORD = re.compile(r"((?<![^\W\d])(?<!['’\\{])[^\W\d_][\w\u0304]*?)(?=[⁰¹²³⁴-⁹ᵀᴴ]*(?![\w\u0304}]))")
 # Where "a", "A" or "I" is followed by a word, it is itself a word, unless that is one of these.
 _AFTER_A_SYMBOL = re.compile(r"(?! [^\W\d])| (and|or|is|to|by|in|of|has|wins|keeps)\b")
 _SIGN = re.compile(r" (\+|\\ensuremath\{(?:[-<>]|\\le|\\ge|\\times)\}) ")  # no line may start with one

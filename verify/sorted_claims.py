@@ -209,7 +209,7 @@ def readings(statement: Basic, context: Context, inferred: Sequence[str]) -> Ite
         shown = terms.real(name.removesuffix("()").removesuffix("_"))
         if (words := _described(sort)) and not {shown, terms.MatrixName(name)} & defined:
             groups.setdefault(words + " (inferred)" * (name in inferred), []).append(text(shown))
-    yield from (f"{', '.join(names)}: {words}" for words, names in groups.items())
+    yield from (f"{', '.join(names)}{':' * (words[0] != '∼')} {words}" for words, names in groups.items())
     for fact in context.facts:
         if isinstance(fact, Tendency):
             yield f"{text(fact.variable)} → {text(fact.target)}{fact.side * (len(fact.side) == 1)}"

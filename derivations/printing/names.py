@@ -34,6 +34,7 @@ _SIGNS = {
     "⊂": r"\subset", "⊆": r"\subseteq", "∩": r"\cap", "∪": r"\cup", "∉": r"\notin", "⊥": r"\perp",
     "‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "←": r"\leftarrow", "↦": r"\mapsto", "∅": r"\emptyset",
     "ℂ": r"\mathbf{C}", "ℯ": r"\mathrm{e}", "≃": r"\simeq", "⊗": r"\otimes", "∘": r"\circ",
+    "⊙": r"\odot", "≻": r"\succ", "⪰": r"\succeq", "ᵀ": r"^\top", "ᴴ": r"^\mathsf{H}",
 }  # fmt: skip
 _ESCAPES = (
     {character: f"\\{character}" for character in "%_&#${}"}
@@ -53,9 +54,18 @@ def _full_size(run: re.Match[str]) -> str:
     return "".join(_LOWERED[character] for character in run[0]).replace("−", "-")
 
 
+def _in_font(found: re.Match[str]) -> str:
+    """A bold or a script letter, which pdflatex has only in mathematics."""
+    plain = unicodedata.normalize("NFKC", found[0])
+    if plain in _COMMANDS:
+        return f"\\ensuremath{{\\boldsymbol{{\\{_COMMANDS[plain]}}}}}"
+    return f"\\ensuremath{{\\math{'cal' if 'SCRIPT' in unicodedata.name(found[0]) else 'bf'}{{{plain}}}}}"
+
+
 def escape(text: str) -> str:
     """LaTeX that prints `text` as it is."""
     tex = " ".join(unicodedata.normalize("NFC", text).split()).translate(str.maketrans(_ESCAPES))
+    tex = re.sub("[\U0001d400-\U0001d7ffℬℰℱℋℐℒℳℛ]", _in_font, tex)
     tex = re.sub(r'"([^"]*)"', r"``\1''", tex)
     tex = _RAISED_RUN.sub(lambda run: f"\\ensuremath{{^{{{_full_size(run)}}}}}", tex)
     tex = _LOWERED_RUN.sub(lambda run: f"\\ensuremath{{_{{{_full_size(run)}}}}}", tex)
@@ -71,6 +81,7 @@ def to_ascii(text: str) -> str:
         "-", "-", "-", "-", "|", "*", "*", "<=", ">=", "!=", "~=", "+/-", "->", "oo", "sqrt", "~", "'",
         "'", "'", '"', '"', "/", "<", "\\", "|",
     ], strict=True))  # fmt: skip
+    spelled |= {"ᵀ": "^T", "ᴴ": "^H", "∇": "grad", "∂": "d"}
     spelled |= {"⌊": "floor(", "⌈": "ceil(", "⌋": ")", "⌉": ")", "…": "...", "\u0304": "bar", "\u0302": "hat"}
     spelled |= {sign: tex[1:] for sign, tex in _SIGNS.items() if sign in "∈∫∑∏"} | _COMMANDS
     text = unicodedata.normalize("NFKD", text.translate(str.maketrans(spelled)))

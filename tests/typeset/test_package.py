@@ -188,3 +188,11 @@ def test_names_that_an_audit_has_given_up_still_give_their_formulas(study):
         assert [
             name for name in names if f"{{{kind}}}{{{name}}}" not in package.replace("{align}", "{equation}")
         ] == []
+
+
+def test_the_tutorials_chapter_on_matrices_compiles(tmp_path, pdflatex):
+    examples = Path(__file__).parents[2] / "notes" / "examples"
+    write_all(tmp_path / "formulas", latex_files(gather([examples / "estimation.py"])))
+    faults, pages = pdflatex(Path(shutil.copy(examples / "estimation-final.tex", tmp_path)))
+    assert faults == []
+    assert "takes the variance" in " ".join(pages.split())
