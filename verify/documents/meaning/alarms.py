@@ -27,6 +27,7 @@ from workings.derivations.formulas.latex.notation import ARROW, HAT, INEQUALITIE
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import EULER, INFINITY, ZERO, Node, base_of, mul, neg, nodes_of
 from workings.derivations.formulas.latex.units import DECIBEL
+from workings.derivations.formulas.sorts import Random
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
@@ -199,6 +200,8 @@ def shapes_do_not_fit(step: Exploration) -> str | None:
     )
     if any(a.text in vectors and b.text in scope.habits.matrices for a, b in pairs):
         return None  # some write vectors as rows
+    if any(isinstance(getattr(it, "sort", None), Random) for it in scope.declarations):
+        return None  # the misfit may be in how its law is read
     undeclared = trees[1].free - scope.habits.values
     return None if undeclared or step.as_declared() else step.misfit
 
@@ -208,8 +211,9 @@ def shapes_do_not_fit(step: Exploration) -> str | None:
 
 @rule(Role.BAR, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
 def unclear_extent(f: Failure) -> bool:
-    """A side, or a value that it uses, may go on in words or in another row."""
-    return f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
+    """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
+    falling = {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families  # as n(n - 1)⋯ may rise or fall
+    return falling or f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
 
 
 @rule(Role.BAR, r"\chapter{A} \[ q = 1 - p \] \chapter{B} \[ y = p + p^2 = pq \]")
@@ -243,7 +247,8 @@ def new_definition(f: Failure) -> bool:
         return False
     if f.uses and (is_name(f.left) or is_name(f.right)):
         large = not f.numbers and 2 * max(f.left.size, f.right.size) >= SMALLEST_RESTATED
-        again = not f.numbers and (f.follows or not f.first or f.position.restated)
+        worked = not f.numbers and max(f.left.size, f.right.size) >= SMALLEST_LATER  # and no mere value
+        again = worked and (f.follows or not f.first or f.position.restated)
         return not f.self_contained and not (again and (large or f.follows))
     return f.first and is_name(f.left) and f.left.kind not in ("mean", "cov")
 
@@ -343,6 +348,8 @@ def mass_is_not_one(f: Failure) -> Mend | None:
 def row_does_not_follow(f: Failure) -> Mend | None:
     """It would follow from the row before after one small edit."""
     if not (given := f.attempt.premise) or f.attempt.result.status is not Status.FAILS:
+        return None
+    if given.sides[0] is f.left and is_name(f.left):  # a new value
         return None
     before = set[str]().union(*map(f.meaning.atoms, given.sides))
     same = set[str]().union(*f.attempt.atoms) - {PLUS_OR_MINUS.text} == before
@@ -469,7 +476,7 @@ def letter_astray(f: Failure) -> Mend | None:
     (name,) = f.odd
     side = int(name in f.attempt.atoms[1])
     letters = Counter(node.text for node in f.attempt.written[side].walk() if node.kind == "sym")
-    if letters[name] > 1 or f.knowledge.is_constrained(name):
+    if letters[name] != 1 or " " in name or f.knowledge.is_constrained(name):
         return None
 
     def exchanges(mend: Mend) -> bool:
@@ -766,7 +773,10 @@ def idempotent(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ q = (W a + b)^T (W a - b) = a^T W W a - b^T b + a^T W^T b - b^T W^T a \]")
 def symmetric(f: Failure) -> bool:
     """It holds if its matrices are symmetric."""
-    return not f.attempt.all_declared and f.attempt.holds_for_special_matrices()
+    old, new = (f.mend.edit.old, f.mend.edit.new) if f.mend else (None, None)
+    entries = isinstance(old, terms.Entry) and isinstance(new, terms.Entry)
+    turned = old is not None and new is not None and entries and new.args == (old.args[0], *old.args[:0:-1])
+    return not f.attempt.all_declared and (turned or f.attempt.holds_for_special_matrices())
 
 
 @rule(Role.EXCUSE, r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]")
