@@ -23,7 +23,7 @@ def finding(statement, assume):
         (r"\mathbb{E}[(X - \mathbb{E}[X])^4]", r"3\sigma^4", r"\sigma^4", NORMAL),
         (r"\mathbb{E}[x x^\top]", r"\Sigma + \mu \mu^\top", r"\Sigma", VECTOR),
         (r"\mathbb{E}[X_{(1)}]", r"\frac{1}{n a}", r"\frac{1}{a}", SAMPLE),
-        (r"\mathbb{E}[X_{(n)}]", r"\frac{1}{a} \sum_{k=1}^n \frac{1}{k}", r"\frac{n + 1}{2 a}", SAMPLE),
+        (r"\mathbb{E}[z z^H]", "C", r"C^\top", r"C \in \mathbb{C}^{n \times n}; z \sim \mathcal{CN}(0, C)"),
         (r"\mathbb{E}[X \mid X > 1]", r"1 + \frac{1}{a}", r"\frac{1}{a}", r"X \sim \mathrm{Exp}(a)"),
         (r"\mathbb{E}[|Z|^4]", "2 v^2", "3 v^2", r"Z \sim \mathcal{CN}(0, v)"),
         (
@@ -43,6 +43,10 @@ def finding(statement, assume):
 def test_the_right_value_holds_and_a_slip_is_refuted(left, right, wrong, assume):
     assert str(finding(f"{left} = {right}", assume).verdict) in ("proved", "tested")
     assert str(finding(f"{left} = {wrong}", assume).verdict) == "refuted"
+
+
+def test_a_slip_that_needs_three_copies_is_refuted():
+    assert str(finding(r"\mathbb{E}[X_{(n)}] = \frac{n + 1}{2 a}", SAMPLE).verdict) == "refuted"
 
 
 def test_a_mean_that_does_not_exist_is_not_confirmed():

@@ -156,7 +156,7 @@ class _Mean:
 
     def _blurred(self, value: Value, error: float, scale: float) -> Value:
         self.accuracy.scale = max(self.accuracy.scale, scale)
-        return balls.add(value, arb(0, error + _SLACK * scale))
+        return _widened(value, error + _SLACK * scale)
 
     def _by_moments(self, body: Expr, variables: Variables) -> Value | None:
         polynomials = Polynomials(list(variables))
@@ -179,7 +179,7 @@ class _Mean:
             return mean
         scale = sum(abs(complex(balls.ball(part))) for part in parts)
         self.accuracy.scale = max(self.accuracy.scale, scale)
-        return balls.add(mean, arb(0, 1e-28 * (scale + polynomials.rounded)))
+        return _widened(mean, 1e-28 * (scale + polynomials.rounded), any(key[-1] for key in coefficients))
 
     def _moment(self, law: Stated, power: int) -> Value:
         if law.family == GAUSSIAN:  # centred, so it counts the ways to pair the factors off
@@ -198,6 +198,8 @@ class _Mean:
             return mean
         if len(variables) > 1 and (mean := mean_of_bell(body, variables)) is not None:
             return mean
+        if len(variables) > 1 and (fewer := _without_a_normal(body, variables)) is not None:
+            return self._continuous(fewer, variables, chance)
         if sympy.I in terms.parts_of(body):
             parts = [self._continuous(part, variables, chance) for part in _real_parts(body)]
             return balls.add(parts[0], balls.multiply(acb(0, 1), parts[1]))
@@ -245,6 +247,11 @@ class _Mean:
         return arb(float(values.mean()), _DEVIATIONS * math.sqrt(squares.sum()) / count)
 
 
+def _widened(value: Value, radius: float, is_complex: bool = False) -> Value:
+    error = arb(0, radius)
+    return balls.add(value, acb(error, error) if is_complex or isinstance(value, acb) else error)
+
+
 def _constant(formula: Basic) -> Any:
     return Evaluator({}).value(formula)
 
@@ -279,6 +286,16 @@ def _without_counts(body: Expr, variables: Variables) -> Expr:
                 )
             )
     return body
+
+
+def _without_a_normal(body: Expr, variables: Variables) -> Expr | None:
+    """Gauss's rule of two points is exact for a cubic in a normal variable."""
+    for x, law in variables.items():
+        parent = any(x in leaves(part) for other in variables.values() for part in other.parameters)
+        if law.family == GAUSSIAN and not parent and degree(body, x) <= 3:
+            node = sympy.sqrt(law.parameters[1])
+            return times(S.Half, terms.plus(*(terms.substituted(body, {x: at}) for at in (node, -node))))
+    return None
 
 
 def _decided(node: Any) -> Basic | None:

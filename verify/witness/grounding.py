@@ -84,7 +84,9 @@ class Grounding:
             raise Unreachable
         parts = (value.real, value.imag) if isinstance(value, acb) else (value,)
         self.rounded |= not isinstance(node, Centre) and not all(part.is_exact() for part in parts)
-        first, *second = (Rational(f"{float(part):.15g}") for part in parts)
+        first, *second = (
+            balls.rational(part) if part.is_exact() else Rational(f"{float(part):.15g}") for part in parts
+        )
         return plus(first, *(times(part, sympy.I) for part in second))
 
     def _whole(self, node: Basic) -> int:
@@ -143,7 +145,7 @@ class Grounding:
 
     def _centred(self, name: str, covariance: list[list[Expr]], is_complex: bool) -> list[Expr]:
         """Lz, where the covariance is LDLᴴ and z has independent entries with the variances D."""
-        rest = [[sympy.expand_mul(entry.doit()) for entry in row] for row in covariance]
+        rest = [[sympy.expand(entry.doit()) for entry in row] for row in covariance]
         sums: list[list[Expr]] = [[] for _ in rest]
         for j, column in enumerate(rest):
             if (variance := column[j]).is_negative or (variance == 0 and any(column[j:])):
@@ -159,7 +161,7 @@ class Grounding:
                 share = rest[i][j] / variance
                 sums[i] += [z if share == 1 else times(share, z)] * (share != 0)
                 if i > j:
-                    rest[i] = [sympy.expand_mul(a - share * b) for a, b in zip(rest[i], column, strict=True)]
+                    rest[i] = [sympy.expand(a - share * b) for a, b in zip(rest[i], column, strict=True)]
         return [plus(*parts) for parts in sums]
 
     def _shares(self, name: str, weights: list[Expr], count: Expr | None) -> list[Expr]:
