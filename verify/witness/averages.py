@@ -331,7 +331,7 @@ def _by_sides(test: Any) -> Basic:
 
 def _discrete_equation(body: Any, variables: Variables) -> Basic | None:
     """The equation that a body is the indicator of, if it is in discrete variables alone."""
-    if not (body.is_Piecewise and [pair.args[0] for pair in body.args] == [1, 0]):
+    if not _is_indicator(body):
         return None
     event = body.args[0].args[1]
     return event if event.is_Equality and all(variables[x].discrete for x in leaves(event)) else None
@@ -388,15 +388,33 @@ def _moment(law: Stated, power: int) -> Value:
 def _integrated(body: Expr, variables: tuple[tuple[Symbol, Stated], ...]) -> tuple[float, float, float]:
     """The integral over the densities, its error, and the integral of its size."""
     parts = [terms.mapped(body, _decided)]
+    is_chance = all(part.is_Number or _is_indicator(part) for part in _factors(body))
     for x, law in reversed(variables):
         kind, inside = sympy.Sum if law.discrete else sympy.Integral, terms.plus(*parts)
         parts = [
             built(kind, times(inside, formula.doit()), built(sympy.Tuple, x, lower.doit(), upper.doit()))
-            for lower, upper, formula in conventions.pieces(law, x)
+            for lower, upper, formula in _ranges(law, x, is_chance and len(variables) > 1)
         ]
     value, error, scale = np.sum([prepare(part).operator(part)({}, 1) for part in parts], axis=0)[:, 0]
     if math.isinf(value):
         raise _Diverges
     if not (math.isfinite(value) and error <= 1e-7 * scale):
         raise _Unsettled
-    return float(value), float(error), float(scale)
+    return float(value), float(error) + 1e-30 * is_chance, float(scale)
+
+
+def _ranges(law: Stated, x: Symbol, trimmed: bool) -> list[tuple[Expr, Expr, Expr]]:
+    """A normal law has under 1e-30 of its mass beyond 12 deviations, where quadrature is slow."""
+    pieces = conventions.pieces(law, x)
+    if not (trimmed and law.family == GAUSSIAN):
+        return pieces
+    reach = 12 * sympy.sqrt(law.parameters[1])
+    return [(-reach, reach, pieces[0][2])]
+
+
+def _factors(body: Expr) -> list[Expr]:
+    return [part for factor in body.args for part in _factors(factor)] if body.is_Mul else [body]
+
+
+def _is_indicator(body: Any) -> bool:
+    return bool(body.is_Piecewise and [pair.args[0] for pair in body.args] == [1, 0])
