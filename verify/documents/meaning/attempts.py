@@ -224,7 +224,8 @@ class Attempt:
 
     def _has_no_value(self) -> bool:
         """Whether balls deny a value to an integral or a limit among numbers, which floats may just miss."""
-        if self.meaning.free or self.meaning.kinds.isdisjoint(("int", "lim")):
+        cancels = "int" in self.meaning.kinds and ZERO in self.written
+        if self.meaning.free or not (cancels or "lim" in self.meaning.kinds):
             return False
         with ctx.workprec(BITS):
             try:
@@ -235,7 +236,7 @@ class Attempt:
             except Unknown:  # as the two halves of a pole cancel, and a wave repeats at the points of a limit
                 waves = "lim" in self.meaning.kinds and not self.meaning.kinds.isdisjoint(("sin", "cos"))
                 return (waves and "infinity" in self.meaning.kinds) or (
-                    ZERO in self.written and {"int", "div"} <= self.meaning.kinds
+                    cancels and "div" in self.meaning.kinds
                 )
         return False
 

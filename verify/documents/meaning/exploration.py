@@ -66,7 +66,9 @@ class Exploration:
     def run(self) -> Attempt | None:
         """Try the usual reading, then each single departure from it, then the readings of final dots."""
         scope = self.site.scope
-        if scope.beyond_reals and self.as_declared():
+        # What holds for any law holds for the stated one, and is far quicker to try.
+        habits = scope.habits if scope.beyond_reals else None
+        if habits and (scope.complete or habits.matrices or habits.complex) and self.as_declared():
             return self.found
         if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
@@ -77,9 +79,13 @@ class Exploration:
                 self._attempt(Reading(frozenset({name})), trees, Expansion(trees, {}))
                 for name, trees in closings(left, right)
             )
-        if not self.found and scope.complete and not scope.beyond_reals:
+        if not self.found and (scope.complete or (scope.beyond_reals and self._averages)):
             self.as_declared()
         return self.found
+
+    @property
+    def _averages(self) -> bool:
+        return any(side.tree and not side.tree.kinds.isdisjoint(("mean", "cov")) for side in self.sides)
 
     def as_declared(self) -> bool:
         """Try the step as it stands, read in the light of the declarations."""
@@ -94,10 +100,11 @@ class Exploration:
         left, right = (ChainSide(side.pieces, habits).tree for side in self.sides)
         if left is None or right is None:
             return False
-        averaged = not (left.kinds | right.kinds).isdisjoint(
-            ("mean", "cov")
-        )  # a law may hold the other letters
-        if not scope.complete and not averaged and (far_apart((left, right)) or cannot_hold((left, right))):
+        if (
+            not scope.complete
+            and not self._averages
+            and (far_apart((left, right)) or cannot_hold((left, right)))
+        ):
             return False
         return self._tried_as(SortedAttempt, Reading(), (left, right), Expansion((left, right), {}))
 
