@@ -105,7 +105,7 @@ class Optimum(Question):
         return Gap(f"no place was found at which {text(self.node)} is attained")
 
     def _places(self) -> Iterator[Basic]:
-        from workings.verify.answers.search import candidates  # which asks claims in its turn
+        from workings.verify.answers.solvers import candidates  # they are slow to load
 
         kind = sympy.core.symbol.Str("argmin" if self.is_least else "argmax")
         for found in candidates(built(Extremum, *self.node.args[:3], kind), self.context, []):

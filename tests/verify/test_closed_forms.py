@@ -8,7 +8,7 @@ from workings.derivations.answers.solver import Candidate
 from workings.derivations.printing import text
 from workings.numeric.waves import wave_integral
 from workings.verify import ClosedForm, Derivation, derive, diff, subs
-from workings.verify.answers import search
+from workings.verify.answers import search, solvers
 from workings.verify.claims import Settings
 from workings.verify.results import check_results, results_in
 
@@ -42,7 +42,7 @@ def test_with_no_closed_form_it_says_so_and_gives_the_number():
 
 
 def test_a_wrong_candidate_is_withheld(monkeypatch):
-    monkeypatch.setattr(search, "SOLVERS", [lambda ask, context: iter([Candidate(sympy.S.One)])])
+    monkeypatch.setattr(solvers, "SOLVERS", [lambda ask, context: iter([Candidate(sympy.S.One)])])
     with pytest.raises(Unsolved, match="1 is withheld, being refuted"):
         search._answered(search.read_question("Integral(x, (x, 0, a))", []), Settings())
 
@@ -114,3 +114,7 @@ def test_a_closed_form_is_a_result_with_its_title_and_steps():
     (finding,) = check_results(results)
     assert (finding.verdict, finding.title, text(results["area"][0].symbol)) == ("proved", "An area", "Z")
     assert results["area"][0].steps
+
+
+def test_a_law_may_stand_among_the_assumptions():
+    assert derive("X^2", assume=["X ~ Normal(0, s)", "s > 0"]).named is not None

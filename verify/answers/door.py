@@ -7,6 +7,7 @@ from sympy import Basic
 
 from workings.derivations.errors import InputError, NoInverse
 from workings.derivations.formulas import terms
+from workings.derivations.formulas.latex.sentences import is_latex
 from workings.derivations.goals import Sources, listed
 from workings.derivations.laws import problem_of
 from workings.numeric.compiled import Values
@@ -39,6 +40,8 @@ def derive(
     power, where `assume` says "x -> 0" or the like. Raises `InputError` for bad input, and `Unsolved` if no
     answer passes its checks. `seconds` only stops a stage that hangs.
     """
+    if not given and (laws := [item for item in listed(assume) if _is_plain_law(item)]):
+        given, assume = laws, [item for item in listed(assume) if item not in laws]
     if order is None and _asks_for_a_law(expression, given, assume):
         try:
             law = derive_law(expression, given, assume, event, values, seed=seed, seconds=seconds)
@@ -51,6 +54,10 @@ def derive(
         raise InputError(f"the order of a series is a whole number, not {order!r}")
     settings = Settings(seed if isinstance(seed, int) else int(generator(seed).integers(2**32)), seconds)
     return closed_form(expression, [*listed(given or ()), *listed(assume)], values, settings, title, order)
+
+
+def _is_plain_law(item: Any) -> bool:
+    return isinstance(item, str) and "~" in item and not is_latex(item)
 
 
 def _asks_for_a_law(expression: Any, given: Any, assume: Any) -> bool:

@@ -1,56 +1,32 @@
 """Tries the solvers in turn, and keeps the first candidate that holds against the expression as written."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import sympy
-from sympy import Basic, Symbol
+from sympy import Symbol
 
 from workings.derivations.answers import (
-    calculus,
-    matrix_forms,
-    matrix_optima,
-    probability,
     recurrences,
-    scalar_optima,
     series,
 )
-from workings.derivations.answers.solver import Candidate, Solver
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
-from workings.derivations.formulas.context import Context
 from workings.derivations.goals import Sources
 from workings.derivations.printing import text
 from workings.numeric.compiled import Values
 from workings.numeric.worker import Stopped, checkpoint, run
-from workings.verify.answers import written_out
 from workings.verify.answers.checks import evidence_for, under
 from workings.verify.answers.closed_form import ClosedForm
+from workings.verify.answers.solvers import candidates
 from workings.verify.answers.values import Setting, read_settings
 from workings.verify.claims import Settings
 from workings.verify.evidence import judge
 from workings.verify.verdict import Verdict
 
-SOLVERS: list[Solver] = [
-    matrix_forms.solve,
-    matrix_optima.solve,
-    written_out.solve,
-    probability.solve,
-    calculus.solve,
-    scalar_optima.solve,
-    series.solve,
-    recurrences.solve,
-]
-
 _MOST_CANDIDATES = 6
-_OPERATORS = (
-    *(sympy.Integral, sympy.Limit, sympy.Derivative, terms.Extremum, terms.Between),
-    *(terms.Mean, terms.Variance, terms.Covariance, terms.Probability, terms.Likelihood),
-    *(terms.Gradient, terms.Hessian, terms.Divergence, terms.Curl, terms.Laplacian),
-)
 
 
 def closed_form(
@@ -90,22 +66,6 @@ def read_question(expression: Any, assume: list[Any]) -> ClosedForm:
         name, (formula, reader.declarations) = name or formula, sequence
     (formula,), context, _ = reader.typed([formula])
     return ClosedForm(formula, formula, context, name=name, assume=tuple(assume))
-
-
-def candidates(ask: Basic, context: Context, doubts: list[str]) -> Iterator[Candidate]:
-    """What the solvers propose. `doubts` gains the reasons for which they gave up."""
-    for solver in SOLVERS:
-        try:
-            yield from solver(ask, context)
-        except Unsolved as why:
-            doubts.append(str(why))
-        except InputError:
-            raise
-        except Exception as error:  # SymPy gives up on an odd formula by raising almost anything
-            doubts.append(f"a solver stopped with {type(error).__name__}: {' '.join(str(error).split())}")
-    expanded = context.expanded(ask)
-    if terms.is_typed(expanded) and terms.kinds(expanded).isdisjoint((*_OPERATORS, terms.Call, sympy.Sum)):
-        yield Candidate(expanded)
 
 
 def _answered(asked: ClosedForm, settings: Settings) -> ClosedForm:
