@@ -44,7 +44,7 @@ def _common(
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    from workings.derivations.printing.names import to_ascii
+    from workings.derivations.printing.lettering import to_ascii
 
     assert isinstance(error, UnicodeEncodeError)
     return to_ascii(error.object[error.start : error.end]), error.end

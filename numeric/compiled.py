@@ -16,7 +16,7 @@ from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.reading import as_expression
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.formula import Formula, prepare
-from workings.numeric.evaluation.floats.survey import Survey
+from workings.numeric.evaluation.floats.survey import QuietRuns
 
 Values: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # by symbol or by name, or texts such as "s=2"
 
@@ -85,20 +85,22 @@ class Compiled:
             return self.expression
         return Piecewise(*self.expression.args, (S.NaN, True), evaluate=False)
 
-    def _surveys(self, columns: Columns, size: int) -> dict[Formula, Survey]:
+    def _surveys(self, columns: Columns, size: int) -> dict[Formula, QuietRuns]:
         """For a long array, the branches that are mostly safe in float64, judged on a share of its points."""
         if size < 16 * _SURVEYED or len(columns) != 1:
             return {}
         ((symbol, x),) = columns.items()
         grid = np.unique(x[:: size // _SURVEYED])
         surveys = {
-            formula: Survey(formula, grid[rows])
+            formula: QuietRuns(formula, grid[rows])
             for formula, rows, count in self._parts({symbol: grid}, grid.size)
             if formula.symbols and formula.is_smooth and not formula.is_open and count > 3
         }
         return {formula: survey for formula, survey in surveys.items() if survey.coverage > 0.7}
 
-    def _quick(self, formula: Formula, survey: Survey | None, part: Columns, size: int) -> tuple[Any, Index]:
+    def _quick(
+        self, formula: Formula, survey: QuietRuns | None, part: Columns, size: int
+    ) -> tuple[Any, Index]:
         if formula.is_open:
             return math.nan, np.arange(size)
         return survey.quick(part[self.symbols[0]]) if survey else formula.quick(part, size)

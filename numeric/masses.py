@@ -21,7 +21,7 @@ _MOST = 2**23
 _SAME = 1e-15
 
 
-class Tail:
+class MassTail:
     """The masses of a family from the index `first` on, going one `way` to the index `last`."""
 
     def __init__(self, atom: Atom, first: float, last: float, way: int) -> None:
@@ -101,7 +101,7 @@ class Masses:
     """Distinct `places` in ascending order, with their `masses`, and any `tails`."""
 
     def __init__(self, atoms: Iterable[Atom]) -> None:
-        self.tails: list[Tail] = []
+        self.tails: list[MassTail] = []
         self.limits: list[float] = []  # where the places of a family lead, if the table stops short
         found = [np.empty((2, 0))]
         for atom in atoms:
@@ -144,7 +144,7 @@ class Masses:
             if math.isnan(bulk) or spent or (seen and not masses[-16:].any()) or done >= _MOST:
                 break
             if _TABLE <= done < count and bulk < 64 * previous:
-                self.tails.append(Tail(atom, first + way * done, last, way))
+                self.tails.append(MassTail(atom, first + way * done, last, way))
                 break
             previous = bulk
         if done < count < math.inf:

@@ -29,7 +29,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|#\w.*)", re.IGNORECASE)
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """The cells on one line of a file, stripped, without the empty ones at its end."""
 
     line: int
@@ -42,10 +42,10 @@ class Rows:
 
     path: Path
     separator: str
-    title: list[Row]
-    body: list[Row]
+    title: list[FileRow]
+    body: list[FileRow]
 
-    def fault(self, row: Row, cause: str) -> InputError:
+    def fault(self, row: FileRow, cause: str) -> InputError:
         """An error that names the file and the line."""
         return InputError(f"{self.path}, line {row.line}: {cause}")
 
@@ -75,13 +75,13 @@ def read_rows(path: str | PathLike[str]) -> Rows:
     return Rows(path, separator, rows[:first], rows[first:])
 
 
-def _split(text: str, separator: str) -> Iterator[Row]:
+def _split(text: str, separator: str) -> Iterator[FileRow]:
     lines = (
         "\n" if _REMARK.match(line) or line.lower().startswith(("sep=", '"sep=')) else line
         for line in io.StringIO(text)
     )
     if separator == " ":
-        yield from (Row(number, cells) for number, line in enumerate(lines, 1) if (cells := line.split()))
+        yield from (FileRow(number, cells) for number, line in enumerate(lines, 1) if (cells := line.split()))
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for fields in reader:
@@ -89,10 +89,10 @@ def _split(text: str, separator: str) -> Iterator[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield Row(reader.line_num, cells)
+            yield FileRow(reader.line_num, cells)
 
 
-def _width(rows: Sequence[Row]) -> int:
+def _width(rows: Sequence[FileRow]) -> int:
     """The commonest number of cells. The lower rows win a tie, as titles stand above."""
     widths = Counter(len(row.cells) for row in reversed(rows))
     return max(widths, key=widths.__getitem__, default=0)
@@ -123,11 +123,11 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("−", "-").strip("()[] ")
 
 
-def _is_data(row: Row) -> bool:
+def _is_data(row: FileRow) -> bool:
     return any(_NUMBER.fullmatch(_plain(cell)) or _MISSING.fullmatch(cell) for cell in row.cells)
 
 
-def _locate(table: Rows, layouts: Sequence[Sequence[str]]) -> tuple[list[Row], dict[str, int]]:
+def _locate(table: Rows, layouts: Sequence[Sequence[str]]) -> tuple[list[FileRow], dict[str, int]]:
     """The rows of data, and the column that holds each name."""
     rows = table.title + table.body
     for index, header in enumerate(rows[:_SAMPLE]):
@@ -156,7 +156,7 @@ def _locate(table: Rows, layouts: Sequence[Sequence[str]]) -> tuple[list[Row], d
     raise table.fault(data[0], f"found {width} column{'s' * (width > 1)}, and no header that names {wanted}")
 
 
-def _names(header: Row, width: int) -> list[str]:
+def _names(header: FileRow, width: int) -> list[str]:
     """The cells "X (px)" and "x_1" name the columns x and x1. NumPy puts a # before the names."""
     cells = header.cells[header.cells[0] == "#" and len(header.cells) > width :]
     return [re.sub(r"[(\[].*|[\W_]", "", cell.casefold()) for cell in cells]
@@ -177,7 +177,7 @@ def _labels(names: Sequence[str], layout: Sequence[str]) -> Sequence[str] | None
     return whole[0] if len(whole) == 1 else None
 
 
-def _first_data(rows: Sequence[Row]) -> int | None:
+def _first_data(rows: Sequence[FileRow]) -> int | None:
     """Where the numbers start, under any titles and a header of unknown names."""
     top = rows[:_SAMPLE]
     first = next((index for index, row in enumerate(top) if _is_data(row)), None)
@@ -200,14 +200,14 @@ def _first_data(rows: Sequence[Row]) -> int | None:
     return first
 
 
-def _check_widths(table: Rows, rows: Sequence[Row], width: int) -> None:
+def _check_widths(table: Rows, rows: Sequence[FileRow], width: int) -> None:
     """A number past the last column shows that a comma split a value. A remark there does no harm."""
     for row in rows:
-        if _is_data(Row(row.line, row.cells[width:])):
+        if _is_data(FileRow(row.line, row.cells[width:])):
             raise table.fault(row, f"{len(row.cells)} cells where the table has {width} columns")
 
 
-def _check_commas(table: Rows, cells: Sequence[tuple[Row, str]]) -> None:
+def _check_commas(table: Rows, cells: Sequence[tuple[FileRow, str]]) -> None:
     """Refuse commas in numbers, unless they can only be decimal marks."""
     commas = [(row, cell) for row, cell in cells if "," in cell]
     if commas and (

@@ -26,7 +26,7 @@ from workings.typeset.values import conditions_at, described, point_of, require_
 from workings.verify.arguments import explained
 from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS
-from workings.verify.results import check_results, results_in
+from workings.verify.result_claims import check_results, results_in
 from workings.verify.targets import claims_in, run_file
 from workings.verify.verdict import Finding, Verdict
 

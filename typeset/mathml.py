@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from workings.derivations.printing.boxes import AFTER_OPERATOR, Box, Fence, Row, Script, has_cases, row
 from workings.derivations.printing.breaking import is_kind, opened, runs
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.tex import tex, width
 
 _WIDEST = 34  # ems; a wider part is opened up, and a narrower one that overflows a phone scrolls

@@ -16,8 +16,8 @@ from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.laws.law import Law
 from workings.derivations.printing import escape, significant, text
 from workings.derivations.printing.formulas import Style
-from workings.derivations.printing.names import to_ascii
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.lettering import to_ascii
+from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.tex import tex
 from workings.derivations.results import Table
 from workings.typeset.appendix import appendix, caption, key_of, label_of

@@ -14,7 +14,7 @@ from workings.derivations.formulas.latex.groups import Group, Item, nested
 from workings.derivations.formulas.latex.tokens import Token, balanced, spelled
 from workings.typeset.mathml import latex_mathml
 from workings.typeset.verdicts import nearby
-from workings.verify.documents.review import Coverage, Formula, Review
+from workings.verify.documents.review import Coverage, Review, ShownFormula
 from workings.verify.verdict import Finding, Verdict
 
 WORST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED, Verdict.ASSUMED)
@@ -76,7 +76,7 @@ class Chapter:
     """The displays under one heading."""
 
     title: str
-    formulas: list[Formula]
+    formulas: list[ShownFormula]
 
     @property
     def coverage(self) -> Coverage:
@@ -93,7 +93,7 @@ def chapters_of(review: Review) -> list[Chapter]:
     """The chapters of the documents, or the sections of one that has a single chapter, or else the files."""
     by_chapter = len({formula.passage.chapter for formula in review.formulas}) > 1
 
-    def title(formula: Formula) -> str:
+    def title(formula: ShownFormula) -> str:
         passage = formula.passage
         heading = passage.chapter if by_chapter else passage.section
         return heading or nearby(str(passage.opener.source.path))
@@ -106,7 +106,7 @@ def worst(findings: list[Finding]) -> Verdict | str:
     return min((finding.verdict for finding in findings), key=WORST_FIRST.index, default="plain")
 
 
-def lines_of(formula: Formula) -> list[Line]:
+def lines_of(formula: ShownFormula) -> list[Line]:
     """The rows of a display, each with the steps whose relation stands in it."""
     lines = [line for line in _rows(formula) if any(token.text != " " for token in line.tokens)]
     at = 0
@@ -118,7 +118,7 @@ def lines_of(formula: Formula) -> list[Line]:
     return lines
 
 
-def _rows(formula: Formula) -> Iterator[Line]:
+def _rows(formula: ShownFormula) -> Iterator[Line]:
     line, depth, skipped = Line(), 0, ""
     for token in [formula.passage.opener, *formula.passage.tokens]:
         text = token.text

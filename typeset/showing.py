@@ -61,7 +61,7 @@ def _results(target: str) -> dict[str, Result]:
         if selected("verify", "CLAIMS", target):
             raise InputError(f"{target} is a claim, not a result: run `workings check {target}`")
         raise not_found(target, "result", ("derivations", "RESULTS"))
-    from workings.verify.results import results_in
+    from workings.verify.result_claims import results_in
     from workings.verify.targets import run_file
 
     if not (found := results_in(run_file(path))):

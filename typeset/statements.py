@@ -13,9 +13,9 @@ from workings.derivations.laws.law import Atom, Law
 from workings.derivations.laws.step_names import P, given
 from workings.derivations.printing import text
 from workings.derivations.printing.boxes import Box, Word, joined, row
+from workings.derivations.printing.common_shape import common_factor
 from workings.derivations.printing.conditions import chains
 from workings.derivations.printing.formulas import Style, sides
-from workings.derivations.printing.shapes import common_factor
 from workings.derivations.results import Result, Table
 from workings.derivations.steps import Step
 from workings.typeset.abbreviations import Where, abbreviated, named_breakpoints, replaced

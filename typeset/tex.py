@@ -13,7 +13,7 @@ from workings.derivations.printing.boxes import Box, joined
 from workings.derivations.printing.conditions import chains, has_lists
 from workings.derivations.printing.digits import NUMERAL, numeral_box
 from workings.derivations.printing.formulas import Style, latex_rows
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.tex import tex, width
 from workings.derivations.results import Table
 from workings.typeset.columns import is_numeric

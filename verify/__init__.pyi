@@ -12,10 +12,10 @@ from .claims import all_of as all_of
 from .claims import assumed as assumed
 from .claims import custom as custom
 from .claims import uncheckable as uncheckable
+from .code_claims import agrees as agrees
+from .code_claims import for_all as for_all
+from .code_claims import on_examples as on_examples
 from .derivation import Derivation as Derivation
-from .functions import agrees as agrees
-from .functions import for_all as for_all
-from .functions import on_examples as on_examples
 from .random_claims import has_density as has_density
 from .random_claims import has_law as has_law
 from .random_claims import has_mean as has_mean

@@ -27,7 +27,7 @@ from workings.verify.slips.sorted_causes import natural_edits
 from workings.verify.sorted_claims import readings
 from workings.verify.verdict import Cause, Verdict, Witness
 from workings.verify.witness.showing import witness_of
-from workings.verify.witness.trying import Case, Trying
+from workings.verify.witness.trying import Example, Trying
 
 _NUDGE = 1e-13
 
@@ -35,7 +35,7 @@ _NUDGE = 1e-13
 class _Run(NamedTuple):
     """What the function gave in a case, and how far rounding its arguments may have moved that."""
 
-    case: Case
+    case: Example
     result: Any
     noise: float
 
@@ -75,7 +75,7 @@ class ArrayAgreement(Question):
                 return terms.real(name)
         return None
 
-    def _argument(self, word: str, case: Case, sizes: list[Basic]) -> Any:
+    def _argument(self, word: str, case: Example, sizes: list[Basic]) -> Any:
         if (name := self._names[word]) is None:
             raise InputError(f"the function has a parameter {word}, and the formula has no such name")
         if isinstance(name, terms.Entry):
@@ -94,7 +94,7 @@ class ArrayAgreement(Question):
         except (TypeError, ValueError):
             raise InputError(f"the function must return a number or an array, not {result!r}") from None
 
-    def _run(self, case: Case, sizes: list[Basic]) -> _Run:
+    def _run(self, case: Example, sizes: list[Basic]) -> _Run:
         _array(self.printed, case)  # the function is asked only where the formula has a value
         arguments = {word: self._argument(word, case, sizes) for word in self._names}
         random = np.random.default_rng(0)
@@ -150,7 +150,7 @@ class ArrayAgreement(Question):
         return replace(self, formula=printed)
 
 
-def _array(formula: Basic, case: Case) -> Any:
+def _array(formula: Basic, case: Example) -> Any:
     written = case.specimen.of(formula)
     with ctx.workprec(BITS):
         values = [complex(balls.ball(case.point.value(entry))) for entry in grids.entries(written)]

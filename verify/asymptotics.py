@@ -12,7 +12,7 @@ from flint import ctx, fmpq
 from sympy import Basic, Eq, Limit, S
 from sympy.core.symbol import Str
 
-from workings.derivations.answers.series import leading_term
+from workings.derivations.answers.truncated_series import leading_term
 from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import balls, sorts, terms
 from workings.derivations.formulas.balls import Undefined, Unknown
@@ -42,7 +42,7 @@ from workings.verify.slips.edits import Slip
 from workings.verify.slips.sorted_causes import natural_edits
 from workings.verify.verdict import Cause, Witness
 from workings.verify.witness.showing import witness_of
-from workings.verify.witness.trying import Case, Trying, compared
+from workings.verify.witness.trying import Example, Trying, compared
 
 _FIRST_LOOK, _MOST_CASES = 4, 12
 _STEEP = {sympy.factorial, sympy.gamma, sympy.binomial, sympy.erfc}  # shown at nearer points
@@ -80,7 +80,7 @@ class Asymptotic(Question):
                 raise Unreadable("a vector or a matrix may tend only to 0")
             self.ratio = terms.substituted(self.ratio, {self.x: terms.times(_SCALE, self.x)})
             self.variable, self.end = _SCALE, S.Zero
-        self.failure: Case | None = None
+        self.failure: Example | None = None
 
     @staticmethod
     def _named(variable: Any, used: frozenset[Basic]) -> Any:
@@ -140,7 +140,7 @@ class Asymptotic(Question):
         positive = Condition(built(sympy.Gt, self.variable, S.Zero))
         return Context(self.context.sorts, (*self.context.facts, positive))
 
-    def _tried(self, ratio: Basic, case: Case) -> tuple[str, int] | None:
+    def _tried(self, ratio: Basic, case: Example) -> tuple[str, int] | None:
         """What the ratio does and from which side, the worst first. None if that cannot be told."""
         found = []
         with ctx.workprec(BITS), suppress(Undefined, Unknown, Unreadable):
@@ -159,18 +159,18 @@ class Asymptotic(Question):
             return min(found, key=lambda pair: pair[0] in self._allowed, default=None)
         return None
 
-    def _near(self, case: Case, way: int, digits: int) -> Case:
+    def _near(self, case: Example, way: int, digits: int) -> Example:
         step = fmpq(10) ** digits
         with ctx.workprec(BITS):
             end = case.point.value(case.specimen.of(self.end))
         place = -way * step if isinstance(end, float) else balls.add(end, way / step)
         return case._replace(point=case.point.changed({(self.variable.name, ()): place}))
 
-    def _is_open(self, case: Case, way: int) -> bool:
+    def _is_open(self, case: Example, way: int) -> bool:
         """Whether the conditions still hold near the end."""
         return self.trying.admits(self._near(case, way, 12))
 
-    def _refuted(self, case: Case, trend: str, way: int) -> Evidence:
+    def _refuted(self, case: Example, trend: str, way: int) -> Evidence:
         plain = self.closed(without_orders(self.context.expanded(self.claimed)))
         if self.variable is _SCALE:
             plain = terms.substituted(plain, {self.x: terms.times(_SCALE, self.x)})
@@ -192,7 +192,7 @@ class Asymptotic(Question):
             witness = replace(witness, right=f"{witness.right} without its remainder")
         return Counterexample(witness, partial(self._confirms, case, (trend, way)), remark=remark)
 
-    def _confirms(self, case: Case, found: tuple[str, int]) -> bool:
+    def _confirms(self, case: Example, found: tuple[str, int]) -> bool:
         """The same again at twice the precision, from a point that shares no value with the first."""
         with ctx.workprec(2 * sequences.LIMIT_BITS), suppress(Undefined, Unknown):
             entries = grids.entries(case.specimen.of(self.ratio))

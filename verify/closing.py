@@ -50,7 +50,7 @@ class Closing:
     def _closed(self, node: Basic) -> Basic | None:
         if not isinstance(node, sympy.Integral | sympy.Sum | sympy.Product):
             return node if terms.bound_by(node) else None
-        from workings.derivations.answers.calculus import proposals  # most claims never load the solvers
+        from workings.derivations.answers.worked_out import proposals  # most claims never load the solvers
 
         plain = in_numbers(node, self.context)
         for candidate in proposals(*plain, patient=False) if plain else ():

@@ -26,7 +26,7 @@ from workings.verify.claims import SECONDS
 from workings.verify.evidence import judge
 from workings.verify.sampling.law_checks import Failed, LawTrial, check_law, survey
 from workings.verify.sampling.moment_checks import checked_cdf, checked_moment
-from workings.verify.sampling.parameters import require_allowed
+from workings.verify.sampling.parameter_points import require_allowed
 from workings.verify.verdict import Verdict
 
 

@@ -17,14 +17,14 @@ from workings.verify.algebra.substitution import SYMPY_ERRORS
 from workings.verify.claims import Settings
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof
 from workings.verify.proof.kernel.conclusions import proof_through_law
-from workings.verify.relations import Statement
-from workings.verify.witness.trying import Case, Trying
+from workings.verify.real_claims import Statement
+from workings.verify.witness.trying import Example, Trying
 
 _FEWEST_CASES = 3
 _SIGNS = {"is_positive": Gt, "is_nonnegative": Ge, "is_negative": Lt, "is_nonpositive": Le, "is_nonzero": Ne}
 
 
-class Outcome(NamedTuple):
+class ExpectationResult(NamedTuple):
     """What the closed forms say of a claim, and what they need beyond its assumptions."""
 
     evidence: Proof | Counterexample | None = None
@@ -45,31 +45,35 @@ class Outcome(NamedTuple):
         return Gap(trying.doubt) if trying.doubt else None
 
 
-def by_closed_forms(statement: Basic, trying: Trying, settings: Settings) -> Outcome:
+def by_closed_forms(statement: Basic, trying: Trying, settings: Settings) -> ExpectationResult:
     """The closed forms have no certificate, so they give a proof only where specimens agree."""
-    from workings.derivations.averages.calculation import without_averages  # it loads the whole law engine
+    from workings.derivations.averages.averaging import without_averages  # it loads the whole law engine
 
     try:
         worked = without_averages(statement, trying.context)
         if not worked.formula.is_Relational or terms.is_typed(worked.formula):
-            return Outcome()
+            return ExpectationResult()
         question = Statement(worked.formula, worked.known.conditions, worked.known, True)
         compared = question.examine(replace(settings, seconds=settings.seconds / 10))
     except (Unsolved, InputError, *SYMPY_ERRORS):
-        return Outcome()
+        return ExpectationResult()
     needs = " and ".join(map(text, worked.conditions))
     if isinstance(compared, Counterexample) and compared.recheck():
-        return Outcome(compared, needs)
+        return ExpectationResult(compared, needs)
     is_confirmed = len(trying.held) >= _FEWEST_CASES and not (trying.doubt or trying.held_only_at_one)
     if isinstance(compared, Proof) and worked.sure and is_confirmed and not needs:
-        return Outcome(proof_through_law(compared, worked.steps, trying.held, "working out the expectations"))
-    return Outcome(None, needs)
+        return ExpectationResult(
+            proof_through_law(compared, worked.steps, trying.held, "working out the expectations")
+        )
+    return ExpectationResult(None, needs)
 
 
-def moment_of(problem: Problem, central: bool, seed: int) -> tuple[Expr, tuple[Step, ...], list[Case]] | None:
+def moment_of(
+    problem: Problem, central: bool, seed: int
+) -> tuple[Expr, tuple[Step, ...], list[Example]] | None:
     """A mean or a variance with no law derived: one formula for all parameters, its steps, and its checks."""
     from workings.derivations.answers.probability import shortest
-    from workings.derivations.averages.calculation import without_averages
+    from workings.derivations.averages.averaging import without_averages
 
     written, known = problem.as_written, problem.assumptions
     found: dict[str, sorts.Sort] = {

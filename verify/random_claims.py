@@ -19,7 +19,7 @@ from workings.numeric.compiled import Values
 from workings.verify.claims import About, Claim, claim_of
 from workings.verify.sampling.densities import DensityQuestion, LawQuestion
 from workings.verify.sampling.numbers import NumberQuestion
-from workings.verify.sampling.parameters import require_allowed
+from workings.verify.sampling.parameter_points import require_allowed
 from workings.verify.sampling.questions import RandomQuestion, Setup
 
 

@@ -21,22 +21,22 @@ from workings.derivations.formulas.real_numbers import in_numbers
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc, longhand
 from workings.derivations.formulas.unexplained import unknown_functions, unknown_symbols
 from workings.derivations.goals import Sources
-from workings.derivations.laws.conventions import stated
 from workings.derivations.laws.parameters import is_about_laws
+from workings.derivations.laws.textbook import stated
 from workings.derivations.printing import text
 from workings.verify.claims import Question, Settings, Together
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Rejection, Survey, judge
-from workings.verify.expectation_claims import Outcome, by_closed_forms
+from workings.verify.expectation_claims import ExpectationResult, by_closed_forms
 from workings.verify.optima import Optimum, extremum_in
 from workings.verify.proof.tactics.sorted_goals import proof_of
 from workings.verify.proportions import Proportion
-from workings.verify.relations import Statement
+from workings.verify.real_claims import Statement
 from workings.verify.sampling.confidence import RATE
 from workings.verify.slips.numerals import number_question
 from workings.verify.slips.sorted_causes import Inquiry
 from workings.verify.verdict import Cause, Verdict, Witness
 from workings.verify.witness.showing import witness_of
-from workings.verify.witness.trying import Case, Trying
+from workings.verify.witness.trying import Example, Trying
 
 _FIRST_LOOK = 6  # cases that are tried before a proof is sought
 _FEWEST_CASES = 3
@@ -61,10 +61,10 @@ class SortedStatement(Question):
         self.conditions = tuple(fact.statement for fact in self.context.conditions)
         self.read_as = (*readings(self.statement, self.context, self.inferred), *self.remarks)
         self._trying: Trying | None = None
-        self._failure: Case | None = None
+        self._failure: Example | None = None
         self._in_numbers: Question | None = None
         self._restated: Question | None = None
-        self._closed = Outcome()
+        self._closed = ExpectationResult()
 
     def examine(self, settings: Settings) -> Evidence:
         """A failure counts only if every name is understood. A document has its own rules for symbols."""
@@ -134,7 +134,7 @@ class SortedStatement(Question):
             self.read_as = (*readings(*found, self.inferred), *self.remarks)
 
     @property
-    def failure(self) -> Case | None:
+    def failure(self) -> Example | None:
         """The case in which it was found to fail."""
         return self._failure
 

@@ -17,7 +17,7 @@ from workings.derivations.steps import Step
 from workings.verify.adoption import known_of
 from workings.verify.checking import check
 from workings.verify.claims import SECONDS, About, Claim, Question, Together, claim_of
-from workings.verify.relations import Statement, links_of, question_about, relation, side_of
+from workings.verify.real_claims import Statement, links_of, question_about, relation, side_of
 from workings.verify.slips.numerals import is_numeral, number_question
 from workings.verify.verdict import Finding
 

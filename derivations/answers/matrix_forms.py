@@ -12,9 +12,9 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.terms import MatrixName, built, plus
-from workings.derivations.matrices import moments
+from workings.derivations.matrices import vector_moments
 from workings.derivations.matrices.determinants import known_inverse
-from workings.derivations.matrices.normal_form import NormalForm
+from workings.derivations.matrices.word_form import NormalForm
 from workings.derivations.matrices.writing import length
 from workings.derivations.steps import Step
 
@@ -98,17 +98,21 @@ def _steps(formula: Any, context: Context) -> Iterator[Step]:
         yield from _differential(
             body, variable, context, "By the product and chain rules, the differential is"
         )
-    elif isinstance(formula, moments.KINDS) and len(formula.args) > 1 + isinstance(formula, terms.Covariance):
+    elif isinstance(formula, vector_moments.KINDS) and len(formula.args) > 1 + isinstance(
+        formula, terms.Covariance
+    ):
         yield from _conditioning(formula, context)
-    elif average := next((part for part in terms.parts_of(formula) if isinstance(part, moments.KINDS)), None):
+    elif average := next(
+        (part for part in terms.parts_of(formula) if isinstance(part, vector_moments.KINDS)), None
+    ):
         yield from _centring(average, context)
 
 
 def _differential(body: Expr, variable: Any, context: Context, reason: str) -> Iterator[Step]:
     form = reader(context, True)
     change, step = form.change(body, variable)
-    shown = terms.mapped(form.written(change), {step.parts[0]: terms.Change(variable)}.get)
-    yield Step(reason, terms.Change(body), shown, role="law")
+    shown = terms.mapped(form.written(change), {step.parts[0]: terms.DifferentialOf(variable)}.get)
+    yield Step(reason, terms.DifferentialOf(body), shown, role="law")
 
 
 def _conditioning(node: Any, context: Context) -> Iterator[Step]:
@@ -123,7 +127,7 @@ def _conditioning(node: Any, context: Context) -> Iterator[Step]:
 
 def _centring(node: Any, context: Context) -> Iterator[Step]:
     form = reader(context, True)
-    noises, values = moments.Noises(form, node), dict[Basic, Basic]()
+    noises, values = vector_moments.Noises(form, node), dict[Basic, Basic]()
     for x, z in noises.letters.items():
         noise = MatrixName(f"{x.name}\u0303")
         mean = terms.substituted(noises.means[x], values) if z in noises.spreads else terms.Mean(x)

@@ -15,8 +15,8 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.terms import At, Gradient, Inverse, MatrixName, Transpose, negated, times
-from workings.derivations.matrices.algebra import Polynomial, minus, plus
-from workings.derivations.matrices.normal_form import NormalForm
+from workings.derivations.matrices.word_form import NormalForm
+from workings.derivations.matrices.words import Polynomial, minus, plus
 from workings.derivations.steps import Step
 
 

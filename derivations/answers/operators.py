@@ -26,10 +26,10 @@ from sympy.simplify.fu import TR8
 
 from workings.derivations.answers.shaping import in_cases, one_case, somewhere
 from workings.derivations.answers.standard_integrals import standard, wallis
-from workings.derivations.calculus.algebra import is_finite, line
 from workings.derivations.calculus.antiderivatives import AntiderivativeSearch
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.leading_terms import limit
+from workings.derivations.calculus.manipulations import is_finite, line
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum
 from workings.derivations.calculus.tidy import tidy

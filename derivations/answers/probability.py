@@ -8,13 +8,13 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul, S
 
-from workings.derivations.answers.calculus import proposals
 from workings.derivations.answers.operators import OPERATORS
 from workings.derivations.answers.shaping import neat
 from workings.derivations.answers.solver import Candidate
-from workings.derivations.averages.calculation import without_averages
-from workings.derivations.calculus.algebra import multiplied_out, size
+from workings.derivations.answers.worked_out import proposals
+from workings.derivations.averages.averaging import without_averages
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import multiplied_out, size
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.context import Context

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Basic, Dummy, Expr, Function, Product, S, Sum, Symbol, Tuple
 
-from workings.derivations.answers.calculus import worked_out
 from workings.derivations.answers.shaping import neat
 from workings.derivations.answers.solver import Candidate
+from workings.derivations.answers.worked_out import worked_out
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume
 from workings.derivations.formulas.context import Condition, Context, Definition

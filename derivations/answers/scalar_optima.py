@@ -8,9 +8,9 @@ from typing import Any
 import sympy
 from sympy import Basic, Derivative, Expr, S, Symbol, Tuple, oo
 
-from workings.derivations.answers.calculus import proposals
 from workings.derivations.answers.shaping import in_cases, neat, one_case, somewhere
 from workings.derivations.answers.solver import Candidate
+from workings.derivations.answers.worked_out import proposals
 from workings.derivations.calculus.decomposition import compare, refine
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.leading_terms import limit

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Mul, Piecewise, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from workings.derivations.calculus.algebra import is_finite
+from workings.derivations.calculus.manipulations import is_finite
 from workings.derivations.calculus.parameter_cases import by_cases, cases, general_position, same_formula
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy

@@ -6,8 +6,8 @@ import sympy
 from sympy import Add, Dummy, Expr, I, Mul, S, Symbol, cos, exp, gamma, oo, pi, sin, sqrt, zeta
 from sympy.simplify.fu import TR8
 
-from workings.derivations.calculus.algebra import coefficients, line, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, line, multiplied_out
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.formulas.walk import outermost

@@ -9,8 +9,8 @@ from sympy import Add, And, Basic, Expr, S, Symbol
 from workings.derivations.averages import known
 from workings.derivations.averages.means import Means, event_of, indicator, mean_of
 from workings.derivations.averages.model import Model
-from workings.derivations.calculus.algebra import gaps_within, line
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import gaps_within, line
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.terms import Mean, built, over

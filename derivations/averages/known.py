@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, besseli, binomial, exp, factorial2, gamma, log, rf, sqrt
 from sympy.functions.combinatorial.numbers import stirling
 
-from workings.derivations.calculus.algebra import coefficients, monomials
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, monomials
 from workings.derivations.laws.law import Distribution
 
 # The families with every moment, whatever their parameters.

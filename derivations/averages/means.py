@@ -10,14 +10,14 @@ from sympy import Add, Basic, Expr, Mul, Piecewise, S, Symbol, erf, erfc, sqrt
 from workings.derivations.answers.shaping import one_case
 from workings.derivations.averages import known
 from workings.derivations.averages.model import Model
-from workings.derivations.calculus.algebra import is_finite, is_open, line, multiplied_out, size
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import is_finite, is_open, line, multiplied_out, size
 from workings.derivations.calculus.parameter_cases import Sign
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.terms import Mean, Probability, built
 from workings.derivations.laws.distributions import support
 from workings.derivations.laws.engine import law_of
-from workings.derivations.laws.expectations import Calculation, expectation
+from workings.derivations.laws.expectations import MomentWorking, expectation
 from workings.derivations.laws.law import Atom, Distribution, Problem, RandomVariable
 from workings.derivations.laws.step_names import E
 from workings.derivations.steps import Step
@@ -237,7 +237,7 @@ class Means:
         return formula
 
 
-def _through_a_law(product: Expr, model: Model) -> Calculation | None:
+def _through_a_law(product: Expr, model: Model) -> MomentWorking | None:
     """The mean over the derived law of the smallest part that holds all that is random."""
     z = model.plus("ZVW", Distribution("Normal", (S.Zero, S.One)))[1]
     for part in sympy.postorder_traversal(product):

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, log
 
-from workings.derivations.calculus.algebra import gaps_within, is_infinite
+from workings.derivations.calculus.manipulations import gaps_within, is_infinite
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.laws.distributions import FAMILIES, support
 from workings.derivations.laws.law import Distribution, Piece, Problem, RandomVariable

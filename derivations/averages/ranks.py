@@ -6,9 +6,9 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Function, S, Symbol, log
 
+from workings.derivations.averages.copies import Sample
 from workings.derivations.averages.means import Means, indicator, mean_of
 from workings.derivations.averages.model import Model, ends_of
-from workings.derivations.averages.samples import Sample
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.distributions import FAMILIES, support
 from workings.derivations.laws.law import Distribution

@@ -6,8 +6,8 @@ from functools import partial
 import sympy
 from sympy import Add, Dummy, Expr, Mul, Poly, Rational, Symbol, cos, exp, sin
 
-from workings.derivations.calculus.algebra import coefficients, degree, line, multiplied_out, size
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, degree, line, multiplied_out, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import PowerTerm, terms
 from workings.derivations.calculus.substitutions import Substitution, by_substitution

@@ -11,7 +11,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol, ceiling, floor, gamma, oo
 
-from workings.derivations.calculus.algebra import (
+from workings.derivations.calculus.equations import TURN, Solution, degeneracies, roots
+from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.integrals import closed_integral
+from workings.derivations.calculus.manipulations import (
     degree,
     is_finite,
     is_infinite,
@@ -20,9 +23,6 @@ from workings.derivations.calculus.algebra import (
     size,
     summed,
 )
-from workings.derivations.calculus.equations import TURN, Solution, degeneracies, roots
-from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.integrals import closed_integral
 from workings.derivations.calculus.place import EPSILON, Place, singular
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.calculus.sums import closed_sum

@@ -5,8 +5,14 @@ from collections.abc import Callable
 import sympy
 from sympy import Dummy, Expr, Mul, S, besseli, besselk, cos, erf, exp, gamma, log, oo, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, is_infinite, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import (
+    coefficients,
+    is_infinite,
+    line,
+    monomials,
+    multiplied_out,
+)
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import PowerTerm, terms
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Dummy, E, Expr, Mul, Poly, Rational, S, Symbol, acos, cos, exp, log, pi, sin, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, line, monomials, multiplied_out
 from workings.derivations.errors import NoInverse, Unsolved
 
 # Any whole number. A periodic equation has a root for each.

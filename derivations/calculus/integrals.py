@@ -4,11 +4,11 @@ from functools import partial
 
 from sympy import Add, Expr, S, Symbol, ceiling, floor, oo
 
-from workings.derivations.calculus.algebra import coefficients, degree, is_infinite, is_open
 from workings.derivations.calculus.antiderivatives import AntiderivativeSearch
 from workings.derivations.calculus.definite import tabled
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.calculus.leading_terms import diverges, limit
+from workings.derivations.calculus.manipulations import coefficients, degree, is_infinite, is_open
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import PowerTerm, terms
 from workings.derivations.calculus.real_forms import real_form

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Dummy, Expr, Function, S, Symbol, besseli, besselk, exp, gamma, log, oo, pi, sqrt
 
-from workings.derivations.calculus.algebra import is_infinite, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import is_infinite, multiplied_out
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 from workings.derivations.errors import Unsolved

@@ -11,9 +11,9 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from sympy import Add, And, Basic, Expr, Ge, Mul, Piecewise, Pow, Rel, S, Symbol, default_sort_key, erf, erfc
 
-from workings.derivations.calculus.algebra import is_finite, is_open, size
 from workings.derivations.calculus.equations import TURN, degeneracies, roots
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import is_finite, is_open, size
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from sympy import Basic, Dummy, E, Expr, Integral, Sum, Symbol, cos
 
-from workings.derivations.calculus.algebra import multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import multiplied_out
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.multiprecision import Real, mp
 from workings.derivations.formulas.precise import value

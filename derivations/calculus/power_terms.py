@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, Mul, S, Symbol, exp, log
 
-from workings.derivations.calculus.algebra import coefficients, degree, line, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, degree, line, multiplied_out
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import real_form
 

@@ -30,8 +30,8 @@ from sympy import expand_trig as expand_angles
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction, InverseHyperbolicFunction
 from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
-from workings.derivations.calculus.algebra import multiplied_out, size
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import multiplied_out, size
 from workings.derivations.calculus.place import Place
 
 

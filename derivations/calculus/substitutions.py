@@ -7,9 +7,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Dummy, Expr, Pow, S, Symbol, cos, exp, log, sin, sqrt, tan
 
-from workings.derivations.calculus.algebra import coefficients, degree, line, size
 from workings.derivations.calculus.equations import TURN, roots
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, degree, line, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import PowerTerm
 from workings.derivations.errors import Unsolved

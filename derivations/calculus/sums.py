@@ -5,8 +5,14 @@ from itertools import pairwise
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, binomial, exp, factorial, gamma, oo, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, is_infinite, is_open, line, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import (
+    coefficients,
+    is_infinite,
+    is_open,
+    line,
+    multiplied_out,
+)
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import products
 from workings.derivations.errors import Unsolved

@@ -6,8 +6,8 @@ from functools import cache
 import sympy
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, exp, log, pi, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, degree, line, monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, degree, line, monomials, multiplied_out
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import PowerTerm
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import sympy
 from sympy import Add, Expr, Integral, Mul, S, Sum, cos, exp, gamma, log, powsimp, sin, tan
 
-from workings.derivations.calculus.algebra import is_open, multiplied_out, size
 from workings.derivations.calculus.factoring import factored, is_polynomial
+from workings.derivations.calculus.manipulations import is_open, multiplied_out, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation, real_form
 

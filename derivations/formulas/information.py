@@ -120,5 +120,5 @@ def _as_law(side: Any) -> Basic | None:
         and side.head.is_Symbol
         and set(side.separators) <= {","}
     ):
-        return terms.Law(Str(side.head.name), *side.arguments)
+        return terms.NamedLaw(Str(side.head.name), *side.arguments)
     return None

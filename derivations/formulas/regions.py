@@ -21,8 +21,8 @@ from sympy import (
     log,
 )
 
-from workings.derivations.calculus.algebra import monomials, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import monomials, multiplied_out
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.precise import holds, value
 

@@ -233,7 +233,7 @@ class Resolution:
 
     def _is_size(self, size: Expr) -> bool:
         matrices = [s for s in map(sorts.value_sort, self.sorts.values()) if isinstance(s, sorts.Matrix)]
-        typed = any(isinstance(part, terms.Block | terms.Transpose | terms.Law) for part in self.parts)
+        typed = any(isinstance(part, terms.Block | terms.Transpose | terms.NamedLaw) for part in self.parts)
         return size != 0 and (typed or bool(matrices))
 
     def _whole(self, indices: Iterable[Expr]) -> None:
@@ -357,7 +357,7 @@ def _known_call(head: Any, separators: str, arguments: list[Expr]) -> Expr | Non
         and set(separators[1:]) <= {","}
         and (name[:7] == "script " or len(name) > 2)
     ):
-        return terms.Density(terms.Law(Str(name), *arguments[1:]), arguments[0])
+        return terms.Density(terms.NamedLaw(Str(name), *arguments[1:]), arguments[0])
     if len(head.args) == 2 and name == "Q" and separators == ",":
         return shorthands.MarcumQ(head.args[1], *arguments)
     if len(head.args) == 2 and name in _BESSEL and not separators:

@@ -233,7 +233,7 @@ class MatrixName(Symbol):
         return symbol
 
 
-class Table(Symbol):
+class DrawnFamily(Symbol):
     """A specimen of an indexed family. Its value is a function of the indices."""
 
     __slots__ = ()
@@ -507,7 +507,7 @@ class Gradient(Term):
     __slots__ = ()
 
 
-class Change(Term):
+class DifferentialOf(Term):
     """A differential, dX. It stands only in the steps of a derivation."""
 
     __slots__ = ()
@@ -549,17 +549,17 @@ class Indicator(Term):
     __slots__ = ()
 
 
-class Law(Term):
-    """`Law(name, parameters...)` is a named law, with the parameters as written: 𝒩 takes a variance."""
+class NamedLaw(Term):
+    """`NamedLaw(name, parameters...)` is a named law, with the parameters as written: 𝒩 takes a variance."""
 
     __slots__ = ()
 
 
-def stats_law(name: str, parameters: Sequence[Expr]) -> Law:
+def stats_law(name: str, parameters: Sequence[Expr]) -> NamedLaw:
     """A law with the parameters of `sympy.stats`, where Normal takes a standard deviation."""
     if name == "Normal" and len(parameters) == 2:
-        return Law(Str("script N"), parameters[0], raised(parameters[1], 2))
-    return Law(Str("script N" if name == "MultivariateNormal" else f"stats {name}"), *parameters)
+        return NamedLaw(Str("script N"), parameters[0], raised(parameters[1], 2))
+    return NamedLaw(Str("script N" if name == "MultivariateNormal" else f"stats {name}"), *parameters)
 
 
 class Density(Term):

@@ -45,7 +45,7 @@ from workings.derivations.hashing.premises import (
 from workings.derivations.hashing.projection import DISTANCE, in_variable, radial_density, radial_steps
 from workings.derivations.laws import Atom, Piece
 from workings.derivations.laws.step_names import chance_of, density_of, given, within
-from workings.derivations.printing.shapes import common_factor
+from workings.derivations.printing.common_shape import common_factor
 
 Side = str  # "true" or "false": of the hypothesis; or "heavy": true, under heavy-tailed noise
 

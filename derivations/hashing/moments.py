@@ -5,8 +5,8 @@ from functools import cache
 from sympy import Add, Eq, Expr, Integral, S, Symbol
 
 from workings.derivations import Law, Result, Step, integral
+from workings.derivations.averages.copies import total_moments
 from workings.derivations.averages.model import Model
-from workings.derivations.averages.samples import total_moments
 from workings.derivations.hashing.densities import (
     AMONG_DISCS,
     NAMES,
@@ -35,7 +35,7 @@ from workings.derivations.hashing.premises import (
 from workings.derivations.hashing.weights import WIDE, prior_mass
 from workings.derivations.laws.law import Distribution
 from workings.derivations.laws.step_names import E, Var, given
-from workings.derivations.printing.shapes import common_factor
+from workings.derivations.printing.common_shape import common_factor
 
 TOTALS = {"true": Symbol("W_H", real=True), "false": Symbol("W_Hbar", real=True)}
 _PIECES = {"true": "IJ", "false": "KL"}  # the letters for the integrals of each moment

@@ -33,7 +33,7 @@ from workings.derivations.hashing.premises import (
     v,
 )
 from workings.derivations.laws import Atom, Distribution, Problem
-from workings.derivations.laws.expectations import Calculation
+from workings.derivations.laws.expectations import MomentWorking
 
 # Which of the two inner breakpoints comes first. The paper has only the wide case.
 WIDE = s2 > s1 * exp(k**2 / 4)
@@ -56,7 +56,7 @@ POINT_IN_DISC = {
 
 
 @cache
-def prior_mass() -> Calculation:
+def prior_mass() -> MomentWorking:
     """The mass of the prior as the paper prints it."""
     mass = integral(PRIOR, (sigma_e, s1, s2), domain(b, s2))
     return mass._replace(formula=together(mass.formula))  # in this form it cancels
@@ -78,7 +78,7 @@ def prior_law() -> Law:
 
 
 @cache
-def hit_chance() -> Calculation:
+def hit_chance() -> MomentWorking:
     """The chance that a clutter point falls in one disc. As in the paper, no disc is cut by the border."""
     return integral(DISC_AREA / R**2 * prior(), (sigma_e, s1, s2), domain(s2, k, R))
 

@@ -1,6 +1,6 @@
 from .engine import cases_of as cases_of
 from .engine import law_of as law_of
-from .expectations import Calculation as Calculation
+from .expectations import MomentWorking as MomentWorking
 from .expectations import expectation as expectation
 from .expectations import integral as integral
 from .law import Atom as Atom

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, S, Symbol
 
-from workings.derivations.calculus.algebra import line, multiplied_out
 from workings.derivations.calculus.decomposition import (
     Segment,
     Worked,
@@ -15,6 +14,7 @@ from workings.derivations.calculus.decomposition import (
     whole_range,
 )
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import line, multiplied_out
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sympy import Add, Dummy, Expr, Piecewise, S, Sum, Symbol, floor, oo
 
-from workings.derivations.calculus.algebra import gaps_within, line
 from workings.derivations.calculus.decomposition import Segment, overlay, sweep, total
+from workings.derivations.calculus.manipulations import gaps_within, line
 from workings.derivations.calculus.parameter_cases import by_cases
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.sums import closed_sum

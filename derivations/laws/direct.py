@@ -2,8 +2,8 @@
 
 from sympy import Add, Expr, Integer, Mul, S, Sum, Symbol, ceiling, floor, true
 
-from workings.derivations.calculus.algebra import is_infinite
 from workings.derivations.calculus.decomposition import Segment, Worked, joined, overlay, refine, total
+from workings.derivations.calculus.manipulations import is_infinite
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from sympy import Add, Expr, Integral, S, Symbol, true
 
-from workings.derivations.calculus.algebra import (
+from workings.derivations.calculus.decomposition import Worked, compare, total
+from workings.derivations.calculus.manipulations import (
     gaps_within,
     is_finite,
     is_open,
     summed,
 )
-from workings.derivations.calculus.decomposition import Worked, compare, total
 from workings.derivations.calculus.parameter_cases import Case, Elimination, by_cases, cases, same_formula
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
@@ -27,14 +27,14 @@ from workings.derivations.laws.telling import listed, worked_steps
 from workings.derivations.steps import Step
 
 
-class Calculation(NamedTuple):
+class MomentWorking(NamedTuple):
     """A formula, and the steps to it."""
 
     formula: Expr
     steps: tuple[Step, ...]
 
 
-def expectation(problem: Problem, name: Expr | None = None) -> Calculation:
+def expectation(problem: Problem, name: Expr | None = None) -> MomentWorking:
     """E(expression) as one integral over the premises, with no density derived. The steps call it E(name)."""
     side = E(problem.expression if name is None else name)
     reason = (
@@ -49,7 +49,7 @@ def expectation(problem: Problem, name: Expr | None = None) -> Calculation:
     )
 
 
-def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> Calculation:
+def integral(integrand: Any, span: tuple[Any, Any, Any], assume: Any = ()) -> MomentWorking:
     """The integral over `span`, which is (x, lower, upper). It is split at every kink and singularity."""
     known = assumed(assume)
     x = Symbol(str(span[0]), real=True)
@@ -100,7 +100,7 @@ def _outcome(
     unsolved: Expr,
     assumptions: Assumptions,
     symbols: Iterable[Symbol],
-) -> Calculation:
+) -> MomentWorking:
     def tidied(place: Place, change: Elimination) -> Worked:
         worked = compute(place, change)
         return worked._replace(value=tidy(worked.value, place))
@@ -116,4 +116,4 @@ def _outcome(
         formula=lambda worked: worked.value,
     )
     steps = tuple(step for case in found if case.result for step in explain(case.result, case.conditions))
-    return Calculation(by_cases([values(case) for case in found], unsolved), steps)
+    return MomentWorking(by_cases([values(case) for case in found], unsolved), steps)

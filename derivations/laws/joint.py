@@ -7,7 +7,7 @@ from random import Random
 
 from sympy import Basic, Expr, Ge, Gt, Le, Lt, Mod, Piecewise, Pow, S, Symbol, Tuple
 
-from workings.derivations.calculus.algebra import gaps_within, is_infinite
+from workings.derivations.calculus.manipulations import gaps_within, is_infinite
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.multiprecision import Real, mp

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sympy import And, Basic, Expr, Function, Piecewise, Symbol, Tuple, erf, erfc, true
 
-from workings.derivations.calculus.algebra import is_open, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import is_open, multiplied_out
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.terms import substituted

@@ -7,7 +7,9 @@ from typing import Any
 
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, cosh, exp, nan, oo, sinh, tanh, true
 
-from workings.derivations.calculus.algebra import (
+from workings.derivations.calculus.decomposition import total
+from workings.derivations.calculus.leading_terms import diverges
+from workings.derivations.calculus.manipulations import (
     gaps_within,
     is_finite,
     is_infinite,
@@ -17,8 +19,6 @@ from workings.derivations.calculus.algebra import (
     size,
     summed,
 )
-from workings.derivations.calculus.decomposition import total
-from workings.derivations.calculus.leading_terms import diverges
 from workings.derivations.calculus.parameter_cases import Case, Elimination, by_cases, cases, same_formula
 from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy

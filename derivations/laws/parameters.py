@@ -13,8 +13,8 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.declarations import constrained
 from workings.derivations.formulas.precise import holds
 from workings.derivations.formulas.sorts import Property
-from workings.derivations.laws import conventions
-from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
+from workings.derivations.laws import textbook
+from workings.derivations.laws.textbook import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
 from workings.derivations.printing import text
 
 AVERAGES = (terms.Mean, terms.Variance, terms.Covariance, terms.Probability, terms.Likelihood)
@@ -36,18 +36,18 @@ def with_needs(context: Context, formulas: Iterable[Basic]) -> Context:
     """Raises `InputError` for an unknown law, and for a number that is outside its parameter's range."""
     variables = variables_of(context)
     written = [sort.law for sort in variables.values()]
-    written += [part for f in formulas for part in terms.parts_of(f) if isinstance(part, terms.Law)]
+    written += [part for f in formulas for part in terms.parts_of(f) if isinstance(part, terms.NamedLaw)]
     if not written:
         return context
     known = dict(context.sorts)
     for name, sort in variables.items():
-        if conventions.stated(sort.law).family == COMPLEX_GAUSSIAN:
+        if textbook.stated(sort.law).family == COMPLEX_GAUSSIAN:
             known[name] = sorts.with_value(known[name], replace(sort.value, complex=True))
     conditions, whole = [], []
     for term in dict.fromkeys(written):
-        law = conventions.stated(term)
+        law = textbook.stated(term)
         whole += [
-            n for n in conventions.counts(law) if n.is_Symbol and _is_parameter(context.expanded(n), context)
+            n for n in textbook.counts(law) if n.is_Symbol and _is_parameter(context.expanded(n), context)
         ]
         for need in _needs(law, known):
             if not terms.leaves(expanded := context.expanded(need)) and not holds(expanded, {}):
@@ -68,13 +68,13 @@ def _is_parameter(formula: Basic, context: Context) -> bool:
 def _needs(law: Stated, known: dict[str, sorts.Sort]) -> list[Basic]:
     """A covariance matrix that is a bare name becomes positive definite in `known`."""
     if law.family not in (GAUSSIAN, COMPLEX_GAUSSIAN):
-        return list(map(_simpler, conventions.needs(law)))
+        return list(map(_simpler, textbook.needs(law)))
     variance = law.parameters[1]
     if variance.is_Symbol and isinstance(sort := known.get(variance.name), sorts.Matrix):
         if Property.SEMIDEFINITE not in sort.properties:
             known[variance.name] = replace(sort, properties=sort.properties | {Property.DEFINITE})
     elif terms.kinds(variance).isdisjoint(_OF_MATRICES):
-        return list(map(_simpler, conventions.needs(law)))
+        return list(map(_simpler, textbook.needs(law)))
     return []
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from sympy import Add, Expr, Max, Min, Mul, Symbol, true
 
-from workings.derivations.calculus.algebra import line, most_closed
+from workings.derivations.calculus.manipulations import line, most_closed
 from workings.derivations.calculus.place import Place
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.vocabulary import OrderStatistic

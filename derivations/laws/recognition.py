@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Dummy, Expr, S, Symbol, exp, gammasimp, log, oo, powsimp, sqrt
 
-from workings.derivations.calculus.algebra import coefficients, monomials, size
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import coefficients, monomials, size
 from workings.derivations.calculus.parameter_cases import general_position
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.power_terms import terms

@@ -5,9 +5,9 @@ from itertools import product
 
 from sympy import Add, Expr, Function, S, Symbol, binomial, factor_terms, sqrt, true
 
-from workings.derivations.calculus.algebra import line, multiplied_out, size
 from workings.derivations.calculus.decomposition import Segment, joined, overlay
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import line, multiplied_out, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.laws.cumulative import running_totals
 from workings.derivations.laws.direct import finished

@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from sympy import Basic, Eq, Expr, Function, Le, Lt, Symbol
 
-from workings.derivations.calculus.algebra import is_infinite
+from workings.derivations.calculus.manipulations import is_infinite
 
 P, E, Var, given = (Function(name) for name in ("P", "E", "Var", "given"))
 

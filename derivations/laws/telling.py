@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sympy import Add, Expr, Integral, Mul, Sum, Symbol, exp, factor, oo, powsimp, true
 
-from workings.derivations.calculus.algebra import coefficients, is_finite, is_open, size
 from workings.derivations.calculus.decomposition import Worked
+from workings.derivations.calculus.manipulations import coefficients, is_finite, is_open, size
 from workings.derivations.laws.distributions import support
 from workings.derivations.laws.law import Atom, Distribution, Law, Piece, Problem, RandomVariable
 from workings.derivations.laws.step_names import E, Names, Var, chance_of, density_of, given, within

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, Tuple, cos, pi, sin
 
-from workings.derivations.calculus.algebra import degree, most_closed, multiplied_out, size
 from workings.derivations.calculus.decomposition import Segment, Worked, sweep
 from workings.derivations.calculus.equations import TURN, Solution, roots
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import degree, most_closed, multiplied_out, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation
 from workings.derivations.calculus.tidy import tidy

@@ -5,8 +5,8 @@ from itertools import islice
 
 from sympy import Add, Basic, Eq, Expr, Float, Ge, Lt, acos, asin, atanh, log, preorder_traversal
 
-from workings.derivations.calculus.algebra import is_open
 from workings.derivations.calculus.decomposition import total
+from workings.derivations.calculus.manipulations import is_open
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError

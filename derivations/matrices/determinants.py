@@ -6,9 +6,9 @@ import sympy
 from sympy import Expr, S
 
 from workings.derivations.formulas.sorts import Property
-from workings.derivations.matrices.algebra import ORTHOGONAL, Algebra, Polynomial, identity, minus, plus
 from workings.derivations.matrices.grids import Misfit
 from workings.derivations.matrices.rewriting import order
+from workings.derivations.matrices.words import ORTHOGONAL, Algebra, Polynomial, identity, minus, plus
 
 _MOST_MATRICES = 24
 

@@ -361,7 +361,7 @@ _RULES: dict[type, Callable[[Shapes, Any], Shaped]] = {
     sympy.Piecewise: Shapes._cases,
     sympy.Derivative: Shapes._derivative,
     terms.Link: Shapes._relation,
-    terms.Law: Shapes._law,
+    terms.NamedLaw: Shapes._law,
     terms.Block: Shapes._block,
     terms.Norm: Shapes._norm,
     **dict.fromkeys((terms.Dot, terms.Cross), Shapes._vector_product),

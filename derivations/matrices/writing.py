@@ -8,8 +8,8 @@ from sympy import Basic, Expr, S
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import terms
-from workings.derivations.matrices.algebra import Algebra, Letter, Polynomial, minus, plus
 from workings.derivations.matrices.grids import product
+from workings.derivations.matrices.words import Algebra, Letter, Polynomial, minus, plus
 
 _MOST_FACTORED = 10  # terms, since the search for factors grows quickly
 

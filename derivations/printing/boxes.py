@@ -56,7 +56,7 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Root:
+class Radical:
     """A square root."""
 
     body: Box
@@ -78,7 +78,7 @@ class Cases:
     rows: tuple[tuple[Box, Box | None], ...]
 
 
-Box = Word | Row | Fraction | Script | Root | Fence | Cases
+Box = Word | Row | Fraction | Script | Radical | Fence | Cases
 
 PLUS = Word(" + ", " + ", "sign")
 MINUS = Word(" - ", " − ", "sign")
@@ -107,7 +107,7 @@ def binding_of(box: Box) -> Binding:
     match box:
         case Row():
             return box.binding
-        case Fraction(rule=True) | Root() | Script(above=Word() | Row() | Script() | Fence() | Root()):
+        case Fraction(rule=True) | Radical() | Script(above=Word() | Row() | Script() | Fence() | Radical()):
             return Binding.POWER
         case Cases():
             return Binding.LIST
@@ -128,7 +128,7 @@ def is_tall(box: Box) -> bool:
             return any(map(is_tall, box.items))
         case Script():
             return is_tall(box.base)
-        case Root() | Fence():
+        case Radical() | Fence():
             return is_tall(box.body)
     return True
 

@@ -13,7 +13,7 @@ from workings.derivations.printing.boxes import (
     Cases,
     Fence,
     Fraction,
-    Root,
+    Radical,
     Row,
     Script,
     Word,
@@ -67,7 +67,7 @@ def opened(box: Box, room: float, measure: Measure) -> list[Box] | None:
         case Fraction(rule=True):
             divided = Word(r" \big/ ", "/", "sign")
             return [Fence(row(bracketed(box.top, Binding.PRODUCT), divided, Fence(box.bottom)))]
-        case Root():
+        case Radical():
             return [Script(Fence(box.body), above=_HALF)]
         case Script(base=Fence()):
             *start, end = opened(box.base, room, measure) or []

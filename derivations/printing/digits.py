@@ -9,7 +9,7 @@ from sympy.core.evalf import PrecisionExhausted
 
 from workings.derivations.errors import Unsolved
 from workings.derivations.printing.boxes import NEGATIVE, TIMES, Binding, Box, Script, Word, row
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.one_line import plain
 
 _GUARD_DIGITS = 20
 NUMERAL = re.compile(r"([-+]?)(\d*\.?\d*)(?:[eE]([-+]?\d+))?")

@@ -10,8 +10,8 @@ from workings.derivations.formulas.terms import is_typed
 from workings.derivations.printing.boxes import Binding, Box, Row, Word, binding_of, has_cases, row
 from workings.derivations.printing.breaking import INDENT, is_kind, lines
 from workings.derivations.printing.layout import Layout
-from workings.derivations.printing.plain import plain
-from workings.derivations.printing.stacked import Block, stacked
+from workings.derivations.printing.one_line import plain
+from workings.derivations.printing.stacked import TextBlock, stacked
 from workings.derivations.printing.tex import tex, width
 
 Formula: TypeAlias = Basic | float | Sequence[Basic]
@@ -85,8 +85,8 @@ def latex_rows(box: Box, ems: float) -> list[str]:
 def text_lines(box: Box, columns: int, flat: bool = False) -> list[str]:
     """The box as lines of text of at most `columns` characters, where it can be broken."""
 
-    def block(part: Box) -> Block:
-        return Block((plain(part),)) if flat and not has_cases(part) else stacked(part)
+    def block(part: Box) -> TextBlock:
+        return TextBlock((plain(part),)) if flat and not has_cases(part) else stacked(part)
 
     def measure(part: Box) -> float:
         return block(part).width

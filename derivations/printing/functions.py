@@ -28,8 +28,8 @@ from workings.derivations.printing.boxes import (
     row,
 )
 from workings.derivations.printing.conditions import RELATIONS
-from workings.derivations.printing.names import name_box
-from workings.derivations.printing.terms import matrix_box, term_box
+from workings.derivations.printing.lettering import name_box
+from workings.derivations.printing.term_layout import matrix_box, term_box
 
 if TYPE_CHECKING:
     from workings.derivations.printing.layout import Layout

@@ -26,7 +26,7 @@ from workings.derivations.printing.boxes import (
     Cases,
     Fence,
     Fraction,
-    Root,
+    Radical,
     Row,
     Script,
     Word,
@@ -40,8 +40,8 @@ from workings.derivations.printing.boxes import (
 from workings.derivations.printing.conditions import RELATIONS, as_intervals, chains, has_lists
 from workings.derivations.printing.digits import numeral_box, significant
 from workings.derivations.printing.functions import CONSTANTS, applied, is_elementary, operator_box
-from workings.derivations.printing.names import escape, name_box
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.lettering import escape, name_box
+from workings.derivations.printing.one_line import plain
 
 _LONGEST_EXPONENT = 18  # characters; a longer one is set as exp(…)
 _LONGEST_FLAT = 32  # characters; a shorter denominator writes its own quotients with slashes
@@ -66,14 +66,14 @@ def _join(left: Box, right: Box) -> Word:
     if (isinstance(after, Word) and after.kind == "number") or (is_number and isinstance(after, Fraction)):
         return Word(r" \cdot ", "·", "join")
     is_letter = isinstance(after, Word) and len(after.text) == 1 and after.kind == "name"
-    if (is_number and (is_letter or isinstance(after, Root))) or (
+    if (is_number and (is_letter or isinstance(after, Radical))) or (
         (is_number or isinstance(before, Fence)) and isinstance(after, Fence)
     ):
         return Word(" ", "", "join")
     is_word = any(isinstance(end, Word) and end.tex.startswith(r"\mathit") for end in (before, after))
     is_call = isinstance(after, Fence) and not is_tall(after) and not isinstance(before, Fraction)
     is_applied = isinstance(right, Row) and right.binding == Binding.ATOM and is_letter
-    return THIN if is_word or is_call or is_applied or isinstance(before, Root) else Word(" ", " ", "join")
+    return THIN if is_word or is_call or is_applied or isinstance(before, Radical) else Word(" ", " ", "join")
 
 
 def product(factors: Sequence[Box]) -> Box:
@@ -203,7 +203,7 @@ class Layout:
         if order.is_divisor(power):
             return self._term(power)
         if exponent is S.Half:
-            return Root(self(base))
+            return Radical(self(base))
         box = self(base)
         if is_elementary(base) and exponent.is_Integer and isinstance(box, Row):
             return row(Script(box.items[0], above=self(exponent)), *box.items[1:], binding=Binding.POWER)

@@ -23,7 +23,14 @@ _NAMES = {
     terms.Divergence: "div",
     terms.At: "Subs",
 }
-_CAPITALISED = (terms.Identity, terms.Variance, terms.Covariance, terms.Probability, terms.Law, terms.Density)
+_CAPITALISED = (
+    terms.Identity,
+    terms.Variance,
+    terms.Covariance,
+    terms.Probability,
+    terms.NamedLaw,
+    terms.Density,
+)
 
 
 class _SourcePrinter(StrPrinter):

@@ -3,8 +3,18 @@
 import unicodedata
 from dataclasses import dataclass, replace
 
-from workings.derivations.printing.boxes import Box, Cases, Fence, Fraction, Root, Row, Script, Word, is_tall
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.boxes import (
+    Box,
+    Cases,
+    Fence,
+    Fraction,
+    Radical,
+    Row,
+    Script,
+    Word,
+    is_tall,
+)
+from workings.derivations.printing.one_line import plain
 
 _TALL = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "⌊": "⎢⎢⎣", "⌋": "⎥⎥⎦", "⌈": "⎡⎢⎢", "⌉": "⎤⎥⎥"}
 _TALL |= {"|": "│││", "{": "⎧⎪⎩", "}": "⎫⎪⎭"}
@@ -15,7 +25,7 @@ def _length(line: str) -> int:
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     """Lines of equal width, and which of them lines up with the text on either side."""
 
     lines: tuple[str, ...]
@@ -32,7 +42,7 @@ class Block:
         return [" " * before + line + " " * (width - self.width - before) for line in self.lines]
 
 
-def _beside(*blocks: Block) -> Block:
+def _beside(*blocks: TextBlock) -> TextBlock:
     above = max(block.axis for block in blocks)
     below = max(len(block.lines) - block.axis for block in blocks)
     columns = [
@@ -40,34 +50,36 @@ def _beside(*blocks: Block) -> Block:
         for block in blocks
         for blank in [" " * block.width]
     ]
-    return Block(tuple(map("".join, zip(*columns, strict=True))), above)
+    return TextBlock(tuple(map("".join, zip(*columns, strict=True))), above)
 
 
-def _delimiter(text: str, body: Block) -> Block:
+def _delimiter(text: str, body: TextBlock) -> TextBlock:
     if len(body.lines) == 1:
-        return Block((text,))
+        return TextBlock((text,))
     top, middle, bottom = list(_TALL[text])
     column = [top, *middle * (len(body.lines) - 2), bottom]
     if text == "{" and len(column) > 2:
         column[len(column) // 2] = "⎨"
-    return Block(tuple(column), body.axis)
+    return TextBlock(tuple(column), body.axis)
 
 
-def _cases(box: Cases) -> Block:
+def _cases(box: Cases) -> TextBlock:
     values = [stacked(value) for value, _ in box.rows]
     wide = max(value.width for value in values) + 3
     rows = [
-        _beside(Block(tuple(value.padded(wide)), value.axis), stacked(Word("", "") if when is None else when))
+        _beside(
+            TextBlock(tuple(value.padded(wide)), value.axis), stacked(Word("", "") if when is None else when)
+        )
         for value, (_, when) in zip(values, box.rows, strict=True)
     ]
     width = max(row.width for row in rows)
     gap = [" " * width] * any(len(row.lines) > 1 for row in rows)
     lines = [line for row in rows for line in gap + row.padded(width)][len(gap) :]
-    body = Block(tuple(" " + line for line in lines), len(lines) // 2)
+    body = TextBlock(tuple(" " + line for line in lines), len(lines) // 2)
     return _beside(_delimiter("{", body), body)
 
 
-def stacked(box: Box) -> Block:
+def stacked(box: Box) -> TextBlock:
     """The box in as many lines as its fractions and cases need."""
     match box:
         case Row() if box.items:
@@ -75,20 +87,24 @@ def stacked(box: Box) -> Block:
         case Fraction(rule=True):
             top, bottom = stacked(box.top), stacked(box.bottom)
             width = max(top.width, bottom.width)
-            return Block((*top.padded(width, True), "─" * width, *bottom.padded(width, True)), len(top.lines))
+            return TextBlock(
+                (*top.padded(width, True), "─" * width, *bottom.padded(width, True)), len(top.lines)
+            )
         case Fence():
             body = stacked(box.body)
             return _beside(_delimiter(box.left.text, body), body, _delimiter(box.right.text, body))
-        case Root() if is_tall(box):
-            return _beside(Block(("√",)), stacked(Fence(box.body)))
+        case Radical() if is_tall(box):
+            return _beside(TextBlock(("√",)), stacked(Fence(box.body)))
         case Script(base=Fence() | Row()):
             base = stacked(box.base)
             scripts = plain(replace(box, base=Word("", "")))
-            return _beside(base, Block((scripts, *[" " * _length(scripts)] * base.axis), base.axis))
+            return _beside(base, TextBlock((scripts, *[" " * _length(scripts)] * base.axis), base.axis))
         case Script(base=Word(kind="large")):
-            parts = [Block((plain(part),)) for part in (box.above, box.base, box.below) if part is not None]
+            parts = [
+                TextBlock((plain(part),)) for part in (box.above, box.base, box.below) if part is not None
+            ]
             width = max(part.width for part in parts)
-            return Block(tuple(part.padded(width, True)[0] for part in parts), int(box.above is not None))
+            return TextBlock(tuple(part.padded(width, True)[0] for part in parts), int(box.above is not None))
         case Cases():
             return _cases(box)
-    return Block((plain(box),))
+    return TextBlock((plain(box),))

@@ -4,7 +4,17 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from workings.derivations.printing.boxes import Box, Cases, Fence, Fraction, Root, Row, Script, Word, is_tall
+from workings.derivations.printing.boxes import (
+    Box,
+    Cases,
+    Fence,
+    Fraction,
+    Radical,
+    Row,
+    Script,
+    Word,
+    is_tall,
+)
 
 # Widths in ems, of Computer Modern, rounded up.
 _LETTERS = {
@@ -38,7 +48,7 @@ def _tex(box: Box) -> str:
                 base = f"{{{base}}}"
             marks = [("_", box.below), ("^", box.above)]
             return base + "".join(f"{mark}{{{_tex(part)}}}" for mark, part in marks if part is not None)
-        case Root():
+        case Radical():
             return f"\\sqrt{{{_tex(box.body)}}}"
         case Fence() if is_tall(box):
             return f"\\left{box.left.tex}{_tex(box.body)}\\right{box.right.tex}"
@@ -100,7 +110,7 @@ def width(box: Box | None, is_small: bool = False) -> float:
             base = width(box.base, is_small)
             is_stacked = isinstance(box.base, Word) and box.base.kind == "large" and box.base.text != "∫"
             return max(base, scripts + 0.17) if is_stacked else base + scripts
-        case Root():
+        case Radical():
             return width(box.body, is_small) + 1
         case Fence():
             return width(box.body, is_small) + (

@@ -15,7 +15,7 @@ from workings.numeric.sums.lattice import Floats
 _DRAWS = 2**20  # in one chunk
 
 
-class Estimate(NamedTuple):
+class SampledTail(NamedTuple):
     """A simulated value and its standard error."""
 
     value: float
@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class DrawnCopies:
     """`count` copies of `value(u1, u2, ...)`, for independent uniform numbers.
 
     `edges` cuts each number's range into cells. Cells are drawn with tilted probabilities, and the
@@ -37,14 +37,14 @@ class Source:
 
 @dataclass(frozen=True)
 class _Cells:
-    source: Source
+    source: DrawnCopies
     corners: Floats
     widths: Floats
     log_mass: Floats
     values: Floats
 
     @classmethod
-    def of(cls, source: Source) -> "_Cells":
+    def of(cls, source: DrawnCopies) -> "_Cells":
         corners, widths = (
             np.reshape(np.meshgrid(*map(part, source.edges)), (len(source.edges), -1))
             for part in (lambda edges: edges[:-1], np.diff)
@@ -53,8 +53,8 @@ class _Cells:
 
 
 def sampled_tail(
-    sources: Sequence[Source], threshold: float, trials: int, *, seed: Seed = 0, executor: Workers = None
-) -> Estimate:
+    sources: Sequence[DrawnCopies], threshold: float, trials: int, *, seed: Seed = 0, executor: Workers = None
+) -> SampledTail:
     """P(sum > threshold), with the draws tilted so that the threshold is a typical sum."""
     cells = [_Cells.of(source) for source in sources]
 
@@ -69,7 +69,7 @@ def sampled_tail(
     chunk = max(1, min(_DRAWS // sum(source.count for source in sources), 4096))
     trial = partial(_trial, cells, tilt, threshold)
     mean, square = simulate(trial, trials, seed=seed, chunk=chunk, executor=executor) / trials
-    return Estimate(float(mean), float(np.sqrt(max(square - mean**2, 0) / trials)))
+    return SampledTail(float(mean), float(np.sqrt(max(square - mean**2, 0) / trials)))
 
 
 def _trial(

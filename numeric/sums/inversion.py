@@ -106,7 +106,7 @@ def _index(lattice: Lattice) -> Floats:
     return np.arange(len(lattice.masses), dtype=float)
 
 
-class Reading(NamedTuple):
+class TailValue(NamedTuple):
     """A tail, and bounds on its errors: from the band limit, the lattice, and the wrapping."""
 
     value: float
@@ -208,7 +208,7 @@ class Inversion:
         both[:, 1:] *= 2  # for the negative frequencies
         return both
 
-    def at(self, place: float) -> Reading:
+    def at(self, place: float) -> TailValue:
         """The mass of the sum above `place`."""
         if self._band:
             value, blur = (self._coefficients @ np.exp(1j * self._frequencies * place)).real
@@ -216,4 +216,4 @@ class Inversion:
             above = self._above[min(int(place) + 1 - self._first, len(self._above) - 1)]
             value, blur = above * np.exp(self._tilt * (place - self._first)), 0.0
         scale = np.exp(min(self._log_moment - self._tilt * place, 600))
-        return Reading(scale * value, scale * abs(blur), scale * self._drift, scale * self._outside)
+        return TailValue(scale * value, scale * abs(blur), scale * self._drift, scale * self._outside)

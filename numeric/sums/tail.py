@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.numeric.sums.inversion import (
     Inversion,
-    Reading,
+    TailValue,
     cumulants,
     saddle,
     saddle_place,
@@ -175,7 +175,7 @@ class Tail:
         value = min(max(sure + (down.value + up.value) / 2, lower), upper)
         return Bounds(float(lower), float(value), float(upper))
 
-    def _readings(self, threshold: float) -> list[Reading]:
+    def _readings(self, threshold: float) -> list[TailValue]:
         return [inversion.at((threshold - self._least) / self._step) for inversion in self._inversions]
 
     def _far(self, side: Sequence[tuple[Lattice, int]], step: float, surely: bool) -> float:

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.numeric.runs import Seed, Workers
-from workings.numeric.sums.importance import Estimate, Source, sampled_tail
+from workings.numeric.sums.importance import DrawnCopies, SampledTail, sampled_tail
 from workings.numeric.sums.lattice import Copies, Summand
 from workings.numeric.sums.tail import Bounds, Part, Tail
 
@@ -100,11 +100,11 @@ class Total:
 
     def sampled_sf(
         self, threshold: float, trials: int = 20_000, *, seed: Seed = 0, executor: Workers = None
-    ) -> Estimate:
+    ) -> SampledTail:
         """P(sum > threshold) by importance sampling from the laws' quantiles: a cross-check of `sf`."""
         ends = np.geomspace(1e-14, 0.05, 80)
         edges = np.r_[0, ends, np.linspace(0.05, 0.95, 92)[1:-1], 1 - ends[::-1], 1 - 2**-53]
-        sources = [Source(copies.law.ppf, [edges], copies.count) for copies in self._terms]
+        sources = [DrawnCopies(copies.law.ppf, [edges], copies.count) for copies in self._terms]
         return sampled_tail(sources, threshold, trials, seed=seed, executor=executor)
 
     def _evaluator(self, tolerance: float, near: list[Tail]) -> Callable[[float], Bounds]:

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from workings.derivations.errors import InputError
-from workings.numeric.rows import Row, Rows, read_rows
+from workings.numeric.rows import FileRow, Rows, read_rows
 from workings.numeric.voting.election import BLANK, BLANKS, MOST_CANDIDATES, Grid
 from workings.numeric.voting.images import is_image, read_image
 
@@ -44,12 +44,12 @@ def read_grid(path: str | PathLike[str], *, colours: int | None = None, header: 
     table = read_rows(path)
     rows = [row for row in table.title + table.body if not all(map(_RULE.fullmatch, row.cells))]
     if all(len(row.cells) == 1 for row in table.body):
-        rows = [Row(row.line, list(table.separator.join(row.cells))) for row in rows]
+        rows = [FileRow(row.line, list(table.separator.join(row.cells))) for row in rows]
     if not rows:
         raise InputError(f"{path} holds no ballots")
     rows = _below_title(rows)
     while not any(row.cells[0] for row in rows):  # an empty margin, or the edge of a Markdown table
-        rows = [Row(row.line, row.cells[1:]) for row in rows]
+        rows = [FileRow(row.line, row.cells[1:]) for row in rows]
     return _from_rows(table, _without_labels(table, rows, header))
 
 
@@ -62,7 +62,7 @@ def _key(name: str) -> str:
         return plain
 
 
-def _names(rows: Iterable[Row]) -> set[str]:
+def _names(rows: Iterable[FileRow]) -> set[str]:
     return set(map(_key, set().union(*(row.cells for row in rows))))
 
 
@@ -72,7 +72,7 @@ def _strangers(cells: list[str], known: set[str]) -> bool:
     return 2 * sum(key not in known for key in named) > len(named)
 
 
-def _below_title(rows: list[Row]) -> list[Row]:
+def _below_title(rows: list[FileRow]) -> list[FileRow]:
     """A title differs from the grid both in its width and in its words."""
     ((width, _),) = Counter(len(row.cells) for row in reversed(rows)).most_common(1)
     first = next(index for index, row in enumerate(rows) if len(row.cells) == width)
@@ -80,20 +80,20 @@ def _below_title(rows: list[Row]) -> list[Row]:
     return rows[next((k for k, row in enumerate(rows[:first]) if not _strangers(row.cells, known)), first) :]
 
 
-def _without_labels(table: Rows, rows: list[Row], header: bool | None) -> list[Row]:
+def _without_labels(table: Rows, rows: list[FileRow], header: bool | None) -> list[FileRow]:
     """Drop a row of column names, and with it a column of row names."""
     top, *below = rows
     if not (_is_header(table, top, below) if header is None else header):
         return rows
     if not below:
         raise table.fault(top, "there are no ballots below the header")
-    firsts, rest = [row.cells[0] for row in below], [Row(row.line, row.cells[1:]) for row in below]
+    firsts, rest = [row.cells[0] for row in below], [FileRow(row.line, row.cells[1:]) for row in below]
     labelled = len(set(firsts)) == len(firsts) and (not top.cells[0] or _strangers(firsts, _names(rest)))
     return rest if labelled else below
 
 
-def _is_header(table: Rows, top: Row, below: list[Row]) -> bool:
-    known, keys = _names(Row(row.line, row.cells[1:]) for row in below), list(map(_key, top.cells))
+def _is_header(table: Rows, top: FileRow, below: list[FileRow]) -> bool:
+    known, keys = _names(FileRow(row.line, row.cells[1:]) for row in below), list(map(_key, top.cells))
     if not below or set(keys) <= known | BLANKS:
         return False
     named = [key for key in keys if key]
@@ -109,7 +109,7 @@ def _is_header(table: Rows, top: Row, below: list[Row]) -> bool:
     return True
 
 
-def _refuse_junk(table: Rows, rows: list[Row], spellings: list[str]) -> None:
+def _refuse_junk(table: Rows, rows: list[FileRow], spellings: list[str]) -> None:
     """A cell that is damaged, or a remark among numbers, must not stand as a candidate."""
     named = [name for name in spellings if _key(name) not in BLANKS]
     words = [name for name in named if not _NUMBER.fullmatch(_key(name))]
@@ -124,7 +124,7 @@ def _refuse_junk(table: Rows, rows: list[Row], spellings: list[str]) -> None:
             raise table.fault(row, f"{min(found)!r} does not look like a ballot; a blank is written '.'")
 
 
-def _from_rows(table: Rows, rows: list[Row]) -> Grid:
+def _from_rows(table: Rows, rows: list[FileRow]) -> Grid:
     ((width, _),) = Counter(len(row.cells) for row in rows).most_common(1)
     for row in rows:
         if len(row.cells) != width:

@@ -13,7 +13,7 @@ from pathlib import Path
 import sympy
 
 from workings.derivations import InputError, Unsolved
-from workings.derivations.answers.calculus import proposals
+from workings.derivations.answers.worked_out import proposals
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.real_numbers import in_numbers

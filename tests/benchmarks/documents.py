@@ -20,7 +20,7 @@ from sympy.parsing.latex import parse_latex
 from workings.derivations.formulas.latex.notation import SPELLING
 from workings.verify.documents import check_documents
 from workings.verify.documents.assertions import assertions_of
-from workings.verify.documents.source.reader import Reader
+from workings.verify.documents.source.reader import SourceReader
 
 COMMANDS = {
     sign: command for command, sign in reversed(SPELLING.items()) if command[0] == "\\" and not sign.isascii()
@@ -44,7 +44,7 @@ def files_in(path):
 
 def sides_in(path):
     for file in files_in(path):
-        reader = Reader()
+        reader = SourceReader()
         reader.read(file)
         for statement in assertions_of(reader.passages, []):
             if statement.checked:

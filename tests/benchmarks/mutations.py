@@ -26,7 +26,7 @@ from workings.derivations.studies import STUDIES, study_module
 from workings.numeric.worker import Stopped, each
 from workings.verify import check_all, claim, equal
 from workings.verify.claims import Together
-from workings.verify.relations import Statement
+from workings.verify.real_claims import Statement
 
 TOKEN = re.compile(r"[<>]=?|\*\*|\d+|\w+|\S")
 ALIKE = ["+ -", "* /", "<= >= <", "> <", "sin cos", "floor ceiling", "Min Max", "exp log"]

@@ -7,7 +7,7 @@ from workings.derivations import Result, Step, assume
 from workings.derivations.hashing import RESULTS
 from workings.derivations.laws.law import Law, Piece
 from workings.derivations.printing import text
-from workings.derivations.printing.shapes import common_factor
+from workings.derivations.printing.common_shape import common_factor
 from workings.typeset.files import replacing
 from workings.typeset.narrative import Narrator
 from workings.typeset.prose import prose
@@ -15,7 +15,7 @@ from workings.typeset.statements import Statement, gathered, new_steps, statemen
 from workings.typeset.tex import Page
 from workings.typeset.values import with_fixed
 from workings.verify import printed_table
-from workings.verify.results import check_results, results_in
+from workings.verify.result_claims import check_results, results_in
 
 a, b, x, y = symbols("a b x y", positive=True)
 

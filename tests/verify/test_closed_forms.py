@@ -8,9 +8,9 @@ from workings.derivations.answers.solver import Candidate
 from workings.derivations.printing import text
 from workings.numeric.waves import wave_integral
 from workings.verify import ClosedForm, Derivation, derive, diff, subs
-from workings.verify.answers import search, solvers
+from workings.verify.answers import solvers, solving
 from workings.verify.claims import Settings
-from workings.verify.results import check_results, results_in
+from workings.verify.result_claims import check_results, results_in
 
 MATRICES = ["A in Matrices(m, n)", "x in Vectors(n)"]
 
@@ -44,7 +44,7 @@ def test_with_no_closed_form_it_says_so_and_gives_the_number():
 def test_a_wrong_candidate_is_withheld(monkeypatch):
     monkeypatch.setattr(solvers, "SOLVERS", [lambda ask, context: iter([Candidate(sympy.S.One)])])
     with pytest.raises(Unsolved, match="1 is withheld, being refuted"):
-        search._answered(search.read_question("Integral(x, (x, 0, a))", []), Settings())
+        solving._answered(solving.read_question("Integral(x, (x, 0, a))", []), Settings())
 
 
 def test_vectors_and_matrices_are_set():

@@ -6,7 +6,7 @@ from typing import Any
 from sympy import And, Basic, Expr, Or, Piecewise, PoleError, S, Symbol, evaluate
 from sympy.polys.polyerrors import BasePolynomialError
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.manipulations import line
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import above, at_least, at_most, below, equal, unequal

@@ -16,7 +16,7 @@ from workings.derivations.goals import Sources
 from workings.derivations.printing.spelling import spelled
 from workings.derivations.results import Result
 from workings.verify.answers.closed_form import ClosedForm
-from workings.verify.answers.search import answered
+from workings.verify.answers.solving import answered
 from workings.verify.answers.values import Setting
 
 

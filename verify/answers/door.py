@@ -14,7 +14,7 @@ from workings.numeric.compiled import Values
 from workings.numeric.runs import Seed, generator
 from workings.verify.answers.closed_form import ClosedForm
 from workings.verify.answers.distribution_function import distribution_function
-from workings.verify.answers.search import closed_form
+from workings.verify.answers.solving import closed_form
 from workings.verify.claims import SECONDS, Settings
 from workings.verify.derivation import Derivation, derive_law
 

@@ -12,11 +12,11 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.terms import as_typed, built, plus, times
 from workings.derivations.goals import listed
-from workings.derivations.laws import conventions
+from workings.derivations.laws import textbook
 from workings.derivations.laws.law import Distribution, Problem, RandomVariable
 from workings.derivations.matrices import grids
-from workings.derivations.matrices.moments import normal_parameters
 from workings.derivations.matrices.shapes import Shapes
+from workings.derivations.matrices.vector_moments import normal_parameters
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.numeric.compiled import Values
@@ -25,17 +25,17 @@ from workings.numeric.runs import Seed, generator
 from workings.numeric.sampling.sampler import Sampler
 from workings.numeric.worker import Stopped, run
 from workings.verify.answers.closed_form import ClosedForm
-from workings.verify.answers.search import answered, read_question
+from workings.verify.answers.solving import answered, read_question
 from workings.verify.answers.values import Setting, read_settings
 from workings.verify.claims import SECONDS, Settings
 
 Array = NDArray[np.float64]
 
 DRAWS = 200_000
-_NORMAL = ("Normal", conventions.GAUSSIAN)
+_NORMAL = ("Normal", textbook.GAUSSIAN)
 
 
-class Comparison(NamedTuple):
+class SampledMoments(NamedTuple):
     """For each entry of the map: the sample's mean and standard deviation, with their standard errors."""
 
     mean: Array
@@ -55,7 +55,7 @@ class Propagation:
 
     mean: ClosedForm
     covariance: ClosedForm
-    sampled: Comparison | None = None
+    sampled: SampledMoments | None = None
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -148,7 +148,7 @@ def _first_order(asked: ClosedForm, settings: Settings) -> tuple[ClosedForm, Clo
         return found
 
     def moments(x: Expr, law: Basic) -> list[Basic]:
-        if conventions.stated(law).family in _NORMAL:
+        if textbook.stated(law).family in _NORMAL:
             return list(map(context.expanded, normal_parameters(law)))
         return [as_typed(closed(kind(x), context).formula) for kind in (terms.Mean, terms.Variance)]
 
@@ -191,7 +191,7 @@ def _jacobian(body: Expr, x: Basic, context: Context) -> Expr:
     return terms.Transpose(terms.Gradient(body, x)) if is_number else terms.Gradient(body, x)
 
 
-def _sampled(asked: ClosedForm, seed: Seed) -> Comparison:
+def _sampled(asked: ClosedForm, seed: Seed) -> SampledMoments:
     """The map is evaluated as it was written, and shares nothing with its derivatives."""
     random, setting = generator(seed), Setting(_fixed(asked.context), asked.values)
     specimen, columns = setting.specimen(asked.expression), dict[Basic, Array]()
@@ -207,16 +207,16 @@ def _sampled(asked: ClosedForm, seed: Seed) -> Comparison:
     deviation, root = np.sqrt(squares.mean(axis=1)), np.sqrt(DRAWS)
     error = squares.std(axis=1) / root / np.maximum(2 * deviation, 1e-300)
     settled = bool((squares.max(axis=1) <= 0.1 * squares.sum(axis=1)).all())
-    return Comparison(draws.mean(axis=1), deviation / root, deviation, error, np.cov(draws), settled)
+    return SampledMoments(draws.mean(axis=1), deviation / root, deviation, error, np.cov(draws), settled)
 
 
 def _draws(law: Basic, size: int, setting: Setting, random: np.random.Generator) -> Array:
     """A row for each entry of an input."""
-    family, parameters, _ = conventions.stated(law)
+    family, parameters, _ = textbook.stated(law)
     if family in _NORMAL:
         mean, spread = map(setting.value, normal_parameters(law))
         return random.multivariate_normal(np.broadcast_to(mean, size), np.atleast_2d(spread), DRAWS).T
-    if family in conventions.JOINT:
+    if family in textbook.JOINT:
         raise Unsolved(f"a {family} input is not sampled")
     x, exact = terms.real("x"), tuple(setting.specimen(part).of(part).doit() for part in parameters)
     return Sampler(Problem(x, (RandomVariable(x, Distribution(family, exact)),)))(random, DRAWS)[None]

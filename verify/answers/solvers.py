@@ -6,13 +6,13 @@ import sympy
 from sympy import Basic
 
 from workings.derivations.answers import (
-    calculus,
     matrix_forms,
     matrix_optima,
     probability,
     recurrences,
     scalar_optima,
-    series,
+    truncated_series,
+    worked_out,
 )
 from workings.derivations.answers.solver import Candidate, Solver
 from workings.derivations.errors import InputError, Unsolved
@@ -25,9 +25,9 @@ SOLVERS: list[Solver] = [
     matrix_optima.solve,
     written_out.solve,
     probability.solve,
-    calculus.solve,
+    worked_out.solve,
     scalar_optima.solve,
-    series.solve,
+    truncated_series.solve,
     recurrences.solve,
 ]
 

@@ -29,7 +29,7 @@ from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.witness.averages import Accuracy, Averaging
 from workings.verify.witness.instances import Instance
 from workings.verify.witness.specimens import Specimen
-from workings.verify.witness.trying import Case, compared
+from workings.verify.witness.trying import Example, compared
 
 _ROUNDING = 1e-9  # a typed rotation is one only to its digits
 
@@ -172,7 +172,7 @@ class Setting:
             if not condition.is_Relational or self.missing(condition) or terms.Call in terms.kinds(condition):
                 continue
             with suppress(Unreadable):
-                case = Case(self.specimen(condition), Instance({}, Random(0), 0))
+                case = Example(self.specimen(condition), Instance({}, Random(0), 0))
                 if (found := compared(condition, case)) and not found.holds:
                     raise InputError(f"the values break the condition {text(condition)}")
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
-from workings.derivations.formulas.latex.cleaning import Piece, clean
+from workings.derivations.formulas.latex.cleaning import Glyph, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.strangers import as_symbols, standing_alone
-from workings.derivations.formulas.latex.tokens import Problem
+from workings.derivations.formulas.latex.tokens import SourceFault
 from workings.derivations.formulas.latex.tree import Node
 from workings.verify.documents.source.passages import Passage, Placement
 
@@ -18,7 +18,7 @@ from workings.verify.documents.source.passages import Passage, Placement
 class ChainSide:
     """One side of a step. `tree` is its usual reading, or None with the `fault` that stopped it."""
 
-    def __init__(self, pieces: list[Piece], habits: Habits) -> None:
+    def __init__(self, pieces: list[Glyph], habits: Habits) -> None:
         self.pieces, self.habits = pieces, habits
         self.habits_after = habits
         self.fault = ""
@@ -65,10 +65,10 @@ class Assertion:
     previous: "Assertion | None" = None  # the one that it may follow from
     continued: bool = False  # its first side is the last of the display before
     conditions: "list[Assertion]" = field(default_factory=list)
-    formula: list[Piece] = field(default_factory=list)  # all of its passage
+    formula: list[Glyph] = field(default_factory=list)  # all of its passage
 
     @property
-    def own_pieces(self) -> list[Piece]:
+    def own_pieces(self) -> list[Glyph]:
         """Its sides with the signs between them."""
         first, *rest = self.chain.sides
         return first + [
@@ -76,7 +76,7 @@ class Assertion:
         ]
 
     @cached_property
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Glyph]:
         """What it declares. An inline formula is taken whole, as it may list several subjects."""
         if self.passage.kind is Placement.DISPLAY:
             return self.own_pieces
@@ -99,7 +99,7 @@ class Assertion:
         return displayed and self.chain.link is not Junction.CONDITION and bool(self.chain.relations)
 
 
-def assertions_of(passages: list[Passage], problems: list[Problem]) -> Iterator[Assertion]:
+def assertions_of(passages: list[Passage], problems: list[SourceFault]) -> Iterator[Assertion]:
     """Every chain of a document, displayed or not."""
     habits, topic, display = Habits(), 0, 0
     last: Assertion | None = None
@@ -113,7 +113,7 @@ def assertions_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
         stop = any(piece.text == "." for piece in pieces[-1:])
         passage.trail = () if stop else passage.trail
         if passage.kind is Placement.DIRECTIVE and not any(chain.relations for chain in chains):
-            problems.append(Problem("this directive states no equation or range", passage.opener))
+            problems.append(SourceFault("this directive states no equation or range", passage.opener))
         made: dict[int, Assertion] = {}
         for chain in chains:
             sides = []
@@ -134,15 +134,15 @@ def assertions_of(passages: list[Passage], problems: list[Problem]) -> Iterator[
             yield statement
 
 
-def _cleaned(passages: list[Passage], problems: list[Problem]) -> list[list[Piece] | None]:
+def _cleaned(passages: list[Passage], problems: list[SourceFault]) -> list[list[Glyph] | None]:
     """The pieces of each passage. A command that stands as a symbol in one of them is one in all."""
-    formulas: list[list[Piece] | None] = []
+    formulas: list[list[Glyph] | None] = []
     for passage in passages:
         try:
             formulas.append(clean(passage.tokens, passage.opener.text))
         except Exception as error:  # whatever it is, it costs only this formula
             cause = error if isinstance(error, Unreadable) else f"reading stopped with {error!r}"
-            problems.append(Problem(f"this formula is not checked: {cause}", passage.opener))
+            problems.append(SourceFault(f"this formula is not checked: {cause}", passage.opener))
             formulas.append(None)
     symbols = {command for pieces in formulas for command in standing_alone(pieces or [])}
     return [pieces and as_symbols(pieces, symbols) for pieces in formulas] if symbols else formulas

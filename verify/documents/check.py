@@ -8,12 +8,12 @@ from itertools import chain, islice, tee
 from pathlib import Path
 
 from workings.derivations.errors import InputError
-from workings.derivations.formulas.latex.tokens import Problem
+from workings.derivations.formulas.latex.tokens import SourceFault
 from workings.numeric.processes import can_fork
 from workings.numeric.worker import Stopped, cores, each
 from workings.verify.documents.findings import problem_finding
 from workings.verify.documents.portions import Document, Judged, Portion, judged, portions_of, prepared
-from workings.verify.documents.review import Formula, Review
+from workings.verify.documents.review import Review, ShownFormula
 from workings.verify.documents.settings import settings_for
 from workings.verify.documents.source.archives import ARCHIVES, open_archive
 from workings.verify.documents.source.files import MARKDOWN, Files, files_under, is_main, main_of, mains_near
@@ -107,7 +107,10 @@ def _judged(portions: Iterator[Portion], prove: bool) -> Generator[tuple[Portion
             if isinstance(result, Stopped):
                 openers = [passage.opener for passage in portion.passages[:1]]
                 message = f"{len(portion.places)} formulas from here on were not checked: {result}"
-                yield portion, Judged([Problem(message, opener, lost=True) for opener in openers], set(), [])
+                yield (
+                    portion,
+                    Judged([SourceFault(message, opener, lost=True) for opener in openers], set(), []),
+                )
             else:
                 yield portion, result
 
@@ -117,10 +120,10 @@ def _add(review: Review, portion: Portion, result: Judged) -> None:
         review.findings.append(replace(problem_finding(problem), ok=not problem.lost))
     review.findings += [finding for _, _, finding in result.steps]
     formulas = {
-        place: Formula(passage, place in result.read, [])
+        place: ShownFormula(passage, place in result.read, [])
         for place, passage in zip(portion.places, portion.passages, strict=True)
     }
     for place, line, finding in result.steps:
         formulas[place].steps.append((line, finding))
-    review.formulas += [Formula(passage, False, []) for passage in portion.unclosed]
+    review.formulas += [ShownFormula(passage, False, []) for passage in portion.unclosed]
     review.formulas += [it for it in formulas.values() if it.steps or it.passage.kind is Placement.DISPLAY]

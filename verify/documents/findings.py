@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from workings.derivations.formulas.latex.tokens import Problem, Source
+from workings.derivations.formulas.latex.tokens import Source, SourceFault
 from workings.derivations.formulas.terms import with_args
 from workings.verify.documents.meaning.alarms import Misprint, Role, Ruling
 from workings.verify.documents.meaning.attempts import Attempt
@@ -22,7 +22,7 @@ READING = "reading"  # the method of a finding about the source, and not about a
 MAX_EXCERPT, MAX_WIDTH = 40, 500
 
 
-def problem_finding(problem: Problem) -> Finding:
+def problem_finding(problem: SourceFault) -> Finding:
     """A fault in the source, as a finding."""
     finding = replace(judge(Gap(problem.message)), method=READING)
     return _placed(finding, problem.at.source, problem.at.line, problem.at.line)

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from workings.derivations.formulas.latex.tokens import Problem, Source
+from workings.derivations.formulas.latex.tokens import Source, SourceFault
 from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.findings import finding_of
 from workings.verify.documents.meaning.attempts import Attempt
@@ -22,14 +22,14 @@ from workings.verify.documents.meaning.judge import ChainStep, Judge, Judgement,
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.source.files import Files
 from workings.verify.documents.source.passages import Passage, Placement
-from workings.verify.documents.source.reader import Reader
+from workings.verify.documents.source.reader import SourceReader
 from workings.verify.verdict import Finding
 
 USUAL, LARGEST = 20, 100  # displays in a portion, which ends with a section or an example if it can
 NEARBY = 150  # formulas before an edit that a quick look sees
 
 # The latest document of this process. A forked worker inherits it, and any other reads it again.
-_readers: dict[str, Reader] = {}
+_readers: dict[str, SourceReader] = {}
 _prepared: dict[str, "Prepared"] = {}
 
 
@@ -44,10 +44,10 @@ class Document:
     edited: frozenset[int] | None = None  # the lines of `file` to look at, if not all
     key: str = field(default_factory=lambda: uuid4().hex)
 
-    def read(self) -> Reader:
+    def read(self) -> SourceReader:
         """Its passages."""
         if (reader := _readers.get(self.key)) is None:
-            reader = Reader(self.files)
+            reader = SourceReader(self.files)
             for preamble in self.preambles:
                 reader.read_macros(preamble)
             reader.read(self.file)
@@ -80,7 +80,7 @@ class Portion:
     seed: int
     places: list[int] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[SourceFault] = field(default_factory=list)
     unclosed: list[Passage] = field(default_factory=list)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,13 +92,13 @@ class Prepared(NamedTuple):
 
     knowledge: Knowledge
     statements: dict[int, list[Assertion]]  # by the place of their passage
-    problems: dict[int, list[Problem]]
+    problems: dict[int, list[SourceFault]]
 
 
 class Judged(NamedTuple):
     """The outcome for a portion."""
 
-    problems: list[Problem]
+    problems: list[SourceFault]
     read: set[int]  # the places of the passages that the grammar took
     steps: list[tuple[int, int, Finding]]  # each with its place, and the line of its relation
 
@@ -126,7 +126,7 @@ def portions_of(document: Document, seed: int) -> Iterator[Portion]:
 def prepared(document: Document) -> Prepared:
     """A document's statements, which this process parses once."""
     if (found := _prepared.get(document.key)) is None:
-        passages, problems = document.read().passages, list[Problem]()
+        passages, problems = document.read().passages, list[SourceFault]()
         statements = list(assertions_of(passages, problems))
         found = Prepared(Knowledge(statements), defaultdict(list), defaultdict(list))
         for statement in statements:

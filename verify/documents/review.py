@@ -15,7 +15,7 @@ _DECIDED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
 _UNKNOWN = re.compile(r"(\\[a-zA-Z]+) is not a command")
 
 
-class Formula(NamedTuple):
+class ShownFormula(NamedTuple):
     """A display, or an inline formula that has steps."""
 
     passage: Passage
@@ -36,7 +36,7 @@ class Coverage(NamedTuple):
     checked: int
 
     @classmethod
-    def of(cls, formulas: Iterable[Formula]) -> "Coverage":
+    def of(cls, formulas: Iterable[ShownFormula]) -> "Coverage":
         """The counts for the displays among some formulas."""
         displays = [formula for formula in formulas if formula.passage.kind is Placement.DISPLAY]
         return cls(len(displays), sum(it.read for it in displays), sum(it.checked for it in displays))
@@ -47,7 +47,7 @@ class Review:
     """The outcome for some documents."""
 
     findings: list[Finding] = field(default_factory=list)  # for each document, its faults and then its steps
-    formulas: list[Formula] = field(default_factory=list)
+    formulas: list[ShownFormula] = field(default_factory=list)
     files: dict[Path, Path] = field(default_factory=dict)  # each file that was read, and its document
 
     @property

@@ -19,7 +19,7 @@ from workings.verify.claims import Claim, Settings, all_of
 from workings.verify.evidence import Evidence, Gap, Rejection, Survey, judge
 from workings.verify.sampling.law_checks import LawTrial
 from workings.verify.sampling.monte_carlo import DrawSource, Plan, fits
-from workings.verify.sampling.parameters import Parameters, narrowed
+from workings.verify.sampling.parameter_points import Parameters, narrowed
 from workings.verify.sampling.questions import CaseClaim, RandomQuestion, Setup, upward
 from workings.verify.statements import equal
 from workings.verify.verdict import Cause, Witness

@@ -18,7 +18,7 @@ from workings.numeric.sampling.sampler import Sampler, parameters
 from workings.verify.evidence import Survey
 from workings.verify.sampling.bins import Bins, real
 from workings.verify.sampling.confidence import RATE
-from workings.verify.sampling.parameters import Parameters, points, spelt
+from workings.verify.sampling.parameter_points import Parameters, points, spelt
 
 _DRAWS = 2**19
 _PILOT = 2**12

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Integer, Rational, S, exp, sign
 
-from workings.derivations.calculus.algebra import is_infinite, is_open
+from workings.derivations.calculus.manipulations import is_infinite, is_open
 from workings.derivations.calculus.parameter_cases import Case, by_cases
 from workings.derivations.errors import Unsolved
 from workings.derivations.laws.cumulative import cdf

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from sympy import Basic, Eq, Expr, Function, S, Symbol, true
 
-from workings.derivations.calculus.algebra import is_finite
+from workings.derivations.calculus.manipulations import is_finite
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.decimals import Decimal, exact
@@ -26,7 +26,7 @@ from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import LawTrial
 from workings.verify.sampling.moment_checks import by_quadrature, checked_moment
 from workings.verify.sampling.monte_carlo import DrawSource, Interval, Plan
-from workings.verify.sampling.parameters import Parameters, narrowed, spelt
+from workings.verify.sampling.parameter_points import Parameters, narrowed, spelt
 from workings.verify.sampling.questions import MOST_DRAWS, CaseClaim, RandomQuestion, Setup, upward
 from workings.verify.sampling.value_range import value_range
 from workings.verify.slips.causes import find_edit

@@ -27,7 +27,7 @@ from workings.verify.proof.kernel import conclusions
 from workings.verify.sampling.confidence import RATE
 from workings.verify.sampling.law_checks import LawTrial, check_law, survey
 from workings.verify.sampling.monte_carlo import DrawSource, Plan
-from workings.verify.sampling.parameters import Parameters, narrowed, points, spelt
+from workings.verify.sampling.parameter_points import Parameters, narrowed, points, spelt
 from workings.verify.sampling.simulators import Simulator, parameter_names
 from workings.verify.statements import claim
 from workings.verify.verdict import Cause, Witness

@@ -14,7 +14,7 @@ from workings.derivations.laws import Law, Piece, Problem
 from workings.derivations.laws.distributions import support
 from workings.numeric.compiled import number, substitute
 from workings.numeric.form import NumericForm
-from workings.verify.sampling.parameters import Parameters
+from workings.verify.sampling.parameter_points import Parameters
 
 _ANY = iv.mpf([-math.inf, math.inf])
 

@@ -22,7 +22,7 @@ from workings.derivations.formulas.terms import (
     with_args,
 )
 from workings.derivations.printing import text
-from workings.verify.slips.edits import Change, Place, Rule, Slip, is_negative
+from workings.verify.slips.edits import Change, Rule, Slip, Spot, is_negative
 
 Changes = Iterator[Change]
 
@@ -40,15 +40,15 @@ def _is_letter(part: Any) -> bool:
     return isinstance(part, Symbol | Entry)
 
 
-def _is_in(place: Place, *kinds: type) -> bool:
+def _is_in(place: Spot, *kinds: type) -> bool:
     return isinstance(place.parent, kinds)
 
 
-def _is_whole_side(place: Place) -> bool:
+def _is_whole_side(place: Spot) -> bool:
     return place.parent is None or bool(place.parent.is_Relational)
 
 
-def _is_syntax(place: Place) -> bool:
+def _is_syntax(place: Spot) -> bool:
     """The -1 of a minus sign or of a division, or the 1/2 of a root, which nobody typed."""
     if place.part is S.Half:
         return _is_in(place, sympy.Pow)
@@ -59,7 +59,7 @@ def _is_divisor(part: Any) -> bool:
     return bool(part.is_Pow and part.exp is S.NegativeOne)
 
 
-def swapped_limits(place: Place) -> Changes:
+def swapped_limits(place: Spot) -> Changes:
     """∫ from b to a."""
     part = place.part
     if isinstance(part, Integral) and len(part.limits[-1]) == 3:
@@ -69,7 +69,7 @@ def swapped_limits(place: Place) -> Changes:
         yield _other("the limits are swapped", with_args(part, [*part.args[:2], *part.args[:1:-1]]))
 
 
-def swapped_terms(place: Place) -> Changes:
+def swapped_terms(place: Spot) -> Changes:
     """b - a for a - b, and n - r + 1 for n + r - 1, as from a bracket opened wrongly."""
     parts = place.part.args if place.part.is_Add else ()
     if len(parts) == 2 and sum(map(is_negative, parts)) == 1:
@@ -78,7 +78,7 @@ def swapped_terms(place: Place) -> Changes:
         yield _other("a bracket has the wrong sign", plus(*parts[:i], *map(negated, parts[i:])))
 
 
-def signs(place: Place) -> Changes:
+def signs(place: Spot) -> Changes:
     """The sign of a term, of an argument or of a whole side."""
     part = place.part
     if not isinstance(part, Expr) or part is S.Zero or place.in_argument or _is_syntax(place):
@@ -89,7 +89,7 @@ def signs(place: Place) -> Changes:
         yield Change(Slip.SIGN, "the sign is flipped", negated(part))
 
 
-def complements(place: Place) -> Changes:
+def complements(place: Spot) -> Changes:
     """p for 1 - p, and the reverse."""
     part = place.part
     if part.is_Add and len(part.args) == 2 and S.One in part.args:
@@ -99,19 +99,19 @@ def complements(place: Place) -> Changes:
         yield _other("a complement is missing", plus(S.One, negated(part)))
 
 
-def complement_of_side(place: Place) -> Changes:
+def complement_of_side(place: Spot) -> Changes:
     """1 - P for P."""
     if isinstance(place.part, Expr) and _is_whole_side(place) and not place.part.is_integer:
         yield _other("a complement is missing", plus(S.One, negated(place.part)))
 
 
-def _role(place: Place) -> str:
+def _role(place: Spot) -> str:
     if _is_in(place, Tuple, Between):
         return "a limit"
     return "an exponent" if _is_in(place, sympy.Pow) and place.part is place.parent.exp else "a number"
 
 
-def whole_numbers(place: Place) -> Changes:
+def whole_numbers(place: Spot) -> Changes:
     """A whole number that is off by one, doubled, halved, or copied from elsewhere."""
     part = place.part
     if not part.is_Integer or _is_syntax(place):
@@ -126,7 +126,7 @@ def whole_numbers(place: Place) -> Changes:
             yield Change(Slip.NUMBER, words, side * new)
 
 
-def other_numbers(place: Place) -> Changes:
+def other_numbers(place: Spot) -> Changes:
     """Any number, with its point shifted or otherwise near the right one."""
     if _is_syntax(place) or not (place.part.is_Rational or isinstance(place.part, Decimal)):
         return
@@ -142,13 +142,13 @@ def other_numbers(place: Place) -> Changes:
     yield from (Change(Slip.NUMBER, f"{_role(place)} is wrong", other) for other in near if other != value)
 
 
-def _counts(place: Place) -> bool:
+def _counts(place: Spot) -> bool:
     """Whether a part stands where a whole number usually does."""
     exponent = _is_in(place, sympy.Pow) and place.part is place.parent.exp
     return exponent or _is_in(place, Tuple, Entry, sympy.gamma, sympy.factorial)
 
 
-def counts(place: Place) -> Changes:
+def counts(place: Spot) -> Changes:
     """n for n - 1 in a limit, an index, an exponent or a factorial."""
     part, limit = place.part, _is_in(place, Tuple)
     if (_is_letter(part) and _counts(place)) or (limit and part.is_integer and not part.is_Number):
@@ -160,14 +160,14 @@ def _shifted(part: Expr, step: int) -> Expr:
     return part + step if part.is_integer else plus(part, S(step))
 
 
-def offsets(place: Place) -> Changes:
+def offsets(place: Spot) -> Changes:
     """Any letter, off by one."""
     if place.part.is_Symbol and not _counts(place):
         role = "an index" if place.part.is_integer else "a term"
         yield from (_other(f"{role} is off by one", place.part + step) for step in (1, -1))
 
 
-def far_offsets(place: Place) -> Changes:
+def far_offsets(place: Spot) -> Changes:
     """A whole number's letter, off by two or three."""
     if place.part.is_Symbol and place.part.is_integer:
         yield from (_other(f"a count is off by {abs(step)}", place.part + step) for step in (2, -2, 3, -3))
@@ -179,7 +179,7 @@ def _partners(pairs: str, part: Any) -> Changes:
             yield _other("the function is wrong", built(getattr(sympy, pair[name == pair[0]]), *part.args))
 
 
-def twin_functions(place: Place) -> Changes:
+def twin_functions(place: Spot) -> Changes:
     """sin for cos, and f⁻¹ for f."""
     part = place.part
     yield from _partners(_TWINS, part)
@@ -189,14 +189,14 @@ def twin_functions(place: Place) -> Changes:
         yield _other("an inverse is one too many", with_args(part, [head, *part.args[1:]]))
 
 
-def fractions(place: Place) -> Changes:
+def fractions(place: Spot) -> Changes:
     """b/a for a/b."""
     part = place.part
     if part.is_Mul and len(part.args) == 2 and _is_divisor(part.args[1]) and not is_negative(part):
         yield _other("a fraction is upside down", terms.over(part.args[1].base, part.args[0]))
 
 
-def operations(place: Place) -> Changes:
+def operations(place: Spot) -> Changes:
     """The wrong relation, function or operator, or a factor on the wrong side of the line."""
     part = place.part
     if part.is_Relational:
@@ -212,21 +212,21 @@ def operations(place: Place) -> Changes:
         yield _other("the arguments are swapped", with_args(part, part.args[::-1]))
 
 
-def letters(place: Place) -> Changes:
+def letters(place: Spot) -> Changes:
     """One letter for another."""
     for other in place.letters if _is_letter(place.part) else ():
         if other != place.part and not (other.is_Rational or isinstance(other, Decimal)):
             yield Change(Slip.LETTER, "the symbol is wrong", other)
 
 
-def exchanged_letters(place: Place) -> Changes:
+def exchanged_letters(place: Spot) -> Changes:
     """Two letters in each other's places, throughout a side."""
     if _is_whole_side(place):
         for a, b in combinations(sorted(place.part.free_symbols, key=str), 2):
             yield _other(f"{text(a)} and {text(b)} are swapped", terms.mapped(place.part, {a: b, b: a}.get))
 
 
-def copied_terms(place: Place) -> Changes:
+def copied_terms(place: Spot) -> Changes:
     """A term that was copied from its neighbour, and not changed."""
     if _is_in(place, sympy.Add) and place.parent.args.count(place.part) > 1:
         for old in filter(place.part.has, place.letters):
@@ -234,7 +234,7 @@ def copied_terms(place: Place) -> Changes:
                 yield _other("a term was copied unchanged", terms.mapped(place.part, {old: new}.get))
 
 
-def extras(place: Place) -> Changes:
+def extras(place: Spot) -> Changes:
     """A term, a factor, a power or a factorial that should not be there."""
     part = place.part
     if _is_in(place, sympy.Add) and not place.in_argument:
@@ -247,13 +247,13 @@ def extras(place: Place) -> Changes:
         yield _other("a function is one too many", part.args[0])
 
 
-def extra_functions(place: Place) -> Changes:
+def extra_functions(place: Spot) -> Changes:
     """Any function that should not be there."""
     if place.part.is_Function and len(place.part.args) == 1 and isinstance(place.part, Expr):
         yield _other("a function is one too many", place.part.args[0])
 
 
-def omissions(place: Place) -> Changes:
+def omissions(place: Spot) -> Changes:
     """A lost square, or a term's lost factor of 2 or 1/2."""
     part = place.part
     exponent = _is_in(place, sympy.Pow) and not _is_divisor(place.parent)
@@ -263,7 +263,7 @@ def omissions(place: Place) -> Changes:
         yield from (_other(f"a factor of {c} is missing", times(c, part)) for c in (_TWO, S.Half))
 
 
-def other_omissions(place: Place) -> Changes:
+def other_omissions(place: Spot) -> Changes:
     """A lost power, absolute value, factor or Jacobian."""
     part = place.part
     if not isinstance(part, Expr) or _is_syntax(place):
@@ -282,7 +282,7 @@ def other_omissions(place: Place) -> Changes:
         )
 
 
-def lost_letters(place: Place) -> Changes:
+def lost_letters(place: Spot) -> Changes:
     """A term that has lost a letter."""
     if _is_in(place, sympy.Add) and not place.in_argument:
         for letter in filter(_is_letter, place.letters):
@@ -291,7 +291,7 @@ def lost_letters(place: Place) -> Changes:
             yield _other("a factor is missing", new)
 
 
-def lost_factors(place: Place) -> Changes:
+def lost_factors(place: Spot) -> Changes:
     """A whole side that has lost a letter, or a common constant."""
     if isinstance(place.part, Expr) and _is_whole_side(place):
         for factor in (_TWO, S.Pi, times(_TWO, S.Pi), S.ImaginaryUnit, *filter(_is_letter, place.letters)):
@@ -299,7 +299,7 @@ def lost_factors(place: Place) -> Changes:
                 yield Change(Slip.LOST_FACTOR, "a factor is missing", new)
 
 
-def termwise(place: Place) -> Changes:
+def termwise(place: Spot) -> Changes:
     """A power or a function of a sum that was taken term by term."""
     part = place.part
     inner = part.args[0].args if (part.is_Pow or part.is_Function) and part.args[0].is_Add else ()

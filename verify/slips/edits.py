@@ -27,7 +27,7 @@ class Slip(Enum):
     OTHER = auto()
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     """A part of a formula. `put(new)` is the whole formula with another part there, or with none."""
 
     part: Any
@@ -45,7 +45,7 @@ class Change(NamedTuple):
     new: Basic | None
 
 
-Rule = Callable[[Place], Iterable[Change]]
+Rule = Callable[[Spot], Iterable[Change]]
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def edits(
             yield from filter(None, (edit_at(place, change) for change in rule(place)))
 
 
-def edit_at(place: Place, change: Change) -> Edit | None:
+def edit_at(place: Spot, change: Change) -> Edit | None:
     """The edit that makes a change, unless SymPy cannot hold the result."""
     try:
         return Edit(place.put(change.new), change.slip, change.words, place.part, change.new, place.parent)
@@ -121,12 +121,12 @@ def edit_at(place: Place, change: Change) -> Edit | None:
         return None
 
 
-def places_in(formula: Basic, letters: Sequence[Expr]) -> Iterator[Place]:
+def places_in(formula: Basic, letters: Sequence[Expr]) -> Iterator[Spot]:
     """Every part that has a value, from the outside in."""
-    return _places(Place(formula, None, lambda new: new, letters))
+    return _places(Spot(formula, None, lambda new: new, letters))
 
 
-def _places(place: Place) -> Iterator[Place]:
+def _places(place: Spot) -> Iterator[Spot]:
     node = place.part
     if (isinstance(node, Expr) and not isinstance(node, Unit)) or node.is_Relational:
         yield place
@@ -139,7 +139,7 @@ def _places(place: Place) -> Iterator[Place]:
             return place.put(_in_place_of(node, index, new))
 
         letters = [*place.letters, *bound] if bound and not index else place.letters
-        yield from _places(Place(part, node, put, letters, place.in_argument or isinstance(node, Call)))
+        yield from _places(Spot(part, node, put, letters, place.in_argument or isinstance(node, Call)))
 
 
 def _is_fixed(node: Basic, index: int, parent: Basic | None) -> bool:

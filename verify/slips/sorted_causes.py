@@ -16,10 +16,10 @@ from workings.derivations.formulas.terms import Entry, MatrixName, parts_of, wit
 from workings.derivations.matrices.shapes import Shapes
 from workings.derivations.printing import text
 from workings.verify.slips import changes
-from workings.verify.slips.edits import Change, Edit, Place, Rule, Slip, edits
+from workings.verify.slips.edits import Change, Edit, Rule, Slip, Spot, edits
 from workings.verify.verdict import Cause, Verdict
 from workings.verify.witness.specimens import Specimen
-from workings.verify.witness.trying import Case, Trying, compared
+from workings.verify.witness.trying import Example, Trying, compared
 
 Judge = Callable[[Basic, Context], Verdict | None]  # the verdict on a goal, if it holds
 
@@ -43,7 +43,7 @@ def _is_matrix(part: Any) -> bool:
     return isinstance(part, Expr) and not terms.kinds(part).isdisjoint((MatrixName, terms.Block))
 
 
-def marks(place: Place) -> Iterator[Change]:
+def marks(place: Spot) -> Iterator[Change]:
     """A transpose, an inverse or a conjugate that is lost, or one too many."""
     part = place.part
     if name := _MARKS.get(type(part)):
@@ -58,7 +58,7 @@ def marks(place: Place) -> Iterator[Change]:
         yield Change(Slip.OTHER, "a conjugate is missing", terms.built(sympy.conjugate, part))
 
 
-def orders(place: Place) -> Iterator[Change]:
+def orders(place: Spot) -> Iterator[Change]:
     """Factors or indices in the wrong order."""
     part = place.part
     if isinstance(part, Entry | terms.Element) and len(part.args) == 3:
@@ -105,7 +105,9 @@ def _is_natural(edit: Edit, context: Context) -> bool:
 class Inquiry:
     """Edits are sieved at the witness, and the first that passes a full check is the cause."""
 
-    def __init__(self, trying: Trying, failure: Case, judge: Judge, order: tuple[int, ...] = (1, 0)) -> None:
+    def __init__(
+        self, trying: Trying, failure: Example, judge: Judge, order: tuple[int, ...] = (1, 0)
+    ) -> None:
         self.statement, self.context, self.failure = trying.statement, trying.context, failure
         self.judge, self.order = judge, order
 
@@ -158,7 +160,7 @@ class Inquiry:
                         verdict[0],
                     )
 
-    def _passes(self, statement: Basic, case: Case) -> bool:
+    def _passes(self, statement: Basic, case: Example) -> bool:
         try:
             found = compared(statement, case)
         except (Unreadable, TypeError, ValueError):  # an edit may leave shapes that do not fit

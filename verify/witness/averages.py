@@ -21,9 +21,9 @@ from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import balls, terms
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, Value
 from workings.derivations.formulas.terms import built, leaves, times
-from workings.derivations.laws import conventions
-from workings.derivations.laws.conventions import GAUSSIAN, Stated
+from workings.derivations.laws import textbook
 from workings.derivations.laws.law import Distribution, Problem, RandomVariable
+from workings.derivations.laws.textbook import GAUSSIAN, Stated
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.numeric.evaluation.floats.formula import prepare
 from workings.numeric.runs import generator
@@ -134,7 +134,7 @@ class _Mean:
         _require_valid(law)
         totals, seen, x = [balls.ZERO, balls.ZERO], 0.0, terms.real("the value")
         sizes = np.zeros(2)
-        for lower, upper, formula in conventions.pieces(law, x):
+        for lower, upper, formula in textbook.pieces(law, x):
             k, last, small = _constant(lower), _constant(upper), 0
             while float(k) <= float(last) and small < 4:
                 self.values += 1
@@ -262,7 +262,7 @@ def _is_fixed(law: Stated) -> bool:
 
 def _is_endless(law: Stated) -> bool:
     """Such a sum inside an integral has its terms too far out at some nodes, so it is sampled."""
-    return law.discrete and S.Infinity in conventions.pieces(law, S.One)[-1]
+    return law.discrete and S.Infinity in textbook.pieces(law, S.One)[-1]
 
 
 def _without_counts(body: Expr, variables: Variables) -> Expr:
@@ -354,9 +354,9 @@ def _needed(variables: Variables, formula: Basic) -> Variables:
 
 
 def _require_valid(law: Stated) -> None:
-    if not all(_constant(need) for need in conventions.needs(law) if not leaves(need)):
+    if not all(_constant(need) for need in textbook.needs(law) if not leaves(need)):
         raise Undefined
-    if any(balls.whole(_constant(count)) is None for count in conventions.counts(law) if not leaves(count)):
+    if any(balls.whole(_constant(count)) is None for count in textbook.counts(law) if not leaves(count)):
         raise Undefined
 
 
@@ -405,7 +405,7 @@ def _integrated(body: Expr, variables: tuple[tuple[Symbol, Stated], ...]) -> tup
 
 def _ranges(law: Stated, x: Symbol, trimmed: bool) -> list[tuple[Expr, Expr, Expr]]:
     """A normal law has under 1e-30 of its mass beyond 12 deviations, where quadrature is slow."""
-    pieces = conventions.pieces(law, x)
+    pieces = textbook.pieces(law, x)
     if not (trimmed and law.family == GAUSSIAN):
         return pieces
     reach = 12 * sympy.sqrt(law.parameters[1])

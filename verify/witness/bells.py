@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from workings.derivations.formulas import balls, terms
 from workings.derivations.formulas.balls import Value
-from workings.derivations.laws.conventions import GAUSSIAN
+from workings.derivations.laws.textbook import GAUSSIAN
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.witness.grounding import Variables
 from workings.verify.witness.polynomials import Polynomials

@@ -14,7 +14,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from workings.derivations.formulas.sorts import COUNT, REAL, SIGN, Scalar, Sort, value_sort
-from workings.derivations.formulas.terms import Table, subscripted
+from workings.derivations.formulas.terms import DrawnFamily, subscripted
 from workings.numeric.evaluation.floats.rules import Array
 from workings.verify.witness.specimens import IN_OUTCOME
 
@@ -42,7 +42,7 @@ class Draws(Mapping[Symbol, Any]):
     solved: Mapping[str, Array] = field(default_factory=dict)
 
     def __getitem__(self, symbol: Symbol) -> Any:
-        return partial(self.terms, symbol.name) if isinstance(symbol, Table) else self.of(symbol.name)
+        return partial(self.terms, symbol.name) if isinstance(symbol, DrawnFamily) else self.of(symbol.name)
 
     def __iter__(self) -> Iterator[Symbol]:
         return iter(())  # every symbol has values, so none is listed
@@ -79,7 +79,7 @@ class Drawn(dict[Symbol, Any]):
         self.used: dict[str, float] = {}
 
     def __missing__(self, symbol: Symbol) -> Any:
-        if isinstance(symbol, Table):
+        if isinstance(symbol, DrawnFamily):
             return partial(self._term, symbol.name)
         return self._given(symbol.name, self.draws.of(symbol.name))
 

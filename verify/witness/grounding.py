@@ -13,7 +13,7 @@ from workings.derivations.formulas import balls, terms
 from workings.derivations.formulas.balls import Undefined, Unreachable
 from workings.derivations.formulas.terms import At, Average, Centre, Entry, Ranked, built, plus, real, times
 from workings.derivations.formulas.walk import Walk, outermost
-from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
+from workings.derivations.laws.textbook import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
 
 Variables = dict[Symbol, Stated]  # each stands after those in its parameters
 

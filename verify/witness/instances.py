@@ -11,7 +11,7 @@ from sympy import Basic, Symbol
 
 from workings.derivations.formulas import balls, sorts
 from workings.derivations.formulas.balls import ONE, ZERO, Undefined, Unknown, Value
-from workings.derivations.formulas.terms import Table
+from workings.derivations.formulas.terms import DrawnFamily
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 from workings.verify.witness.averages import Accuracy, Averaging
 from workings.verify.witness.specimens import IN_OUTCOME
@@ -44,7 +44,7 @@ class Instance(dict[Symbol, Any]):
         return Instance(self.sorts, self.random, self.level, self.values_ | values)
 
     def __missing__(self, symbol: Symbol) -> Any:
-        return partial(self.term, symbol.name) if isinstance(symbol, Table) else self.term(symbol.name)
+        return partial(self.term, symbol.name) if isinstance(symbol, DrawnFamily) else self.term(symbol.name)
 
     def term(self, name: str, *indices: Any) -> Value:
         """A coordinate: a symbol's, or that of one term of a table."""

@@ -10,7 +10,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.balls import Undefined, Unreachable
 from workings.derivations.formulas.terms import built, leaves, plus, times
-from workings.derivations.laws.conventions import GAUSSIAN, Stated, density
+from workings.derivations.laws.textbook import GAUSSIAN, Stated, density
 from workings.verify.witness.grounding import Variables
 from workings.verify.witness.polynomials import line
 

@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 from sympy import Basic, Expr, S, Symbol
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.manipulations import line
 from workings.derivations.formulas.assumptions import conjuncts
 from workings.derivations.formulas.balls import Undefined, Unknown, rational
 from workings.derivations.formulas.decimals import exact

@@ -16,10 +16,10 @@ from workings.numeric.evaluation.balls.evaluator import BITS
 from workings.verify.verdict import Witness
 from workings.verify.witness.instances import stem
 from workings.verify.witness.specimens import CELLS, IN_OUTCOME
-from workings.verify.witness.trying import Case, compared, relation_in
+from workings.verify.witness.trying import Example, compared, relation_in
 
 
-def witness_of(statement: Basic, case: Case) -> Witness:
+def witness_of(statement: Basic, case: Example) -> Witness:
     """The sizes, the matrices whole, the terms and functions that were used, and both sides."""
     case = case._replace(point=case.point.changed({}))
     sides = compared(statement, case)
@@ -50,7 +50,7 @@ def function_shown(name: str, sample: grids.Written) -> dict[str, Basic]:
     }
 
 
-def _shown(name: str, keys: list[Any], case: Case) -> dict[str, Basic]:
+def _shown(name: str, keys: list[Any], case: Example) -> dict[str, Basic]:
     sort, values = case.specimen.context.sorts.get(name), case.point.values_
     if isinstance(sort, sorts.Matrix):
         with suppress(Undefined, Unknown):

@@ -19,13 +19,13 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.shorthands import Shorthand
-from workings.derivations.formulas.terms import INVERSE, At, Call, Entry, Table, built, real, with_args
-from workings.derivations.laws import conventions
+from workings.derivations.formulas.terms import INVERSE, At, Call, DrawnFamily, Entry, built, real, with_args
+from workings.derivations.laws import textbook
 from workings.derivations.matrices import grids, operations
 from workings.derivations.matrices.constructions import constructed
 from workings.derivations.matrices.grids import Grid, Misfit, Written
 from workings.derivations.matrices.operations import OPERATIONS
-from workings.verify.witness import densities, fields, samples
+from workings.verify.witness import fields, law_densities, samples
 
 OUTCOMES = 4  # equally likely, in the law over which E, Var and Cov are taken
 IN_OUTCOME = " in outcome "
@@ -155,7 +155,7 @@ class Specimen:
                 continue
             if name in children:
                 raise Unreadable(f"{name.rstrip('_')} is drawn from itself")
-            law = conventions.stated(term.law)
+            law = textbook.stated(term.law)
             written = (self._inside_mean(self.context.expanded(part)) for part in law.parameters)
             rows = [built(Tuple, *(built(Tuple, *row) for row in grids.rows_of(part))) for part in written]
             found[built(Tuple, Str(name), built(Tuple, *term.indices), Str(law.family), *rows)] = None
@@ -172,9 +172,9 @@ class Specimen:
         )
 
     def _density(self, node: Any) -> Written:
-        law = conventions.stated(node.args[0])
+        law = textbook.stated(node.args[0])
         law = law._replace(parameters=tuple(map(self.written, law.parameters)))
-        return densities.density(law, self.written(node.args[1]))
+        return law_densities.density(law, self.written(node.args[1]))
 
     def _order_statistic(self, node: Any) -> Written:
         entry, count = node.args[0], self.of(node.args[1]).doit()
@@ -365,7 +365,7 @@ def _outcomes(formula: Basic) -> list[Basic]:
 
 
 def _drawn(name: str, indices: list[Expr]) -> Expr:
-    return built(Entry, Table(name), *indices) if indices else real(name)
+    return built(Entry, DrawnFamily(name), *indices) if indices else real(name)
 
 
 def _share(name: str, sort: sorts.Joint, call: Call, cells: Expr) -> Expr:
@@ -374,7 +374,7 @@ def _share(name: str, sort: sorts.Joint, call: Call, cells: Expr) -> Expr:
         raise Unreadable(f"the arguments of {name} must be among {', '.join(map(str, sort.variables))}")
 
     def mass(kept: tuple[Expr, ...]) -> Expr:
-        total = built(Entry, Table(f"{name}()"), *sort.variables)
+        total = built(Entry, DrawnFamily(f"{name}()"), *sort.variables)
         for variable in (variable for variable in sort.variables if variable not in kept):
             total = built(sympy.Sum, total, built(Tuple, variable, S.One, cells))
         return total

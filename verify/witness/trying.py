@@ -19,7 +19,7 @@ from workings.derivations.formulas import balls, sorts, terms
 from workings.derivations.formulas.balls import Undefined, Unknown, Value
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.relations import SIGNS
-from workings.derivations.formulas.terms import Table, built, leaves, parts_of
+from workings.derivations.formulas.terms import DrawnFamily, built, leaves, parts_of
 from workings.derivations.formulas.work import Allowance
 from workings.derivations.laws.parameters import variables_of
 from workings.derivations.matrices import grids, operations
@@ -39,7 +39,7 @@ _TIE = 1e-9  # two values count as level only once they are known to this share 
 _INTEGRATED_TIE, _ROUGH_TIE, _SAMPLED_TIE = 1e-7, 1e-3, 0.1  # the same, where an expectation is not exact
 
 
-class Case(NamedTuple):
+class Example(NamedTuple):
     """A specimen and a point of it."""
 
     specimen: Specimen
@@ -77,7 +77,7 @@ def relation_in(specimen: Specimen, statement: Any) -> tuple[str, list[Basic], l
     return sign, *([pair.args[side] for pair in grids.entries(pairs)] for side in (0, 1))  # type: ignore[return-value]
 
 
-def compared(statement: Basic, case: Case) -> Sides | None:
+def compared(statement: Basic, case: Example) -> Sides | None:
     """How a relation fares in one case. None if a side has no value there, or the balls cannot tell."""
     sign, *formulas = relation_in(case.specimen, statement)
     with ctx.workprec(BITS), suppress(Undefined, Unknown):
@@ -115,7 +115,7 @@ def _tie(accuracy: Accuracy) -> float:
     return _INTEGRATED_TIE if accuracy.scale else _TIE
 
 
-def _holds(condition: Basic, case: Case) -> bool:
+def _holds(condition: Basic, case: Example) -> bool:
     return bool((found := compared(condition, case)) and found.holds)
 
 
@@ -140,11 +140,11 @@ class Trying:
         self._work = Allowance(seconds)
         self.statement, self.seed = statement, seed
         self.context = replace(context, sorts=_with_integrable_functions(statement, context))
-        self.held: list[Case] = []
+        self.held: list[Example] = []
         self.exact, self.obstacle = True, ""
         self.diverged = False  # whether some expectation had no finite value
         self.doubt = ""  # a failure that rests on a sample with no known range
-        self._cases: list[Case] = []
+        self._cases: list[Example] = []
 
     @cached_property
     def sizes(self) -> list[Basic]:
@@ -209,7 +209,7 @@ class Trying:
         assert isinstance(sort, sorts.Scalar)
         return S(int(min(max(2, math.ceil(max(sort.low, 0))) + step, sort.high)))
 
-    def cases(self) -> Iterator[Case]:
+    def cases(self) -> Iterator[Example]:
         """Points that meet the conditions, the simplest first for each specimen."""
         random = Random(self.seed)
         levels = (0, 0, 1, 2) if self._is_analytic else (0, 0, 0, *range(1, 14))
@@ -224,7 +224,7 @@ class Trying:
                     if (point := next((point for point in points if point is not None), None)) is None:
                         self.obstacle = self.obstacle or "no point was found that meets the assumptions"
                         break
-                    yield Case(specimen, point)
+                    yield Example(specimen, point)
             except Unreadable as error:
                 self.obstacle = str(error)
 
@@ -238,10 +238,10 @@ class Trying:
                 if point is None or (point := solved(point, residuals, held)) is None:
                     return None
             assert point is not None
-            return point if self.admits(Case(specimen, point)) else None
+            return point if self.admits(Example(specimen, point)) else None
         return None
 
-    def admits(self, case: Case) -> bool:
+    def admits(self, case: Example) -> bool:
         """Whether a case meets every condition."""
         for condition in (fact.statement for fact in self.context.conditions):
             if isinstance(condition, terms.Link):
@@ -255,10 +255,10 @@ class Trying:
         return True
 
     @cached_property
-    def _coming(self) -> Iterator[Case]:
+    def _coming(self) -> Iterator[Example]:
         return self.cases()
 
-    def failure(self, most: int = 1000) -> Case | None:
+    def failure(self, most: int = 1000) -> Example | None:
         """The first failure among the cases that have not been tried, shrunk."""
         for _, case in zip(range(most), self._coming, strict=False):
             if not (found := compared(self.statement, case)):
@@ -284,7 +284,7 @@ class Trying:
         """The relative error that would have been seen in most of the cases that held."""
         return sorted(_tie(case.point.accuracy) for case in self.held)[len(self.held) // 2]
 
-    def _shrunk(self, case: Case) -> Case:
+    def _shrunk(self, case: Example) -> Example:
         """Each coordinate becomes 0, 1 or 2 if the statement still fails."""
         costly = not terms.kinds(self.statement).isdisjoint((sympy.Integral, sympy.Limit))
         costly |= bool(case.point.accuracy.scale)
@@ -300,7 +300,7 @@ class Trying:
                     break
         return case
 
-    def confirms(self, case: Case) -> bool:
+    def confirms(self, case: Example) -> bool:
         """Whether floats, which share no arithmetic with the balls, give the same values."""
         sides, (_, *formulas) = compared(self.statement, case), relation_in(case.specimen, self.statement)
         if sides is None or sides.holds:
@@ -338,7 +338,7 @@ class _InFloats(dict[Basic, Any]):
             found = np.vectorize(term, otypes=[complex])(*indices) if indices else np.array([term()])
             return found if found.imag.any() else found.real
 
-        return values if isinstance(symbol, Table) else values()
+        return values if isinstance(symbol, DrawnFamily) else values()
 
 
 def _with_integrable_functions(statement: Basic, context: Context) -> dict[str, sorts.Sort]:

@@ -2,15 +2,15 @@
 
 from sympy.core.function import UndefinedFunction
 
-from workings.derivations.formulas.functions import counting, elementary, operations, special, stepped
+from workings.derivations.formulas.functions import arithmetic, counting, special, stepped, transcendental
 from workings.derivations.formulas.functions.record import Record
 
 FUNCTIONS = {
     function.name: function
-    for group in (operations, elementary, stepped, counting, special)
+    for group in (arithmetic, transcendental, stepped, counting, special)
     for function in group.RECORDS
 }
-CONSTANTS = {constant.name: constant for constant in operations.CONSTANTS}
+CONSTANTS = {constant.name: constant for constant in arithmetic.CONSTANTS}
 
 
 def record_of(kind: type) -> Record | None:

@@ -16,7 +16,6 @@ from workings.derivations.formulas.balls import (
     settled,
     subtract,
 )
-from workings.derivations.formulas.functions.elementary import inside_one
 from workings.derivations.formulas.functions.record import (
     EPS,
     SCIPY_ACCURACY,
@@ -34,6 +33,7 @@ from workings.derivations.formulas.functions.record import (
     special,
     through_complex,
 )
+from workings.derivations.formulas.functions.transcendental import inside_one
 from workings.derivations.formulas.multiprecision import mp
 from workings.derivations.formulas.relations import (
     above,

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from workings.derivations.formulas.latex import notation
-from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Piece
+from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Glyph
 from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS, OPERATORS, RELATIONS
 
 _LAYOUT = ("&", "\\quad")
@@ -27,8 +27,8 @@ class Chain:
 
     link: Junction
     column: int = 0
-    sides: list[list[Piece]] = field(default_factory=lambda: [[]])
-    relations: list[Piece] = field(default_factory=list)
+    sides: list[list[Glyph]] = field(default_factory=lambda: [[]])
+    relations: list[Glyph] = field(default_factory=list)
     explained: set[int] = field(default_factory=set)  # steps with a reason written beside them
     doubtful: set[int] = field(default_factory=set)  # sides whose extent is a guess
     conditions: "list[Chain]" = field(default_factory=list)  # written in the same row
@@ -40,10 +40,10 @@ class Chain:
         return self.sides[-1][-1].text in OPERATORS if self.sides[-1] else bool(self.relations)
 
 
-def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
+def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
     """The chains of a formula, and its lone expressions. With `one_formula`, no row starts a new chain."""
     cutter = _Cutter(one_formula)
-    rows: list[list[Piece]] = [[]]
+    rows: list[list[Glyph]] = [[]]
     braces = 0
     for piece in pieces:
         braces += (piece.text == "{") - (piece.text == "}")
@@ -75,7 +75,7 @@ def chains_of(pieces: list[Piece], one_formula: bool = False) -> list[Chain]:
     return [chain for chain in cutter.chains if chain.sides != [[]]]
 
 
-def _states_something(row: list[Piece]) -> bool:
+def _states_something(row: list[Glyph]) -> bool:
     """Whether a row has a relation of its own, before any remark."""
     depth = 0
     for piece in row:
@@ -118,7 +118,7 @@ class _Cutter:
         self.current.row = self.rows
         self.depth = 0
 
-    def row(self, row: list[Piece]) -> None:
+    def row(self, row: list[Glyph]) -> None:
         self.column = 0
         self.rows += 1
         self.join(row)
@@ -135,7 +135,7 @@ class _Cutter:
             else:
                 self.piece(piece, row[index + 1].text if index + 1 < len(row) else "")
 
-    def join(self, row: list[Piece]) -> None:
+    def join(self, row: list[Glyph]) -> None:
         """Decide whether a row goes on with the main chain."""
         first = next(piece.text for piece in row if piece.text not in _LAYOUT)
         states = _states_something(row)
@@ -158,7 +158,7 @@ class _Cutter:
         else:
             self.start(Junction.ROW)
 
-    def layout(self, piece: Piece, before: list[Piece], after: list[Piece]) -> None:
+    def layout(self, piece: Glyph, before: list[Glyph], after: list[Glyph]) -> None:
         self.column += piece.text == "&"
         following = next((other.text for other in after if other.text not in _LAYOUT), "")
         if following in RELATIONS and piece.text == "&":
@@ -178,11 +178,11 @@ class _Cutter:
     def aside(self) -> None:
         self.start(Junction.CONDITION if self.current.link is Junction.CONDITION else Junction.NONE)
 
-    def extend(self, piece: Piece) -> None:
+    def extend(self, piece: Glyph) -> None:
         self.depth = max(0, self.depth + (piece.text in CLOSER) - (piece.text in CLOSERS))
         self.current.sides[-1].append(piece)
 
-    def piece(self, piece: Piece, following: str) -> None:
+    def piece(self, piece: Glyph, following: str) -> None:
         text, chain = piece.text, self.current
         side = chain.sides[-1]
         if text in RELATIONS:
@@ -209,7 +209,7 @@ class _Cutter:
         elif text != ")" or chain.link is not Junction.CONDITION:
             self.extend(piece)
 
-    def remark(self, piece: Piece, following: str) -> None:
+    def remark(self, piece: Glyph, following: str) -> None:
         word = piece.text[1:].split()[0]
         chain = self.current
         if word not in notation.CONNECTIVES:

@@ -29,7 +29,7 @@ _WEDGES = {NOTE + "and": "wedge", NOTE + "or": "vee"}
 _UNCERTAINTY = re.compile(r"\([\d.]+\)|(\+-|\\pm|±)[\d.]+")
 
 
-class Piece(NamedTuple):
+class Glyph(NamedTuple):
     """A token of a cleaned formula."""
 
     text: str
@@ -38,7 +38,7 @@ class Piece(NamedTuple):
     crossed: bool = False  # this · was written ×
 
 
-def clean(tokens: list[Token], opener: str = "") -> list[Piece]:
+def clean(tokens: list[Token], opener: str = "") -> list[Glyph]:
     """The pieces of a formula whose braces balance. `opener` is what began its display."""
     cleaner = _Cleaner(nested(tokens), 0)
     if _TAKES_COLUMNS.match(opener):
@@ -52,12 +52,12 @@ class _Cleaner:
         if depth > MAX_DEPTH:
             raise Unreadable(f"it is nested past the limit of {MAX_DEPTH} levels")
         self.items, self.depth = items[::-1], depth
-        self.out: list[Piece] = []
+        self.out: list[Glyph] = []
         self.line, self.spaced = 0, False
         self.lefts: list[tuple[int, str]] = []  # where each open \left stands, and its delimiter
         self.closers: list[str] = []  # what ends each open environment
 
-    def run(self) -> list[Piece]:
+    def run(self) -> list[Glyph]:
         while self.items:
             item = self.items.pop()
             self.line = item.line
@@ -68,7 +68,7 @@ class _Cleaner:
             elif item.text.isalpha() and item.text.isascii():
                 self.emit(*item.text)
             elif item.text in ("\\times", "×"):
-                self.out.append(Piece("·", self.line, self.spaced, crossed=True))
+                self.out.append(Glyph("·", self.line, self.spaced, crossed=True))
                 self.spaced = False
             elif item.text not in notation.IGNORED:
                 self.token(notation.SPELLING.get(item.text, item.text))
@@ -76,10 +76,10 @@ class _Cleaner:
 
     def emit(self, *texts: str) -> None:
         for text in texts:
-            self.out.append(Piece(text, self.line, self.spaced))
+            self.out.append(Glyph(text, self.line, self.spaced))
             self.spaced = False
 
-    def cleaned(self, items: list[Item]) -> list[Piece]:
+    def cleaned(self, items: list[Item]) -> list[Glyph]:
         return _Cleaner(items, self.depth + 1).run()
 
     def peek(self) -> str:
@@ -113,10 +113,10 @@ class _Cleaner:
             taken.append(self.items.pop())
         return taken
 
-    def braced(self, pieces: list[Piece]) -> None:
+    def braced(self, pieces: list[Glyph]) -> None:
         self.emit("{")
         self.out += pieces
-        self.out.append(Piece("}", pieces[-1].line if pieces else self.line))
+        self.out.append(Glyph("}", pieces[-1].line if pieces else self.line))
 
     def group(self, items: list[Item]) -> None:
         pieces = self.cleaned(items)
@@ -265,7 +265,7 @@ class _Cleaner:
         else:
             start, opener = self.lefts.pop() if self.lefts else (0, "")
             if mark == "\\rvert" and opener == ".":  # \left. F \right|_a^b
-                self.out.insert(start, Piece("{", self.out[start].line if self.out[start:] else self.line))
+                self.out.insert(start, Glyph("{", self.out[start].line if self.out[start:] else self.line))
                 self.emit("}")
             mark = "|" if mark == "\\rvert" and opener != "\\lvert" else mark
         if mark not in (".", ""):
@@ -335,7 +335,7 @@ class _Cleaner:
                 formula.append(item)
         self.out += self.cleaned(formula)
 
-    def stacked(self, items: list[Item], base: list[Piece]) -> None:
+    def stacked(self, items: list[Item], base: list[Glyph]) -> None:
         note, word = plain_text(items), "".join(piece.text.lstrip('@"') for piece in base).replace(" ", "")
         if word in ("argmin", "argmax", "min", "max", "\\lim"):
             self.emit(word if word == "\\lim" else f"@{word}", "_")
@@ -351,13 +351,13 @@ class _Cleaner:
         """The derivatives of the physics package: by the last argument, of the first if there are more."""
         mark, order = self.cleaned(self.argument()), self.cleaned(self.optional())
         raised = [
-            Piece(text, self.line) for text in ("^", "{", *(piece.text for piece in order), "}")
+            Glyph(text, self.line) for text in ("^", "{", *(piece.text for piece in order), "}")
         ] * bool(order)
         parts = [self.cleaned(self.argument())]
         while self.items and self.items[-1].text == "{" and len(parts) < 3:
             parts.append(self.cleaned(self.argument()))
         top, variables = (parts[0], parts[1:]) if parts[1:] else ([], parts)
-        mixed = [Piece(text, self.line) for text in "^2"] * (len(variables) == 2)
+        mixed = [Glyph(text, self.line) for text in "^2"] * (len(variables) == 2)
         self.emit("\\frac")
         self.braced(mark + raised + mixed + top)
         self.braced([piece for variable in variables for piece in mark + variable + raised])
@@ -439,7 +439,7 @@ def _is_function(command: str) -> bool:
     return command == "\\Pr" or (command[1:] in notation.FUNCTIONS and command not in notation.ACCENTS)
 
 
-def _two_marks(pieces: list[Piece]) -> list[str]:
+def _two_marks(pieces: list[Glyph]) -> list[str]:
     texts = [piece.text for piece in pieces]
     return (
         texts
@@ -448,11 +448,11 @@ def _two_marks(pieces: list[Piece]) -> list[str]:
     )
 
 
-def _is_bracket(pieces: list[Piece]) -> bool:
+def _is_bracket(pieces: list[Glyph]) -> bool:
     return [piece.text for piece in pieces if piece.text in ("(", ")", *notation.SIGNS)] == ["(", ")"]
 
 
-def _is_name(pieces: list[Piece]) -> bool:
+def _is_name(pieces: list[Glyph]) -> bool:
     letters = [piece.text for piece in pieces if piece.text not in ("{", "}", *notation.ACCENTS)]
     return len(letters) == 1 and notation.is_letter(letters[0])
 

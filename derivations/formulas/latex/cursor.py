@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex.cleaning import Piece
+from workings.derivations.formulas.latex.cleaning import Glyph
 from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS
 from workings.derivations.formulas.latex.tokens import BROKEN
 
@@ -45,7 +45,7 @@ class Habits(NamedTuple):
 class Cursor:
     """Walks over pieces, within the brackets that it has entered."""
 
-    def __init__(self, pieces: list[Piece], habits: Habits, reading: Reading) -> None:
+    def __init__(self, pieces: list[Glyph], habits: Habits, reading: Reading) -> None:
         if len(pieces) > MAX_PIECES:
             raise Unreadable(f"it is longer than the limit of {MAX_PIECES} tokens")
         self.pieces, self.habits, self.reading = pieces, habits, reading

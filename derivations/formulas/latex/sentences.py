@@ -15,13 +15,13 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Condition, Tendency
 from workings.derivations.formulas.declarations import Declaration, Declared
-from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Piece, clean
+from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Glyph, clean
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Habits, Reading
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.notation import BOLD, COVARIANCES, MEANS, RELATIONS, VARIANCES
 from workings.derivations.formulas.latex.parser import Parser
-from workings.derivations.formulas.latex.tokens import Problem, Source, Token, balanced, tokenise
+from workings.derivations.formulas.latex.tokens import Source, SourceFault, Token, balanced, tokenise
 from workings.derivations.formulas.latex.tree import DOTS, Node, base_of
 from workings.derivations.formulas.relations import above, at_least, at_most, below
 from workings.derivations.formulas.sorts import Matrix, Property, Scalar
@@ -43,10 +43,10 @@ def is_latex(text: str) -> bool:
     return "\\" in text or text.count("$") > 1
 
 
-def pieces_of(text: str) -> list[Piece]:
+def pieces_of(text: str) -> list[Glyph]:
     """The cleaned pieces of a formula that was pasted, with or without what made it a display."""
     text = re.sub(r"^\s*(\\\[|\\\()|(\\\]|\\\))\s*$", "", text.replace("$", " "))
-    problems: list[Problem] = []
+    problems: list[SourceFault] = []
     text = re.sub(r"\\(begin|end)\s*\{([\w*]+)\}", lambda found: f"\0{found[1]}{{{found[2]}}}\0", text)
     source, tokens = Source(Path(), text), []
     for place, part in enumerate(text.split("\0")):  # an environment's name is one token with its command
@@ -61,7 +61,7 @@ def pieces_of(text: str) -> list[Piece]:
 class Sentence:
     """The pieces of one formula, read under some habits."""
 
-    def __init__(self, pieces: list[Piece], habits: Habits, reading: Reading | None = None) -> None:
+    def __init__(self, pieces: list[Glyph], habits: Habits, reading: Reading | None = None) -> None:
         self.reading = reading or Reading()
         outer = set(Parser(pieces, habits, self.reading).level(0, len(pieces)))
         kept = [
@@ -177,12 +177,12 @@ class Sentence:
         name = self.parser.spelled(start, opener)
         if degrees := re.fullmatch(r"(χ\^2|χ\^\{2\}|t)_.+", name):  # χ²_k and t_ν
             parts = [(self.texts.index("_", start) + 1, opener), *[(opener + 1, end - 1)] * (opener < end)]
-            return terms.Law(Str(degrees[1].replace("{2}", "2")), *map(self._formula, parts))
+            return terms.NamedLaw(Str(degrees[1].replace("{2}", "2")), *map(self._formula, parts))
         parts = self._cut((opener + 1, end - 1), (",", ";"))[0] if opener < end else []
         parameters, fixed = list(map(self._formula, parts)), int(name.startswith("Mult"))
         if name.startswith(("Dir", "Multinomial")) and parameters[fixed + 1 :]:  # a vector, entry by entry
             parameters[fixed:] = [terms.Block(*(Tuple(entry) for entry in parameters[fixed:]))]
-        return terms.Law(Str(name), *parameters)
+        return terms.NamedLaw(Str(name), *parameters)
 
     def _scripts(self, start: int, end: int) -> dict[str, Span]:
         found, parser = {}, self.parser
@@ -251,7 +251,7 @@ class Sentence:
             yield Condition(at_most(name, values[-1]))
 
 
-def habits_of(formulas: Iterable[list[Piece]], known: Habits = Habits(special=True)) -> Habits:  # noqa: B008
+def habits_of(formulas: Iterable[list[Glyph]], known: Habits = Habits(special=True)) -> Habits:  # noqa: B008
     """What some declarations show of the notation, which is needed before they can be read in full."""
     functions, values, matrices, is_complex = (
         set(known.functions),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workings.derivations.formulas.latex import notation
-from workings.derivations.formulas.latex.cleaning import Piece
+from workings.derivations.formulas.latex.cleaning import Glyph
 
 # LaTeX's own commands that may stand alone between two signs, and yet are no quantities.
 _NO_SYMBOLS = frozenset(
@@ -19,7 +19,7 @@ _BEFORE = notation.RELATIONS | notation.SIGNS | {"", "(", "[", "/", "·"}
 _AFTER = notation.RELATIONS | notation.SIGNS | {"", ")", "]", "/", "·", ",", "."}
 
 
-def standing_alone(pieces: list[Piece]) -> Iterator[str]:
+def standing_alone(pieces: list[Glyph]) -> Iterator[str]:
     """The unknown commands that are a whole operand somewhere in a formula, scripts aside."""
     texts = ["", *(piece.text for piece in pieces if piece.text not in ("&", "\\quad")), ""]
     for place, text in enumerate(texts):
@@ -44,7 +44,7 @@ def _past_scripts(texts: list[str], place: int) -> int:
     return place
 
 
-def as_symbols(pieces: list[Piece], commands: set[str]) -> list[Piece]:
+def as_symbols(pieces: list[Glyph], commands: set[str]) -> list[Glyph]:
     """The pieces, with each of these commands as a name. One that takes an argument here is left unknown."""
     following = [piece.text for piece in pieces[1:]] + [""]
     return [

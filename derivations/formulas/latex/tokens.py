@@ -53,7 +53,7 @@ class Token(NamedTuple):
     source: Source
 
 
-class Problem(NamedTuple):
+class SourceFault(NamedTuple):
     """A fault in the source, past which reading went on."""
 
     message: str
@@ -118,7 +118,7 @@ def directive(text: str, source: Source, line: int) -> list[Token]:
     return [Token(f"%:{verb.lower()}", line, source), *formula, Token(END_DIRECTIVE, line, source)]
 
 
-def balanced(tokens: list[Token], problems: list[Problem]) -> list[Token]:
+def balanced(tokens: list[Token], problems: list[SourceFault]) -> list[Token]:
     """The same tokens, with each brace that has no partner reported and marked as broken."""
     opened, stray = [], []
     for index, token in enumerate(tokens):
@@ -133,6 +133,6 @@ def balanced(tokens: list[Token], problems: list[Problem]) -> list[Token]:
         token = tokens[index]
         fault = "is never closed" if token.text == "{" else "closes nothing"
         if count < MAX_UNBALANCED:
-            problems.append(Problem(f"unbalanced braces: a {token.text} on this line {fault}", token))
+            problems.append(SourceFault(f"unbalanced braces: a {token.text} on this line {fault}", token))
         tokens[index] = token._replace(text=BROKEN)
     return tokens

@@ -13,7 +13,7 @@ from typing import Any
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Dummy, Integral, Product, Sum, Symbol, erf, erfc, gamma, lowergamma, uppergamma
 
-from workings.derivations.calculus.algebra import multiplied_out
+from workings.derivations.calculus.manipulations import multiplied_out
 from workings.derivations.formulas import precise
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, Value, ball
 from workings.derivations.formulas.multiprecision import mp

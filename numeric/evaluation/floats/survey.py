@@ -10,7 +10,7 @@ _RUNS = 4
 _STEADY = 0.25
 
 
-class Survey:
+class QuietRuns:
     """The longest runs of a sorted `grid` on which rounding is small and no part of the formula moves much.
 
     The error is built from the sizes of those parts, so it is small between the grid's points too.

@@ -10,7 +10,7 @@ from workings.derivations.hashing import RESULTS
 from workings.derivations.hashing.premises import PAPER
 from workings.derivations.hashing.projection import disc_ratio
 from workings.numeric import number
-from workings.verify.results import check_results, results_in
+from workings.verify.result_claims import check_results, results_in
 from workings.verify.sampling.law_checks import check_law
 
 VALUES = {symbol.name: value for symbol, value in PAPER.items()} | {

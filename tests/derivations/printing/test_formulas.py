@@ -5,7 +5,7 @@ from sympy import Float, Function, Piecewise, Rational, Symbol, exp, pi, sqrt, s
 from workings.derivations import Unsolved, read
 from workings.derivations.printing import escape, latex, significant, source, text
 from workings.derivations.printing.formulas import Style, latex_rows, text_lines
-from workings.derivations.printing.names import to_ascii
+from workings.derivations.printing.lettering import to_ascii
 
 n, k, c, v, x, s1, ell1, ell2 = symbols("n k c v x s1 ell1 ell2", positive=True)
 

@@ -10,7 +10,7 @@ from workings.numeric.hashing import Setting
 from workings.numeric.hashing.curves import selectivity
 from workings.numeric.hashing.laws import false_normal, weights_of
 from workings.numeric.hashing.thresholds import normal_excess
-from workings.numeric.sums.importance import Source, sampled_tail
+from workings.numeric.sums.importance import DrawnCopies, sampled_tail
 
 S1, S2 = 2.875, 120
 HIT = 10 * 0.01734159144781566  # the chance that a clutter point falls in one of ten discs
@@ -37,7 +37,7 @@ def test_the_threshold_and_the_normal_approximation_at_the_papers_values():
 def test_importance_sampling_from_the_premises_agrees_at_a_tail_of_1e_12():
     threshold = hashing.false_total(Setting()).isf(1e-12, 0.01).value
     edges = [np.array([0, HIT, 1]), np.r_[0, np.geomspace(1e-4, 1, 50)], np.linspace(0, 1, 17)]
-    value, error = sampled_tail([Source(clutter_weight, edges, 100)], threshold, 10_000, executor=1)
+    value, error = sampled_tail([DrawnCopies(clutter_weight, edges, 100)], threshold, 10_000, executor=1)
     assert abs(value - 1e-12) < 4 * error < 0.2e-12
 
 

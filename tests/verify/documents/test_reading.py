@@ -5,7 +5,7 @@ import pytest
 from workings.derivations.formulas.latex.cleaning import clean
 from workings.verify.documents.assertions import assertions_of
 from workings.verify.documents.source.passages import Placement, sentence_of
-from workings.verify.documents.source.reader import Reader
+from workings.verify.documents.source.reader import SourceReader
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def read(tmp_path):
         for other, content in {name: text, **others}.items():
             (tmp_path / other).parent.mkdir(exist_ok=True)
             (tmp_path / other).write_text(content, encoding="utf-8")
-        reader = Reader()
+        reader = SourceReader()
         reader.read(tmp_path / name)
         return reader
 

@@ -18,10 +18,10 @@ from workings.verify.proof.kernel import conclusions
 from workings.verify.proof.kernel.calculation import Reduced
 from workings.verify.proof.kernel.covering import Covering, Tails
 from workings.verify.proof.kernel.decisions import (
+    ByNormalForm,
     Evaluation,
     Exhaustion,
     MinimalPolynomial,
-    NormalForm,
     RulesOfSigns,
     Trivial,
     Unsatisfiable,
@@ -74,8 +74,8 @@ def proved(goal):
 # Each statement is false, and would follow if the step's side conditions went unchecked.
 WRONG = [
     (Trivial(), "x < -oo"),
-    (NormalForm(), "x + 1 > 1 + x"),
-    (NormalForm(), "sqrt(x^2 + 2*x + 1) = x + 1"),
+    (ByNormalForm(), "x + 1 > 1 + x"),
+    (ByNormalForm(), "sqrt(x^2 + 2*x + 1) = x + 1"),
     (RulesOfSigns(), "x^2 > 0"),
     (Unsatisfiable(rich=True), "exp(x) > 1 + x"),
     (Evaluation(), "1 + exp(-1000) = 1"),

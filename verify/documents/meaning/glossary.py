@@ -17,7 +17,7 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Condition, Tendency
 from workings.derivations.formulas.declarations import Declaration, Declared, unstated_size
 from workings.derivations.formulas.latex.chains import Junction
-from workings.derivations.formulas.latex.cleaning import Piece
+from workings.derivations.formulas.latex.cleaning import Glyph
 from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.cursor import Habits
 from workings.derivations.formulas.latex.sentences import Sentence, habits_of
@@ -48,7 +48,7 @@ _ALL_SAID = re.compile(
 class Scope:
     """What is declared and assumed of the names in one step."""
 
-    formulas: list[list[Piece]]
+    formulas: list[list[Glyph]]
     described: list[Description]
     complete: bool  # its sentence says "let …, then", and has no words that were not understood
 
@@ -214,10 +214,10 @@ def _in_words(description: Description) -> Iterator[Declaration]:
 
 def _law(description: Description) -> Basic | None:
     if "standard normal" in description.qualities:
-        return terms.Law(Str("Normal"), S.Zero, S.One)
+        return terms.NamedLaw(Str("Normal"), S.Zero, S.One)
     ends = description.formula.sides[0].tree if description.formula else None
     if "uniform" in description.qualities and ends and ends.kind == "matrix" and len(ends.args) == 2:
-        return terms.Law(Str("Uniform"), *map(converted, ends.args))
+        return terms.NamedLaw(Str("Uniform"), *map(converted, ends.args))
     return None
 
 

@@ -1,16 +1,16 @@
 """What a referee sees in a formula without calculating."""
 
-from workings.derivations.formulas.latex.cleaning import Piece
+from workings.derivations.formulas.latex.cleaning import Glyph
 from workings.derivations.formulas.latex.notation import RELATIONS
 from workings.derivations.formulas.latex.tree import Node, nodes_of
 
 
-def surplus(pieces: list[Piece]) -> int:
+def surplus(pieces: list[Glyph]) -> int:
     """How many more round brackets open than close."""
     return sum((piece.text == "(") - (piece.text == ")") for piece in pieces)
 
 
-def unpaired(pieces: list[Piece]) -> bool:
+def unpaired(pieces: list[Glyph]) -> bool:
     """Whether a round bracket has no partner. That of (0, 1], ⟨a, b) or |a) is of another kind."""
     texts = [piece.text for piece in pieces]
     others = (("\\{", "\\}"), ("⟨", "⟩"), ("[", "]"))

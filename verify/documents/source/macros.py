@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from workings.derivations.formulas.latex.tokens import BROKEN, PARAGRAPH, Problem, Token
+from workings.derivations.formulas.latex.tokens import BROKEN, PARAGRAPH, SourceFault, Token
 
 MAX_EXPANSION = 100_000  # tokens that one use of a macro may turn into
 MAX_GROWTH = 30  # tokens that all macros together may add for each token of the source
@@ -43,7 +43,7 @@ class Stream:
     """Tokens from a stack of files, with macros expanded."""
 
     def __init__(
-        self, problems: list[Problem], definers: Mapping[str, Handler], expanders: Mapping[str, Handler]
+        self, problems: list[SourceFault], definers: Mapping[str, Handler], expanders: Mapping[str, Handler]
     ) -> None:
         self.problems = problems
         self.macros: dict[str, Macro] = {}
@@ -73,7 +73,7 @@ class Stream:
     def report(self, message: str, at: Token, lost: bool = False) -> None:
         """Note a fault, unless it is in a style file, where it is more likely ours than the author's."""
         if at.source.path.suffix not in STYLES:
-            self.problems.append(Problem(message, at, lost))
+            self.problems.append(SourceFault(message, at, lost))
 
     def meaning(self, name: str) -> Macro | None:
         """The definition that a command has here."""

@@ -19,8 +19,8 @@ from workings.derivations.formulas.latex.tokens import (
     DIRECTIVE,
     DISPLAYS,
     PARAGRAPH,
-    Problem,
     Source,
+    SourceFault,
     Token,
     balanced,
     directive,
@@ -85,7 +85,7 @@ def _parser() -> MarkdownIt:
     return parser.use(dollarmath_plugin, allow_blank_lines=False)
 
 
-def markdown_tokens(source: Source, problems: list[Problem]) -> list[Token]:
+def markdown_tokens(source: Source, problems: list[SourceFault]) -> list[Token]:
     """The words, headings, formulas and directives of a Markdown file. Code is left out."""
     scanner, line = _Scanner(source, problems), 1
     for cell in source.text.split(CELL):
@@ -95,7 +95,7 @@ def markdown_tokens(source: Source, problems: list[Problem]) -> list[Token]:
 
 
 class _Scanner:
-    def __init__(self, source: Source, problems: list[Problem]) -> None:
+    def __init__(self, source: Source, problems: list[SourceFault]) -> None:
         self.source, self.problems = source, problems
         self.tokens: list[Token] = []
         self.line = 1
@@ -126,7 +126,7 @@ class _Scanner:
         swallows = fence.type == "fence" and any("$$" in text or "\\begin" in text for text in lines)
         if last and swallows and len(lines) < inside + 2 and "math" not in fence.info:
             message = "the code fence on this line is never closed, so the rest is not read"
-            self.problems.append(Problem(message, Token("```", line, self.source), lost=True))
+            self.problems.append(SourceFault(message, Token("```", line, self.source), lost=True))
 
     def _fenced(self, fence: Block, inside: list[str], first: int, depth: int) -> list[str]:
         """What stands for a fence, from its first line on."""
@@ -197,9 +197,9 @@ class _Scanner:
             )
         elif kind == "endless":
             message = "the comment on this line is never closed, so the rest is not read"
-            self.problems.append(Problem(message, at, lost=True))
+            self.problems.append(SourceFault(message, at, lost=True))
         elif kind in ("unclosed", "unended"):
-            self.problems.append(Problem(f"the {part[0]} on this line is never closed", at))
+            self.problems.append(SourceFault(f"the {part[0]} on this line is never closed", at))
 
 
 def _is_content(lines: list[str], start: int) -> bool:

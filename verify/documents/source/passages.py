@@ -20,7 +20,7 @@ class Placement(Enum):
     DIRECTIVE = auto()
 
 
-class Row(NamedTuple):
+class DisplayRow(NamedTuple):
     """One row of a display: what can have a number of its own."""
 
     line: int
@@ -46,7 +46,7 @@ class Passage:
     trail: tuple[str, ...] = ()  # the rest of its sentence
     skipped: bool = False
     skipped_lines: list[int] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[DisplayRow] = field(default_factory=list)
     cited: list[tuple[int, str]] = field(default_factory=list)  # references inside it: line and label
     before: tuple[str, ...] = ()  # all words, digits, punctuation and references since the passage before
     after: tuple[str, ...] = ()  # and those up to the next

@@ -11,8 +11,8 @@ from workings.derivations.formulas.latex.tokens import (
     PARAGRAPH,
     UNCLOSED,
     VERBATIM,
-    Problem,
     Source,
+    SourceFault,
     Token,
     balanced,
     tokenise,
@@ -22,7 +22,7 @@ from workings.verify.documents.source.definitions import DEFINERS
 from workings.verify.documents.source.files import MARKDOWN, Files
 from workings.verify.documents.source.macros import END_OF_FILE, STYLES, Macro, Stream, text_of
 from workings.verify.documents.source.packages import macros_of
-from workings.verify.documents.source.passages import BREAK, Passage, Placement, Row
+from workings.verify.documents.source.passages import BREAK, DisplayRow, Passage, Placement
 from workings.verify.documents.source.prose import Prose
 
 MAX_TOKENS = 5_000_000  # in all the files of a document; a long thesis has a tenth of it
@@ -55,12 +55,12 @@ _CLOSERS = {"\\[": (Placement.DISPLAY, "\\]"), "\\(": (Placement.INLINE, "\\)")}
 _PUNCTUATION = frozenset(".,:;?!()-")
 
 
-class Reader:
+class SourceReader:
     """Reads one document: a file, and all that it includes."""
 
     def __init__(self, files: Files | None = None) -> None:
         self.passages: list[Passage] = []
-        self.problems: list[Problem] = []
+        self.problems: list[SourceFault] = []
         self.unclosed: list[Passage] = []  # displays that were found, but have no end
         self.files: set[Path] = set()
         self._files = files or Files()
@@ -297,7 +297,7 @@ class Reader:
     def _fill(self, passage: Passage, closer: str) -> bool | None:
         """Read a formula's tokens, and say whether it was closed. None if it was no formula after all."""
         stream, opener = self._stream, passage.opener
-        row, depth = Row(opener.line, opener.line), 0
+        row, depth = DisplayRow(opener.line, opener.line), 0
         while token := stream.next():
             text = token.text
             if text == closer and (closer != "$" or depth <= 0):
@@ -319,10 +319,10 @@ class Reader:
             if text == "\\\\" and depth <= 0 and opener.text.rstrip("*}") != "\\begin{multline":
                 last = next((it for it in passage.tokens[-2:-9:-1] if it.text != " "), token)
                 passage.rows.append(row._replace(end_line=max(row.line, last.line)))
-                row = Row(stream.waiting[-1].line if stream.peek() != END_OF_FILE else token.line, 0)
+                row = DisplayRow(stream.waiting[-1].line if stream.peek() != END_OF_FILE else token.line, 0)
         return False
 
-    def _noted(self, token: Token, passage: Passage, row: Row) -> Row | None:
+    def _noted(self, token: Token, passage: Passage, row: DisplayRow) -> DisplayRow | None:
         """The row after a command that is about the formula and no part of it; None after any other."""
         stream, text = self._stream, token.text
         if text == "\\label":

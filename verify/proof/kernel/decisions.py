@@ -33,7 +33,7 @@ class Trivial(Inference):
         yield "algebra"
 
 
-class NormalForm(Inference):
+class ByNormalForm(Inference):
     """The difference of the sides has the normal form 0."""
 
     def grounds(self, statement: Any, facts: Facts) -> Grounds:

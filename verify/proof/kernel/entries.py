@@ -13,14 +13,14 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
-from workings.derivations.formulas.terms import Entry, Table
-from workings.derivations.matrices import grids, numbers
+from workings.derivations.formulas.terms import DrawnFamily, Entry
+from workings.derivations.matrices import coefficients, grids
 from workings.derivations.matrices.operations import ExponentialEntry
 from workings.verify.algebra.facts import Facts
 from workings.verify.goal import Goal
 from workings.verify.proof.kernel import indexed
 from workings.verify.proof.kernel.generic import SYMMETRIC, Generic
-from workings.verify.proof.kernel.indexed import Span, Total, Unknown
+from workings.verify.proof.kernel.indexed import FreeTerm, IndexedSum, Span
 from workings.verify.proof.kernel.theorems import Refused, require
 from workings.verify.witness.instances import stem
 from workings.verify.witness.specimens import CELLS
@@ -40,7 +40,7 @@ def goals(statement: Any, context: Context, split: bool) -> tuple[str, list[Goal
     claims = [claim for gap in gaps for claim in _relations(statement, gap, split)]
     conditions = [*entries.conditions, *entries.numbers.bounds()]
     if not statement.is_Equality:
-        conditions += indexed.cauchy_schwarz(entries.totals, sorted(gaps[0].atoms(Total), key=str))
+        conditions += indexed.cauchy_schwarz(entries.totals, sorted(gaps[0].atoms(IndexedSum), key=str))
     symbols: dict[Basic, Symbol] = {}
     plain = tuple(_without_unknowns(condition, symbols) for condition in conditions)
     found = [Goal(_without_unknowns(claim, symbols), plain, True) for claim in dict.fromkeys(claims)]
@@ -54,7 +54,7 @@ def goals(statement: Any, context: Context, split: bool) -> tuple[str, list[Goal
 
 def _relations(statement: Any, gap: Expr, split: bool) -> Iterator[Basic]:
     if gap.has(I) and (split or not statement.is_Equality):
-        gap, imaginary = numbers.parts(gap)
+        gap, imaginary = coefficients.parts(gap)
         yield sympy.Eq(imaginary, 0, evaluate=False)
     yield terms.with_args(statement, [gap, S.Zero])
 
@@ -63,7 +63,7 @@ def _without_unknowns(formula: Basic, symbols: dict[Basic, Symbol]) -> Any:
     """What holds for all numbers in their places holds for the unknown terms and sums."""
 
     def symbol(node: Any) -> Basic | None:
-        if isinstance(node, Unknown | Total):
+        if isinstance(node, FreeTerm | IndexedSum):
             sign = {"nonnegative": True} if node.is_nonnegative else {}
             return symbols.setdefault(node, Symbol(f"unknown {len(symbols)}", real=True, **sign))
         return None
@@ -75,8 +75,8 @@ class Entries:
     """Turns what a generic specimen writes into SymPy's real numbers."""
 
     def __init__(self, context: Context, statement: Basic) -> None:
-        self.context, self.specimen, self.numbers = context, Generic(context), numbers.Numbers(context)
-        self.totals = indexed.Totals(self._is_within)
+        self.context, self.specimen, self.numbers = context, Generic(context), coefficients.Numbers(context)
+        self.totals = indexed.IndexedSums(self._is_within)
         self.conditions: list[Basic] = []
         self.bound: dict[Basic, Basic] = {}
         self.has_sums, self._fresh = False, count()
@@ -93,7 +93,7 @@ class Entries:
         require(condition.is_Relational)
         gaps = self.gaps(condition, anywhere=False)
         if condition.rel_op == "!=":
-            sizes = (numbers.modulus(gap) ** 2 if gap.has(I) else gap**2 for gap in gaps)
+            sizes = (coefficients.modulus(gap) ** 2 if gap.has(I) else gap**2 for gap in gaps)
             plain = len(gaps) == 1 and not gaps[0].has(I)
             self.conditions.append(sympy.Ne(gaps[0] if plain else sympy.Add(*sizes), 0, evaluate=False))
         else:
@@ -111,7 +111,7 @@ class Entries:
             pairs = [pair.args for pair in grids.entries(both)]
         require(sum(terms.size(side) for pair in pairs for side in pair) <= _LARGEST)
         gaps = (self.of(left) - self.of(right) for left, right in pairs)
-        return [self.totals.of(gap) if gap.has(Total, sympy.KroneckerDelta) else gap for gap in gaps]
+        return [self.totals.of(gap) if gap.has(IndexedSum, sympy.KroneckerDelta) else gap for gap in gaps]
 
     def _any_index(self, size: Expr) -> Expr:
         if size == 1:
@@ -123,7 +123,9 @@ class Entries:
     def _is_within(self, value: Expr, span: Span) -> bool:
         if not value.is_integer or value.has(Dummy):
             return False
-        facts = Facts((*(c for c in self.conditions if not c.has(Unknown, Total)), *self.numbers.bounds()))
+        facts = Facts(
+            (*(c for c in self.conditions if not c.has(FreeTerm, IndexedSum)), *self.numbers.bounds())
+        )
         return facts.shows(sympy.Le(span.low, value)) and facts.shows(sympy.Le(value, span.high))
 
     def of(self, node: Any) -> Any:
@@ -143,12 +145,12 @@ class Entries:
         parts = list(map(self.of, node.args))
         if isinstance(node, ExponentialEntry):
             return _exponential(parts[1:])[parts[0]]
-        if isinstance(node, sympy.log) and parts[0].has(Unknown) and not parts[0].has(I):
+        if isinstance(node, sympy.log) and parts[0].has(FreeTerm) and not parts[0].has(I):
             return indexed.logarithm(parts[0])
-        return numbers.applied(node, parts)
+        return coefficients.applied(node, parts)
 
     def _unknown(self, node: Any) -> Expr:
-        if isinstance(node, Entry) and not isinstance(node.args[0], Table):
+        if isinstance(node, Entry) and not isinstance(node.args[0], DrawnFamily):
             raise Refused
         name, orders = node.args[0].name, tuple(node.args[1]) if isinstance(node, Partial) else ()
         arguments = [sympy.expand(self.of(part)) for part in node.args[1 + isinstance(node, Partial) :]]
@@ -179,7 +181,7 @@ class Entries:
             body = self.of(node.args[0])
         finally:
             self.bound = outside
-        if not (body.has(Unknown) or low.has(Unknown) or high.has(Unknown) or self._has_families(node)):
+        if not (body.has(FreeTerm) or low.has(FreeTerm) or high.has(FreeTerm) or self._has_families(node)):
             plain = Symbol(f"{name.name} {next(self._fresh)}", **kind)
             return terms.built(type(node), body.xreplace({index: plain}), sympy.Tuple(plain, low, high))
         require(low.is_finite and high.is_finite and not body.has(sympy.Sum, sympy.Product, sympy.Integral))
@@ -188,11 +190,11 @@ class Entries:
         span, self.has_sums = Span(index, low, high), True
         if isinstance(node, sympy.Product):
             return self.totals.product(body, span)
-        x, y = numbers.parts(body) if body.has(I) else (body, S.Zero)
+        x, y = coefficients.parts(body) if body.has(I) else (body, S.Zero)
         return self.totals.of(x, span) + I * self.totals.of(y, span)
 
     def _has_families(self, node: Any) -> bool:
-        return isinstance(node, sympy.Sum) and Table in terms.kinds(node)
+        return isinstance(node, sympy.Sum) and DrawnFamily in terms.kinds(node)
 
 
 def _exponential(entries: list[Expr]) -> Any:

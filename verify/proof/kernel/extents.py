@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Basic, Dummy, Expr, S, Symbol, floor
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.manipulations import line
 from workings.derivations.formulas.relations import above, at_least
 from workings.verify.algebra.facts import Facts
 from workings.verify.algebra.substitution import flags, substituted

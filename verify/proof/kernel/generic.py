@@ -15,12 +15,12 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.shorthands import Shorthand
 from workings.derivations.formulas.sorts import Property
-from workings.derivations.formulas.terms import Entry, Table, built, plus, times
+from workings.derivations.formulas.terms import DrawnFamily, Entry, built, plus, times
 from workings.derivations.matrices import grids
-from workings.derivations.matrices.algebra import POSITIVE
 from workings.derivations.matrices.grids import Grid, Written
 from workings.derivations.matrices.operations import OPERATIONS
 from workings.derivations.matrices.shapes import NUMBER, Shape, Shapes
+from workings.derivations.matrices.words import POSITIVE
 from workings.verify.proof.kernel.theorems import Refused, require
 from workings.verify.witness import fields
 from workings.verify.witness.specimens import Specimen
@@ -114,11 +114,13 @@ class Generic(Specimen):
         value = sorts.value_sort(sort)
         assert isinstance(value, sorts.Matrix)
         if Property.DIAGONAL in value.properties:
-            return times(_delta(i, j), built(Entry, Table(f"{name}[]"), *indices, i))
+            return times(_delta(i, j), built(Entry, DrawnFamily(f"{name}[]"), *indices, i))
         symmetric = Property.SYMMETRIC in value.properties or (
             value.properties & POSITIVE and not value.complex
         )
-        return built(Entry, Table(name + (SYMMETRIC if symmetric and not indices else "[]")), *indices, i, j)
+        return built(
+            Entry, DrawnFamily(name + (SYMMETRIC if symmetric and not indices else "[]")), *indices, i, j
+        )
 
     def _of_product(self, node: Any, i: Expr, j: Expr) -> Expr:
         """A run of factors that makes a number may stand anywhere."""

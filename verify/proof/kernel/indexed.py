@@ -20,7 +20,7 @@ _MOST_INDICES = 5
 _MOST_TERMS = 400
 
 
-class Unknown(sympy.Function):
+class FreeTerm(sympy.Function):
     """A term of a family, or a value of an unknown function: a real number of which little is known."""
 
     is_real = True
@@ -37,7 +37,7 @@ class Unknown(sympy.Function):
 def unknown(name: str, nonnegative: bool = False, symmetric: bool = False) -> Any:
     """The function of that name."""
     return type(
-        name, (Unknown,), {"symmetric": symmetric} | ({"is_nonnegative": True} if nonnegative else {})
+        name, (FreeTerm,), {"symmetric": symmetric} | ({"is_nonnegative": True} if nonnegative else {})
     )
 
 
@@ -57,8 +57,8 @@ class Span(NamedTuple):
         return count if count.is_integer and count.is_nonnegative else None
 
 
-class Total(Expr):
-    """`Total(body, spans...)` is a sum or an integral that does not split."""
+class IndexedSum(Expr):
+    """`IndexedSum(body, spans...)` is a sum or an integral that does not split."""
 
     is_commutative = is_real = True
 
@@ -77,7 +77,7 @@ class Total(Expr):
         return (forward and self.args[0].is_nonnegative) or None
 
 
-class Totals:
+class IndexedSums:
     """`is_within` says whether a number is known to be among the values of an index."""
 
     def __init__(self, is_within: Callable[[Expr, Span], bool]) -> None:
@@ -98,7 +98,7 @@ class Totals:
                 continue
             if isinstance(base, KroneckerDelta) and (found := self._with_delta(term / factor, base, spans)):
                 return found[0]
-            if isinstance(base, Total) and indices & base.free_symbols:
+            if isinstance(base, IndexedSum) and indices & base.free_symbols:
                 if any(span.has(*indices) for span in base.args[1:]):
                     continue
                 fresh = [Span(Dummy(**span.index.assumptions0), *span[1:]) for span in base.spans]
@@ -114,13 +114,13 @@ class Totals:
     def _on_standard_range(self, term: Expr, span: Span, others: list[Span]) -> Expr | None:
         """Σ x_{i+1} from 0 to n is Σ x_i from 1 to n, and one term more. None if it is so already."""
         i = span.index
-        places = (part - i for atom in term.atoms(Unknown) for part in atom.args)
+        places = (part - i for atom in term.atoms(FreeTerm) for part in atom.args)
         shift = min((place for place in places if place.is_Integer), default=0)
         low, (extra, high) = span.low + shift, (span.high + shift).as_coeff_Add()
         standard, body = Span(i, sympy.S.One, high), term.xreplace({i: i - shift})
         if not (i.is_integer and low.is_Integer and extra.is_Integer) or (not shift and standard == span):
             return None
-        if None in (span.length, standard.length) or max(abs(low), abs(extra)) > 9 or term.has(Total):
+        if None in (span.length, standard.length) or max(abs(low), abs(extra)) > 9 or term.has(IndexedSum):
             return None
         if not is_continuous(term, i):  # a term beyond the range might have no value
             return None
@@ -145,9 +145,9 @@ class Totals:
 
     def renewed(self, formula: Any) -> Expr:
         """The normal form again, after a substitution."""
-        if not formula.has(Total):
+        if not formula.has(IndexedSum):
             return formula
-        if not isinstance(formula, Total):
+        if not isinstance(formula, IndexedSum):
             return formula.func(*map(self.renewed, formula.args))
         fresh = {span.index: Dummy(**span.index.assumptions0) for span in formula.spans}
         spans = (Span(fresh[span.index], *span[1:]) for span in formula.spans)
@@ -174,7 +174,7 @@ def is_continuous(formula: Any, x: Basic) -> bool:
     if formula.is_Symbol or x not in formula.free_symbols:
         return True
     whole_power = formula.is_Pow and formula.exp.is_Integer and formula.exp > 0
-    known = isinstance(formula, (Add, Mul, sympy.exp, sympy.sin, sympy.cos, Unknown, Total, Tuple))
+    known = isinstance(formula, (Add, Mul, sympy.exp, sympy.sin, sympy.cos, FreeTerm, IndexedSum, Tuple))
     return (whole_power or known) and all(is_continuous(part, x) for part in formula.args)
 
 
@@ -208,27 +208,27 @@ def _split(term: Expr, spans: list[Span]) -> Iterator[Expr]:
         yield _standard(Mul(*factors), list(own)) if count is None else count
 
 
-def _standard(body: Expr, spans: list[Span]) -> Total:
+def _standard(body: Expr, spans: list[Span]) -> IndexedSum:
     """The names of indices tell how many sums lie inside, so that none is captured."""
     require(len(spans) <= _MOST_INDICES)
     height = _height(body)
 
-    def named(order: tuple[Span, ...]) -> Total:
+    def named(order: tuple[Span, ...]) -> IndexedSum:
         kinds = ({"integer" if span.index.is_integer else "real": True} for span in order)
         names = {
             s.index: Symbol(f"index {height} {i}", **k)
             for i, (s, k) in enumerate(zip(order, kinds, strict=True))
         }
-        return Total(body.xreplace(names), *(Tuple(names[span.index], *span[1:]) for span in order))
+        return IndexedSum(body.xreplace(names), *(Tuple(names[span.index], *span[1:]) for span in order))
 
     return min(map(named, permutations(spans)), key=str)
 
 
 def _height(formula: Basic) -> int:
-    return isinstance(formula, Total) + max(map(_height, formula.args), default=0)
+    return isinstance(formula, IndexedSum) + max(map(_height, formula.args), default=0)
 
 
-def cauchy_schwarz(totals: Totals, found: list[Total]) -> Iterator[Basic]:
+def cauchy_schwarz(totals: IndexedSums, found: list[IndexedSum]) -> Iterator[Basic]:
     """(Σab)² ≤ Σa² Σb², for the sums of squares among these."""
     squares = [t for t in found if len(t.spans) == 1 and t.args[0].as_base_exp()[1] == 2 and t.is_nonnegative]
     for first, second in combinations(squares, 2):

@@ -8,10 +8,10 @@ from sympy import Basic, Expr, I, S, Symbol
 
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.context import Context
-from workings.derivations.matrices import numbers
-from workings.derivations.matrices.algebra import Algebra, Polynomial, identity, minus
+from workings.derivations.matrices import coefficients
 from workings.derivations.matrices.determinants import known_inverse
-from workings.derivations.matrices.normal_form import NormalForm
+from workings.derivations.matrices.word_form import NormalForm
+from workings.derivations.matrices.words import Algebra, Polynomial, identity, minus
 from workings.verify.goal import Goal
 from workings.verify.proof.kernel.theorems import require
 
@@ -65,7 +65,7 @@ def _claims(algebra: Algebra, statement: Any, gap: Polynomial) -> list[Basic]:
 
 
 def _real_parts(value: Expr) -> tuple[Expr, ...]:
-    return numbers.parts(value) if value.has(I) else (value,)
+    return coefficients.parts(value) if value.has(I) else (value,)
 
 
 def _have_inverses(matrices: list[Basic], statement: Basic, context: Context) -> bool:
@@ -91,7 +91,7 @@ def _cauchy_schwarz(algebra: Algebra) -> list[Basic]:
     for u, v in combinations(list(dict.fromkeys(halves))[:4], 2):
         if u[:2] == v[:2]:
             uv, uu, vv = (
-                numbers.parts(algebra.trace(algebra.times(algebra.adjoint(a), b)))
+                coefficients.parts(algebra.trace(algebra.times(algebra.adjoint(a), b)))
                 for a, b in ((u, v), (u, u), (v, v))
             )
             found.append(sympy.Le(uv[0] ** 2 + uv[1] ** 2, uu[0] * vv[0], evaluate=False))

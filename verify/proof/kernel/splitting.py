@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy import Abs, Add, And, Basic, Dummy, Expr, Max, Min, Mod, S, Symbol, ceiling, floor, frac
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.manipulations import line
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import above, at_least, below
 from workings.verify.algebra.facts import Facts

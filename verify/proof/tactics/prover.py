@@ -15,8 +15,8 @@ from workings.derivations.formulas.work import Allowance
 from workings.verify.algebra.substitution import SYMPY_ERRORS, solved
 from workings.verify.goal import Goal, Outcome
 from workings.verify.proof.kernel.decisions import (
+    ByNormalForm,
     Evaluation,
-    NormalForm,
     RulesOfSigns,
     Trivial,
     Unsatisfiable,
@@ -81,7 +81,7 @@ class Prover:
 
     def _outright(self, goal: Obligation, splits: int) -> Theorem | None:
         statement, facts = goal
-        steps = [Trivial(), NormalForm(), Evaluation()]
+        steps = [Trivial(), ByNormalForm(), Evaluation()]
         branched = statement.is_Relational and statement.has(Piecewise)
         if not branched:
             steps += [RulesOfSigns(), Unsatisfiable()] if _suits_solver(statement) else [RulesOfSigns()]

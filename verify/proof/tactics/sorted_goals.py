@@ -9,7 +9,7 @@ from sympy import Basic, S
 from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.context import Context
-from workings.derivations.matrices import moments
+from workings.derivations.matrices import vector_moments
 from workings.verify.algebra.substitution import SYMPY_ERRORS
 from workings.verify.evidence import Proof
 from workings.verify.proof.kernel import conclusions
@@ -32,7 +32,7 @@ def proof_of(statement: Basic, context: Context, seconds: float) -> Proof | None
 def _rules(statement: Basic, context: Context) -> Iterator[tuple[SortedRule, int]]:
     """The cheapest first, each with how deep the search for its goals may go."""
     kinds = terms.kinds(context.expanded(statement))
-    has_names = not kinds.isdisjoint((terms.MatrixName, terms.Ones, *moments.KINDS))
+    has_names = not kinds.isdisjoint((terms.MatrixName, terms.Ones, *vector_moments.KINDS))
     splits = type(S.Infinity) not in kinds  # the parts of an improper integral are harder than the whole
     if has_names or terms.Inverse in terms.kinds(statement):
         yield from ((MatrixForm(effort), 0) for effort in (0, 40, 400))

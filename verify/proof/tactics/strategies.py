@@ -37,7 +37,7 @@ from sympy import (
     sign,
 )
 
-from workings.derivations.calculus.algebra import line
+from workings.derivations.calculus.manipulations import line
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import at_least
 from workings.derivations.formulas.work import Allowance

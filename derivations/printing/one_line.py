@@ -6,14 +6,14 @@ from workings.derivations.printing.boxes import (
     Cases,
     Fence,
     Fraction,
-    Root,
+    Radical,
     Row,
     Script,
     Word,
     binding_of,
     bracketed,
 )
-from workings.derivations.printing.names import SUBSCRIPTS, SUPERSCRIPTS
+from workings.derivations.printing.lettering import SUBSCRIPTS, SUPERSCRIPTS
 
 
 def _script(box: Box | None, mark: str, small: dict[str, str]) -> str:
@@ -48,7 +48,7 @@ def plain(box: Box) -> str:
             return f"({plain(top)}/{plain(bottom)})"
         case Script():
             return plain(box.base) + _scripts(box)
-        case Root():
+        case Radical():
             is_bare = binding_of(box.body) == Binding.ATOM and not isinstance(box.body, Row)
             return "√" + plain(box.body if is_bare else Fence(box.body))
         case Fence():

@@ -17,8 +17,8 @@ from sympy.core.function import AppliedUndef
 from workings.derivations.averages import known
 from workings.derivations.averages.means import Means, event_of
 from workings.derivations.averages.model import Model
-from workings.derivations.calculus.algebra import line, multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import line, multiplied_out
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.laws.engine import law_of
@@ -30,7 +30,7 @@ Term = Function("Term", real=True)  # Term(X, i) is the i-th copy of the variabl
 _HIGHEST_DEGREE = 8
 
 
-class Total(NamedTuple):
+class SampleTotal(NamedTuple):
     """The sum of a term over `INDEX`. In the term, each family's own variable stands for that copy."""
 
     term: Expr
@@ -44,11 +44,11 @@ class Total(NamedTuple):
 
 
 @dataclass
-class Totals:
+class SampleTotals:
     """Names the sums in a formula. With `split`, a term is multiplied out first."""
 
     split: bool
-    found: dict[Symbol, Total] = field(default_factory=dict)
+    found: dict[Symbol, SampleTotal] = field(default_factory=dict)
 
     def of(self, node: Any, bound: frozenset[Symbol] = frozenset()) -> Any:
         """The formula with a symbol for each sum of random terms, and for each single copy."""
@@ -56,7 +56,7 @@ class Totals:
             return node
         if node.func is Term:
             x, i = node.args
-            return node if i.has(*bound) else self._named(Total(x, i, i))
+            return node if i.has(*bound) else self._named(SampleTotal(x, i, i))
         if not isinstance(node, Sum):
             return node.func(*(self.of(part, bound) for part in node.args))
         body, (i, first, last) = outermost(node)
@@ -75,11 +75,11 @@ class Totals:
                 raise Unsolved("a sum stands inside a function in another sum")
             random = rest.has(*varying - {INDEX})
             parts.append(
-                fixed * (self._named(Total(rest, first, last)) if random else added(rest, first, last))
+                fixed * (self._named(SampleTotal(rest, first, last)) if random else added(rest, first, last))
             )
         return Add(*parts).xreplace({name: copy for copy, name in outer.items()})
 
-    def _named(self, total: Total) -> Symbol:
+    def _named(self, total: SampleTotal) -> Symbol:
         name = next((name for name, other in self.found.items() if other == total), None) or Dummy(real=True)
         self.found[name] = total
         return name
@@ -114,7 +114,7 @@ class Sample:
         if (found := self._with_neighbours(formula)) is not None:
             return found
         if not formula.has(Product):
-            totals = Totals(split=True)
+            totals = SampleTotals(split=True)
             named_sums = multiplied_out(totals.of(formula))
             if named_sums.is_polynomial(*totals.found):
                 return self._by_cumulants(named_sums, totals.found)
@@ -140,7 +140,7 @@ class Sample:
             self.means.of(total.function.xreplace(names), model).xreplace({i: INDEX}), first, last
         )
 
-    def _by_cumulants(self, polynomial: Expr, totals: dict[Symbol, Total]) -> Expr:
+    def _by_cumulants(self, polynomial: Expr, totals: dict[Symbol, SampleTotal]) -> Expr:
         """Cumulants of independent terms add, and a moment is a sum of products of cumulants."""
         names = list(totals)
 
@@ -169,7 +169,7 @@ class Sample:
             )
         return Add(*parts)
 
-    def _shared(self, totals: list[Total]) -> tuple[Expr, Expr] | None:
+    def _shared(self, totals: list[SampleTotal]) -> tuple[Expr, Expr] | None:
         """The indices that all the sums have, or None if there are none."""
         first, last = totals[0].first, totals[0].last
         for total in totals[1:]:
@@ -195,7 +195,7 @@ class Sample:
         factors: dict[tuple[Expr, Expr], Expr] = {}
         for factor in Mul.make_args(rest) if rest != 1 else ():
             base, power = factor.as_base_exp()
-            totals = Totals(split=False)
+            totals = SampleTotals(split=False)
             if isinstance(base, Product) and not power.has(Term):
                 name = totals.of(Sum(*base.args))
                 if len(totals.found) != 1:
@@ -224,7 +224,7 @@ class Sample:
         """The formula in new variables that have the same joint law as its sums."""
         formula = self._first_apart(formula)
         for split in (False, True):
-            totals = Totals(split)
+            totals = SampleTotals(split)
             try:
                 written = totals.of(formula)
             except Unsolved:
@@ -247,13 +247,15 @@ class Sample:
 
         return formula.replace(lambda part: isinstance(part, Sum) and part.has(Term), apart)
 
-    def _laws_of(self, totals: dict[Symbol, Total]) -> tuple[dict[Symbol, Expr], Model] | None:
+    def _laws_of(self, totals: dict[Symbol, SampleTotal]) -> tuple[dict[Symbol, Expr], Model] | None:
         groups: dict[tuple[Any, ...], dict[Expr, Symbol]] = {}
         for name, total in totals.items():
             families = tuple(x for x in self.model.needed(total.term) if x in self.copied)
             groups.setdefault((families, *total[1:]), {})[total.term] = name
         for one, other in combinations(groups, 2):
-            if set(one[0]) & set(other[0]) and self._shared([Total(S.One, *key[1:]) for key in (one, other)]):
+            if set(one[0]) & set(other[0]) and self._shared(
+                [SampleTotal(S.One, *key[1:]) for key in (one, other)]
+            ):
                 return None
         values: dict[Symbol, Expr] = {}
         model = self.model

@@ -12,15 +12,15 @@ from sympy import Basic, Expr, Function, S, Symbol, Tuple, sqrt
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
-from workings.derivations.answers.calculus import worked_out
+from workings.derivations.answers.worked_out import worked_out
 from workings.derivations.averages import ranks
 from workings.derivations.averages.conditioning import conditional_mean, observed, posterior
+from workings.derivations.averages.copies import INDEX, Sample, Term
 from workings.derivations.averages.means import Means, event_of, indicator, mean_of
 from workings.derivations.averages.model import Model, variable
 from workings.derivations.averages.ranks import Rank
-from workings.derivations.averages.samples import INDEX, Sample, Term
-from workings.derivations.calculus.algebra import multiplied_out
 from workings.derivations.calculus.factoring import factored
+from workings.derivations.calculus.manipulations import multiplied_out
 from workings.derivations.errors import Unsolved
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.assumptions import Assumptions, assume, conjuncts
@@ -28,16 +28,16 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import Decimal, exact
 from workings.derivations.formulas.shorthands import longhand
 from workings.derivations.formulas.terms import Covariance, Entry, Mean, Probability, Variance, built, real
-from workings.derivations.laws import conventions
-from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN
+from workings.derivations.laws import textbook
 from workings.derivations.laws.law import Distribution
 from workings.derivations.laws.parameters import variables_of
+from workings.derivations.laws.textbook import COMPLEX_GAUSSIAN, GAUSSIAN
 from workings.derivations.steps import Step
 
 Fixed = Function("Fixed", real=True)  # Fixed(x, i) is a term of a family that is not random
 
 
-class Worked(NamedTuple):
+class WorkedMean(NamedTuple):
     """A formula with no expectation left. It holds under `known`, which takes in the further `conditions`."""
 
     formula: Any
@@ -47,7 +47,7 @@ class Worked(NamedTuple):
     sure: bool  # every exchange of two averages was justified
 
 
-def without_averages(formula: Basic, context: Context, by_rules: bool = False) -> Worked:
+def without_averages(formula: Basic, context: Context, by_rules: bool = False) -> WorkedMean:
     """Raises `Unsolved` for what is beyond single numbers, and for a mean that has no closed form.
 
     With `by_rules`, the law engine is not asked to integrate.
@@ -65,7 +65,7 @@ def without_averages(formula: Basic, context: Context, by_rules: bool = False) -
         for step in means.steps
     )
     known = calculation.model.known.also(*means.conditions)
-    return Worked(
+    return WorkedMean(
         calculation.written(found, plainly=True), tuple(steps), tuple(means.conditions), known, means.sure
     )
 
@@ -122,7 +122,7 @@ class _Calculation:
         return x
 
     def _declare(self, name: str, sort: sorts.Random) -> None:
-        law, is_family = conventions.stated(self.context.expanded(sort.law)), name.endswith("_")
+        law, is_family = textbook.stated(self.context.expanded(sort.law)), name.endswith("_")
         if isinstance(sort.value, sorts.Matrix):
             if is_family:
                 raise Unsolved("a sample of vectors is not worked out")
@@ -150,7 +150,7 @@ class _Calculation:
             self.values[name] = self._new(stem, Distribution(law.family, tuple(parameters)))
         self.copied += tuple(x for x in self.model.laws if x not in before) * is_family
 
-    def _entries(self, name: str, law: conventions.Stated) -> Iterator[Expr]:
+    def _entries(self, name: str, law: textbook.Stated) -> Iterator[Expr]:
         """The entries of a vector whose parameters are written out, each drawn given the earlier ones."""
         if not isinstance(last := law.parameters[-1], terms.Block) or law.family == COMPLEX_GAUSSIAN:
             raise Unsolved(f"{name} is a vector, and its law is not written out")
@@ -263,10 +263,10 @@ class _Calculation:
         return self._rank(copy.args[0], copy.args[1], self.of(node.args[1]))
 
     def _density(self, node: Any) -> Expr:
-        law = conventions.stated(node.args[0])
-        if law.family in conventions.JOINT and law.family != GAUSSIAN:
+        law = textbook.stated(node.args[0])
+        if law.family in textbook.JOINT and law.family != GAUSSIAN:
             raise Unsolved(f"the density of {law.family} is beyond the rules for single numbers")
-        return self.of(conventions.density(law, node.args[1]))
+        return self.of(textbook.density(law, node.args[1]))
 
     def _derivative(self, node: Any) -> Expr:
         body = self.of(node.args[0])
@@ -405,11 +405,11 @@ class _Calculation:
         laws = (sort.law for sort in variables_of(self.context).values())
         in_latex = not any(law.args[0].name.startswith("stats ") for law in laws if law)
         if isinstance(node, AppliedUndef) and node.name == "Normal":
-            return terms.Law(
+            return terms.NamedLaw(
                 Str("script N"), self.written(node.args[0]), self.written(factored(node.args[1] ** 2))
             )
         if isinstance(node, AppliedUndef) and node.name == "Gamma" and in_latex:
-            return terms.Law(Str("Gamma"), self.written(node.args[0]), self.written(1 / node.args[1]))
+            return terms.NamedLaw(Str("Gamma"), self.written(node.args[0]), self.written(1 / node.args[1]))
         return None
 
     def written(self, formula: Basic, plainly: bool = False) -> Any:

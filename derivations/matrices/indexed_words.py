@@ -8,10 +8,10 @@ from sympy import Basic, Expr, S
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.sorts import Property
-from workings.derivations.matrices.algebra import Polynomial, number, plus
+from workings.derivations.matrices.words import Polynomial, number, plus
 
 if TYPE_CHECKING:
-    from workings.derivations.matrices.normal_form import NormalForm
+    from workings.derivations.matrices.word_form import NormalForm
 
 
 def total(form: "NormalForm", node: Any) -> Polynomial:

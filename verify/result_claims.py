@@ -24,7 +24,7 @@ from workings.verify.checking import check_all
 from workings.verify.claims import SECONDS, Claim, Examined, Settings, Together, assumed
 from workings.verify.derivation import Derivation
 from workings.verify.evidence import Evidence, Premise, judge
-from workings.verify.relations import Statement
+from workings.verify.real_claims import Statement
 from workings.verify.sampling.law_checks import check_law, survey
 from workings.verify.statements import equal, steps_of
 from workings.verify.verdict import Finding, Verdict

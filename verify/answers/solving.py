@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from workings.derivations.answers import (
     recurrences,
-    series,
+    truncated_series,
 )
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms
@@ -36,7 +36,7 @@ def closed_form(
     asked = replace(read_question(expression, assume), title=title, values=read_settings(values or ()))
     Setting(asked.context, asked.values).require_allowed([asked.expression])
     if order is not None:
-        asked = replace(asked, formula=series.up_to(asked.expression, order, asked.context))
+        asked = replace(asked, formula=truncated_series.up_to(asked.expression, order, asked.context))
     return answered(asked, settings)
 
 

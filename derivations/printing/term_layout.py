@@ -18,8 +18,8 @@ from workings.derivations.printing.boxes import (
     joined,
     row,
 )
-from workings.derivations.printing.names import escape, name_box
-from workings.derivations.printing.plain import plain
+from workings.derivations.printing.lettering import escape, name_box
+from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.tex import tex
 
 _SQUARE = Word("[", "["), Word("]", "]")
@@ -164,7 +164,7 @@ _RULES: dict[type, Any] = {
     terms.Probability: _given(Word(r"\Pr", "Pr")),
     terms.Likelihood: _given(Word("p", "p")),
     terms.Indicator: _given(Word(r"\mathbf{1}", "1"), _SQUARE),
-    terms.Law: _law,
+    terms.NamedLaw: _law,
     terms.Density: lambda lay, law, x: _law(lay, *law.args, at=x),
     terms.OrderStatistic: lambda lay, entry, count: Script(
         lay(entry.args[0]), Fence(lay.small(entry.args[1]))
@@ -184,7 +184,7 @@ _RULES: dict[type, Any] = {
     terms.Hadamard: _between(Word(r" \odot ", " ⊙ ", "sign")),
     terms.Dot: _between(_DOT),
     terms.Cross: _between(_CROSS),
-    terms.Change: lambda lay, x: row(Word(r"\mathrm{d}", "d"), bracketed(lay(x), Binding.POWER)),
+    terms.DifferentialOf: lambda lay, x: row(Word(r"\mathrm{d}", "d"), bracketed(lay(x), Binding.POWER)),
     terms.Gradient: _nabla(),
     terms.Hessian: _nabla(above=_SECOND),
     terms.Laplacian: _nabla(above=_SECOND),

@@ -15,13 +15,13 @@ from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.shorthands import NormalDistribution
 from workings.derivations.formulas.sorts import Property
 from workings.derivations.formulas.terms import built, over, plus, raised, times
-from workings.derivations.laws import conventions
-from workings.derivations.matrices import algebra as matrices
-from workings.derivations.matrices.algebra import Letter, Polynomial, identity, minus, number
+from workings.derivations.laws import textbook
+from workings.derivations.matrices import words as matrices
 from workings.derivations.matrices.determinants import determinant
+from workings.derivations.matrices.words import Letter, Polynomial, identity, minus, number
 
 if TYPE_CHECKING:
-    from workings.derivations.matrices.normal_form import NormalForm
+    from workings.derivations.matrices.word_form import NormalForm
 
 KINDS = (terms.Mean, terms.Variance, terms.Covariance)
 
@@ -30,10 +30,10 @@ _HIGHEST_DEGREE = 8
 
 def normal_parameters(law: Any) -> tuple[Expr, Expr]:
     """The mean and the covariance of a normal law."""
-    family, parameters, _ = conventions.stated(law)
+    family, parameters, _ = textbook.stated(law)
     if family == "Normal":
         return parameters[0], raised(parameters[1], 2)
-    if family != conventions.GAUSSIAN:
+    if family != textbook.GAUSSIAN:
         raise Unreadable(f"the moments of a {family} law are not worked out beside matrices")
     return parameters[0], parameters[1]
 

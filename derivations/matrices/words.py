@@ -15,7 +15,7 @@ from sympy import Expr, I, S, Symbol
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts
 from workings.derivations.formulas.sorts import Property
-from workings.derivations.matrices import numbers
+from workings.derivations.matrices import coefficients
 from workings.derivations.matrices.grids import Misfit
 from workings.derivations.matrices.rewriting import Rewriting, Terms, Word, collected, order
 
@@ -242,7 +242,7 @@ class Algebra:
         for same in (form, turned):
             self.equate(same, number(value))
             if self.is_complex:
-                self.equate(self.conjugated(same), number(numbers.conjugate(value)))
+                self.equate(self.conjugated(same), number(coefficients.conjugate(value)))
         return value
 
     def atom(self, kind: str, matrix: Polynomial, *alike: Polynomial) -> Expr:
@@ -287,7 +287,7 @@ class Algebra:
         for word, coefficient in matrix.terms:
             images = [image(self.letters[place]) for place in (word[::-1] if turned else word)]
             product = reduce(self.joined, images, identity(shape[0]))
-            parts.append(product.scaled(coefficient if turned else numbers.conjugate(coefficient)))
+            parts.append(product.scaled(coefficient if turned else coefficients.conjugate(coefficient)))
         return plus(*parts)
 
     def transposed(self, matrix: Polynomial) -> Polynomial:

@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Dummy, Expr, S, Tuple
 
-from workings.derivations.answers.calculus import worked_out
 from workings.derivations.answers.solver import Candidate
+from workings.derivations.answers.worked_out import worked_out
 from workings.derivations.calculus.factoring import factored
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import terms

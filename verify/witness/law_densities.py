@@ -6,8 +6,8 @@ from sympy import Expr, S
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.terms import built, negated, over, raised, times
-from workings.derivations.laws import conventions
-from workings.derivations.laws.conventions import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
+from workings.derivations.laws import textbook
+from workings.derivations.laws.textbook import COMPLEX_GAUSSIAN, GAUSSIAN, Stated
 from workings.derivations.matrices import grids, operations
 from workings.derivations.matrices.grids import Grid, Written
 
@@ -16,7 +16,7 @@ def density(law: Stated, x: Written) -> Expr:
     """The law's parameters have been written out, like x."""
     if law.family in (GAUSSIAN, COMPLEX_GAUSSIAN):
         return _gaussian(x, law.parameters[0], law.parameters[1], is_complex=law.family == COMPLEX_GAUSSIAN)
-    if law.family in conventions.JOINT:
+    if law.family in textbook.JOINT:
         pairs = list(zip(grids.entries(x), grids.entries(law.parameters[-1]), strict=True))
         if law.family == "Multinomial":
             shares = (over(raised(p, k), built(sympy.factorial, k)) for k, p in pairs)
@@ -25,7 +25,7 @@ def density(law: Stated, x: Written) -> Expr:
         return times(built(sympy.gamma, grids.total(a for _, a in pairs)), *shares)
     if any(isinstance(part, Grid) for part in (x, *law.parameters)):
         raise Unreadable(f"{law.family} is a law of numbers, and not of vectors")
-    return conventions.density(law, x)
+    return textbook.density(law, x)
 
 
 def _gaussian(x: Written, mean: Written, covariance: Written, is_complex: bool) -> Expr:

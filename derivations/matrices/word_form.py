@@ -14,12 +14,12 @@ from workings.derivations.formulas.context import Context
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.shorthands import Shorthand
 from workings.derivations.formulas.terms import Call, Entry, MatrixName
-from workings.derivations.matrices import moments, numbers, summation
-from workings.derivations.matrices.algebra import Algebra, Letter, Polynomial, identity, minus, number, plus
+from workings.derivations.matrices import coefficients, indexed_words, vector_moments
 from workings.derivations.matrices.determinants import determinant
 from workings.derivations.matrices.differentials import Differential
 from workings.derivations.matrices.grids import Misfit
 from workings.derivations.matrices.shapes import NUMBER, Shapes
+from workings.derivations.matrices.words import Algebra, Letter, Polynomial, identity, minus, number, plus
 from workings.derivations.matrices.writing import Writer
 
 _BINDERS = (sympy.Product, sympy.Integral, sympy.Limit)
@@ -33,7 +33,7 @@ class NormalForm:
 
     def __init__(self, context: Context, *, folding: bool = False) -> None:
         self.context, self.folding = context, folding
-        self.algebra, self.numbers = Algebra(self.number), numbers.Numbers(context)
+        self.algebra, self.numbers = Algebra(self.number), coefficients.Numbers(context)
         self.sorts = dict(context.sorts)
         self.inverted: list[Basic] = []  # matrices whose inverses a derivative has brought in
         self.live: list[Letter] = []  # a sum that holds one of these is never folded
@@ -94,7 +94,7 @@ class NormalForm:
         elif statement.rel_op == "!=":
             size = algebra.trace(algebra.times(algebra.adjoint(gap), gap))
             algebra.take_nonzero(size)
-            return [sympy.Gt(numbers.parts(size)[0], 0, evaluate=False)]
+            return [sympy.Gt(coefficients.parts(size)[0], 0, evaluate=False)]
         return []
 
     def _assumed_of_numbers(self, statement: Any, gap: Expr) -> list[Basic]:
@@ -105,7 +105,7 @@ class NormalForm:
                     self.algebra.inverse(self.of(one.args[0]))
         if not gap.has(I):
             return [terms.with_args(statement, [gap, S.Zero])]
-        x, y = numbers.parts(gap)
+        x, y = coefficients.parts(gap)
         if statement.rel_op == "!=":
             return [sympy.Gt(x**2 + y**2, 0, evaluate=False)]
         return [terms.with_args(statement, [x, S.Zero]), sympy.Eq(y, 0)]
@@ -169,7 +169,7 @@ class NormalForm:
             return self._of_vector(node, inner)
         if self.folding and isinstance(node, Shorthand) and not algebra.has(inner, self.live):
             return number(self.opaque(node, algebra.is_complex))  # it keeps its author's name
-        value = numbers.applied(node, list(map(self.number, node.args)))
+        value = coefficients.applied(node, list(map(self.number, node.args)))
         return number(sympy.expand_log(value) if isinstance(node, sympy.log) and not value.has(I) else value)
 
     def _of_vector(self, node: Any, inner: Polynomial) -> Polynomial:
@@ -228,7 +228,7 @@ class NormalForm:
         if base.is_number:
             if exponent.is_negative:
                 self.algebra.take_nonzero(base.number)
-            return number(numbers.applied(node, [base.number, exponent]))
+            return number(coefficients.applied(node, [base.number, exponent]))
         if not (exponent.is_Integer and 0 <= exponent <= 12):
             raise Unreadable("only a small whole power of a matrix has a normal form")
         return self.algebra.times(identity(base.rows), *[base] * int(exponent))
@@ -238,7 +238,7 @@ class NormalForm:
             raise Unreadable("only the Euclidean norm has a normal form")
         algebra, matrix = self.algebra, self.of(node.args[0])
         square = algebra.trace(algebra.times(algebra.adjoint(matrix), matrix))
-        square = sympy.expand(numbers.parts(square)[0]) if square.has(I) else square
+        square = sympy.expand(coefficients.parts(square)[0]) if square.has(I) else square
         algebra.facts.append(sympy.Ge(square, 0, evaluate=False))
         return number(sympy.sqrt(square))
 
@@ -256,10 +256,12 @@ class NormalForm:
             if isinstance(part, terms.Probability):
                 raise Unreadable("a probability has no normal form as a matrix")
             if isinstance(part, terms.Density):
-                return self.explicit(moments.normal_density(part, self.shape(part.args[1])[0]), averages)
-            if isinstance(part, moments.KINDS) and not averages:
+                return self.explicit(
+                    vector_moments.normal_density(part, self.shape(part.args[1])[0]), averages
+                )
+            if isinstance(part, vector_moments.KINDS) and not averages:
                 return part
-            return self._freely(part) if isinstance(part, (*_DERIVATIVES, *moments.KINDS)) else None
+            return self._freely(part) if isinstance(part, (*_DERIVATIVES, *vector_moments.KINDS)) else None
 
         return terms.mapped(formula, change)
 
@@ -278,7 +280,7 @@ class NormalForm:
             raise Unreadable("only a derivative by a real name has a normal form")
         if isinstance(variable, Entry) and variable.family in self.sorts:
             raise Unreadable("another term of the family may be the same one")
-        if not terms.kinds(body).isdisjoint(moments.KINDS) and self.shape(variable)[1] != 1:
+        if not terms.kinds(body).isdisjoint(vector_moments.KINDS) and self.shape(variable)[1] != 1:
             self._require_no_covariance(variable)
         rules = Differential(variable, step, self.shape)
         found = rules.of(self.explicit(body))
@@ -399,9 +401,9 @@ _RULES: dict[type, Callable[[NormalForm, Any], Polynomial]] = {
     terms.Norm: NormalForm._norm,
     terms.Hadamard: NormalForm._hadamard,
     terms.Density: lambda it, node: it.of(it.explicit(node)),
-    terms.Probability: moments.probability,
-    sympy.Sum: summation.total,
-    **dict.fromkeys(moments.KINDS, moments.expectation),
+    terms.Probability: vector_moments.probability,
+    sympy.Sum: indexed_words.total,
+    **dict.fromkeys(vector_moments.KINDS, vector_moments.expectation),
     terms.Determinant: NormalForm._determinant,
     terms.At: NormalForm._at,
     terms.Gradient: NormalForm._gradient,
