@@ -126,7 +126,7 @@ class SortedStatement(Question):
             trying = Trying(statement, context, settings.seed)
             return not trying.failure(_FIRST_LOOK) and bool(trying.held)
 
-        rivals = list(rival_readings(self.statement, self.context))
+        rivals = list(rival_readings(self.statement, self.context, loosely=not self.proves))
         if not rivals or not Trying(self.statement, self.context, settings.seed).failure(_FIRST_LOOK):
             return
         if found := next((rival for rival in rivals if fares_well(*rival)), None):

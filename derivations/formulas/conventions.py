@@ -7,12 +7,14 @@ from typing import Any
 
 import sympy
 from sympy import Basic, S
+from sympy.core.symbol import Str
 
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Context, Definition
 from workings.derivations.formulas.latex.notation import BOLD
 from workings.derivations.formulas.shorthands import LeviCivita, NormalisedSinc
 from workings.derivations.formulas.terms import Entry, MatrixName, built, leaves, real
+from workings.derivations.laws.textbook import GAUSSIAN, stated
 
 Respelling = Callable[[Any, Context], Basic | None]  # what a part may mean, if anything else
 
@@ -127,8 +129,27 @@ def with_each_sign(statement: Basic) -> list[Basic]:
     return [terms.mapped(statement, {sign: value}.get) for value in (S.One, S.NegativeOne)]
 
 
-def rival_readings(statement: Basic, context: Context) -> Iterator[tuple[Basic, Context]]:
-    """What else a statement may mean, with shapes that fit as well."""
+def _reparametrised(sort: Any, family: str) -> Any:
+    """A law of one family with a scale for its rate, or a standard deviation for its variance."""
+    if isinstance(sort, sorts.Family):
+        return replace(sort, term=_reparametrised(sort.term, family))
+    law = getattr(sort, "law", None)
+    if law is None or isinstance(sort.value, sorts.Matrix) or law.args[0].name.startswith("stats "):
+        return sort
+    if stated(law).family != family:
+        return sort
+    name = "Normal" if family == GAUSSIAN else family
+    parameters = [terms.raised(law.args[1], -1)] if family == "Exponential" else law.args[1:]
+    return replace(sort, law=terms.with_args(law, [Str(f"stats {name}"), *parameters]))
+
+
+def rival_readings(statement: Basic, context: Context, loosely: bool) -> Iterator[tuple[Basic, Context]]:
+    """What else it may mean. A document is read `loosely`: its author need not follow us."""
+    for family in ("Gamma", GAUSSIAN, "Exponential") if loosely else ("Gamma",):
+        if (
+            known := {name: _reparametrised(s, family) for name, s in context.sorts.items()}
+        ) != context.sorts:
+            yield statement, replace(context, sorts=known)
     for respelling in (
         _sinc,
         _starred,

@@ -99,7 +99,7 @@ def stated(law: Basic) -> Stated:
         raise InputError(f"{name} takes ({signature}), and got {len(parameters)} parameters")
     parameters = (*parameters, *defaults[len(defaults) - missing :])
     if family not in _TEXTBOOK or spelled.startswith("stats "):
-        return Stated(family, parameters)
+        return Stated(family, parameters, "Gamma takes the shape and the scale" * (family == "Gamma"))
     convention, change = _TEXTBOOK[family]
     return Stated(family, change(*parameters), convention)
 

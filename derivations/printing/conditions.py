@@ -57,7 +57,9 @@ def _linked(first: Chain, second: Chain) -> tuple[Chain, Chain, Chain] | None:
     for a, b in ((first, second), turned):
         is_one_way = not (_falls(a + b) and any("<" in link.rel_op for link in a + b))
         are_bounds = b[0].lhs.is_Number and a[-1].lhs.is_Symbol  # "p < 1, 1 < n" are not one chain
-        are_bounds |= b[0].lhs.is_Number and a[-1].is_Equality  # nor are "v(0) = 0, 0 < a"
+        are_bounds |= (
+            b[0].lhs.is_Number and a[-1].is_Equality and not b[0].rhs.is_number
+        )  # nor are "v(0) = 0, 0 < a"
         if is_one_way and a[-1].rhs == b[0].lhs and not are_bounds:
             return first, second, a + b
     return None

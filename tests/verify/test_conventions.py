@@ -42,6 +42,7 @@ def verdict(statement, assume):
         (r"\frac{\partial s}{\partial x_i} = 1", ("= 1", "= 0"), [r"s = \sum_{i=1}^m x_i"]),
         (r"\sum_{t=1}^T (g^t V_t - g^{t-1} V_{t-1}) = g^T V_T - V_0", ("- V_0", "+ V_0"), []),
         (r"\operatorname{vec}(A)^\top \operatorname{vec}(A) = \|A\|_F^2", ("F^2", "F"), TALL),
+        (r"\mathbb{E}[X] = k \theta", ("= k", "= 2k"), [r"X \sim \mathrm{Gamma}(k, \theta)"]),
         (r"\arg(z) = -\arg(z^*)", ("-", ""), [r"z \in \mathbb{C}", r"\Re(z) > 0"]),
     ],
 )

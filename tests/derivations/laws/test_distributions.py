@@ -16,7 +16,7 @@ PARAMETERS = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(set(FAMILIES) - {"Density", "DiscreteUniform"}))
+@pytest.mark.parametrize("name", sorted(set(FAMILIES) & set(dir(stats)) - {"DiscreteUniform"}))
 def test_names_and_parameter_order_are_those_of_sympy_stats(name):
     usual = (2, Rational(7, 2), 5)[: len(FAMILIES[name].parameters)]
     parameters = tuple(map(Rational, PARAMETERS.get(name, usual)))
