@@ -9,6 +9,7 @@ ten times its size.
 
 import argparse
 import contextlib
+import os
 import re
 import tempfile
 import time
@@ -88,6 +89,7 @@ def main():
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--share", type=float, default=1.0)
     arguments = parser.parse_args()
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # or workers would do work that is not timed
     parse_latex("x + 1")
     for path in arguments.paths:
         ours, findings = timed(check_documents, [path])
