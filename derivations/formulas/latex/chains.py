@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from workings.derivations.formulas.latex import notation
-from workings.derivations.formulas.latex.cleaning import CITED, NOTE, Glyph
+from workings.derivations.formulas.latex.cleaning import CITED, INTERLUDE, NOTE, Glyph
 from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS, OPERATORS, RELATIONS
+from workings.derivations.formulas.latex.rows import ARROWS, LAYOUT, rows_of, states_something
 
-_LAYOUT = ("&", "\\quad")
-_ARROWS = ("⇒", "⇔")
+_DEFINING_WORDS = frozenset(
+    {"where", "with", "since", "for", "here", "because", "given", "whereby", "wherein"}
+)
 
 
 class Junction(Enum):
@@ -33,6 +35,7 @@ class Chain:
     doubtful: set[int] = field(default_factory=set)  # sides whose extent is a guess
     conditions: "list[Chain]" = field(default_factory=list)  # written in the same row
     row: int = 0
+    remark: tuple[str, ...] = ()  # the words before its rows and beside them, in lower case
 
     @property
     def unfinished(self) -> bool:
@@ -43,16 +46,10 @@ class Chain:
 def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
     """The chains of a formula, and its lone expressions. With `one_formula`, no row starts a new chain."""
     cutter = _Cutter(one_formula)
-    rows: list[list[Glyph]] = [[]]
-    braces = 0
-    for piece in pieces:
-        braces += (piece.text == "{") - (piece.text == "}")
-        if piece.text == "\\\\" and braces <= 0:
-            rows.append([])
+    for row in rows_of(pieces):
+        if row[0].text.startswith(INTERLUDE):
+            cutter.interlude(row)
         else:
-            rows[-1].append(piece)
-    for row in rows:
-        if any(piece.text not in _LAYOUT for piece in row):
             cutter.row(row)
     for chain, following in reversed(list(pairwise(cutter.chains))):
         ranged = len(following.relations) == 1 and following.relations[0].text in "<>≤≥∈"
@@ -75,14 +72,19 @@ def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
     return [chain for chain in cutter.chains if chain.sides != [[]]]
 
 
-def _states_something(row: list[Glyph]) -> bool:
-    """Whether a row has a relation of its own, before any remark."""
-    depth = 0
-    for piece in row:
-        depth += (piece.text in CLOSER) - (piece.text in CLOSERS)
-        if depth <= 0 and (piece.text in RELATIONS or piece.text[0] == NOTE):
-            return piece.text in RELATIONS
-    return False
+def _names_another(chain: Chain, before: Chain) -> bool:
+    """Whether a chain gives a value to a name, and not to the subject of the chain before."""
+    subject = [piece.text for piece in chain.sides[0]]
+    if not chain.relations or chain.relations[0].text not in "=≔":
+        return False
+    depth, letters = 0, 0
+    for last, text in pairwise(["", *subject]):
+        if depth == 0 and last not in ("^", "_"):
+            if text in OPERATORS or text.isdigit() or (text[0] == "\\" and text not in notation.ACCENTS):
+                return False
+            letters += notation.is_letter(text) or (text == "{" and last in notation.ACCENTS)
+        depth += (text in CLOSER) - (text in CLOSERS)
+    return letters == 1 and subject != [piece.text for piece in before.sides[0]]
 
 
 class _Cutter:
@@ -93,6 +95,8 @@ class _Cutter:
         self.beside: list[Chain] = []  # other chains that began in the main chain's row
         self.depth = self.braces = self.column = self.rows = 0
         self.stopped = False  # by punctuation
+        self.words: tuple[str, ...] = ()  # that lead to the next row
+        self.cited: list[Chain] = []  # the formulas among those words
 
     def start(self, link: Junction) -> None:
         if self.current.relations or self.current.sides[0]:
@@ -114,11 +118,39 @@ class _Cutter:
         ):
             self.current.link = link
             if link in (Junction.ROW, Junction.IMPLIES):
+                self.main.conditions = [it for it in self.main.conditions if it is not self.current]
                 self.main, self.beside = self.current, []
         self.current.row = self.rows
         self.depth = 0
 
+    def interlude(self, row: list[Glyph]) -> None:
+        """Take the words between two rows, and the formulas among them."""
+        self.words, self.stopped = tuple(row[0].text.removeprefix(INTERLUDE).split()), True
+        runs = groupby(row[1:], key=lambda piece: piece.text[0] == NOTE)
+        self.cited = [chain for is_text, run in runs if not is_text for chain in chains_of(list(run))]
+        for chain in self.cited:
+            chain.link = Junction.CONDITION
+        self.chains += self.cited
+        if _DEFINING_WORDS.intersection(self.words[:1]):
+            self.main.conditions += self.cited
+
     def row(self, row: list[Glyph]) -> None:
+        """Take a row, with the words that lead to it."""
+        before, steps = self.main, len(self.main.relations)
+        words, cited = self.words, self.cited
+        self.words, self.cited = (), []
+        self.cells(row)
+        chain = self.main
+        if not words:
+            return
+        chain.remark += words
+        chain.explained.add(steps if chain is before else 0)
+        if words[0] not in _DEFINING_WORDS:
+            chain.conditions += cited
+        elif chain is not before and _names_another(chain, before):
+            before.conditions.append(chain)
+
+    def cells(self, row: list[Glyph]) -> None:
         self.column = 0
         self.rows += 1
         self.join(row)
@@ -128,7 +160,7 @@ class _Cutter:
             if self.braces or text == "{":
                 self.braces += (text == "{") - (text == "}")
                 self.current.sides[-1].append(piece)
-            elif text in _LAYOUT:
+            elif text in LAYOUT:
                 self.layout(piece, row[:index], row[index + 1 : index + 6])
             elif self.depth > 0:
                 self.extend(piece)
@@ -137,9 +169,9 @@ class _Cutter:
 
     def join(self, row: list[Glyph]) -> None:
         """Decide whether a row goes on with the main chain."""
-        first = next(piece.text for piece in row if piece.text not in _LAYOUT)
-        states = _states_something(row)
-        if self.braces or first in _ARROWS or first[0] == NOTE:
+        first = next(piece.text for piece in row if piece.text not in LAYOUT)
+        states = states_something(row)
+        if self.braces or first in ARROWS or first[0] == NOTE:
             return
         if first in RELATIONS:
             self.current, self.depth = self.main, 0
@@ -148,9 +180,7 @@ class _Cutter:
                 self.main.doubtful.add(len(self.main.relations))
         elif self.current.unfinished or (self.depth > 0 and not states):
             pass
-        elif first in OPERATORS and (
-            first != "-" or not states or row[0].text in _LAYOUT or self.one_formula
-        ):
+        elif first in OPERATORS and (first != "-" or not states or row[0].text in LAYOUT or self.one_formula):
             self.current = self.main
         elif not states and not self.stopped and self.current is self.main:
             if not self.one_formula:
@@ -160,7 +190,7 @@ class _Cutter:
 
     def layout(self, piece: Glyph, before: list[Glyph], after: list[Glyph]) -> None:
         self.column += piece.text == "&"
-        following = next((other.text for other in after if other.text not in _LAYOUT), "")
+        following = next((other.text for other in after if other.text not in LAYOUT), "")
         if following in RELATIONS and piece.text == "&":
             self.depth = 0
             for chain in self.beside:
@@ -171,7 +201,7 @@ class _Cutter:
             and following not in RELATIONS
             and (following not in OPERATORS or (following == "-" and self.column > 1))
             and not self.current.unfinished
-            and any(other.text not in _LAYOUT for other in before)
+            and any(other.text not in LAYOUT for other in before)
         ):
             self.aside()
 
@@ -193,7 +223,7 @@ class _Cutter:
             chain.sides.append([])
         elif text == CITED:
             chain.explained.add(len(chain.relations) - 1)
-        elif text in _ARROWS:
+        elif text in ARROWS:
             self.start(Junction.IMPLIES)
         elif text == "," and side and side[-1].text.isdigit() and following.isdigit():
             self.extend(piece)  # in a number, or a list of numbers
@@ -219,6 +249,9 @@ class _Cutter:
                 return
             if chain.sides[-1]:  # a unit, perhaps, or a factor named in words
                 chain.doubtful.add(len(chain.relations))
+        self.main.remark += tuple(piece.text[1:].split())
+        if not following and piece.text[1:] in _DEFINING_WORDS:  # it ends the row, and leads to the next
+            self.words = (word,)
         if word in ("and", "or"):
             self.aside()
             if word == "or" and self.main.conditions and self.main.conditions[-1] is self.current:

@@ -16,6 +16,7 @@ from workings.derivations.formulas.latex.tree import MAX_DEPTH
 from workings.derivations.formulas.latex.units import UNITS, powers_of
 
 NOTE = '"'
+INTERLUDE = NOTE + "¶ "  # begins the words between two rows
 CITED = "\\<cited>"  # follows a relation that has a reason written over it
 
 _LAYOUTS = re.compile(r"split|aligned(at)?|gathered|multlined|equation|align(at)?|gather|multline|eqnarray")
@@ -119,6 +120,11 @@ class _Cleaner:
         self.out.append(Glyph("}", pieces[-1].line if pieces else self.line))
 
     def group(self, items: list[Item]) -> None:
+        if self.lefts[-1:] == [(len(self.out) - 1, "\\{")] and plain_text(items).lstrip().startswith(
+            "\\begin{"
+        ):
+            self.items += items[::-1]  # as equation editors write a system
+            return
         pieces = self.cleaned(items)
         last = self.out[-1].text if self.out else ""
         if len(pieces) == 1 and (
@@ -236,8 +242,11 @@ class _Cleaner:
         self.token(NOTE + "by" if command == "\\eqref" else "\\quad")
 
     def intertext(self, command: str) -> None:
-        self.emit("\\\\", NOTE + "where")
-        self.text(self.argument(), prose=True)
+        items = self.argument()
+        prose = re.sub(r"\$[^$]*\$|\\[a-zA-Z]+", " ", plain_text(items))
+        self.emit("\\\\", INTERLUDE + " ".join(re.findall(r"[^\W\d_]+", prose)).lower())
+        if "$" in plain_text(items):
+            self.mixed(items, bare=False)
         self.emit("\\\\")
 
     def substack(self, command: str) -> None:
@@ -305,13 +314,13 @@ class _Cleaner:
         else:  # a compound unit, such as m/s^2
             self.emit(*re.findall(r"@[^\W\d_]+|\S", re.sub(r"[^\W\d_]+", r"@\g<0>", word)))
 
-    def text(self, items: list[Item], prose: bool = False) -> None:
+    def text(self, items: list[Item]) -> None:
         plain = plain_text(items)
         words = re.findall(r"[^\W\d]+", plain)
         if "$" in plain or "=" in plain or re.match(r"\s*\d", plain):
-            self.mixed(items, bare=not prose and "$" not in plain)
-        elif not words or prose:
-            self.emit(*(mark for mark in plain.replace("--", "-") if mark in ",;+-" and not prose))
+            self.mixed(items, bare="$" not in plain)
+        elif not words:
+            self.emit(*(mark for mark in plain.replace("--", "-") if mark in ",;+-"))
         elif plain.strip() in UNITS or (
             re.fullmatch(r"[\w-]+", plain) and plain.lower() not in notation.CONNECTIVES - {"i"}
         ):

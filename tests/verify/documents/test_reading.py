@@ -174,3 +174,48 @@ def test_labels_references_and_prose(read):
     assert sentence_of(passages, 0) == sentence_of(passages, 1) == words
     _, first, second = assertions_of(passages, [])
     assert [first.label(0), first.label(1), second.label(0)] == ["one", "one", "(7)"]
+
+
+def rows(read, body):
+    text = rf"\begin{{align}} {body} \end{{align}}"
+    return [it.chain for it in assertions_of(read(text).passages, []) if it.checked]
+
+
+@pytest.mark.parametrize(
+    ("between", "row", "is_condition"),
+    [
+        (r"\\ \intertext{where}", "a &= 2", True),
+        (r"\\ \intertext{With the rate}", r"\hat{a}_1(t) &= 2", True),
+        (r"\quad \text{where} \\", "a &= 2", True),
+        (r"\\ \intertext{and later}", "a &= 2", False),
+        (r"\\ \intertext{for small $x$}", "y &= 2", False),
+        (r"\\ \intertext{since}", "a + x &= 2", False),
+        (r"\quad \text{by symmetry} \\", "a &= 2", False),
+    ],
+)
+def test_a_row_is_a_condition_only_if_words_make_it_one(read, between, row, is_condition):
+    first, second = rows(read, f"y &= a x {between} {row}")
+    assert any(it is second for it in first.conditions) == is_condition
+
+
+def test_words_between_rows_explain_the_step_after_them(read):
+    (chain,) = rows(read, r"y &= a \\ \intertext{Dropping $x^2$ gives} &= b \\ &= c && \text{by symmetry}")
+    assert chain.explained == {1, 2}
+    assert chain.remark == ("dropping", "gives", "by", "symmetry")
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        (r"\begin{cases} x + y = 3 \\ x - y = 1 \end{cases}", 2),
+        (r"S: \left\{ \begin{aligned} u &= 2(a+1) \\ &= 2a + 2 \\ v &= 1 \end{aligned} \right.", 2),
+        (
+            r"\left\{{\begin{array}{l} x=1 \\ y=2 \end{array}}\right. \iff \begin{cases} y=2x \end{cases}",
+            3,
+        ),
+        (r"f = \begin{cases} 1 & x = 0 \\ 2 & x = 1 \end{cases}", 1),
+        (r"\left[ \begin{array}{l} x = 1 \\ y = 2 \end{array} \right]", 0),
+    ],
+)
+def test_each_equation_of_a_system_is_a_chain(read, body, count):
+    assert len(rows(read, body)) == count
