@@ -9,7 +9,6 @@ from sympy import (
     Expr,
     Piecewise,
     Symbol,
-    evaluate,
     preorder_traversal,
 )
 
@@ -43,8 +42,7 @@ def replaced(formula: Basic, part: Expr, name: Symbol) -> Basic:
         is_evaluated = formula.func(*formula.args) == formula
         return formula.func(*args, evaluate=is_evaluated)
     if formula.is_Relational or isinstance(formula, Piecewise):
-        with evaluate(False):
-            return formula.func(*args)
+        return formula.func(*args, evaluate=False)
     return formula.func(*args)
 
 

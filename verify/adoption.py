@@ -4,11 +4,12 @@ from fractions import Fraction
 from math import isclose
 from typing import Any
 
-from sympy import Basic, Float, Rational, evaluate
+from sympy import Basic, Float, Rational
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas import assumptions
 from workings.derivations.formulas.assumptions import Assumptions
+from workings.derivations.formulas.terms import swapped
 from workings.verify.algebra.substitution import flags
 
 _TYPED_DIGITS = 13  # a float with more digits than this was computed
@@ -40,8 +41,7 @@ def formula_of(source: Any, known: Assumptions) -> Basic:
         source = Float(source)
     if isinstance(source, Basic) and (floats := [f for f in source.atoms(Float) if _is_computed(f)]):
         change = {number: _fraction(float(number)) for number in floats}
-        with evaluate(False):
-            source = source.xreplace(change)
+        source = swapped(source, change)
     return known.read(source, evaluate=False)
 
 

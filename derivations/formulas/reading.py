@@ -16,6 +16,7 @@ from sympy.logic.boolalg import Boolean
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal, decimal_of, exact
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.formulas.vocabulary import (
     CONSTANTS,
     COUNTING,
@@ -100,8 +101,7 @@ def as_expression(source: Any, symbols: Symbols | None = None, *, evaluate: bool
     changes |= {f: decimal_of(f).value if evaluate else decimal_of(f) for f in formula.atoms(Float)}
     if not changes:
         return formula
-    with sympy.evaluate(False):
-        formula = formula.xreplace(changes)
+    formula = swapped(formula, changes)
     return exact(formula) if evaluate else formula
 
 

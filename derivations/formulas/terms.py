@@ -8,12 +8,18 @@ from typing import Any
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple
+from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.function import Application
 from sympy.core.operations import LatticeOp
+from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
 INVERSE = "⁻¹"  # ends the name of an inverse function
 _SLOPES = "'\u0307"
+# These hold nothing but their arguments. The constructor of Subs or Indexed, say, does more.
+_PLAIN = (Add, Mul, Pow, Tuple, Application, Relational)
+_BINDING = (ExprWithLimits, sympy.Derivative, sympy.Limit)
 
 
 def built(kind: Any, *args: Basic) -> Any:
@@ -46,6 +52,25 @@ def mapped(node: Basic, change: Callable[[Any], Basic | None], done: dict[Basic,
             new = with_args(node, [mapped(part, change, done) for part in node.args])
         done[node] = new
     return new
+
+
+def swapped(formula: Basic, changes: Mapping[Any, Basic]) -> Any:
+    """`xreplace` with no evaluation. It avoids SymPy's own switch for that, which empties every cache."""
+    # Only its constructor would refuse a number in place of an integral's variable.
+    renames = all(new.is_Symbol for old, new in changes.items() if old.is_Symbol)
+    plain = (*_PLAIN, *_BINDING) if renames else _PLAIN
+
+    def change(node: Basic) -> Basic | None:
+        if node in changes:
+            return changes[node]
+        if not node.args or isinstance(node, plain):
+            return None
+        if not node.has(*changes):
+            return node
+        with sympy.evaluate(False):
+            return node.xreplace(changes)
+
+    return mapped(formula, change)
 
 
 def parts_of(node: Basic) -> list[Any]:

@@ -86,3 +86,20 @@ def test_sympy_objects_take_the_declared_symbols():
 def test_bad_text_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text, evaluate=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x/x + 2*(x + 1) - x",
+        "Integral(x*t, (t, 0, x)) > x - x",
+        "Piecewise((x, x > 0), (x^1, True))",
+        "Max(x, x + 1)",
+    ],
+)
+def test_other_symbols_are_put_in_as_written_and_leave_the_caches_alone(text):
+    x = Symbol("x", positive=True)
+    written, kept = read(text, evaluate=False), exp(x + 7)
+    adopted = as_expression(written, {"x": x}, evaluate=False)
+    assert exp(x + 7) is kept
+    assert adopted == read(text, {"x": x}, evaluate=False)

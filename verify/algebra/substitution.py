@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sympy import And, Basic, Expr, Or, Piecewise, PoleError, S, Symbol, evaluate
+from sympy import And, Basic, Expr, Or, Piecewise, PoleError, S, Symbol
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workings.derivations.calculus.manipulations import line
@@ -64,12 +64,6 @@ def substituted(node: Any, change: Replacement) -> Basic:
         return node.subs(change, simultaneous=True)
     parts = [substituted(part, change) for part in node.args]
     return Piecewise(*parts, evaluate=False) if node.is_Piecewise else rebuilt(node, parts)
-
-
-def renamed(written: Any, old: Symbol, new: Expr) -> Any:
-    """The formula with one symbol replaced, and still as it was written."""
-    with evaluate(False):
-        return written.xreplace({old: new})
 
 
 def sides(gap: Expr, facts: Facts) -> Iterator[tuple[Basic, Facts, Replacement]]:

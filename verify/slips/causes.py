@@ -13,7 +13,7 @@ from sympy import Basic, Expr, Implies, Symbol, pi
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.decimals import Decimal, exact
-from workings.derivations.formulas.terms import with_args
+from workings.derivations.formulas.terms import swapped, with_args
 from workings.derivations.formulas.work import Allowance, spend
 from workings.derivations.printing import text
 from workings.numeric.evaluation.balls.evaluator import approximation, enclosure
@@ -221,10 +221,9 @@ class _Inquiry:
                 sympy.floor, sympy.ceiling, sympy.Mod, pi
             ):
                 change = {symbol: Symbol(symbol.name, **{**symbol._assumptions_orig, "integer": True})}
-                with sympy.evaluate(False):
-                    statement, *conditions = (
-                        p.xreplace(change) for p in (self.goal.statement, *self.goal.conditions)
-                    )
+                statement, *conditions = (
+                    swapped(p, change) for p in (self.goal.statement, *self.goal.conditions)
+                )
                 goal = Goal(statement, tuple(conditions), self.goal.where_defined)
                 if (
                     len(list(islice(Domain(goal).simplest(100), 6))) > 5

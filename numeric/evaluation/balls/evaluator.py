@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, evaluate, oo
+from sympy import And, Basic, Dummy, Expr, Integral, Limit, Or, Rational, S, Sum, Symbol, oo
 
 from workings.derivations.formulas import balls
 from workings.derivations.formulas.balls import Undefined, Unknown, Unreachable, Value, sign, subtract, whole
@@ -17,6 +17,7 @@ from workings.derivations.formulas.domains import is_smooth, kinks
 from workings.derivations.formulas.functions import FUNCTIONS
 from workings.derivations.formulas.functions.record import Form, Record
 from workings.derivations.formulas.relations import SIGNS
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
 from workings.derivations.formulas.work import spend
 from workings.numeric.evaluation.balls import quadrature, sequences, tails
@@ -237,9 +238,7 @@ def _differentiated(node: Any) -> tuple[Expr, tuple[Expr, ...]] | None:
     """The derivative by the usual rules, and what must not be zero for those to apply."""
     if whole_ones := [x for x in node.variables if x.is_integer]:  # the slope is taken between the integers
         back = {Dummy(real=True): whole_ones[0]}
-        with evaluate(False):
-            real = node.xreplace({n: x for x, n in back.items()})
-        found = _differentiated(real)
+        found = _differentiated(swapped(node, {n: x for x, n in back.items()}))
         return found and (found[0].xreplace(back), tuple(kink.xreplace(back) for kink in found[1]))
     body = exact(node.expr)
     if body.has(Limit) or any(part.has(oo, -oo) for part in body.atoms(Sum, Integral)):

@@ -14,12 +14,13 @@ from workings.derivations.formulas.balls import rational
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import kinks
 from workings.derivations.formulas.relations import above, at_least, at_most, below, unequal
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.verify.algebra.facts import Facts
 from workings.verify.algebra.normal_form import vanishes
-from workings.verify.algebra.substitution import decided, renamed
+from workings.verify.algebra.substitution import decided
 from workings.verify.proof.kernel.confirmation import is_clear
 from workings.verify.proof.kernel.limit_rules import limit_at
 from workings.verify.proof.kernel.proposals import Antiderivative, Depends, Quoted, Uncertified
@@ -35,7 +36,7 @@ def integral_of(node: Any, facts: Facts, work: Reduction) -> Expr | None:
     x = limits[0]
     if len(x._assumptions_orig) > 1 or any(part.has(x) for part in (*facts.conditions, *ends)):
         x = Dummy(x.name, real=True)
-        written = renamed(written, limits[0], x)
+        written = swapped(written, {limits[0]: x})
     lower, upper = ends
     if lower == upper:
         return S.Zero
@@ -55,7 +56,7 @@ def is_proper(node: Any, facts: Facts, work: Reduction) -> bool:
     if len(limits) != 3 or not all(exact(end).is_finite for end in limits[1:]):
         return False
     x, lower, upper = Dummy(real=True), *map(exact, limits[1:])
-    written = renamed(written, limits[0], x)
+    written = swapped(written, {limits[0]: x})
     ranges = (at_least(x, a) & at_most(x, b) for a, b in ((lower, upper), (upper, lower)))
     return (
         not written.has(sympy.Piecewise)

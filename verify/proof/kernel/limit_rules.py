@@ -10,10 +10,11 @@ from workings.derivations.errors import Unsolved
 from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import is_continuous, is_smooth, kinks
 from workings.derivations.formulas.relations import SIGNS, above, at_least, unequal
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.steps import Step
 from workings.verify.algebra.facts import Facts
 from workings.verify.algebra.normal_form import normal_form, vanishes
-from workings.verify.algebra.substitution import decided, renamed, substituted
+from workings.verify.algebra.substitution import decided, substituted
 from workings.verify.proof.kernel.proposals import Depends, Quoted
 from workings.verify.proof.kernel.reduction import Reduction, defined
 
@@ -31,7 +32,7 @@ def limit_of(node: Any, facts: Facts, work: Reduction) -> Expr | None:
     for way in (ways := [-int(sympy.sign(end))] if end.is_infinite else marked):
         near = at_least(-way * fresh, 1) if end.is_infinite else above(way * (fresh - end))
         inner = work.inner()
-        plain = inner.of(renamed(body, x, fresh), facts.also(near))
+        plain = inner.of(swapped(body, {x: fresh}), facts.also(near))
         work.absorb(inner)
         needs = (need for need in inner.needs if need.has(fresh) or not work.lenient)
         if (exists := _holds_near(And(*needs), fresh, end, way, facts, work)) is False:

@@ -30,11 +30,12 @@ from workings.derivations.formulas.decimals import exact
 from workings.derivations.formulas.domains import domain_of, is_continuous, kinks
 from workings.derivations.formulas.rebuilding import rebuilt
 from workings.derivations.formulas.relations import equal, unequal
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.formulas.work import spend
 from workings.derivations.printing import text
 from workings.derivations.steps import Step
 from workings.verify.algebra.facts import Facts
-from workings.verify.algebra.substitution import renamed, substituted
+from workings.verify.algebra.substitution import substituted
 from workings.verify.proof.kernel.confirmation import (
     OPEN,
     is_confirmed,
@@ -132,7 +133,7 @@ class Reduction:
             # SymPy makes 0 of sin(πn), which is right at the integers and not between them.
             real = Dummy(whole[0].name, real=True)
             inner = self.inner(lenient=self.lenient)
-            slope = inner.of(renamed(node, whole[0], real), facts.also(equal(real, whole[0])))
+            slope = inner.of(swapped(node, {whole[0]: real}), facts.also(equal(real, whole[0])))
             self.absorb(inner)
             self.needs += [substituted(need, {real: whole[0]}) for need in inner.needs]
             self.doubts += inner.doubts

@@ -16,11 +16,12 @@ from sympy import (
 )
 
 from workings.derivations.formulas.relations import at_least, at_most
+from workings.derivations.formulas.terms import swapped
 from workings.derivations.formulas.walk import outermost
 from workings.derivations.steps import Step
 from workings.verify.algebra.facts import Facts
 from workings.verify.algebra.normal_form import vanishes
-from workings.verify.algebra.substitution import renamed, substituted
+from workings.verify.algebra.substitution import substituted
 from workings.verify.proof.kernel.proposals import PartialSum, Quoted
 from workings.verify.proof.kernel.reduction import Reduction, defined
 
@@ -36,7 +37,7 @@ def sum_of(node: Any, facts: Facts, work: Reduction) -> Expr | None:
         return None
     count = upper - lower + 1
     if count.is_Integer and 0 <= count <= _WRITTEN_OUT:
-        terms = [work.defined(renamed(written, index, lower + i), facts) for i in range(count)]
+        terms = [work.defined(swapped(written, {index: lower + i}), facts) for i in range(count)]
         return None if None in terms else (Add if isinstance(node, Sum) else Mul)(*terms)
     if count.is_Integer and count > 0:  # a certificate needs a limit that moves
         n, general = Dummy("n", integer=True), work.inner()
@@ -50,7 +51,7 @@ def sum_of(node: Any, facts: Facts, work: Reduction) -> Expr | None:
     k = Dummy(index.name, integer=True) if shared or not index.is_integer else index
     bounds = (bound(k, end) for bound, end in ((at_least, lower), (at_most, upper)) if end.is_finite)
     inner = work.inner(lenient=work.lenient)
-    body = inner.of(renamed(written, index, k), facts.also(*bounds))
+    body = inner.of(swapped(written, {index: k}), facts.also(*bounds))
     if not work.lenient and (inner.needs or inner.doubts or body.has(S.NaN, S.ComplexInfinity)):
         return None
     work.absorb(inner)
