@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import count, islice, product
 from random import Random
 from typing import Any
@@ -129,6 +129,15 @@ class Domain:
                 if relation == "==":
                     self._tied.add(last)
 
+    @cached_property
+    def _neighbours(self) -> dict[Symbol, list[Symbol]]:
+        """For each symbol, the earlier ones on which its room depends."""
+        found = {}
+        for place, symbol in enumerate(self.symbols):
+            used = {s for _, *parts in self._bounds[symbol] for part in parts for s in part.free_symbols}
+            found[symbol] = [s for s in self.symbols[:place] if s in used or symbol in self._tied]
+        return found
+
     def span(self, symbol: Symbol, earlier: Point) -> Room:
         """The room that the linear conditions leave a symbol."""
         lower = upper = None
@@ -196,7 +205,8 @@ class Domain:
         spent = count()
 
         def ranked(point: Point, rank: int) -> Iterator[Point]:
-            symbol, key = self.symbols[len(point)], tuple(point.values())
+            symbol = self.symbols[len(point)]
+            key = symbol, *map(point.get, self._neighbours[symbol])
             if key not in known:
                 options = self.span(symbol, point).options()
                 known[key] = [], (x for x in options if _has_flags(symbol, x) and self._allows(symbol, x))
