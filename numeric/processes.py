@@ -6,6 +6,7 @@ which fails for a script with no `__main__` guard, and they import SymPy a secon
 
 import atexit
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -146,8 +147,11 @@ def _serve(receive: Callable[[], bytes], send: Callable[[bytes], object]) -> NoR
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
+    gc.freeze()  # looking through what was inherited would copy its pages
+    bytes(30 * 2**20)  # once glibc has freed a large block, it keeps smaller ones for the next use
     while True:
         _do(messages.get())
+        gc.collect(0)  # a cycle may hold a z3 context, which takes 10 MB
 
 
 def _do(message: bytes) -> None:

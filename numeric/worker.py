@@ -9,7 +9,8 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from multiprocessing.connection import wait
@@ -20,6 +21,7 @@ from workings.numeric.processes import Process, in_worker, report
 from workings.numeric.transit import dumps
 
 T = TypeVar("T")
+Done = TypeVar("Done")
 
 _START_SECONDS = 120  # starting a process and importing a job's modules is not charged to the job
 _AHEAD = 64  # how many finished jobs, for each worker, may wait for an earlier one
@@ -76,6 +78,30 @@ def each(
     A job that is stopped gives a `Stopped` in place of its value. An exception is raised in its turn.
     """
     return _outcomes(function, ((item,) for item in items), seconds, workers or cores())
+
+
+def beside(
+    work: Callable[[], Done], function: Callable[[Any], T], items: Mapping[str, object], workers: int
+) -> tuple[Done, dict[str, T]]:
+    """`work()` in this process, and meanwhile `function(item)` for each named item in others.
+
+    The items are dealt out in advance, since this process is too busy to hand them over one by one.
+    """
+    count, done = max(workers, 1), []
+    hands = [names for first in range(count) if (names := list(items)[first::count])]
+
+    def dealt() -> Iterator[list[object]]:
+        yield from ([items[name] for name in names] for names in hands)
+        done.append(work())
+
+    values: dict[str, T] = {}
+    outcomes = each(lambda hand: list(map(function, hand)), dealt(), seconds=None, workers=count + 1)
+    with closing(outcomes):
+        for names, outcome in zip(hands, outcomes, strict=True):
+            if isinstance(outcome, Stopped):
+                raise Unsolved(f"{', '.join(names)} could not be made: {outcome}")
+            values.update(zip(names, outcome, strict=True))
+    return done[0], {name: values[name] for name in items}
 
 
 @dataclass

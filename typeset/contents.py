@@ -17,8 +17,9 @@ from workings.derivations.printing.conditions import chains
 from workings.derivations.results import Result
 from workings.derivations.steps import Step
 from workings.derivations.studies import STUDIES, not_found, selected
+from workings.numeric.worker import beside, cores
 from workings.typeset.facts import HOLDS, all_conditions, sides_of, symbols_in
-from workings.typeset.figures import Figure, every
+from workings.typeset.figures import Figure
 from workings.typeset.histograms import law_figure
 from workings.typeset.prose import symbols_of
 from workings.typeset.statements import step_formula
@@ -154,17 +155,20 @@ def _study_figure(name: str) -> Figure:
     return selected("typeset", "FIGURES", name)[name][name]
 
 
-def _study_figures(target: str) -> dict[str, Figure]:
-    """A study's figures, which rest on simulations, made on all cores."""
-    return every(_study_figure, {name: name for name in selected("typeset", "FIGURES", target)})
+def _with_study_figures(target: str, checked: Callable[[], Contents]) -> Contents:
+    """A study's figures rest on simulations, which run while its results are derived and checked."""
+    names = {name: name for name in selected("typeset", "FIGURES", target)}
+    contents, figures = beside(checked, _study_figure, names, cores() - 1)
+    contents.figures.update(figures)
+    return contents
 
 
 def _contents(target: str, seed: int, seconds: float, documents: bool, tick: Callable[[], None]) -> Contents:
     path, name = Path(target), target
     results = results_in({n: items[n] for n, items in selected("derivations", "RESULTS", target).items()})
     claims: Mapping[str, Any] = selected("verify", "CLAIMS", target)
-    figures = _study_figures(target)
-    if results or claims or figures:
+    figures: dict[str, Figure] = {}
+    if results or claims or selected("typeset", "FIGURES", target):
         # Each claim is built while those before it are checked.
         found = check_all(((n, items[n]) for n, items in claims.items()), seed=seed, seconds=seconds)
     elif path.suffix.lower() == ".py" and path.is_file():
@@ -218,7 +222,7 @@ def gather(
 ) -> list[Contents]:
     """Check each target, or each study if there is none. `tick` is called after every verdict."""
     return [
-        _contents(target, seed, seconds, documents, tick)
+        _with_study_figures(target, partial(_contents, target, seed, seconds, documents, tick))
         for target in dict.fromkeys(map(str, targets or STUDIES))
     ]
 

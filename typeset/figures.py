@@ -9,7 +9,7 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from workings.derivations.errors import InputError, Unsolved
+from workings.derivations.errors import InputError
 from workings.typeset.files import DRAWN, require_ours, write
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f0
 GREY = "#b8bec6"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
 
+_DPI = 200
 _STYLE: dict[Any, Any] = {
     "font.family": "STIXGeneral",
     "font.size": 10,
@@ -62,13 +63,21 @@ class Figure:
     def render(self, kind: str) -> bytes:
         """The figure as the content of a "pdf", "png" or "svg" file."""
         from matplotlib import style
+        from matplotlib.backend_bases import get_registered_canvas_class
         from matplotlib.figure import Figure as Canvas
+
+        from workings.typeset.ticks import set_plainly
 
         content = io.BytesIO()
         with style.context(["default", _STYLE]):
-            canvas = Canvas(figsize=self.size, layout="constrained")
+            canvas = Canvas(figsize=self.size, dpi=_DPI, layout="constrained")
+            get_registered_canvas_class(kind)(canvas)
             self.draw(canvas)
-            canvas.savefig(content, format=kind, dpi=200, metadata=_METADATA[kind])
+            set_plainly(canvas)
+            if engine := canvas.get_layout_engine():  # left to `savefig`, this would draw everything twice
+                engine.execute(canvas)
+                canvas.set_layout_engine(None)
+            canvas.savefig(content, format=kind, dpi=_DPI, metadata=_METADATA[kind])
         return content.getvalue()
 
     def save(self, path: Path | str) -> None:
@@ -86,18 +95,8 @@ def figure_kind(path: Path) -> str:
     return kind
 
 
-def every(job: Callable[[Any], T], figures: Mapping[str, Any]) -> dict[str, T]:
-    """A job's result for each figure, by name, on all cores."""
-    from workings.numeric.worker import Stopped, each
+def rendered(figures: Mapping[str, Figure], kind: str, work: Callable[[], T]) -> tuple[T, dict[str, bytes]]:
+    """What `work` gives, and the content of each figure's file by name, which all cores draw meanwhile."""
+    from workings.numeric.worker import beside, cores
 
-    done = {}
-    for name, outcome in zip(figures, each(job, figures.values(), seconds=None), strict=True):
-        if isinstance(outcome, Stopped):
-            raise Unsolved(f"{name} could not be drawn: {outcome}")
-        done[name] = outcome
-    return done
-
-
-def rendered(figures: Mapping[str, Figure], kind: str) -> dict[str, bytes]:
-    """The content of each figure's file, by name."""
-    return every(methodcaller("render", kind), figures)
+    return beside(work, methodcaller("render", kind), figures, cores())

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from itertools import chain, count
 from pathlib import Path
@@ -152,6 +153,14 @@ def latex_files(
     page = Page(ems, Style(digits=digits, decimal_comma=decimal_comma))
     figures = {name: figure for contents in targets for name, figure in contents.figures.items()}
     paths = _file_names("figure-{}.pdf", figures)
+    compose = partial(_texts, page, targets, paths, standalone)
+    texts, drawn = rendered({paths[name]: figure for name, figure in figures.items()}, "pdf", compose)
+    return {name: stamped(content, "% {}") for name, content in texts.items()} | drawn
+
+
+def _texts(
+    page: Page, targets: Sequence[Contents], paths: Mapping[str, str], standalone: bool
+) -> dict[str, str]:
     defined: dict[tuple[str, str], str] = {}
     owners: dict[str, Contents] = {}
     for contents in targets:
@@ -171,8 +180,7 @@ def latex_files(
     if standalone:
         documents = _file_names("{}-appendix.tex", (contents.name for contents in targets))
         texts |= {documents[c.name]: appendix(page, c, "".join(defined.values())) for c in targets}
-    drawn = rendered({paths[name]: figure for name, figure in figures.items()}, "pdf")
-    return {name: stamped(content, "% {}") for name, content in texts.items()} | drawn
+    return texts
 
 
 def stale(folder: Path, content: dict[str, bytes]) -> list[Path]:

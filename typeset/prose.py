@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from sympy import Basic, Pow, Symbol, Tuple
 from sympy.core.function import AppliedUndef
@@ -35,7 +36,7 @@ def symbols_of(result: Result) -> set[Basic]:
 
 def prose(sentence: str, symbols: Collection[Symbol] = (), math: Callable[[Basic], str] = latex) -> str:
     """LaTeX that prints the sentence. A word is a symbol if it is the name of one, or how one is written."""
-    formulas = {text(part): part for part in sorted(symbols, key=str) if part.args}
+    formulas = _formulas(frozenset(symbols))
     for spelling in sorted(formulas, key=len, reverse=True):
         before, found, after = sentence.partition(spelling)
         if found and not before[-1:].isalnum() and not after[:1].isalnum():
@@ -45,13 +46,24 @@ def prose(sentence: str, symbols: Collection[Symbol] = (), math: Callable[[Basic
     return _with_symbols(sentence, [part for part in symbols if not part.args], math)
 
 
-def _with_symbols(sentence: str, symbols: Collection[Symbol], math: Callable[[Basic], str]) -> str:
-    spellings = {
+@lru_cache(maxsize=64)
+def _formulas(parts: frozenset[Basic]) -> dict[str, Basic]:
+    return {text(part): part for part in sorted((part for part in parts if part.args), key=str)}
+
+
+@lru_cache(maxsize=64)
+def _spellings(symbols: frozenset[Symbol]) -> dict[str, Symbol]:
+    return {
         spelling: symbol
         for symbol in sorted(symbols, key=str)
-        if not symbol.name.isalpha() or len(text(symbol)) <= 2  # "rate" stays a word
-        for spelling in (symbol.name, text(symbol), text(symbol).replace("_", ""))
+        for shown in [text(symbol)]
+        if not symbol.name.isalpha() or len(shown) <= 2  # "rate" stays a word
+        for spelling in (symbol.name, shown, shown.replace("_", ""))
     }
+
+
+def _with_symbols(sentence: str, symbols: Collection[Symbol], math: Callable[[Basic], str]) -> str:
+    spellings = _spellings(frozenset(symbols))
     parts = _WORD.split(re.sub(r"(?<=[\w)]) - (?=[\w(])", " − ", sentence) if symbols else sentence)
     tex, waiting = "", parts[0]
     for word, after, rest in zip(parts[1::2], parts[2::2], range(3, len(parts) + 2, 2), strict=True):

@@ -67,6 +67,9 @@ def report_page(targets: Sequence[Contents]) -> bytes:
     steps = [finding for review in reviews for formula in review.formulas for _, finding in formula.steps]
     anchors = {id(finding): number for number, finding in enumerate(steps, 1)}
     shown: dict[str, Sequence[Step]] = {}
+    derivations, drawn = rendered(
+        figures, "svg", lambda: [_derivation(contents, name, shown) for name, contents in entries.items()]
+    )
 
     pages = Environment(
         loader=PackageLoader("workings.typeset"),
@@ -82,7 +85,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         verdicts=list(Verdict),
         tally=facts.tally([*findings, *failed, *(c.entries[name].finding for name, c in entries.items())]),
         discrepancies=facts.heaviest_first(f for f in discrepancies if not facts.is_source_fault(f)),
-        derivations=[_derivation(contents, name, shown) for name, contents in entries.items()],
+        derivations=derivations,
         others=[
             finding
             for finding in findings
@@ -95,7 +98,7 @@ def report_page(targets: Sequence[Contents]) -> bytes:
         coverage=verdicts.coverage,
         nearby=verdicts.nearby,
         figures=figures,
-        images={name: base64.b64encode(svg).decode() for name, svg in rendered(figures, "svg").items()},
+        images={name: base64.b64encode(svg).decode() for name, svg in drawn.items()},
         derived=entries,
         mathml=mathml,
         style=Style(),

@@ -49,11 +49,17 @@ def roc(
         levels = [(false_normal(setting).isf(rate), rate) for rate in rates]
         points = [(level, rate, true_normal(setting).sf(level)) for level, rate in levels]
     else:
-        false, true = false_total(setting), true_total(setting, clutter)
-        ceiling = false.sf(0).value  # no threshold of 0 or more gives a higher rate
-        levels = list({false.isf(rate, 0.02).value: min(rate, ceiling) for rate in rates}.items())
+        true, levels = true_total(setting, clutter), _levels(replace(setting, occlusion=0.0), tuple(rates))
         points = [(level, rate, true.sf(level, 0.01).value) for level, rate in levels]
     return [Point(law, setting.n, *map(float, point)) for point in sorted(points)]
+
+
+@lru_cache(maxsize=32)
+def _levels(setting: Setting, rates: tuple[float, ...]) -> list[tuple[float, float]]:
+    """The threshold for each false-alarm rate, which no occlusion moves."""
+    false = false_total(setting)
+    ceiling = false.sf(0).value  # no threshold of 0 or more gives a higher rate
+    return list({false.isf(rate, 0.02).value: min(rate, ceiling) for rate in rates}.items())
 
 
 def _real(setting: Setting, clutter: bool, rates: Sequence[float]) -> list[tuple[float, float, float]]:

@@ -47,6 +47,8 @@ class Weights:
     def false(self) -> NumericForm:
         """The weight of a clutter point among all the discs."""
         setting = self._setting
+        if setting.occlusion:  # which hides no clutter, so one numeric form serves
+            return weights_of(replace(setting, occlusion=0.0)).false
         covered = number(weights.hit_chance().formula, setting.values)
         if setting.discs * covered > 1:
             most = floor(1 / covered) + BASIS

@@ -11,9 +11,9 @@ import psutil
 import pytest
 import sympy as sp
 
-from workings.derivations.errors import InputError
+from workings.derivations.errors import InputError, Unsolved
 from workings.numeric.transit import dumps
-from workings.numeric.worker import TimedOut, WorkerDied, checkpoint, each, run
+from workings.numeric.worker import TimedOut, WorkerDied, beside, checkpoint, each, run
 
 x, n = sp.Symbol("x", positive=True), sp.Symbol("n", integer=True)
 AS_WRITTEN = [
@@ -46,6 +46,22 @@ def fibonacci(k):
 def test_the_users_functions_travel_and_the_worker_is_kept():
     assert run(lambda: fibonacci(50), seconds=60) == 12586269025
     assert run(os.getpid, seconds=60) == run(os.getpid, seconds=60) != os.getpid()
+
+
+def test_jobs_run_while_the_caller_does_its_own_work(tmp_path):
+    def work():
+        deadline = time.monotonic() + 20
+        while len(list(tmp_path.iterdir())) < 3 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return sorted(path.name for path in tmp_path.iterdir())
+
+    def job(text):
+        return (tmp_path / text).write_text(text)
+
+    seen, values = beside(work, job, {"c": "ccc", "a": "a", "b": "bb"}, 2)
+    assert (seen, list(values.items())) == (["a", "bb", "ccc"], [("c", 3), ("a", 1), ("b", 2)])
+    with pytest.raises(Unsolved, match="a could not be made: its worker process died"):
+        beside(list, os._exit, {"a": 1}, 2)
 
 
 def test_a_workers_dummy_is_not_the_parents():
