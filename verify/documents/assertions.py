@@ -8,6 +8,7 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
 from workings.derivations.formulas.latex.cleaning import Glyph, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
+from workings.derivations.formulas.latex.notation import STEP_RELATIONS
 from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.strangers import as_symbols, standing_alone
 from workings.derivations.formulas.latex.tokens import SourceFault
@@ -16,9 +17,14 @@ from workings.verify.documents.source.passages import Passage, Placement
 
 
 class ChainSide:
-    """One side of a step. `tree` is its usual reading, or None with the `fault` that stopped it."""
+    """One side of a step. `tree` is its usual reading, or None with the `fault` that stopped it.
 
-    def __init__(self, pieces: list[Glyph], habits: Habits) -> None:
+    Unless all names are declared, notation that is not understood is read as an unknown function.
+    """
+
+    def __init__(self, pieces: list[Glyph], habits: Habits, lenient: bool = True) -> None:
+        self._lenient = lenient and not habits.special
+        self.doubts: list[str] = []  # why each such part was not understood
         self.pieces, self.habits = pieces, habits
         self.habits_after = habits
         self.fault = ""
@@ -40,9 +46,10 @@ class ChainSide:
     def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, bool]]:
         reading, tree = Reading(taken), None
         try:
-            parser = Parser(self.pieces, self.habits, reading)
+            parser = Parser(self.pieces, self.habits, reading, self._lenient)
             tree = parser.between(0, len(self.pieces))
             self.habits_after = self.habits_after if taken else parser.habits
+            self.doubts = self.doubts if taken else parser.doubts
         except Unreadable as error:
             self.fault = self.fault if taken else str(error)
         except Exception as error:  # a fault of the grammar must cost no other formula
@@ -117,8 +124,9 @@ def assertions_of(passages: list[Passage], problems: list[SourceFault]) -> Itera
         made: dict[int, Assertion] = {}
         for chain in chains:
             sides = []
+            has_step = any(sign.text in STEP_RELATIONS for sign in chain.relations)
             for side in chain.sides:
-                sides.append(ChainSide(side, habits))
+                sides.append(ChainSide(side, habits, lenient=has_step))
                 habits = _learnt(sides[-1])
             statement = made[id(chain)] = Assertion(
                 chain, passage, sides, place, display, stop, formula=pieces

@@ -14,6 +14,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from workings.derivations.formulas.latex.cursor import UNKNOWN_COMMAND
 from workings.derivations.formulas.latex.tokens import Source, SourceFault
 from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.findings import finding_of
@@ -23,7 +24,7 @@ from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.source.files import Files
 from workings.verify.documents.source.passages import Passage, Placement
 from workings.verify.documents.source.reader import SourceReader
-from workings.verify.verdict import Finding
+from workings.verify.verdict import Finding, Verdict
 
 USUAL, LARGEST = 20, 100  # displays in a portion, which ends with a section or an example if it can
 NEARBY = 150  # formulas before an edit that a quick look sees
@@ -168,10 +169,18 @@ def decided(judge: Judge, step: ChainStep) -> tuple[Judgement, Finding]:
     try:
         with np.errstate(all="ignore"):
             outcome = judge.outcome(step)
-            return outcome, finding_of(step, outcome)
+            return outcome, _with_unknown_command(finding_of(step, outcome), step)
     except Exception as error:  # whatever it is, it must cost no other step its verdict
         outcome = Open(f"the check stopped with {type(error).__name__}: {' '.join(str(error).split())[:200]}")
         return outcome, finding_of(step, outcome)
+
+
+def _with_unknown_command(finding: Finding, step: ChainStep) -> Finding:
+    """A step that is left open names a command that was taken as an unknown function."""
+    doubts = [doubt for side in step.sides for doubt in side.doubts if UNKNOWN_COMMAND in doubt]
+    if not doubts or finding.verdict not in (Verdict.UNDECIDED, Verdict.ASSUMED):
+        return finding
+    return replace(finding, message=f"{finding.message}; {doubts[0]}")
 
 
 def _is_read(statements: list[Assertion]) -> bool:

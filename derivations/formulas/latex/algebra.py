@@ -7,8 +7,18 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex import derivatives, names, notation
-from workings.derivations.formulas.latex.tree import EULER, ONE, Node, function, mul, neg, power, symbol
+from workings.derivations.formulas.latex import derivatives, names, notation, unknowns
+from workings.derivations.formulas.latex.tree import (
+    EULER,
+    ONE,
+    Node,
+    function,
+    mul,
+    neg,
+    power,
+    symbol,
+    unknown,
+)
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
@@ -28,9 +38,16 @@ def _holds_matrix(parser: Parser, node: Node) -> bool:
 def products(parser: Parser) -> Node:
     """A term. ⊗ and ⊙ bind less tightly than factors side by side."""
     term = mul(*parser.factors())
-    while (sign := parser.peek()) in _PRODUCTS or (sign == "\\circ" and _holds_matrix(parser, term)):
-        parser.at += 1
-        term = function(_PRODUCTS.get(sign, "hadamard"), term, mul(*parser.factors()))
+    while sign := parser.peek():
+        if sign in _PRODUCTS or (sign == "\\circ" and _holds_matrix(parser, term)):
+            parser.at += 1
+            term = function(_PRODUCTS.get(sign, "hadamard"), term, mul(*parser.factors()))
+        elif parser.lenient and (sign in notation.INFIXES or parser.pieces[parser.at].crossed):
+            term = unknowns.Spelling(parser).operand(term).word().scripts().rest_of_term().node()
+        elif parser.lenient and unknowns.is_command(sign):  # it may join the two, or act on the second
+            term = unknown("□□", term, mul(*parser.factors()))
+        else:
+            break
     return term
 
 

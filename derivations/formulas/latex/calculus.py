@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex import notation, ranges
 from workings.derivations.formulas.latex.notation import SIGNS, is_letter
+from workings.derivations.formulas.latex.ranges import Range
 from workings.derivations.formulas.latex.tree import (
     EULER,
     INFINITY,
     ONE,
+    TWO,
     ZERO,
     Node,
     add,
@@ -22,6 +23,7 @@ from workings.derivations.formulas.latex.tree import (
     neg,
     swapped,
     symbol,
+    unknown,
 )
 
 if TYPE_CHECKING:
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
 UPRIGHT_D, ITALIC_D, PARTIAL = symbol("upright d"), symbol("d"), symbol("∂")
 UNSTATED = symbol("the number of terms")
 USUAL_VARIABLES = "xtuyzsrθv"
-Range = tuple[int, int]
 
 
 def is_mark(node: Node) -> bool:
@@ -41,14 +42,22 @@ def is_mark(node: Node) -> bool:
 def differential_next(parser: Parser) -> bool:
     """Whether dx or the like comes next."""
     text, following = parser.peek(), parser.peek(1)
+    if text == "d" and following == "^":
+        return "3" in (parser.peek(2), parser.peek(3)) and parser.lenient
     return text == "@d" or (text == "d" and (is_letter(following) or following in notation.ACCENTS))
+
+
+def _is_volume(node: Node) -> bool:
+    """Whether this is the d³ of d³r."""
+    return node.kind == "pow" and node.args[0] in (UPRIGHT_D, ITALIC_D)
 
 
 def ends_integrand(factors: list[Node]) -> bool:
     """Whether the factors so far close with a differential, as in f dx, and do not just open with it."""
     last = factors_of(factors[-1])
     tail = [*factors[-2:-1], *last]
-    if len(tail) > 1 and is_mark(tail[-2]):
+    # An italic d² may as well be a squared distance.
+    if len(tail) > 1 and (is_mark(tail[-2]) or (_is_volume(tail[-2]) and tail[-2].args != (ITALIC_D, TWO))):
         return len(factors) + len(last) > 3
     return len(factors) > 1 and _without_differential(factors[-1:]) is not None and factors[-1].kind == "div"
 
@@ -64,6 +73,17 @@ def _without_differential(factors: Sequence[Node]) -> tuple[Node, Node] | None:
             if found := _without_differential(inner):
                 rest = found[0] if factor.kind == "mul" else factor.with_args((found[0], *factor.args[1:]))
                 return mul(*before, rest, *after), found[1]
+    return None
+
+
+def _without_volume(factors: Sequence[Node]) -> tuple[Node, Node] | None:
+    """The same for d³r, which leaves an unknown weight: the integral is linear, and no more is known."""
+    for index, factor in enumerate(factors):
+        before, after = factors[:index], factors[index + 1 :]
+        if _is_volume(factor) and after and after[0].kind == "sym":
+            return mul(*before, *after[1:], unknown(f"d^{factor.args[1]!r}", after[0])), after[0]
+        if factor.kind == "div" and (found := _without_volume(factors_of(factor.args[0]))):
+            return mul(*before, factor.with_args((found[0], factor.args[1])), *after), found[1]
     return None
 
 
@@ -90,86 +110,32 @@ def _setting(parser: Parser, span: Range, marks: tuple[str, ...] = ("=",)) -> tu
     return variable, (found[0] + 1, span[1])
 
 
-class _Span(NamedTuple):
-    """What stands under and over a sum: its indices, their common range, and what they must meet."""
-
-    indices: list[Node]
-    lower: Node
-    upper: Node
-    members: list[Node] | None = None
-    test: Node | None = None
-
-
-def _indices(parser: Parser, start: int, end: int) -> list[Node]:
-    commas = parser.find(start, end, (",",))
-    found = [parser.between(a + 1, b) for a, b in pairwise([start - 1, *commas, end])]
-    if any(index.kind != "sym" for index in found):
-        raise Unreadable(f"'{parser.spelled(start, end)}' is not an index")
-    return found
-
-
-def _span(parser: Parser, below: Range, above: Range | None) -> _Span:
-    start, end = below
-    upper = parser.between(*_setting(parser, above)[1]) if above else UNSTATED
-    if (cuts := parser.find(start, end, (";", ","))) and parser.find(start, cuts[-1], ("=",)):  # j = 1, j ≠ i
-        return _span(parser, (start, cuts[-1]), above)._replace(test=_test(parser, cuts[-1] + 1, end))
-    marks = parser.find(start, end, ("=", "∈", "≥", "≤", "<", "≠"))
-    signs = "".join(parser.texts[mark] for mark in marks)
-    if signs in ("≤≤", "≤<≤") and not above:  # 1 ≤ i ≤ n, or 1 ≤ i < j ≤ n
-        ends = parser.between(start, marks[0]), parser.between(marks[-1] + 1, end)
-        indices = [index for a, b in pairwise(marks) for index in _indices(parser, a + 1, b)]
-        return _Span(indices, *ends, test=Node("rel", indices, "<") if "<" in signs else None)
-    if len(marks) > 1:
-        raise Unreadable(f"the range '{parser.spelled(start, end)}' is not read")
-    indices = _indices(parser, start, marks[0] if marks else end)
-    if signs == "∈":
-        size = symbol(f"the size of {parser.spelled(marks[0] + 1, end)}")
-        return _Span(indices, ONE, size, _members(parser, marks[0] + 1, end))
-    if signs in ("=", "≥"):
-        return _Span(
-            indices, parser.between(marks[0] + 1, end), INFINITY if signs == "≥" and not above else upper
-        )
-    if signs in ("<", "≤") and not parser.habits.special:  # a claim is tried both ways
-        raise Unreadable(f"the range '{parser.spelled(start, end)}' does not say which letters are summed")
-    return _Span(indices, ONE, upper, test=_test(parser, start, end) if signs else None)
-
-
-def _test(parser: Parser, start: int, end: int) -> Node:
-    marks = parser.find(start, end, notation.INEQUALITIES | {"≠"})
-    if len(marks) != 1:
-        raise Unreadable(f"the range '{parser.spelled(start, end)}' is not read")
-    return Node(
-        "rel", (parser.between(start, marks[0]), parser.between(marks[0] + 1, end)), parser.texts[marks[0]]
-    )
-
-
 def _series(kind: str, parser: Parser) -> Node:
     start = parser.at - 1
     below, above = _scripts(parser)
-    if below is None:
-        raise Unreadable("a sum or product names no index")
-    indices, lower, upper, members, test = _span(parser, below, above)
-    index = indices[-1]
-    factors, outside = [neg(ONE)] * parser.accept("-") + parser.factors(), list[Node]()
+    upper = parser.between(*_setting(parser, above)[1]) if above else UNSTATED
+    indices, lower, upper, members, test, weight = ranges.span(parser, below, upper, above is not None)
+    if weight and kind == "prod":
+        raise Unreadable("the range of a product is not read")
+    index, outer = indices[-1], parser.summed
+    parser.summed = outer | {it.text: (lower, upper) for it in indices}
+    try:
+        factors, outside = [neg(ONE)] * parser.accept("-") + parser.factors(), list[Node]()
+    finally:
+        parser.summed = outer
     if kind == "prod" and any(factor.mentions(index.text) for factor in factors):
         last = max(place for place, factor in enumerate(factors) if factor.mentions(index.text))
         product = parser.spelled(start, parser.at)
         if factors[last + 1 :] and not parser.reading.takes(f"the last factors of {product} as inside it"):
             factors, outside = factors[: last + 1], factors[last + 1 :]
     body = extended(parser, mul(*factors), index)
+    body = mul(weight, body) if weight else body
     if test is not None:
         body = Node("cases", (body, test, ZERO if kind == "sum" else ONE, Node("all")))
     for index in reversed(indices):
         terms = [Node("at", (body, index, member)) for member in members or ()]
         body = (add if kind == "sum" else mul)(*terms) if terms else Node(kind, (body, index, lower, upper))
     return mul(body, *outside)
-
-
-def _members(parser: Parser, start: int, end: int) -> list[Node] | None:
-    if parser.texts[start : start + 1] != ["\\{"] or "…" in parser.texts[start:end]:
-        return None
-    commas = parser.find(start + 1, end - 1, (",",))
-    return [parser.between(a + 1, b) for a, b in pairwise([start, *commas, end - 1])]
 
 
 def extended(parser: Parser, body: Node, variable: Node) -> Node:
@@ -188,22 +154,38 @@ def extended(parser: Parser, body: Node, variable: Node) -> Node:
     return add(*terms)
 
 
-def _integral(parser: Parser) -> Node:
-    below, above = _scripts(parser)
+def _integrand(parser: Parser) -> tuple[Node, Node, bool]:
+    """What is integrated, by which variable, and whether that has several dimensions."""
     parser.integrals += 1
     terms = []
     while True:
         sign = parser.take() if parser.peek() in ("+", "-") else "+"
         factors = parser.factors(integrand=True)
-        found = _without_differential(factors)
+        volume = _without_volume(factors) if parser.lenient else None
+        plain = _without_differential(factors)
+        found = plain or volume
         term = found[0] if found else mul(*factors)
         terms.append(neg(term) if sign == "-" else term)
         if found:
             break
         if parser.peek() not in ("+", "-"):
             raise Unreadable("an integral has no differential")
+    if not plain and len(terms) > 1:
+        raise Unreadable("it is not clear which terms an integral takes")
     parser.integrals -= 1
-    body, variable = add(*terms), found[1]
+    return add(*terms), found[1], not plain
+
+
+def _integral(parser: Parser, closed: bool = False) -> Node:
+    if closed and not parser.lenient:
+        raise Unreadable("an integral over a closed path is not computed")
+    below, above = _scripts(parser)
+    body, variable, is_volume = _integrand(parser)
+    if is_volume:  # d³r is that of a bold r
+        named = (f"{notation.BOLD}{variable.text}", variable.text + notation.ARROW)
+        vector = next((symbol(name) for name in named if name in body.free), variable)
+        body, variable = swapped(body, variable, vector), vector
+    body = mul(unknown("∮", variable), body) if closed else body
     if variable == EULER:
         body, variable = swapped(body, EULER, symbol("e")), symbol("e")
     if variable.kind != "sym":  # d(g(z)) is g'(z) dz
@@ -214,8 +196,8 @@ def _integral(parser: Parser) -> Node:
         lower, upper = (parser.between(*_setting(parser, span)[1]) for span in (below, above))
     elif below and parser.texts[slice(*below)] == ["@double R"]:
         lower, upper = neg(INFINITY), INFINITY
-    elif below:
-        lower, upper = ZERO, symbol(f"the extent of {parser.spelled(*below)}")
+    elif below or is_volume or closed:
+        lower, upper = ZERO, symbol(f"the extent of {parser.spelled(*below) if below else 'its domain'}")
     else:
         return Node("antideriv", (body, variable))
     return Node("int", (body, variable, lower, upper))
@@ -302,5 +284,6 @@ OPERATORS: dict[str, Callable[[Parser], Node]] = {
     "\\sum": partial(_series, "sum"),
     "\\prod": partial(_series, "prod"),
     "\\int": _integral,
+    "\\oint": partial(_integral, closed=True),
     "\\lim": _limit,
 }

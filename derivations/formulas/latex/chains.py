@@ -87,6 +87,13 @@ def _names_another(chain: Chain, before: Chain) -> bool:
     return letters == 1 and subject != [piece.text for piece in before.sides[0]]
 
 
+def _conjoins(row: list[Glyph]) -> bool:
+    """Whether each ∧ and ∨ of a row stands between statements, and is no product."""
+    cuts = [place for place, piece in enumerate(row) if piece.crossed and piece.text[0] == NOTE]
+    parts = (row[a + 1 : b] for a, b in pairwise([-1, *cuts, len(row)]))
+    return all(not part or any(piece.text in RELATIONS for piece in part) for part in parts)
+
+
 class _Cutter:
     def __init__(self, one_formula: bool) -> None:
         self.one_formula = one_formula
@@ -155,6 +162,7 @@ class _Cutter:
         self.rows += 1
         self.join(row)
         self.stopped = False
+        conjoins = _conjoins(row)
         for index, piece in enumerate(row):
             text = piece.text
             if self.braces or text == "{":
@@ -162,7 +170,7 @@ class _Cutter:
                 self.current.sides[-1].append(piece)
             elif text in LAYOUT:
                 self.layout(piece, row[:index], row[index + 1 : index + 6])
-            elif self.depth > 0:
+            elif self.depth > 0 or (piece.crossed and text[0] == NOTE and not conjoins):
                 self.extend(piece)
             else:
                 self.piece(piece, row[index + 1].text if index + 1 < len(row) else "")

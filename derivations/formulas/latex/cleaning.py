@@ -10,7 +10,10 @@ from typing import NamedTuple
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
+from workings.derivations.formulas.latex.bars import with_bars_paired
+from workings.derivations.formulas.latex.bold import each_in_bold
 from workings.derivations.formulas.latex.groups import Group, Item, nested, plain_text
+from workings.derivations.formulas.latex.regrouping import regrouped
 from workings.derivations.formulas.latex.tokens import Token
 from workings.derivations.formulas.latex.tree import MAX_DEPTH
 from workings.derivations.formulas.latex.units import UNITS, powers_of
@@ -27,6 +30,8 @@ _PERIODS = 18  # of a recurring decimal, which are more than a float holds
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _UNICODE_FONTS = {"BOLD": notation.BOLD, "SCRIPT": "script ", "FRAKTUR": "script ", "DOUBLE": "double "}
 _WEDGES = {NOTE + "and": "wedge", NOTE + "or": "vee"}
+_TAKE_LIMITS = notation.LARGE_OPERATORS | {"\\sup", "\\inf", "@sup", "@inf", "@double E", "@E"}
+_SPINS = {"\\uparrow": "@↑", "\\downarrow": "@↓"}
 _UNCERTAINTY = re.compile(r"\([\d.]+\)|(\+-|\\pm|±)[\d.]+")
 
 
@@ -36,7 +41,7 @@ class Glyph(NamedTuple):
     text: str
     line: int
     spaced: bool = False  # the author put a thin space before it
-    crossed: bool = False  # this · was written ×
+    crossed: bool = False  # this · was written ×, or this "and" ∧
 
 
 def clean(tokens: list[Token], opener: str = "") -> list[Glyph]:
@@ -45,7 +50,7 @@ def clean(tokens: list[Token], opener: str = "") -> list[Glyph]:
     if _TAKES_COLUMNS.match(opener):
         cleaner.optional()
         cleaner.argument()
-    return cleaner.run()
+    return with_bars_paired(regrouped(cleaner.run()))
 
 
 class _Cleaner:
@@ -71,9 +76,18 @@ class _Cleaner:
             elif item.text in ("\\times", "×"):
                 self.out.append(Glyph("·", self.line, self.spaced, crossed=True))
                 self.spaced = False
+            elif item.text in _SPINS and not self.between_operands():
+                self.emit(_SPINS[item.text])
             elif item.text not in notation.IGNORED:
                 self.token(notation.SPELLING.get(item.text, item.text))
         return self.out
+
+    def between_operands(self) -> bool:
+        """Whether the arrow just taken is that of x ↓ 0, and no label as in n_↓ or |↑↓⟩."""
+        last, following = self.out[-1].text if self.out else "", self.peek()
+        following = notation.SPELLING.get(following, following)
+        goes_on = following.isalnum() or following in ("∞", "-", "+", "{", "\\frac")
+        return goes_on and (last.isalnum() or last == "}" or notation.is_letter(last))
 
     def emit(self, *texts: str) -> None:
         for text in texts:
@@ -180,6 +194,8 @@ class _Cleaner:
             self.emit("…")
         elif text in _WEDGES and before[-1:] == ["^"]:  # a part of a name, and no conjunction
             self.emit(("@" if notation.is_letter(before[0]) else "\\") + _WEDGES[text])
+        elif text in _WEDGES:
+            self.out.append(Glyph(text, self.line, crossed=True))
         elif len(text) == 1 and not text.isascii():
             self.character(text)
         elif text != "$":
@@ -300,6 +316,14 @@ class _Cleaner:
             self.emit(NOTE + word.lower())
         elif first in notation.CONNECTIVES and len(first) > 1 and apart.replace(" ", "").isalpha():
             self.emit(NOTE + apart.lower())  # \mathrm{for~all}
+        elif notation.FONTS.get(font) == notation.BOLD and (bold := each_in_bold(pieces)):
+            texts = {piece.text for piece in bold}
+            summed = not texts.isdisjoint(notation.SIGNS) and "^" not in texts and "=" not in texts
+            if len(bold) > 1 and (summed or self.awaits_argument()):
+                self.braced(bold)
+            else:
+                self.out += [bold[0]._replace(spaced=self.spaced), *bold[1:]]
+                self.spaced = False
         elif word.replace(".", "").isalnum() and (font in notation.FONTS or word[0].isalpha()):
             self.emit(f"@{notation.FONTS.get(font, '')}{word}")
         elif (
@@ -348,6 +372,9 @@ class _Cleaner:
         note, word = plain_text(items), "".join(piece.text.lstrip('@"') for piece in base).replace(" ", "")
         if word in ("argmin", "argmax", "min", "max", "\\lim"):
             self.emit(word if word == "\\lim" else f"@{word}", "_")
+            self.braced(self.cleaned(items))
+        elif len(base) == 1 and base[0].text in _TAKE_LIMITS:
+            self.emit(base[0].text, "_")
             self.braced(self.cleaned(items))
         elif len(base) != 1 or base[0].text not in notation.RELATIONS | {"⇒", "⇔"}:
             self.emit("\\overset")
@@ -418,9 +445,9 @@ class _Cleaner:
             self.braced(self.cleaned(marked))
 
     def layout_option(self) -> None:
-        """The [t], [r] or [1.5] that lays out an environment. Any other bracket is a part of the formula."""
-        if option := re.match(r"\[([tbclr]|\d\.\d+)\]", "".join(item.text for item in self.items[:-9:-1])):
-            del self.items[-len(option[0]) :]
+        """The [t], [cc|c] or [1.5] that lays out an environment. Any other bracket is in the formula."""
+        if re.match(r"\[([tb]|[clr|]+|\d\.\d+)\]", "".join(item.text for item in self.items[:-16:-1])):
+            self.optional()
 
     def environment(self, text: str) -> None:
         if text.startswith("\\end"):
@@ -452,7 +479,10 @@ def _two_marks(pieces: list[Glyph]) -> list[str]:
     texts = [piece.text for piece in pieces]
     return (
         texts
-        if len(texts) == 2 and texts[0] in "*'" and texts[1] in ("T", "@T", "\\top", "\\dagger", "2")
+        if len(texts) == 2
+        and texts[0] in "*'"
+        and texts != ["*", "*"]
+        and texts[1] in ("T", "@T", "\\top", "\\dagger", "2", "*")
         else []
     )
 

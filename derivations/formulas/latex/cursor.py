@@ -11,6 +11,7 @@ from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS
 from workings.derivations.formulas.latex.tokens import BROKEN
 
 MAX_PIECES = 3_000
+UNKNOWN_COMMAND = "is not a command that is known here"
 
 
 @dataclass
@@ -45,13 +46,14 @@ class Habits(NamedTuple):
 class Cursor:
     """Walks over pieces, within the brackets that it has entered."""
 
-    def __init__(self, pieces: list[Glyph], habits: Habits, reading: Reading) -> None:
+    def __init__(self, pieces: list[Glyph], habits: Habits, reading: Reading, lenient: bool = False) -> None:
         if len(pieces) > MAX_PIECES:
             raise Unreadable(f"it is longer than the limit of {MAX_PIECES} tokens")
         self.pieces, self.habits, self.reading = pieces, habits, reading
         self.texts = [piece.text for piece in pieces]
         self.at, self.end = 0, len(pieces)
         self.integrals = 0  # open at this level of brackets, so that a differential ends a term
+        self.lenient = lenient  # what is not understood may be taken as an unknown function
         self.partner: dict[int, int] = {}
         opened = []
         for index, text in enumerate(self.texts):
@@ -119,6 +121,15 @@ class Cursor:
         finally:
             self.at, self.end, self.integrals = saved
 
+    @contextmanager
+    def strictly(self) -> Iterator[None]:
+        """Read only what is understood, for a while."""
+        lenient, self.lenient = self.lenient, False
+        try:
+            yield
+        finally:
+            self.lenient = lenient
+
     def spelled(self, start: int, end: int) -> str:
         """A range as short plain text."""
         text = "".join(f"{t} " if t[0] == "\\" else t.lstrip('@"') for t in self.texts[start:end]).strip()
@@ -130,7 +141,7 @@ class Cursor:
         if text == BROKEN:
             why = "its braces or macros are broken"
         elif not why and text[1:].isalpha() and text[0] == "\\" and text not in CLOSERS:
-            why = f"{text} is not a command that is known here"
+            why = f"{text} {UNKNOWN_COMMAND}"
         if not text:
             raise Unreadable(why or "it ends too soon")
         place = (

@@ -12,7 +12,17 @@ from workings.derivations.formulas.latex.calculus import (
     variable_of,
 )
 from workings.derivations.formulas.latex.notation import BRACKETS, SIGNS
-from workings.derivations.formulas.latex.tree import Node, div, factors_of, function, mul
+from workings.derivations.formulas.latex.tree import (
+    Node,
+    base_of,
+    div,
+    factors_of,
+    function,
+    has_unknown_notation,
+    mul,
+    swapped,
+    symbol,
+)
 
 if TYPE_CHECKING:
     from workings.derivations.formulas.latex.parser import Parser
@@ -44,7 +54,7 @@ def _derivative(top: Node, bottom: Node) -> tuple[Node | None, list[Node]] | Non
     return mul(*body) if body else None, variables
 
 
-def _differentiated(body: Node, variables: list[Node]) -> Node:
+def _differentiated(parser: Parser, body: Node, variables: list[Node]) -> Node:
     for variable in variables:
         if variable.kind == "sym" or (variable.text == "transpose" and variable.args[0].kind == "sym"):
             body = Node("deriv", (body, variable))
@@ -53,15 +63,30 @@ def _differentiated(body: Node, variables: list[Node]) -> Node:
         elif len(variable.free) == 1 and "apply" not in variable.kinds:  # by the chain rule
             inner = next(node for node in variable.walk() if node.kind == "sym")
             body = div(Node("deriv", (body, inner)), Node("deriv", (variable, inner)))
+        elif parser.lenient and (found := _by_component(body, variable)):
+            body = found
         else:
             raise Unreadable("a derivative with respect to a function is not computed")
     return body
 
 
-def quotient(top: Node, bottom: Node) -> Node:
+def _by_component(body: Node, variable: Node) -> Node | None:
+    """A derivative by q^i or R(k), each taken as one symbol. None if other components of it are about."""
+    if variable.kind not in ("pow", "apply") or any(part.kind != "sym" for part in variable.args):
+        return None
+    letter, *indices = variable.args
+    name = symbol(base_of(letter) + ("^" if variable.kind == "pow" else "(·)"), [*letter.args[1:], *indices])
+    inside = swapped(body, variable, name)
+    if letter.text in inside.free or (inside is body and body.kind != "sym"):
+        return None
+    slope = Node("deriv", (inside, name))
+    return slope if inside is body else Node("at", (slope, name, variable))
+
+
+def quotient(parser: Parser, top: Node, bottom: Node) -> Node:
     """top/bottom, which may be dy/dx."""
     found = _derivative(top, bottom)
-    return _differentiated(found[0], found[1]) if found and found[0] else div(top, bottom)
+    return _differentiated(parser, found[0], found[1]) if found and found[0] else div(top, bottom)
 
 
 def fraction(parser: Parser) -> Node:
@@ -79,9 +104,9 @@ def fraction(parser: Parser) -> Node:
             f"the bracket after d{body.text} as {'a factor' if usual else 'a point'}"
         ):
             point = parser.nested_primary()
-            derivative = _differentiated(Node("apply", (body, variables[0])), variables)
+            derivative = _differentiated(parser, Node("apply", (body, variables[0])), variables)
             return derivative if point == variables[0] else Node("at", (derivative, variables[0], point))
-    return _differentiated(body, variables)
+    return _differentiated(parser, body, variables)
 
 
 def operand(parser: Parser) -> Node:
@@ -103,16 +128,19 @@ def operand(parser: Parser) -> Node:
 
 def subscripted_derivative(parser: Parser) -> Node:
     """∂_x f or ∂_x^2 f, after its underscore."""
-    variables = list(factors_of(parser.argument()))
+    with parser.strictly():
+        variables = list(factors_of(parser.argument()))
     variables *= _order(parser.argument()) if parser.accept("^") else 1
     named = parser.habits.special or all(variable.text in tuple("txyzrθ") for variable in variables)
     if not (0 < len(variables) <= MAX_ORDER and named):
         raise Unreadable("a derivative by an index is not computed")
-    return _differentiated(parser.factor(), variables)
+    return _differentiated(parser, parser.factor(), variables)
 
 
 def primed(parser: Parser, body: Node) -> Node:
     """The derivative (…)′, by a variable that is left unsaid."""
+    if has_unknown_notation(body):
+        raise Unreadable("a prime on a bracket names no variable")
     if not parser.habits.matrices.isdisjoint(body.free):
         return function("transpose", body)
     if "transpose" in body.kinds or not body.free & set(USUAL_VARIABLES):

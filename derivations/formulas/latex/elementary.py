@@ -22,6 +22,7 @@ from workings.derivations.formulas.latex.tree import (
     number,
     power,
     symbol,
+    unknown,
 )
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def applied(parser: Parser) -> Node:
             return parser.postfix(Node("element", (function(name, inner.args[0]), *inner.args[1:])))
         return parser.postfix(function(name, inner))
     argument, outer = _operand(parser, start)
+    argument = _as_angle(parser, argument) if name in notation.TRIGONOMETRIC else argument
     if name == "log":
         for other in (2, 10):
             if base is None and parser.reading.takes(f"log as to base {other}"):
@@ -63,6 +65,11 @@ def applied(parser: Parser) -> Node:
     value = div(value, function("ln", base)) if base else value
     value = power(value, exponent) if exponent else value
     return power(value, outer) if outer else value
+
+
+def _as_angle(parser: Parser, argument: Node) -> Node:
+    """cos⟨a, b⟩ is the cosine of the angle between two vectors, and not of their inner product."""
+    return unknown("∠(□,□)", *argument.args) if argument.text == "inner" and parser.lenient else argument
 
 
 def _scripts(parser: Parser, name: str) -> tuple[Node | None, Node | None]:

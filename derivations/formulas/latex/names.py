@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex import calculus, notation
+from workings.derivations.formulas.latex import calculus, notation, unknowns
 from workings.derivations.formulas.latex.notation import BRACKETS, RELATIONS, is_letter
 from workings.derivations.formulas.latex.tree import (
     DOTS,
@@ -30,18 +30,22 @@ if TYPE_CHECKING:
 SET_SIGNS = {"\\cap": "∩", "\\cup": "∪", "\\setminus": "∖", "\\backslash": "∖", '"and': "∧", '"or': "∨"}
 _SEPARATORS = RELATIONS | {",", ";", "|", "‖", ":", *SET_SIGNS}
 _MARKS = ("*", "+", "-", "\\bullet", "\\pm", "±")
-_TAGS = ("→", "≺", "\\oplus", "\\ominus", "\\boxdot", "\\sharp", "\\flat", "\\diamond", "\\#")
+_TAGS = ("→", "≺", "@↑", "@↓", "\\oplus", "\\ominus", "\\boxdot", "\\sharp", "\\flat", "\\diamond", "\\#")
 _CONSTANTS = {"e": EULER, "π": PI}
 
 
 def named(parser: Parser) -> Node:
     """A symbol, or an unknown function with its arguments."""
     text = parser.peek()
-    if text in ("d", "@d") and parser.peek(1) != "_":
+    if text in ("d", "@d") and not _is_plain_d(parser):
         parser.at += 1
         return calculus.UPRIGHT_D if text == "@d" else calculus.ITALIC_D
     prefix = text in ("Δ", "δ") and is_letter(parser.peek(1)) and not parser.pieces[parser.at + 1].spaced
-    if prefix and (text == "Δ" or parser.reading.takes("δ as part of the name after it", plausible=False)):
+    if prefix and (
+        text == "Δ"
+        or _is_variable(parser)
+        or parser.reading.takes("δ as part of the name after it", plausible=False)
+    ):
         parser.at += 1
         head = decorated(parser)
         head = symbol(text + base_of(head), head.args[1:])
@@ -50,11 +54,15 @@ def named(parser: Parser) -> Node:
     if head.kind != "sym":
         return head
     base = base_of(head)
+    if _is_total_derivative(parser, head):
+        return Node("deriv", (parser.factor(), head.args[1]))
     exponent = None
     if parser.peek() == "^" and (
         text[0] == "@" or base in "fgFGΦ" + "Qσ" * parser.habits.special or base in parser.habits.functions
     ):
         exponent = _exponent_before_argument(parser)
+    if parser.peek() == "^" and parser.lenient and head.text != "e":
+        exponent = _exponent_before_list(parser)
     if exponent == neg(ONE):
         head, exponent = symbol(base + INVERSE, head.args[1:]), None
     if parser.peek() in BRACKETS and (applied := _applied(parser, head, styled=text[0] == "@")):
@@ -64,6 +72,46 @@ def named(parser: Parser) -> Node:
     if head.text in _CONSTANTS:
         return _CONSTANTS[head.text]
     return power(head, exponent) if exponent else head
+
+
+def _is_plain_d(parser: Parser) -> bool:
+    """Whether the d that comes next is a name, as in d_k, d′ and d(x, y), and so begins no differential."""
+    if parser.peek(1) in ("_", "'"):
+        return True
+    close = parser.partner.get(parser.at + 1) if parser.peek(1) == "(" and parser.peek() == "d" else None
+    return close is not None and bool(parser.find(parser.at + 2, close, (",", ";")))
+
+
+def _is_total_derivative(parser: Parser, head: Node) -> bool:
+    """D_t before a factor is as a rule a coefficient, but some fields write a derivative so."""
+    if head.text not in ("D_t", "D_x") or not parser.lenient or not parser.starts_factor():
+        return False
+    return parser.reading.takes(f"{head.text} as a derivative", plausible=False)
+
+
+def _is_variable(parser: Parser) -> bool:
+    """Whether the side differentiates by the δξ that comes next, or lets it tend somewhere."""
+    name, texts = [parser.peek(), parser.peek(1)], parser.texts
+    return any(
+        texts[place : place + 2] == name
+        and (texts[place - 1 : place] == ["∂"] or texts[place + 2 : place + 3] == ["→"])
+        for place in range(len(texts))
+    )
+
+
+def _exponent_before_list(parser: Parser) -> Node | None:
+    """The 2 of k^2(x, y), which is no multiple of a pair."""
+    start, after = parser.at, parser.partner.get(parser.at + 1, parser.at + 1) + 1
+    close = parser.partner.get(after, parser.end)
+    if close >= parser.end or parser.texts[after] != "(" or not _separators(parser, after + 1, close):
+        return None
+    parser.at += 1
+    try:
+        with parser.strictly():
+            return parser.argument()
+    except Unreadable:
+        parser.at = start
+        parser.stop("this superscript of a function is not read")
 
 
 def _exponent_before_argument(parser: Parser) -> Node | None:
@@ -91,11 +139,26 @@ def decorated(parser: Parser) -> Node:
             base, subscripts = base_of(inner) + notation.ACCENTS[text], list(inner.args[1:])
         elif inner in _CONSTANTS.values():
             base = parser.spelled(start, end) + notation.ACCENTS[text]
+        elif parser.lenient and (found := _accented(parser, notation.ACCENTS[text], inner)):
+            return found
         else:
             raise Unreadable(f"{text} over '{parser.spelled(start, end)}' has no fixed meaning")
     else:
         base = text.removeprefix("@")
     return with_scripts(parser, base, subscripts)
+
+
+def _accented(parser: Parser, accent: str, inner: Node) -> Node | None:
+    """A dot over a matrix of symbols is one over each, and a bar over a formula is its mean."""
+    if notation.DOT in accent and inner.kind == "matrix" and all(cell.kind == "sym" for cell in inner.args):
+        return inner.with_args([symbol(base_of(cell) + accent, cell.args[1:]) for cell in inner.args])
+    # Over numbers, i, capitals or other bars, it is as likely a conjugate, a segment or a negation.
+    plain = all(name not in ("i", "j", "z") and notation.BAR not in name for name in inner.free)
+    if accent != notation.BAR or not plain or all(name[0].isupper() for name in inner.free):
+        return None
+    if parser.reading.takes("a bar as the conjugate", plausible=False):
+        return function("conjugate", inner)
+    return Node("mean", (inner,))
 
 
 def with_scripts(parser: Parser, base: str, subscripts: list[Node]) -> Node:
@@ -138,7 +201,8 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
         return None
     if texts == ["*"] and parser.habits.complex and f"{base}^*" not in parser.habits.values:
         return None
-    word = len(texts) == 1 and texts[0][0] in '@"' and len(texts[0]) > 2 and texts[0][1:].isalpha()
+    word = len(texts) == 1 and texts[0][0] in '@"' and len(texts[0]) > 2
+    word = word and (texts[0][1:].isalpha() or texts[0][0] == '"')
     if word or (len(texts) == 1 and texts[0] in _MARKS):
         return f"^{parser.spelled(start, end)}"
     if _is_label(parser, start, end):  # such as i, g or g′ → g
@@ -146,7 +210,8 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
         return f"^{'{' + parser.spelled(start, end) + '}'}"
     if texts[:1] == ["("] and parser.partner.get(start) == end - 1:
         inner = parser.spelled(start, end)
-        usual = len(texts) == 3
+        stepped = re.fullmatch(r"\(\w([-+]\d|'|_\w|:\w)\)", inner) and not parser.habits.special
+        usual = len(texts) == 3 or bool(stepped and is_letter(texts[1])) or ":" in texts
         if usual != parser.reading.takes(f"^{inner} as {'a power' if usual else 'an index'}"):
             subscripts += _items(parser, start + 1, end - 1)
             return "^()"
@@ -157,7 +222,10 @@ def _is_label(parser: Parser, start: int, end: int) -> bool:
     """Whether a superscript has a sign that no exponent has."""
     texts = parser.texts[start:end]
     listed = parser.find(start, end, (",", "→", ";", ":", "|")) and texts.count("|") < 2
-    return bool(listed) or (len(texts) == 1 and texts[0] in _TAGS)
+    if parser.lenient and texts[1:] and (texts[0] in ("*", "'") or texts[-1] in _MARKS):
+        return True
+    stated = parser.lenient and parser.find(start, end, RELATIONS)
+    return bool(listed or stated) or (len(texts) == 1 and texts[0] in _TAGS)
 
 
 def subscripts_next(parser: Parser) -> list[Node]:
@@ -177,7 +245,8 @@ def _items(parser: Parser, start: int, end: int) -> list[Node]:
             items += [number(text) if text.isdecimal() else symbol(text.lstrip("@")) for text in texts]
         else:
             try:
-                items += factors_of(parser.between(start, stop))
+                with parser.strictly():
+                    items += factors_of(parser.between(start, stop))
             except Unreadable:
                 items.append(symbol(parser.spelled(start, stop)))
         start = stop + 1
@@ -202,16 +271,13 @@ def _separators(parser: Parser, start: int, end: int) -> list[int]:
 
 
 def _argument(parser: Parser, start: int, end: int) -> Node:
-    """In a document, an argument that is a set or a placeholder is an unknown function of its letters."""
+    """In a document, an argument that is a placeholder or in words is an unknown function of its letters."""
     try:
         return parser.between(start, end)
     except Unreadable:
-        texts = parser.texts[start:end]
-        if parser.habits.special or not (texts == ["·"] or not {*SET_SIGNS, "\\emptyset"}.isdisjoint(texts)):
+        if not parser.lenient or start == end:
             raise
-        letters = [symbol(text.lstrip("@")) for text in dict.fromkeys(texts) if is_letter(text)]
-        name = symbol("".join(texts))
-        return Node("apply", (name, *letters), "," * (len(letters) - 1)) if letters else name
+        return unknowns.Spelling(parser).verbatim(start, end).node()
 
 
 def arguments_next(parser: Parser) -> tuple[str, list[Node]]:
@@ -295,30 +361,45 @@ def _meaning(parser: Parser, head: Node, separators: str, arguments: list[Node],
             f"{head.text} as {'an unknown' if usual else f'the {name}'} function", not usual
         ):
             return function(name, *arguments)
+    if parser.lenient and parser.accept("_"):  # w(β)_i is w_i(β)
+        head = symbol(base, [*head.args[1:], *subscripts_next(parser)])
     return Node("apply", (head, *arguments), separators)
 
 
 def binomial(parser: Parser) -> Node:
     """A binomial coefficient. A multinomial one is taken as an unknown function."""
     top = parser.argument()
-    if parser.peek() == parser.peek(1) == "{" and parser.partner.get(parser.at + 1) == parser.closing() - 1:
-        close = parser.closing()
-        with parser.inside(parser.at + 1, close):
-            found = _lower_row(parser, top)
-        parser.at = close + 1
-        return found
-    return _lower_row(parser, top)
-
-
-def _lower_row(parser: Parser, top: Node) -> Node:
     if parser.peek() == "{" and parser.find(parser.at + 1, parser.closing(), (",",)):
         separators, parts = arguments_next(parser)
         return Node("apply", (symbol("multinomial"), top, *parts), f";{separators}")
     return function("binomial", top, parser.argument())
 
 
+def composed(parser: Parser, start: int, close: int) -> Node | None:
+    """(f ∘ g)(x) as f(g(x)), if that is what the bracket just passed and the next one are."""
+    texts = parser.texts[start:close]
+    if len(texts) < 3 or len(texts) % 2 == 0 or set(texts[1::2]) != {"\\circ"} or parser.peek() != "(":
+        return None
+    if not all(len(text) == 1 and text.isalpha() and text not in parser.habits.values for text in texts[::2]):
+        return None
+    separators, arguments = arguments_next(parser)
+    for text in texts[::-2]:
+        separators, arguments = "", [Node("apply", (symbol(text), *arguments), separators)]
+    return arguments[0]
+
+
+def _are_states(parser: Parser, first: int, second: int) -> bool:
+    """Whether two bars are those of ⟨a|H|b⟩, and not those of ⟨a + |x|²⟩."""
+    before, after = parser.texts[first - 1], parser.texts[second + 1]
+    is_factor = before in notation.OPERATORS or before in ("⟨", ",") or after in notation.OPERATORS
+    return not is_factor and after not in ("⟩", "^", "_", ",")
+
+
 def angled(parser: Parser) -> Node:
     """A mean or an inner product in angle brackets."""
+    bars = parser.find(parser.at + 1, parser.closing(), ("|",))
+    if len(bars) == 2 and bars[0] + 1 < bars[1] and _are_states(parser, *bars):
+        parser.stop("a matrix element between two states is not computed")
     separators, arguments = arguments_next(parser)
     law = parser.spelled(*parser.extent()) if parser.accept("_") else ""
     if separators == "," and not parser.habits.matrices.isdisjoint(arguments[0].free):

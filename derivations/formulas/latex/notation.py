@@ -29,9 +29,9 @@ _SPELLINGS = {
     "∼": r"\sim \thicksim",
     "∝": r"\propto",
     "∈": r"\in",
-    "→": r"\to \rightarrow \longrightarrow \mapsto \uparrow \downarrow \searrow \nearrow",
+    "→": r"\to \rightarrow \longrightarrow \mapsto \uparrow \downarrow \searrow \nearrow ↦",
     "≺": r"\ll \gg \lesssim \gtrsim \notin \subset \subseteq \supset \supseteq"
-    r" \perp \leftarrow \gets \asymp \ni",
+    r" \perp \leftarrow \gets \asymp \ni ∉ ⊂ ⊆",
     "≻": r"\succ",
     "⪰": r"\succeq \succcurlyeq",
     "≼": r"\preceq \preccurlyeq ⪯",
@@ -61,8 +61,16 @@ _SPELLINGS = {
     "\\top": "⊤",
     "\\dagger": r"\dag †",
     "\\overline": r"\widebar",
-    "\\check": r"\widecheck",
-    "\\vec": r"\vv",
+    "\\check": r"\widecheck \Check",
+    "\\vec": r"\vv \Vec",
+    **{f"\\{name.lower()}": f"\\{name}" for name in ("Bar", "Hat", "Tilde", "Dot", "Ddot", "Breve")},
+    "\\cap": "∩",
+    "\\cup": "∪",
+    "\\oplus": "⊕",
+    "\\circ": "∘",
+    "\\vdots": "⋮",
+    "\\ddots": "⋱",
+    "\\oint": "∮",
     "°": r"\degree \textdegree",
     "'": r"\prime ′ ’",
     "|": r"\vert \mid",
@@ -93,7 +101,11 @@ RELATIONS = STEP_RELATIONS | frozenset("≠∼∈→≺≻⪰≼⊰")
 INEQUALITIES = frozenset("<>≤≥")
 SIGNS = frozenset("+-±∓")
 OPERATORS = SIGNS | frozenset("·/*")
+KET, BRA = "❘", "⧼"  # the bar of |a⟩, and the angle of ⟨a|
 CLOSER = {
+    KET: "⧽",
+    BRA: "❙",
+    "\\llbracket": "\\rrbracket",
     "(": ")",
     "[": "]",
     "{": "}",
@@ -205,6 +217,22 @@ FUNCTIONS = {
     "argmax": "argmax",
     "expm": "exp",
 }
+# A document's operators that are not computed. Each is an unknown function of what it acts on.
+UNKNOWN_OPERATORS = frozenset(
+    "sup inf limsup liminf dim ker gcd lcm deg hom rank span supp vol diam card adj div curl grad".split()
+)
+LARGE_OPERATORS = _commands(
+    "sum prod int lim oint oiint idotsint coprod bigoplus bigotimes bigodot bigcup bigcap bigsqcup biguplus"
+    " bigwedge bigvee"
+)
+INFIXES = _commands(
+    "circ oplus ominus oslash cup cap setminus backslash sqcup sqcap uplus bullet diamond boxplus boxminus"
+    " boxtimes boxdot circledast ltimes rtimes wedge vee"
+)
+# The commands that are left in a cleaned formula, and that begin no unknown factor.
+GRAMMAR = frozenset({*CLOSER, *CLOSERS, *ACCENTS, *INFIXES}) | _commands(
+    "frac binom sqrt matrix cases nabla otimes odot quad top intercal dagger vdots ddots"
+)
 ORDERS = ("O", "script O", "o")
 RANKED = "_()"  # ends the letter of an order statistic
 MEANS = ("E", "double E", "bold E")

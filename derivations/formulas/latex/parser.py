@@ -1,6 +1,7 @@
 """The grammar of one side of a step. It consumes all of it, or says where it stopped."""
 
 import re
+from contextlib import suppress
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import (
@@ -11,8 +12,10 @@ from workings.derivations.formulas.latex import (
     elementary,
     names,
     notation,
+    unknowns,
 )
-from workings.derivations.formulas.latex.cursor import Cursor
+from workings.derivations.formulas.latex.cleaning import Glyph
+from workings.derivations.formulas.latex.cursor import UNKNOWN_COMMAND, Cursor, Habits, Reading
 from workings.derivations.formulas.latex.notation import CLOSER, OPERATORS, SIGNS, is_letter
 from workings.derivations.formulas.latex.tree import (
     DOTS,
@@ -52,13 +55,22 @@ _STARTERS = frozenset(
 )
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+(?!\d)(\.\d+)?|\d*\.\d+|\d+(;\d+)?")
 _STRUCTURES = {"\\cases": cases.by_cases, "\\matrix": algebra.matrix, "\\nabla": algebra.nabla}
+_GREEK_INDICES = frozenset("μνρσλ")
 PLUS_OR_MINUS = symbol("±")
 
 
 class Parser(Cursor):
     """Recursive descent: expression, term, factor, primary."""
 
-    nesting = 0
+    def __init__(self, pieces: list[Glyph], habits: Habits, reading: Reading, lenient: bool = False) -> None:
+        super().__init__(pieces, habits, reading, lenient)
+        self.lenient = lenient and unknowns.is_bounded(self.texts)
+        self.nesting = 0
+        self.summed: dict[
+            str, tuple[Node, Node]
+        ] = {}  # the indices of the sums around here, with their limits
+        self.doubts: list[str] = []  # why parts were taken as unknown functions
+        self._failed: dict[tuple[int, int], tuple[Node | Unreadable, int]] = {}
 
     def between(self, start: int, end: int) -> Node:
         """The expression that fills a range."""
@@ -107,11 +119,10 @@ class Parser(Cursor):
                 factors.append(self.signed_factor())
             elif text == "/":
                 self.at += 1
-                factors = [derivatives.quotient(mul(*factors), self.denominator(factors[-1]))]
+                factors = [derivatives.quotient(self, mul(*factors), self.denominator(factors[-1]))]
             elif text == "|" and self.peek(1) in ("_", "^"):
-                self.at += 1
-                factors = [calculus.evaluated(self, mul(*factors))]
-            elif self.starts_factor():
+                factors = [self.restricted(mul(*factors))]
+            elif self.starts_factor() and not self.may_join():
                 factors.append(self.juxtaposed(factors))
             else:
                 break
@@ -124,6 +135,28 @@ class Parser(Cursor):
             for it, kept in zip(factors, whole, strict=False)
             for part in ([it] if kept else factors_of(it))
         ]
+
+    def may_join(self) -> bool:
+        """Whether an unknown command comes next that has no arguments, and so may be a product's sign."""
+        text = self.peek()
+        return unknowns.is_command(text) and self.peek(1) not in ("{", "[") and not self.is_operator(text)
+
+    def is_operator(self, text: str) -> bool:
+        """Whether a piece is an operator such as a sum or a supremum."""
+        return text in notation.LARGE_OPERATORS or (
+            text[0] in "\\@" and text[1:] in notation.UNKNOWN_OPERATORS
+        )
+
+    def restricted(self, body: Node) -> Node:
+        """`body` with the bar that comes next, and its scripts."""
+        start, self.at = self.at, self.at + 1
+        try:
+            return calculus.evaluated(self, body)
+        except Unreadable:
+            if not self.lenient:
+                raise
+            self.at = start
+            return unknowns.Spelling(self).operand(body).word().scripts().node()
 
     def juxtaposed(self, factors: list[Node]) -> Node:
         """A factor written straight after `factors`, perhaps their unit or the rest of a mixed number."""
@@ -173,13 +206,18 @@ class Parser(Cursor):
         text = self.peek()
         if text in ("|", "‖"):
             return self.peek(1) not in ("_", "^") and self.bar_closing() is not None
-        return text in _STARTERS or text.isdigit() or is_letter(text)
+        return (
+            text in _STARTERS
+            or text.isdigit()
+            or is_letter(text)
+            or (self.lenient and unknowns.is_command(text))
+        )
 
     def plain_next(self) -> bool:
         """Whether a factor comes next that is neither a function nor an operator such as a sum."""
         text = self.peek()
         named = text[:1] == "@" and text[1:] in notation.FUNCTIONS
-        return self.starts_factor() and not named and text not in calculus.OPERATORS and text != "…"
+        return self.starts_factor() and not named and not self.is_operator(text) and text != "…"
 
     def bar_closing(self) -> int | None:
         """Where the | or ‖ that comes next is closed."""
@@ -200,7 +238,8 @@ class Parser(Cursor):
         if bar == "|" and not doubled:
             return function("abs", inner)
         node = function("norm", inner.args[0] if doubled else inner)
-        node = node if self.peek() == "_" else self.postfix(node)
+        if self.accept("^"):
+            node = self.raised(node)
         return algebra.with_order(self, node) if self.accept("_") else node
 
     def factor(self) -> Node:
@@ -211,27 +250,56 @@ class Parser(Cursor):
         """A primary, within the limit on nesting."""
         self.nesting += 1
         if self.nesting > MAX_NESTING:
+            self.lenient = False
             raise Unreadable(f"it is nested past the limit of {MAX_NESTING} levels")
         try:
-            return self.primary()
+            return self.primary_or_unknown() if self.lenient else self.primary()
         finally:
             self.nesting -= 1
 
+    def primary_or_unknown(self) -> Node:
+        """A primary, or else an unknown function. A failure is kept, as outer ones read their parts again."""
+        place, integrals = (self.at, self.end), self.integrals
+        if place not in self._failed:
+            try:
+                return self.primary()
+            except Unreadable as error:
+                self.at, self.integrals = place[0], integrals
+                self.doubts.append(str(error))
+                found = None
+                with suppress(Unreadable):
+                    found = unknowns.factor(self) if self.lenient else None
+                self._failed[place] = found or error, self.at
+        outcome, self.at = self._failed[place]
+        if isinstance(outcome, Unreadable):
+            raise outcome
+        return outcome
+
     def postfix(self, node: Node) -> Node:
         """`node` with what is written after it."""
-        while (text := self.peek()) in ("^", "!", "'", "\\%", "°"):
-            if text == "!" and self.peek(1) == "!":
-                self.stop("a double factorial is not read")
-            self.at += 1
-            if text == "^":
-                node = self.raised(node)
-            elif text == "!":
-                node = function("factorial", node)
-            elif text == "'":
-                node = derivatives.primed(self, node)
-            else:
-                node = mul(node, Node("unit", text=text[-1]))
+        while (text := self.peek()) in ("^", "!", "'", "\\%", "°") or (text == "_" and self.lenient):
+            start = self.at
+            try:
+                node = self.marked(node)
+            except Unreadable:
+                if not self.lenient:
+                    raise
+                self.at = start + 1 + (text == "!")
+                if text in "^_":
+                    self.extent()
+                node = unknowns.marked(self, node, start)
         return node
+
+    def marked(self, node: Node) -> Node:
+        """`node` with the one mark that comes next."""
+        if self.peek() == "_" or self.peek() == self.peek(1) == "!":
+            self.stop("a double factorial is not read" * (self.peek() == "!"))
+        text = self.take()
+        if text == "^":
+            return self.raised(node)
+        if text == "!":
+            return function("factorial", node)
+        return derivatives.primed(self, node) if text == "'" else mul(node, Node("unit", text=text[-1]))
 
     def raised(self, base: Node) -> Node:
         """`base` with the superscript that comes next."""
@@ -243,6 +311,9 @@ class Parser(Cursor):
         if (marked := algebra.marked(self, base, start, end)) is not None:
             return marked
         self.at = saved
+        if unknowns.is_command(mark) and self.lenient:
+            self.doubts.append(f"{mark} {UNKNOWN_COMMAND}")
+            self.stop()
         exponent = self.argument()
         if base.kind == "sym" and self.accept("_"):  # x^2_i
             base = symbol(base_of(base), [*base.args[1:], *names.subscripts_next(self)])
@@ -253,6 +324,8 @@ class Parser(Cursor):
         text = self.peek()
         if text[:1] == "@" and text[1:] in notation.FUNCTIONS:
             return elementary.applied(self)
+        if self.lenient and text[1:] in notation.UNKNOWN_OPERATORS and self.has_operand():
+            return unknowns.operator(self)
         if is_letter(text) or text in notation.ACCENTS:
             return names.named(self)
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
@@ -266,6 +339,11 @@ class Parser(Cursor):
         self.at += 1
         return self._after(text)
 
+    def has_operand(self) -> bool:
+        """Whether something follows the next piece that it could act on."""
+        following = self.peek(1)
+        return following in _STARTERS or following in ("_", "|", "‖") or is_letter(following)
+
     def _after(self, text: str) -> Node:
         """What a command or a sign begins."""
         if text == "\\frac":
@@ -277,6 +355,13 @@ class Parser(Cursor):
         if text == "\\sqrt":
             degree = self.bracketed() if self.peek() == "[" else None
             return function("root", self.argument(), degree) if degree else function("sqrt", self.argument())
+        if (
+            text == "∂"
+            and self.lenient
+            and self.peek() == "^"
+            and self.peek(1 + (self.peek(1) == "{")) in _GREEK_INDICES
+        ):
+            self.stop("a derivative by an index is not computed")
         if text == "∂" and self.accept("_"):
             return derivatives.subscripted_derivative(self)
         if text in _STRUCTURES:
@@ -308,7 +393,11 @@ class Parser(Cursor):
             return names.angled(self)
         if self.texts[close] != CLOSER[opener]:
             self.stop("the brackets do not match")
+        if opener in (notation.KET, notation.BRA, "\\llbracket"):
+            self.stop("a bra, a ket or a double bracket is not computed")
         self.at = close + 1
+        if opener == "(" and (composition := names.composed(self, start, close)):
+            return composition
         if opener in ("(", "[") and (listed := algebra.listed(self, start, close)) is not None:
             return listed
         node = self.between(start, close)
@@ -316,6 +405,6 @@ class Parser(Cursor):
             return function(_FENCES[opener], node)
         if opener != "{" and calculus.limits_next(self):
             return calculus.evaluated(self, node)
-        if opener == "{" and node.kind == "sym" and self.peek() in ("_", "^"):  # {x^*}_k
+        if opener == "{" and node.kind == "sym" and self.peek() in ("_", "^", "'"):  # {x^*}_k
             return names.with_scripts(self, base_of(node), list(node.args[1:]))
         return algebra.subscripted(self, node) if opener != "{" and self.accept("_") else node

@@ -26,6 +26,7 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.terms import subscripted
 
 MAX_DEPTH = 100
+UNKNOWN = "⟦"  # begins the name of notation whose meaning is not known
 BINDERS = frozenset({"sum", "prod", "int", "bracket", "lim", "at", "extremum"})
 
 
@@ -181,6 +182,18 @@ def power(base: Node, exponent: Node) -> Node:
 def function(name: str, *arguments: Node) -> Node:
     """A known function or constant."""
     return Node("fn", arguments, name)
+
+
+def unknown(spelling: str, *arguments: Node) -> Node:
+    """Notation whose meaning is not known, as an unknown function, or as a symbol if it has no parts."""
+    plain = spelling.strip().replace("'", "′").replace("\u0307", "˙")  # these would make it a derivative
+    name = symbol(f"{UNKNOWN}{plain}⟧")
+    return Node("apply", (name, *arguments), "," * (len(arguments) - 1)) if arguments else name
+
+
+def has_unknown_notation(node: Node) -> bool:
+    """Whether a part of a tree was not understood, so that it may obey laws that no specimen does."""
+    return any(name.startswith(UNKNOWN) for name in node.free)
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from workings.derivations.errors import InputError
+from workings.verify import prove
+
 STEPS = r"""
 {a \over b} + {1 \over 2} = {2a «+¦-» b \over 2b}
 {n \choose 2} + n = \tfrac12 n(n «+¦-» 1)
@@ -64,6 +67,19 @@ p(1-p) + p^2 = «p¦2p» + 0
 α² − β² = (α − β)·(α «+¦−» β)
 \max(x, -x) + x = x + \begin{cases} x & \text{if } x \ge 0 \\ -x & \text{otherwise} \end{cases} «¦+ 1»
 \sqrt{x^2} + x = x + \cases{x & $x > 0$ \cr -x & otherwise} «¦+ 1»
+({\bf x}' + {y}')^2 = {\bf x}'^2 «+¦-» 2 {\bf x}' y' + y'{^2}
+e^2_k (1 + e_k) = e_k^2 «+¦-» e_k^3
+w(\beta)_i (a {\cdot} b + 1) = ab\,w(\beta)_i «+¦-» w(\beta)_i {.}
+P({x|y}) (1 + f{(x)}) = P(x|y) «+¦-» f(x) P(x|y)
+\mathbf{(AB)^T} + \mathbf{C} = \mathbf{B^T A^T} «+¦-» \mathbf C
+\sum_{ij} a_i (b_j + 1) = \sum_i \sum_j (a_i b_j «+¦-» a_i)
+\sum_{i=1}^n \sum_{j>i} 2 x_i x_j = (\sum_{i=1}^n x_i)^2 «-¦+» \sum_{i=1}^n x_i^2
+\sum (x_i + 1)^2 = \sum (x_i^2 «+¦-» 2 x_i + 1)
+\frac{\partial}{\partial a_j^{(l+1)}} (a_j^{(l+1)} - y)^2 = 2 (a_j^{(l+1)} «-¦+» y)
+\frac{\partial}{\partial R(k)} (R(k) - y)^2 = 2 (R(k) «-¦+» y)
+(f \circ g)(x) \cdot (1 + x) = f(g(x)) «+¦-» x f(g(x))
+2 (d(x,y) + \Bar{u}) = 2 d(x,y) «+¦-» 2 \bar u
+\overline{(u + v)^2} = \overline{u^2} «+¦-» 2 \overline{uv} + \overline{v^2}
 """
 CHOICE = re.compile("«(.*?)¦(.*?)»")
 
@@ -94,6 +110,71 @@ def test_true_steps_pass_and_slips_are_refuted(check, line):
 )
 def test_layouts(verdicts, display, expected):
     assert verdicts(display) == expected
+
+
+@pytest.mark.parametrize(
+    "notation",
+    [
+        r"\sup_x #",
+        r"\max_{k \in S} #",
+        r"\dim(#)",
+        r"|#\rangle",
+        r"\left\langle u \right| # \left| v \right\rangle",
+        r"\{ x : x > # \}",
+        r"1(X = #)",
+        r"(#)^*",
+        r"\widehat{#}",
+        r"(u \oplus (#))",
+        r"(u \wedge (#))",
+        r"\mystery{#}",
+        r"\begin{pmatrix}[c|c] # & 1 \\ \vdots & 0 \end{pmatrix}",
+        r"(\partial_t + u \cdot \nabla) (#)",
+        r"\int d^3r\, f(r) (#)",
+        r"\oint f(z) (#)\, dz",
+        r"\sum_{(i,j) \in P} w_{ij} (#)",
+    ],
+)
+def test_algebra_in_and_around_unknown_notation_is_checked(verdicts, notation):
+    def step(inside):
+        return rf"\[ c + 2 {notation.replace('#', '(a+b)k')} = 2 {notation.replace('#', inside)} + c \]"
+
+    assert verdicts(step("(ak + bk)")) == "t"
+    assert verdicts(step("(ak - bk)")) != "t"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"2 |01\rangle = 2 |1\rangle",
+        r"2 |xy\rangle = 2 |yx\rangle",
+        r"2 |\uparrow\rangle = 2 |\downarrow\rangle",
+        r"2 \sup_x f(x) = 2 \inf_x f(x)",
+        r"2 \sum_{(i,j) \in P} w_{ij} = 2 \sum_{(i,j) \in P} w_{ji}",
+        r"2 \sum_{\mathrm{words}} ab = 2 a \sum_{\mathrm{words}} b",
+        r"2 (\partial_t + c) uv = 2 u (\partial_t + c) v",
+        r"2 \langle a|H|b \rangle = 2 \langle b|H|a \rangle",
+    ],
+)
+def test_unknown_notation_obeys_no_law(verdicts, step):
+    assert verdicts(rf"\[ {step} \]") in ("u", "a")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"3 + 4 = 2 \pmod 5",
+        r"\int d^3r\, e^{-r^2} = \pi^{3/2}",
+        r"\overline{1 + 2i} + 1 = 2 - 2i",
+        r"-P D_t(\frac{1}{\rho}) + q = \frac{P}{\rho^2} D_t \rho + q",
+    ],
+)
+def test_what_is_true_in_notation_that_is_not_computed_is_no_alarm(verdicts, step):
+    assert "r" not in verdicts(rf"\[ {step} \]")
+
+
+def test_a_claim_takes_nothing_for_an_unknown_function():
+    with pytest.raises(InputError, match="sup"):
+        prove(r"\sup_x (a + b) = \sup_x (b + a)")
 
 
 def test_the_parser_says_where_it_stopped(check):

@@ -157,7 +157,17 @@ def test_losing_the_rest_of_a_file_is_a_fault(read, name, opener):
 )
 def test_an_unknown_command_is_a_symbol_only_where_it_stands_as_one(read, formula, is_read):
     (statement,) = assertions_of(read(rf"\[ {formula} \]").passages, [])
-    assert all(not side.fault for side in statement.sides) == is_read
+    assert all(not side.fault and not side.doubts for side in statement.sides) == is_read
+
+
+@pytest.mark.parametrize(("options", "expected"), [("", "1"), ("[wide]", "2"), ("[cover]", None)])
+def test_a_class_runs_only_its_given_options_and_may_include_the_text(read, options, expected):
+    style = r"""\newif\ifcover \DeclareOption{narrow}{\def\w{1}} \DeclareOption{wide}{\def\w{2}}
+    \DeclareOption{cover}{\covertrue} \ExecuteOptions{narrow} \ProcessOptions
+    \AfterEndPreamble{\ifcover\else\input{body}\fi}"""
+    text = rf"\documentclass{options}{{school}} \def\v{{\w}} \begin{{document}}\end{{document}}"
+    reader = read(text, **{"school.cls": style, "body.tex": r"\[ \v \]"})
+    assert displays(reader) == [expected] * bool(expected)
 
 
 def test_labels_references_and_prose(read):

@@ -20,7 +20,7 @@ _KEPT = frozenset(
     for name in r"""part chapter section subsection subsubsection paragraph label tag ref eqref cref Cref
     autoref cite footnote caption item input include par [ ] ( ) \ , ; ! { } begin end left right frac sqrt
     text mathrm mathbf overline widebar widecheck maketitle tableofcontents appendix ensuremath xspace
-    nonumber intertext def let newcommand renewcommand usepackage else fi""".split()
+    nonumber intertext substack def let newcommand renewcommand usepackage else fi""".split()
 )
 _WRAPPING = frozenset({"\\begin", "\\[", "\\(", "$", "\\left", "\\def", "\\renewcommand", "\\let"})
 _BARE = ("equation", "align", "gather", "multline", "eqnarray", "displaymath")  # as in \equation…\endequation

@@ -21,6 +21,7 @@ _KERNEL = r"""
 \def\toggletrue#1{\settoggle{#1}{true}} \def\togglefalse#1{\settoggle{#1}{false}}
 \def\stepcounter#1{} \def\refstepcounter#1{} \def\addtocounter#1#2{} \def\setcounter#1#2{}
 \def\setlength#1#2{} \def\addtolength#1#2{} \newcommand\rule[3][]{}
+\def\settoheight#1#2{} \def\settowidth#1#2{} \def\settodepth#1#2{}
 \def\resizebox#1#2#3{\@unboxed{#3}} \def\scalebox#1#2{\@unboxed{#2}}
 \NewDocumentCommand\fbox{g}{\IfValueT{#1}{\@unboxed{#1}}} \newcommand\tcboxmath[2][]{#2}
 \newcommand\colorbox[3][]{\@unboxed{#3}}

@@ -18,6 +18,7 @@ from workings.derivations.formulas.latex.tokens import (
     tokenise,
 )
 from workings.verify.documents.source.conditionals import EXPANDERS, is_conditional
+from workings.verify.documents.source.deferred import Deferred
 from workings.verify.documents.source.definitions import DEFINERS
 from workings.verify.documents.source.files import MARKDOWN, Files
 from workings.verify.documents.source.macros import END_OF_FILE, STYLES, Macro, Stream, text_of
@@ -73,7 +74,9 @@ class SourceReader:
         self._titles = {"\\chapter": "", "\\section": ""}
         self._topic = self._reread = self._size = 0
         self._off = self._skip_next = False
+        self._deferred = Deferred(self._stream)
         self._commands: dict[str, Callable[[Token], None]] = {
+            **self._deferred.commands,
             **dict.fromkeys(_HEADINGS, self._heading),
             **dict.fromkeys(_INCLUDES, self._include),
             **dict.fromkeys(_LOADERS, self._package),
@@ -155,7 +158,9 @@ class SourceReader:
             elif text.startswith("%:"):
                 self._directive(token, None)
             elif text.startswith("\\begin{"):
-                if preamble and text == "\\begin{document}":
+                if text == "\\begin{document}" and (code := self._deferred.at_start()):
+                    stream.push([*code, token])
+                elif text == "\\begin{document}" and preamble:
                     return
                 self._environment(token)
             elif text.startswith("\\if"):
@@ -226,8 +231,9 @@ class SourceReader:
 
     def _package(self, token: Token) -> None:
         stream = self._stream
-        stream.optional()
+        options = stream.optional() or []
         for name in reversed(stream.name().split(",")):
+            self._deferred.give("" if token.text == "\\documentclass" else name.strip(), options)
             path = self._find(name.strip() + _LOADERS[token.text], token)
             if macros := macros_of(name.strip() or "none"):  # ours say what a copy of the package means
                 stream.fallbacks.update(macros)
