@@ -142,15 +142,16 @@ class NumericForm:
 
     def pdf(self, x: ArrayLike) -> Any:
         """The density of the continuous part."""
+        return _elementwise(
+            functools.partial(_first_of, self._closed and self._closed.density, self._as_derived), x
+        )
 
-        def density(x: Array) -> Array:
-            values = self._density(x)
-            for row in np.flatnonzero(~np.isfinite(values) & ~np.isnan(x)):
-                stretch = next(stretch for stretch in self._stretches if x[row] <= stretch.upper)
-                values[row] = stretch.limit(float(x[row])) if math.isfinite(x[row]) else 0.0
-            return values
-
-        return _elementwise(density, x)
+    def _as_derived(self, x: Array) -> Array:
+        values = self._density(x)
+        for row in np.flatnonzero(~np.isfinite(values) & ~np.isnan(x)):
+            stretch = next(stretch for stretch in self._stretches if x[row] <= stretch.upper)
+            values[row] = stretch.limit(float(x[row])) if math.isfinite(x[row]) else 0.0
+        return values
 
     def pmf(self, x: ArrayLike) -> Any:
         """P(X = x)."""
@@ -255,15 +256,15 @@ class NumericForm:
         return total
 
 
-def _first_of(quick: Any, general: Callable[[Array, bool], Array], x: Array, above: bool) -> Array:
+def _first_of(quick: Any, general: Callable[..., Array], x: Array, *side: bool) -> Array:
     """The quick route's values, and the general one's wherever that has none."""
     if not quick:
-        return general(x, above)
+        return general(x, *side)
     values = np.empty(x.size)
     for start in range(0, x.size, _BLOCK):
-        values[start : start + _BLOCK] = quick(x[start : start + _BLOCK], above)
-    if (left := np.isnan(values)).any():
-        values[left] = general(x[left], above)
+        values[start : start + _BLOCK] = quick(x[start : start + _BLOCK], *side)
+    if (left := np.isnan(values).nonzero()[0]).size:
+        values[left] = general(x[left], *side)
     return values
 
 

@@ -162,8 +162,9 @@ class Masses:
         """The mass at x, which may be off by a rounding error."""
         if not self.places.size:
             return np.zeros(x.size)
-        near = np.minimum(np.searchsorted(self.places, x - _SAME * np.abs(x)), self.places.size - 1)
-        table = np.where(np.isclose(self.places[near], x, _SAME, 0), self.masses[near], 0)
+        slack = np.where(np.isinf(x), 0, _SAME * np.abs(x))
+        near = np.minimum(np.searchsorted(self.places, x - slack), self.places.size - 1)
+        table = np.where(np.abs(self.places[near] - x) <= slack, self.masses[near], 0)
         floors = (tail.floor(x) for tail in self.tails)
         return sum((np.where(place == x, mass, 0) for place, mass in floors), table)
 

@@ -1,6 +1,6 @@
-"""The tails and quantiles of a named law, as those of a standard law after a change of variable.
+"""The density, tails and quantiles of a named law, as those of a standard law after a change of variable.
 
-Each function gives nan where it cannot vouch for its digits. Those points are left to quadrature.
+Each function gives nan where it cannot vouch for its digits. Those points are left to the law as derived.
 """
 
 import functools
@@ -8,53 +8,69 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from sympy import Dummy, Expr
+from sympy import Dummy, Expr, exp, log, loggamma, pi, sqrt, together
 
 from workings.derivations.formulas.functions.record import EPS, special
 from workings.derivations.formulas.reading import read
 from workings.derivations.laws.distributions import FAMILIES
 from workings.derivations.laws.law import Distribution
 from workings.numeric.compiled import held, number
-from workings.numeric.evaluation.floats.arrays import Array
+from workings.numeric.evaluation.floats.arrays import Array, Floats
 from workings.numeric.evaluation.floats.formula import TOLERANCE, prepare
 from workings.numeric.evaluation.floats.interpolation import Interpolant
 
-_X = Dummy("x")
+_X = Dummy("x", real=True)
+_SAFE = 1e-100  # a value above this has met no underflow on its way
 Side = Callable[[Array, bool], Array]
 
 
 class _Standard(NamedTuple):
     share: Side  # the mass above z, or else below it
     quantile: Side
-    slope: Callable[[Array], Any]  # bounds that of the logarithm of either share
+    slope: Callable[[Array], Any]  # bounds that of the logarithm of the density, and of either share
+    density: Callable[[Array], Array]
 
 
-def _symmetric(cdf: Any, ppf: Any, slope: Any) -> _Standard:
+def _symmetric(cdf: Any, ppf: Any, slope: Any, density: Any) -> _Standard:
     return _Standard(
-        lambda z, above: cdf(-z if above else z), lambda q, above: -ppf(q) if above else ppf(q), slope
+        lambda z, above: cdf(-z if above else z),
+        lambda q, above: -ppf(q) if above else ppf(q),
+        slope,
+        density,
     )
 
 
 def _normal() -> _Standard:
-    return _symmetric(special.ndtr, special.ndtri, lambda z: np.abs(z) + 1)
+    height = 1 / np.sqrt(2 * np.pi)
+    return _symmetric(
+        special.ndtr, special.ndtri, lambda z: np.abs(z) + 1, lambda z: height * np.exp(-0.5 * z * z)
+    )
 
 
 def _logistic() -> _Standard:
-    return _symmetric(special.expit, special.logit, lambda z: 1)
+    return _symmetric(special.expit, special.logit, lambda z: 1, lambda z: 0.25 / np.cosh(z / 2) ** 2)
 
 
 def _cauchy() -> _Standard:
     def ppf(q: Array) -> Array:
         return np.sin(np.pi * (q - 0.5)) / np.sin(np.pi * np.minimum(q, 1 - q))
 
-    return _symmetric(lambda z: np.atan2(1, -z) / np.pi, ppf, lambda z: 2 / (1 + np.abs(z)))
+    return _symmetric(
+        lambda z: np.atan2(1, -z) / np.pi,
+        ppf,
+        lambda z: 2 / (1 + np.abs(z)),
+        lambda z: 1 / (np.pi * (1 + z * z)),
+    )
 
 
 def _laplace() -> _Standard:
     def cdf(z: Array) -> Array:
         return np.abs((z > 0) - np.exp(-np.abs(z)) / 2)
 
-    return _symmetric(cdf, lambda q: np.copysign(np.log(2 * np.minimum(q, 1 - q)), q - 0.5), lambda z: 1)
+    def ppf(q: Array) -> Array:
+        return np.copysign(np.log(2 * np.minimum(q, 1 - q)), q - 0.5)
+
+    return _symmetric(cdf, ppf, lambda z: 1, lambda z: np.exp(-np.abs(z)) / 2)
 
 
 def _exponential() -> _Standard:
@@ -62,6 +78,7 @@ def _exponential() -> _Standard:
         lambda z, above: np.exp(-z) if above else -np.expm1(-z),
         lambda q, above: -np.log(q) if above else -np.log1p(-q),
         lambda z: 1 + 1 / z,
+        lambda z: np.exp(-z),
     )
 
 
@@ -71,7 +88,18 @@ def _odds() -> _Standard:
         lambda z, above: (1 if above else z) / (1 + z),
         lambda q, above: (1 - q) / q if above else q / (1 - q),
         lambda z: 1 / z,
+        lambda z: 1 / (1 + z) ** 2,
     )
+
+
+def _log_power(shape: float, base: Array, excess: Array) -> Array:
+    """log((base/shape)^shape), where base = shape + excess. A large shape magnifies any rounding."""
+    return shape * (np.log1p(excess / shape) if shape > 1e4 else np.log(base / shape))
+
+
+def _log_peak(shape: float) -> float:
+    """The logarithm of shape^shape exp(-shape)/Γ(shape), whose factors would overflow."""
+    return prepare(_X * log(_X) - _X - loggamma(_X)).at({_X: shape})
 
 
 def _gamma(a: float) -> _Standard:
@@ -94,12 +122,22 @@ def _gamma(a: float) -> _Standard:
             z = z - step * here / (there - here)
         return z
 
-    return _checked(_Standard(share, guess, lambda z: (np.abs(z - a) + np.sqrt(a) + 1) / z))
+    def density(z: Array) -> Array:
+        return np.exp(_log_power(a, z, excess := z - a) - excess + peak) / z
+
+    peak, spread = _log_peak(a), np.sqrt(a) + 1
+    return _checked(_Standard(share, guess, lambda z: (np.abs(z - a) + spread) / z, density))
 
 
 def _beta_prime(a: float, b: float) -> _Standard:
+    peak, spread = _log_peak(a) + _log_peak(b) - _log_peak(a + b), np.sqrt(min(a, b)) + 1
+
     def slope(z: Array) -> Array:
-        return (np.abs(a - b * z) / (1 + z) + np.sqrt(min(a, b)) + 1) / z
+        return (np.abs(a - b * z) / (1 + z) + spread) / z
+
+    def density(z: Array) -> Array:
+        excess, rest = (b * z - a) / (1 + z), (a + b) / (1 + z)
+        return np.exp(_log_power(a, rest * z, excess) + _log_power(b, rest, -excess) + peak) / z
 
     def share(z: Array, above: bool) -> Array:
         first, second, odds = (b, a, 1 / z) if above else (a, b, z)
@@ -114,7 +152,7 @@ def _beta_prime(a: float, b: float) -> _Standard:
         odds = special.betaincinv(first, second, q) / special.betainccinv(second, first, q)
         return 1 / odds if above else odds
 
-    return _checked(_Standard(share, guess, slope))
+    return _checked(_Standard(share, guess, slope, density))
 
 
 def _student(nu: float) -> _Standard:
@@ -128,7 +166,11 @@ def _student(nu: float) -> _Standard:
             nu * square.quantile(np.minimum(2 * np.minimum(q, 1 - q), 1 - EPS), True)
         )
 
-    return _symmetric(cdf, ppf, lambda z: 2 + np.minimum(np.abs(z), nu / np.abs(z)))
+    def density(z: Array) -> Array:
+        return height * np.exp(-(nu + 1) / 2 * np.log1p(z * z / nu))
+
+    height = prepare(exp(loggamma((_X + 1) / 2) - loggamma(_X / 2)) / sqrt(pi * _X)).at({_X: nu})
+    return _symmetric(cdf, ppf, lambda z: 2 + np.minimum(np.abs(z), nu / np.abs(z)), density)
 
 
 def _checked(law: _Standard) -> _Standard:
@@ -194,19 +236,36 @@ class ClosedForms:
         symbols = {parameter: Dummy(parameter) for parameter in family.parameters}
         point = dict(zip(symbols.values(), parameters, strict=True))
         ends = family.ranges[0].split("; ")[0], family.ranges[-1].split("; ")[1]
-        parts = (read(text, {**symbols, "x": _X}) for text in (*texts.split("; "), *ends))
-        there, back, *constants = (_set(part, point) for part in parts)
+        parts = [read(text, {**symbols, "x": _X}) for text in (*texts.split("; "), *ends)]
+        slope = together(parts[0].diff(_X))
+        self._stretch, there, back, *constants = (_set(part, point) for part in (slope, *parts))
         *shapes, self._lower, self._upper = map(number, constants)
         self._there, self._back = prepare(there), prepare(back)
         self._standard, self._falls = standard(*shapes), name in _FALLING
 
+    def _standardised(self, x: Array) -> tuple[Array, Array, Any]:
+        """The standard variable, its error, and where that is too small to matter."""
+        z, relative, absolute = self._there.estimate({_X: x}, x.size)
+        error = (relative + EPS) * np.abs(z)
+        if absolute is not None:
+            error += absolute
+        return z, error, np.abs(error * self._standard.slope(z)) <= TOLERANCE
+
+    def density(self, x: Array) -> Array:
+        """The density. Its change of variable is made of the same parts as z, and has digits where z has."""
+        z, _, sound = self._standardised(x)
+        height, stretch = self._standard.density(z), abs(Floats({_X: x}, x.size).value(self._stretch))
+        density = height * stretch
+        sound &= (np.minimum(height, stretch) > _SAFE) & (density < np.inf)
+        density[~sound | (x <= self._lower) | (x >= self._upper)] = np.nan
+        return density
+
     def share(self, x: Array, above: bool) -> Array:
         """The mass above x, or else below it."""
         side = above != self._falls
-        z, relative, absolute = self._there.estimate({_X: x}, x.size)
-        error = (relative + EPS) * np.abs(z) + (0 if absolute is None else absolute)
+        z, error, sound = self._standardised(x)
         share = self._standard.share(z, side)
-        if (rows := np.flatnonzero(~(np.abs(error * self._standard.slope(z)) <= TOLERANCE))).size:
+        if (rows := (~sound).nonzero()[0]).size:
             low, high = (self._standard.share(z[rows] + way * error[rows], side) for way in (-1, 1))
             share[rows[~(np.abs(high - low) <= 2 * TOLERANCE * share[rows])]] = np.nan
         share[x <= self._lower], share[x >= self._upper] = above, not above

@@ -23,14 +23,16 @@ LAWS = [
 
 
 def seconds(function, argument, repeats):
-    """The least of three tries, so what is worked out at the first call does not count."""
-    tries = []
-    for _ in range(3):
-        start = time.process_time()
-        for _ in range(repeats):
-            function(argument)
-        tries.append(time.process_time() - start)
-    return min(tries)
+    start = time.process_time()
+    for _ in range(repeats):
+        function(argument)
+    return time.process_time() - start
+
+
+def ratio(ours, theirs, *work):
+    """By the least of five turns each, so that neither a first call nor a busy moment counts."""
+    ours, theirs = np.min([(seconds(ours, *work), seconds(theirs, *work)) for _ in range(5)], axis=0)
+    return ours / theirs
 
 
 def main():
@@ -45,7 +47,7 @@ def main():
         for name in ("pmf" if hasattr(peer, "pmf") else "pdf", "cdf", "sf", "ppf"):
             ours, theirs, at = getattr(form, name), getattr(peer, name), levels if name == "ppf" else points
             np.testing.assert_allclose(ours(at[:2000]), theirs(at[:2000]), rtol=1e-7)
-            one, many = (seconds(ours, *work) / seconds(theirs, *work) for work in ((at[0], 50), (at, 1)))
+            one, many = (ratio(ours, theirs, *work) for work in ((at[0], 50), (at, 1)))
             cells.append(f"{one:.2f} / {many:.2f}".rjust(14))
         print(f"{law + ' ' + str(values):46}{''.join(cells)}  {first * 1000:.0f} ms", flush=True)
 

@@ -30,6 +30,23 @@ def test_the_closed_forms_agree_with_quadrature_of_the_density(name):
         places = closed.quantile(levels, above)
         assert share(places) == pytest.approx(levels, rel=1e-9, abs=0)
         assert closed.share(places, above) == pytest.approx(levels, rel=1e-9, abs=0)
+        assert closed.density(places) == pytest.approx(general.pdf(places), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("given", "values"),
+    [
+        ("Gamma(a, 2)", {"a": 10**6}),
+        ("Gamma(a, 2)", {"a": "1/50"}),
+        ("Beta(a, b)", {"a": 10**7, "b": "3/2"}),
+        ("Beta(a, b)", {"a": 9000, "b": 10**5}),
+        ("StudentT(a)", {"a": 10**8}),
+    ],
+)
+def test_a_named_density_keeps_its_digits_at_far_shapes(given, values):
+    by_name, general = form(given, values, True), form(given, values)
+    places = np.r_[by_name.ppf([1e-40, 1e-5, 0.4]), by_name.isf([1e-5, 1e-40]), -1, 0]
+    assert by_name.pdf(places) == pytest.approx(general.pdf(places), rel=1e-10, abs=0)
 
 
 @pytest.mark.parametrize("by_name", [True, False])

@@ -319,8 +319,11 @@ class _Tracked(Walk):
         if rates:
             exponent = rounding.apply("Add", [self.value(rate.exp) for rate in rates])
             factors.append(self.guard(rounding.apply("exp", [exponent])))
-        factors.sort(key=lambda factor: (factor.absolute is not None, np.ndim(factor.value)))
-        return functools.reduce(lambda a, b: self.guard(rounding.product(a, b)), factors)
+        factors.sort(key=lambda factor: (factor.absolute is not None, isinstance(factor.value, np.ndarray)))
+        total = factors[0]
+        for factor in factors[1:]:
+            total = self.guard(rounding.product(total, factor))
+        return total
 
     def piecewise(self, node: Any) -> Estimate:
         value, error = np.full(self.size, np.nan), np.zeros(self.size)
