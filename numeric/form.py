@@ -36,15 +36,22 @@ class _Stretch:
         self.piece, self._x, self._hints = piece, x, hints
         self.lower, self.upper = number(piece.lower), number(piece.upper)
         self._sides: dict[bool, Interpolant] = {}
+        self._means: dict[Expr, Array] = {}
 
     def integral(self, weight: Expr = S.One, lower: Any = None, upper: Any = None) -> Quadrature:
         limits = (self.piece.lower if lower is None else lower, self.piece.upper if upper is None else upper)
         hints = [Rational(hint) for hint in self._hints]
         return Quadrature(weight * self.piece.formula, self._x, *limits, prepare, hints)
 
-    @functools.cached_property
+    def mean(self, weight: Expr) -> Array:
+        """The integral of a weight against the density, its error, and that of the weight's size."""
+        if weight not in self._means:
+            self._means[weight] = np.ravel(self.integral(weight)({}, 1))
+        return self._means[weight]
+
+    @property
     def mass(self) -> float:
-        return float(self.integral()({}, 1)[0][0])
+        return float(self.mean(S.One)[0])
 
     @functools.cached_property
     def inversion(self) -> PanelSampler:
@@ -238,7 +245,7 @@ class NumericForm:
         total = np.zeros(3)
         with np.errstate(all="ignore"):
             for stretch in self._stretches:
-                total += np.ravel(stretch.integral(function)({}, 1))
+                total += stretch.mean(function)
             total += self._over_atoms(function)
         return float(total[0]), float(total[1]), float(total[2])
 

@@ -3,11 +3,12 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
-from sympy import Rational, S, Symbol, oo
+from sympy import Rational, S, Symbol, exp, hyper, oo
 
 from workings.derivations import InputError, read
 from workings.derivations.laws.law import Atom, Law, Piece
 from workings.numeric import numeric_form
+from workings.numeric.evaluation.floats.formula import Formula
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -115,3 +116,13 @@ def test_many_points_are_as_right_as_a_few():
 def test_a_parameter_without_a_value_is_named():
     with pytest.raises(InputError, match="needed for a"):
         numeric_form(law((0, "a", "1/a")))
+
+
+def test_a_density_with_no_form_in_floats_is_evaluated_once_for_all_the_ends(monkeypatch):
+    calls, roughly = [], Formula.roughly
+    monkeypatch.setattr(Formula, "roughly", lambda *given: calls.append(1) or roughly(*given))
+    density = x**50 * hyper([1], [2], x) * exp(-x) / (exp(x) - 1) / math.factorial(49)  # of Gamma(50, 1)
+    places = np.linspace(20, 90, 40)
+    found = numeric_form(Law(x, (Piece(S.Zero, oo, density),))).cdf(places)
+    assert found == pytest.approx(stats.gamma(50).cdf(places), rel=1e-10, abs=0)
+    assert 0 < len(calls) < 2000, len(calls)

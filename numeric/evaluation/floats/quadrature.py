@@ -18,6 +18,7 @@ from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Rational, S, Symbol, exp
 
 from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
+from workings.numeric.evaluation.floats.interpolation import Interpolant
 from workings.numeric.evaluation.floats.landmarks import WAVES, landmarks, shifted, unsolved
 from workings.numeric.evaluation.floats.scan import Level, Scan, scan
 
@@ -36,6 +37,7 @@ _MARGIN = 8  # how far below the finest scale a power law may be taken to go on
 _MOST_PANELS = 6000
 _MARKED_ROWS = 1024  # a batch has this many landmarks in all, so that its nodes stay in the cache
 _PATIENCE = 200  # nodes given to Arb, after which it pays to rewrite the integrand about its landmarks
+_FITTED = 1e-11  # the relative error of an interpolant
 _DISTANCE, _DEPTH = Dummy("distance"), Dummy("depth", real=True)
 
 # A panel is start < s < end, where x = anchor + reach * exp(way * s). `mark` numbers the anchor's formula.
@@ -69,6 +71,7 @@ class Quadrature:
         self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
         marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
         self._slow = 0
+        self._fits: dict[tuple[int, float], Interpolant] = {}
         self.marks = [prepare(mark) for mark in marks]
         self._varies = self.integrand.symbols != {self.x}
         levels = [] if self.integrand.is_open else unsolved(self.integrand.expression, self.x)
@@ -287,6 +290,8 @@ class Quadrature:
             self._slow += int(lost.sum())
             if self._slow > _PATIENCE and self.integrand.is_smooth:
                 self._from_marks(panels, distance, columns, lost, g, noise)
+                if self.integrand.symbols == {self.x} and columns:
+                    self._from_fits(panels, distance, lost, g, noise)
         failed = set()
         for panel, node in zip(*np.nonzero(lost), strict=True):
             if row[panel] not in failed:
@@ -315,6 +320,36 @@ class Quadrature:
             values, doubtful = formula.quick(points, nodes[0].size)
             mended = tuple(np.delete(index, doubtful) for index in nodes)
             g[mended], noise[mended], lost[mended] = np.delete(values, doubtful), 0, False
+
+    def _from_fits(self, panels: Any, distance: Array, lost: Any, g: Array, noise: Array) -> None:
+        """Mend `lost` nodes by interpolation. Rows that differ only in their ends share one integrand."""
+        marks = np.array([math.nan if mark.symbols else mark.constant for mark in self.marks])
+        panel, node = np.nonzero(lost)
+        anchor, own, step = panels["anchor"][panel], panels["mark"][panel], distance[panel, node]
+        # Each node is measured from a fixed landmark: its own, or else the nearest.
+        offsets = (anchor[:, None] - marks) + step[:, None]
+        is_own = (own[:, None] == np.arange(marks.size)) & np.isfinite(offsets)
+        origin = np.where(is_own, -1, np.fmin(np.abs(offsets), np.inf)).argmin(axis=1)
+        offset = np.where(is_own.any(axis=1), step, offsets[np.arange(origin.size), origin])
+        has_digits = np.isfinite(offset) & (is_own.any(axis=1) | (np.abs(offset) > 1e-3 * np.abs(anchor)))
+        for mark, side in sorted(set(zip(origin[has_digits], np.sign(offset[has_digits]), strict=True))):
+            if (mark, side) not in self._fits:
+                self._fits[mark, side] = Interpolant(functools.partial(self._beside, mark, side), 0, math.inf)
+            mine = np.flatnonzero(has_digits & (origin == mark) & (np.sign(offset) == side))
+            values = self._fits[mark, side](np.abs(offset[mine])) * np.abs(step[mine] / offset[mine])
+            mine, values = mine[np.isfinite(values)], values[np.isfinite(values)]
+            nodes = panel[mine], node[mine]
+            g[nodes], noise[nodes], lost[nodes] = values, _FITTED * np.abs(values), False
+
+    def _beside(self, mark: int, side: float, distances: Array) -> Array:
+        """The integrand times the distance, from Arb. It gives up at a failure, which is slow."""
+        values = np.full(distances.size, np.nan)
+        place = Add(self.marks[mark].expression, _DISTANCE, evaluate=False)
+        for i, distance in enumerate(distances):
+            values[i] = self._weighted.roughly({_DISTANCE: float(side * distance), self.x: place})
+            if math.isnan(values[i]):
+                break
+        return values
 
 
 def _places(panels: Any, s: Array) -> Array:
