@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Basic, Eq, Expr, Ge, Gt, Le, Lt, Ne, Piecewise, S
+from sympy import Basic, Eq, Expr, Ge, Gt, Le, Lt, Ne, Piecewise, S, cos, sin
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas import sorts, terms
@@ -95,7 +95,8 @@ def moment_of(
     ]
     try:
         context = constrained(Context(found), map(as_typed, (*known.conditions, *signs)), ())
-        worked = without_averages(asked, context, by_rules=True)
+        # The law of a wave has a branch for every turn, so there one integral is the shorter way.
+        worked = without_averages(asked, context, by_rules=not written.expression.has(sin, cos))
         if worked.conditions or not worked.sure or worked.formula.has(Piecewise):
             return None
         trying = Trying(terms.built(Eq, asked, as_typed(worked.formula)), context, seed)

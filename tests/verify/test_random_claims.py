@@ -231,3 +231,9 @@ def test_floats_decide_no_tie(event, given, right, wrong):
 def test_draws_within_rounding_of_the_border_neither_refute_nor_support(chance):
     claim = has_probability("X > 10^18", chance, "X ~ Normal(10^18, 1)", draws=20_000, prove=False)
     assert check(claim).verdict == "undecided"
+
+
+def test_the_mean_of_a_wave_is_found_without_its_law():
+    given = {"given": "X ~ Uniform(0, 1)", "assume": "n > 0"}
+    assert check(has_mean("cos(n*X)", "sin(n)/n", **given)).verdict == "proved"
+    assert check(has_mean("cos(n*X)", "cos(n)/n", **given)).verdict == "refuted"
