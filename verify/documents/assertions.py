@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
@@ -14,6 +14,19 @@ from workings.derivations.formulas.latex.strangers import as_symbols, standing_a
 from workings.derivations.formulas.latex.tokens import SourceFault
 from workings.derivations.formulas.latex.tree import Node
 from workings.verify.documents.source.passages import Passage, Placement
+
+SHORT_SIDE = 10  # pieces. Most such sides are names, which a document repeats
+
+
+@lru_cache(maxsize=8192)
+def _plain(spelling: tuple[tuple[str, bool, bool], ...], habits: Habits, lenient: bool) -> Node | None:
+    """The tree of a side that has one reading, shows no new habit, and needs no message with its line."""
+    try:
+        parser = Parser([Glyph(text, 0, *marks) for text, *marks in spelling], habits, Reading(), lenient)
+        tree = parser.between(0, len(spelling))
+    except Exception:  # it is reported when the side is read in its place
+        return None
+    return None if parser.reading.offered or parser.doubts or parser.habits is not habits else tree
 
 
 class ChainSide:
@@ -44,6 +57,10 @@ class ChainSide:
             taken = wider
 
     def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, bool]]:
+        if len(self.pieces) <= SHORT_SIDE:
+            spelling = tuple((piece.text, piece.spaced, piece.crossed) for piece in self.pieces)
+            if tree := _plain(spelling, self.habits, self._lenient):
+                return self._parsed.setdefault(taken, (tree, {}))
         reading, tree = Reading(taken), None
         try:
             parser = Parser(self.pieces, self.habits, reading, self._lenient)

@@ -9,6 +9,7 @@ from workings.derivations.formulas.latex.cleaning import CITED, INTERLUDE, NOTE,
 from workings.derivations.formulas.latex.notation import CLOSER, CLOSERS, OPERATORS, RELATIONS
 from workings.derivations.formulas.latex.rows import ARROWS, LAYOUT, rows_of, states_something
 
+_CUTTING = frozenset({*RELATIONS, *OPERATORS, *LAYOUT, *ARROWS, *",;:.", CITED, "\\\\", "\\cases"})
 _DEFINING_WORDS = frozenset(
     {"where", "with", "since", "for", "here", "because", "given", "whereby", "wherein"}
 )
@@ -45,6 +46,8 @@ class Chain:
 
 def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
     """The chains of a formula, and its lone expressions. With `one_formula`, no row starts a new chain."""
+    if pieces and not any(piece.text in _CUTTING or piece.text[0] == NOTE for piece in pieces):
+        return [Chain(Junction.NONE, sides=[list(pieces)], row=1)]  # as most inline formulas are
     cutter = _Cutter(one_formula)
     for row in rows_of(pieces):
         if row[0].text.startswith(INTERLUDE):

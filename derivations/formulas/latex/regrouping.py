@@ -23,6 +23,8 @@ _ROW_ENDS = ("", "\\\\", "&", "\\quad")
 
 def regrouped(pieces: list[Glyph]) -> list[Glyph]:
     """The same formula, with one spelling for each way to group it."""
+    if len(pieces) < 2:
+        return pieces
     texts = {piece.text for piece in pieces}
     if "{" in texts:
         pieces = _punctuation_outside(_without_idle_braces(pieces))
