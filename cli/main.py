@@ -53,10 +53,12 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 def main() -> None:
     """Run the command line. The status is 0 if nothing is wrong, 1 if a check fails, 2 for bad input."""
     # Imports make many objects and little garbage, so frequent collections, and the last one, are wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # SymPy remembers only its last 1,000 results, which one derivation outruns.
     os.environ.setdefault("SYMPY_CACHE_SIZE", "50000")
+    # OpenBLAS's idle threads would spin for 0.1 s after each call, on cores that the workers need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     codecs.register_error("spell-out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

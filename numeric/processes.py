@@ -147,6 +147,7 @@ def _serve(receive: Callable[[], bytes], send: Callable[[bytes], object]) -> NoR
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
+    gc.set_threshold(100_000)  # SymPy makes many objects and few cycles
     gc.freeze()  # looking through what was inherited would copy its pages
     bytes(30 * 2**20)  # once glibc has freed a large block, it keeps smaller ones for the next use
     while True:
