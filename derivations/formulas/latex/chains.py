@@ -165,15 +165,16 @@ class _Cutter:
         self.rows += 1
         self.join(row)
         self.stopped = False
-        conjoins = _conjoins(row)
         for index, piece in enumerate(row):
             text = piece.text
             if self.braces or text == "{":
                 self.braces += (text == "{") - (text == "}")
                 self.current.sides[-1].append(piece)
+            elif text.isalnum() or text in ("_", "^"):
+                self.current.sides[-1].append(piece)
             elif text in LAYOUT:
                 self.layout(piece, row[:index], row[index + 1 : index + 6])
-            elif self.depth > 0 or (piece.crossed and text[0] == NOTE and not conjoins):
+            elif self.depth > 0 or (piece.crossed and text[0] == NOTE and not _conjoins(row)):
                 self.extend(piece)
             else:
                 self.piece(piece, row[index + 1].text if index + 1 < len(row) else "")

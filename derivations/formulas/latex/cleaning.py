@@ -6,6 +6,7 @@ Afterwards `@name` is an upright or styled name, and `"words` is text.
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from workings.derivations.errors import Unreadable
@@ -30,6 +31,10 @@ _PERIODS = 18  # of a recurring decimal, which are more than a float holds
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _UNICODE_FONTS = {"BOLD": notation.BOLD, "SCRIPT": "script ", "FRAKTUR": "script ", "DOUBLE": "double "}
 _WEDGES = {NOTE + "and": "wedge", NOTE + "or": "vee"}
+# Most tokens need no more than their one spelling.
+_PLAIN = {sign: sign for sign in ascii_letters + digits + "()[]^_+-/,;&|'!"}
+_PLAIN |= {name: sign for name, sign in notation.SPELLING.items() if len(sign) == 1 and name[0] == "\\"}
+_PLAIN = {name: sign for name, sign in _PLAIN.items() if name not in ("\\times", "\\uparrow", "\\downarrow")}
 _TAKE_LIMITS = notation.LARGE_OPERATORS | {"\\sup", "\\inf", "@sup", "@inf", "@double E", "@E"}
 _SPINS = {"\\uparrow": "@↑", "\\downarrow": "@↓"}
 _UNCERTAINTY = re.compile(r"\([\d.]+\)|(\+-|\\pm|±)[\d.]+")
@@ -69,6 +74,11 @@ class _Cleaner:
             self.line = item.line
             if isinstance(item, Group):
                 self.group(item.items)
+            elif plain := _PLAIN.get(item.text):
+                self.out.append(Glyph(plain, self.line, self.spaced))
+                self.spaced = False
+            elif item.text == " ":
+                continue
             elif item.text in ("if", "for", "otherwise", "else"):  # as plain TeX's \cases has them
                 self.emit(NOTE + item.text)
             elif item.text.isalpha() and item.text.isascii():
@@ -95,6 +105,8 @@ class _Cleaner:
             self.spaced = False
 
     def cleaned(self, items: list[Item]) -> list[Glyph]:
+        if len(items) == 1 and (plain := _PLAIN.get(items[0].text)):
+            return [Glyph(plain, items[0].line)]
         return _Cleaner(items, self.depth + 1).run()
 
     def peek(self) -> str:

@@ -236,6 +236,8 @@ def subscripts_next(parser: Parser) -> list[Node]:
 
 
 def _items(parser: Parser, start: int, end: int) -> list[Node]:
+    if end == start + 1 and (text := parser.texts[start]).isalnum() and text.isascii():
+        return [number(text) if text.isdecimal() else symbol(text)]
     items: list[Node] = []
     for stop in [*parser.find(start, end, (",",)), end]:
         texts = parser.texts[start:stop]

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from string import ascii_letters, digits
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import (
@@ -55,6 +56,7 @@ _STARTERS = frozenset(
 )
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+(?!\d)(\.\d+)?|\d*\.\d+|\d+(;\d+)?")
 _STRUCTURES = {"\\cases": cases.by_cases, "\\matrix": algebra.matrix, "\\nabla": algebra.nabla}
+_ATOMS = {it: symbol(it) for it in ascii_letters if it not in "de"} | {it: number(it) for it in digits}
 _GREEK_INDICES = frozenset("μνρσλ")
 PLUS_OR_MINUS = symbol("±")
 
@@ -74,6 +76,8 @@ class Parser(Cursor):
 
     def between(self, start: int, end: int) -> Node:
         """The expression that fills a range."""
+        if end == start + 1 and self.texts[start] in _ATOMS:
+            return _ATOMS[self.texts[start]]
         with self.inside(start, end):
             return self.expression()
 

@@ -13,8 +13,9 @@ _LONGEST_NAME = 8  # of a system, in pieces
 
 def rows_of(pieces: list[Glyph]) -> Iterator[list[Glyph]]:
     """The rows that are not blank."""
-    for row in _cut(pieces):
-        yield from _with_systems_opened(row)
+    texts = {piece.text for piece in pieces}
+    for row in _cut(pieces) if "\\\\" in texts else [pieces] * bool(texts.difference(LAYOUT)):
+        yield from _with_systems_opened(row) if "\\cases" in texts else [row]
 
 
 def _cut(pieces: list[Glyph]) -> list[list[Glyph]]:
@@ -26,7 +27,7 @@ def _cut(pieces: list[Glyph]) -> list[list[Glyph]]:
             rows.append([])
         else:
             rows[-1].append(piece)
-    return [row for row in rows if _written(row)]
+    return [row for row in rows if any(piece.text not in LAYOUT for piece in row)]
 
 
 def _written(row: list[Glyph]) -> list[str]:

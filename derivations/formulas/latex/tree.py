@@ -130,14 +130,14 @@ def nodes_of(tree: Node) -> dict[Node, None]:
 
 def symbol(base: str, subscripts: Sequence[Node] = ()) -> Node:
     """A symbol, such as x or x_{i,j}."""
-    if not subscripts:
-        return _letter(base)
-    return Node("sym", (symbol(base), *subscripts), subscripted(base, list(map(_spelled, subscripts))))
+    return _symbol(base, tuple(subscripts))
 
 
 @lru_cache(maxsize=4096)
-def _letter(name: str) -> Node:
-    return Node("sym", text=name)
+def _symbol(base: str, subscripts: tuple[Node, ...]) -> Node:
+    if not subscripts:
+        return Node("sym", text=base)
+    return Node("sym", (symbol(base), *subscripts), subscripted(base, list(map(_spelled, subscripts))))
 
 
 def _spelled(node: Node) -> str:
