@@ -72,7 +72,7 @@ def _indices(parser: Parser, start: int, end: int) -> list[Node]:
     found = [parser.between(a + 1, b) for a, b in pairwise([start - 1, *commas, end])]
     joined = not commas and 1 < len(factors_of(found[0])) <= MAX_INDICES  # ij
     found = list(factors_of(found[0])) if joined else found
-    if any(index.kind != "sym" for index in found) or len(set(found)) < len(found):
+    if any(index.kind != "sym" or (joined and index.args) for index in found) or len(set(found)) < len(found):
         raise Unreadable(f"'{parser.spelled(start, end)}' is not an index")
     if joined:
         _check_used(parser, found)
