@@ -36,11 +36,11 @@ from workings.verify.slips.numerals import number_question
 from workings.verify.slips.sorted_causes import Inquiry
 from workings.verify.verdict import Cause, Verdict, Witness
 from workings.verify.witness.showing import witness_of
-from workings.verify.witness.trying import Example, Trying
+from workings.verify.witness.trying import Example, Trying, compared
 
 _FIRST_LOOK = 6  # cases that are tried before a proof is sought
 _FEWEST_CASES = 3
-_STEP_SECONDS = 1.0  # of counted work on a document's step
+_STEP_SECONDS = 0.3  # of counted work on a document's step
 
 
 @dataclass
@@ -56,6 +56,7 @@ class SortedStatement(Question):
     printed: Basic | None = None
     derived: Basic | None = None
     proves: bool = True  # false for a document's step, which is only tried
+    thorough: bool = True  # false for a quick look, whose witness is not shown
 
     def __post_init__(self) -> None:
         self.conditions = tuple(fact.statement for fact in self.context.conditions)
@@ -67,15 +68,17 @@ class SortedStatement(Question):
         self._closed = ExpectationResult()
 
     def examine(self, settings: Settings) -> Evidence:
-        """A failure counts only if every name is understood. A document has its own rules for symbols."""
+        """A failure counts only if every name is understood. A document has its own rules for that."""
         self._settle_reading(settings)
         if not isinstance(evidence := self._evidence(settings), Counterexample | Rejection):
+            return evidence
+        if not self.proves:
             return evidence
         has_orders = self._restated and is_asymptotic(self.statement, tends=True)  # Θ and Ω are then known
         unknown = [
             *unknown_functions(without_orders(self.statement) if has_orders else self.statement, self.context)
         ]
-        unknown += unknown_symbols(self.statement, self.context, self.inferred) if self.proves else ()
+        unknown += unknown_symbols(self.statement, self.context, self.inferred)
         if not (names := ", ".join(dict.fromkeys(map(text, unknown)))):
             return evidence
         return Gap(f"it depends on what is meant by {names}: give a definition, or declare a sort")
@@ -91,7 +94,7 @@ class SortedStatement(Question):
                 return Gap(str(error))
             return self._restated.examine(settings)
         seconds = math.inf if self.proves else _STEP_SECONDS
-        self._trying = trying = Trying(self.statement, self.context, settings.seed, seconds)
+        self._trying = trying = Trying(self.statement, self.context, settings.seed, seconds, self.thorough)
         plain = in_numbers(self.statement, self.context) if self.proves else None
         # A defined function is differentiated far quicker as written than by the search among numbers.
         sorts_first = not plain or (self._defines and plain[0].has(sympy.Derivative))
@@ -123,11 +126,12 @@ class SortedStatement(Question):
         """Fields differ on sinc, † and the like. A claim that holds in one reading alone is read so."""
 
         def fares_well(statement: Basic, context: Context) -> bool:
-            trying = Trying(statement, context, settings.seed)
+            trying = Trying(statement, context, settings.seed, thorough=False)
             return not trying.failure(_FIRST_LOOK) and bool(trying.held)
 
         rivals = list(rival_readings(self.statement, self.context, loosely=not self.proves))
-        if not rivals or not Trying(self.statement, self.context, settings.seed).failure(_FIRST_LOOK):
+        first_look = Trying(self.statement, self.context, settings.seed, thorough=False)
+        if not rivals or not first_look.failure(_FIRST_LOOK):
             return
         if found := next((rival for rival in rivals if fares_well(*rival)), None):
             self.statement, self.context = found
@@ -137,6 +141,12 @@ class SortedStatement(Question):
     def failure(self) -> Example | None:
         """The case in which it was found to fail."""
         return self._failure
+
+    @property
+    def is_all_zero(self) -> bool:
+        """Whether both sides were 0 in the last cases that held."""
+        found = [compared(self.statement, case) for case in self._trying.held[-3:]] if self._trying else []
+        return bool(found) and all(it and all(value == 0 for value in it.left + it.right) for it in found)
 
     @property
     def _defines(self) -> bool:
@@ -167,7 +177,7 @@ class SortedStatement(Question):
         assert self._trying is not None
 
         def verdict(statement: Basic, context: Context) -> Verdict | None:
-            if Trying(statement, context, settings.seed).failure(_FIRST_LOOK):
+            if Trying(statement, context, settings.seed, thorough=False).failure(_FIRST_LOOK):
                 return None
             evidence = SortedStatement(statement, context).examine(settings)
             return judge(evidence).verdict if isinstance(evidence, Proof | Survey) else None

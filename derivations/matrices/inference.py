@@ -173,7 +173,7 @@ def _counts(formulas: Sequence[Basic], facts: list[Fact], resolution: Resolution
     if any(isinstance(sort, sorts.Family | sorts.Matrix | sorts.Joint) for sort in resolution.sorts.values()):
         return
     said = {s.name for fact in facts for part in _parts(fact) for s in leaves(part)}
-    said |= resolution.defined | {variable.name for variable in resolution.bound}
+    said |= resolution.defined | {s.name for variable in resolution.bound for s in leaves(variable)}
     sums = (part for f in formulas for part in parts_of(f) if isinstance(part, sympy.Sum | sympy.Product))
     for _, lower, upper in dict.fromkeys(series.args[1].args for series in sums):
         names = {symbol.name for symbol in leaves(upper)}

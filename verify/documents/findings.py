@@ -7,6 +7,7 @@ import numpy as np
 
 from workings.derivations.formulas.latex.tokens import Source, SourceFault
 from workings.derivations.formulas.terms import with_args
+from workings.verify.documents.assertions import ChainSide
 from workings.verify.documents.meaning.alarms import Misprint, Role, Ruling
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import FEWEST_POINTS
@@ -19,6 +20,7 @@ from workings.verify.evidence import Gap, Malformed, Premise, Survey, judge
 from workings.verify.verdict import Cause, Finding, Verdict
 
 READING = "reading"  # the method of a finding about the source, and not about a step
+LONG = 10  # lines of a step, beyond which an alarm spans only the side with the slip
 MAX_EXCERPT, MAX_WIDTH = 40, 500
 
 
@@ -46,7 +48,17 @@ def finding_of(step: ChainStep, outcome: Judgement) -> Finding:
             finding = judge(_survey(outcome))
     lines = [step.statement.chain.relations[step.index].line]
     lines += [piece.line for side in step.sides for piece in side.pieces[:1] + side.pieces[-1:]]
+    if max(lines) - min(lines) > LONG and (side := _mended_side(step, outcome)):
+        lines = [side.pieces[0].line, side.pieces[-1].line]
     return _placed(finding, step.statement.passage.opener.source, min(lines), max(lines))
+
+
+def _mended_side(step: ChainStep, outcome: Judgement) -> ChainSide | None:
+    """The side that holds an alarm's slip, if an edit shows which."""
+    mend = outcome.mend if isinstance(outcome, Ruling) and outcome.rule.role is Role.CHARGE else None
+    if mend is None or mend.within or not isinstance(outcome, Ruling):
+        return None
+    return next((side for side in step.sides if side.tree == outcome.attempt.written[mend.side]), None)
 
 
 @lru_cache(maxsize=8)
@@ -81,7 +93,7 @@ def _survey(attempt: Attempt) -> Survey:
 
 
 def _by_sorts(attempt: SortedAttempt) -> Finding:
-    finding, read_as = judge(attempt.evidence), "; ".join(attempt.question.read_as)
+    finding, read_as = judge(attempt.simplest_evidence()), "; ".join(attempt.question.read_as)
     clauses = [finding.message, *grounds(attempt), *[f"read as {read_as}"] * bool(read_as)]
     return replace(finding, message="; ".join(clauses))
 

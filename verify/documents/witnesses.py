@@ -23,7 +23,7 @@ from workings.verify.evidence import Counterexample, Gap, Survey
 from workings.verify.verdict import Witness
 from workings.verify.witness.draws import Drawn, Spread
 from workings.verify.witness.showing import function_shown
-from workings.verify.witness.specimens import IN_OUTCOME
+from workings.verify.witness.specimens import IN_OUTCOME, Specimen
 
 ATTEMPTS = 2  # points tried from each spread, as a round number may be a pole
 _FAR, _EXPLOSIVE = Rational(200), 1e30  # an integral that has grown so much by there is taken to diverge
@@ -117,7 +117,10 @@ def _evidence(
         if random:
             name = f"{variable} (equally likely values)"
         values[name] = Tuple(*values.get(name, ()), _number(value)) if random else _number(value)
-    for name, sample in attempt.specimen.functions.items():
+    fresh = Specimen(attempt.goal.context)  # the attempt's own has the functions of its edits too
+    for side in attempt.goal.statement.args:
+        fresh.of(side)
+    for name, sample in fresh.functions.items():
         values |= function_shown(name, sample)
     return Counterexample(Witness(values, *sides), recheck, "numeric test", "; ".join(grounds(attempt)))
 

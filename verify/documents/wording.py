@@ -2,7 +2,7 @@
 
 from workings.derivations.formulas.latex.tree import Node
 from workings.verify.documents.assertions import Assertion
-from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.attempts import DIMENSION, Attempt
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.knowledge import Equation
 from workings.verify.documents.meaning.mends import Mend
@@ -10,12 +10,11 @@ from workings.verify.slips.edits import Slip
 
 MAX_QUOTED = 70
 _KINDS = {"mean": "E[…]", "cov": "a variance", "deriv": "a derivative", "sum": "a sum", "int": "an integral"}
+_KINDS |= {"antideriv": "an integral", "matrix": "a bracket"}
 
 
 def _where(other: Assertion, attempt: Attempt) -> str:
     source, line = other.passage.opener.source, other.chain.relations[0].line
-    if other.passage.topic < 0:
-        return "its usual definition"
     if source.path.suffix == ".toml":
         return source.path.name
     here = source is attempt.site.statement.passage.opener.source
@@ -31,7 +30,8 @@ def _label(node: Node) -> str:
 
 def _use(fact: Equation, attempt: Attempt) -> str:
     value = f" = {fact.value.text}" if fact.value.kind in ("num", "sym") else ""
-    return f"{_label(fact.name)}{value} from {_where(fact.statement, attempt)}"
+    how = "solved from" if fact.solved and not value else "from"
+    return f"{_label(fact.name)}{value} {how} {_where(fact.statement, attempt)}"
 
 
 def grounds(attempt: Attempt) -> list[str]:
@@ -42,12 +42,14 @@ def grounds(attempt: Attempt) -> list[str]:
         clauses.append(f"{how} the equation from {_where(attempt.tests, attempt)}")
     elif attempt.tests:
         clauses.append(f"as the density must have {attempt.tests}")
-    elif attempt.uses:
-        clauses.append(
-            f"with {', '.join(dict.fromkeys(_use(fact, attempt) for fact in attempt.uses.values()))}"
-        )
+    elif stated := dict.fromkeys(_use(it, attempt) for it in attempt.uses.values() if not it.is_standard):
+        clauses.append(f"with {', '.join(stated)}")
+    if usual := dict.fromkeys(_label(it.name) for it in attempt.uses.values() if it.is_standard):
+        clauses.append(f"by the usual meaning of {', '.join(usual)}")
     if attempt.premise:
         clauses.append(f"given the equation from {_where(attempt.premise.statement, attempt)}")
+    if attempt.around:
+        clauses.append("comparing what the sides' common sum, integral or the like holds")
     if attempt.meaning.constant_in:
         clauses.append("up to a constant, by comparing derivatives")
     return clauses
@@ -55,8 +57,8 @@ def grounds(attempt: Attempt) -> list[str]:
 
 def reservations(attempt: Attempt) -> list[str]:
     """How the test of a step that held fell short of all that the step says."""
-    meaning, functions = attempt.meaning, (name.rstrip(",;|") for name in attempt.specimen.functions)
-    rivals = attempt.reading.rivals
+    meaning, rivals = attempt.meaning, attempt.reading.rivals
+    functions = dict.fromkeys(name.rstrip(",;|") for name in attempt.specimen.functions)
     symmetric = f", {' and '.join(attempt.symmetric)} symmetric" if attempt.symmetric else ""
     clauses = {
         f"in the usual reading, though one could read {''.join(rivals[:1])}": rivals,
@@ -64,7 +66,7 @@ def reservations(attempt: Attempt) -> list[str]:
         "in the range that the text states": attempt.in_stated_range,
         f"with sample functions for {', '.join(functions)}": attempt.specimen.functions,
         "over small random laws": meaning.random,
-        f"with vectors and matrices of size 3{symmetric}": meaning.matrices,
+        f"with vectors and matrices of size {DIMENSION}{symmetric}": meaning.matrices,
     }
     return [clause for clause, applies in clauses.items() if applies]
 

@@ -81,11 +81,13 @@ def swapped_terms(place: Spot) -> Changes:
 def signs(place: Spot) -> Changes:
     """The sign of a term, of an argument or of a whole side."""
     part = place.part
-    if not isinstance(part, Expr) or part is S.Zero or place.in_argument or _is_syntax(place):
+    if not isinstance(part, Expr) or part is S.Zero or _is_syntax(place):
         return
     if _is_in(place, sympy.Add):
         yield Change(Slip.SIGN, "the sign of {part} is flipped", negated(part))
-    elif not (_is_in(place, sympy.Mul, Entry) or (place.parent is not None and _is_divisor(place.parent))):
+    elif not place.in_argument and not (
+        _is_in(place, sympy.Mul, Entry) or (place.parent is not None and _is_divisor(place.parent))
+    ):
         yield Change(Slip.SIGN, "the sign is flipped", negated(part))
 
 
@@ -193,7 +195,35 @@ def fractions(place: Spot) -> Changes:
     """b/a for a/b."""
     part = place.part
     if part.is_Mul and len(part.args) == 2 and _is_divisor(part.args[1]) and not is_negative(part):
-        yield _other("a fraction is upside down", terms.over(part.args[1].base, part.args[0]))
+        yield Change(Slip.POWER, "a fraction is upside down", terms.over(part.args[1].base, part.args[0]))
+
+
+def inversions(place: Spot) -> Changes:
+    """A factor on the wrong side of the line, as when an inverse is lost."""
+    part = place.part
+    if _is_in(place, sympy.Mul) and part not in (S.NegativeOne, S.Zero):
+        inverse = part.base if _is_divisor(part) else raised(part, -1)
+        yield Change(Slip.POWER, "a factor is on the wrong side of the fraction", inverse)
+
+
+def swapped_indices(place: Spot) -> Changes:
+    """a_ji for a_ij."""
+    part = place.part
+    if isinstance(part, Entry | terms.Element) and len(part.args) > 2 and part.args[1] != part.args[2]:
+        letter, first, second, *rest = part.args
+        yield Change(Slip.ORDER, "the indices are swapped", with_args(part, (letter, second, first, *rest)))
+
+
+def halves(place: Spot) -> Changes:
+    """A factor of 2 or 1/2 that is lost in an argument, an exponent or a denominator."""
+    inside = _is_in(place, sympy.Pow) or bool(place.parent is not None and place.parent.is_Function)
+    if inside and isinstance(place.part, Expr) and not (place.part.is_number or place.in_argument):
+        yield from _doubled_or_halved(place.part)
+
+
+def _doubled_or_halved(part: Expr) -> Changes:
+    for factor in (_TWO, S.Half):
+        yield Change(Slip.NUMBER, f"a factor of {factor} is missing", times(factor, part))
 
 
 def operations(place: Spot) -> Changes:
@@ -202,9 +232,7 @@ def operations(place: Spot) -> Changes:
     if part.is_Relational:
         for sign in _RELATIONS[part.rel_op].split():
             yield _other("the relation is wrong", sympy.Rel(*part.args, sign, evaluate=False))
-    elif _is_in(place, sympy.Mul) and part not in (S.NegativeOne, S.Zero):
-        inverse = part.base if _is_divisor(part) else raised(part, -1)
-        yield _other("a factor is on the wrong side of the fraction", inverse)
+    yield from inversions(place)
     yield from _partners(_CONFUSED, part)
     if isinstance(part, Sum | Product):
         yield _other("the operator is wrong", built(Product if isinstance(part, Sum) else Sum, *part.args))
@@ -242,7 +270,7 @@ def extras(place: Spot) -> Changes:
     elif _is_in(place, sympy.Mul) and part not in (S.One, S.NegativeOne):
         yield Change(Slip.EXTRA_FACTOR, "the factor {part} is one too many", None)
     if part.is_Pow and not _is_divisor(part):
-        yield _other("a power is one too many", part.base)
+        yield Change(Slip.POWER, "a power is one too many", part.base)
     if isinstance(part, sympy.factorial):
         yield _other("a function is one too many", part.args[0])
 
@@ -257,10 +285,14 @@ def omissions(place: Spot) -> Changes:
     """A lost square, or a term's lost factor of 2 or 1/2."""
     part = place.part
     exponent = _is_in(place, sympy.Pow) and not _is_divisor(place.parent)
-    if isinstance(part, Symbol | Entry | sympy.Add | terms.Mean) and not (exponent or _is_in(place, Entry)):
-        yield _other("a square is missing", raised(part, 2))
+    if isinstance(part, Symbol | Entry | sympy.Add | terms.Mean | Sum) and not (
+        exponent or _is_in(place, Entry)
+    ):
+        yield Change(Slip.POWER, "a square is missing", raised(part, 2))
     if _is_in(place, sympy.Add) and not part.is_Number:
-        yield from (_other(f"a factor of {c} is missing", times(c, part)) for c in (_TWO, S.Half))
+        yield from (
+            Change(Slip.NUMBER, f"a factor of {c} is missing", times(c, part)) for c in (_TWO, S.Half)
+        )
 
 
 def other_omissions(place: Spot) -> Changes:
@@ -270,11 +302,13 @@ def other_omissions(place: Spot) -> Changes:
         return
     loose = part.is_Symbol or _is_whole_side(place) or (_is_in(place, sympy.Add) and not part.is_Number)
     if loose:
-        yield _other("a square is missing", raised(part, 2))
+        yield Change(Slip.POWER, "a square is missing", raised(part, 2))
         yield _other("a square root is missing", raised(part, S.Half))
         yield _other("an absolute value is missing", built(sympy.Abs, part))
     if loose or (place.parent.is_Function and not part.is_Number):
-        yield from (_other(f"a factor of {c} is missing", times(c, part)) for c in (_TWO, S.Half))
+        yield from (
+            Change(Slip.NUMBER, f"a factor of {c} is missing", times(c, part)) for c in (_TWO, S.Half)
+        )
     if _is_in(place, Integral) and part is place.parent.function:
         x = place.parent.limits[0][0]
         yield from (
@@ -324,7 +358,7 @@ def jacobians(formula: Expr, x: Symbol) -> Iterator[Expr]:
 SLIPS_OF_THE_PEN: tuple[tuple[Rule, ...], ...] = (
     (swapped_limits, signs, whole_numbers),
     (twin_functions, fractions, complements, counts, extras, omissions, termwise),
-    (copied_terms, letters, lost_letters),
+    (inversions, halves, swapped_indices, copied_terms, letters, lost_letters),
 )
 # A claim is known to be meant, so any of these may explain it.
 EVERY_SLIP: tuple[Rule, ...] = (

@@ -24,6 +24,8 @@ class Slip(Enum):
     EXTRA_FACTOR = auto()
     LOST_FACTOR = auto()
     TERMWISE = auto()
+    POWER = auto()  # a square or an inverse that is lost, or one too many
+    ORDER = auto()  # of factors or indices, or a transpose
     OTHER = auto()
 
 

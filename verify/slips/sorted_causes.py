@@ -47,12 +47,12 @@ def marks(place: Spot) -> Iterator[Change]:
     """A transpose, an inverse or a conjugate that is lost, or one too many."""
     part = place.part
     if name := _MARKS.get(type(part)):
-        yield Change(Slip.OTHER, f"{name} is one too many", part.args[0])
+        yield Change(Slip.ORDER, f"{name} is one too many", part.args[0])
     if isinstance(part, terms.Transpose):
         yield Change(Slip.OTHER, "a conjugate is missing", terms.Adjoint(*part.args))
     if isinstance(part, MatrixName | terms.Inverse | terms.Block) or (part.is_Add and _is_matrix(part)):
         yield from (
-            Change(Slip.OTHER, f"{name} is missing", terms.built(kind, part)) for kind, name in _MARKS.items()
+            Change(Slip.ORDER, f"{name} is missing", terms.built(kind, part)) for kind, name in _MARKS.items()
         )
     elif part.is_Symbol or isinstance(part, Entry | terms.Call):
         yield Change(Slip.OTHER, "a conjugate is missing", terms.built(sympy.conjugate, part))
@@ -61,16 +61,13 @@ def marks(place: Spot) -> Iterator[Change]:
 def orders(place: Spot) -> Iterator[Change]:
     """Factors or indices in the wrong order."""
     part = place.part
-    if isinstance(part, Entry | terms.Element) and len(part.args) == 3:
-        yield Change(
-            Slip.OTHER, "the indices are swapped", with_args(part, (part.args[0], *part.args[:0:-1]))
-        )
+    yield from changes.swapped_indices(place)
     if part.is_Mul or isinstance(part, terms.Kronecker | terms.Cross):
         places = [i for i, factor in enumerate(part.args) if _is_matrix(factor)]
         for i, j in dict.fromkeys([*pairwise(places), *zip(places, places[2:], strict=False)]):
             factors = list(part.args)
             factors[i], factors[j] = factors[j], factors[i]
-            yield Change(Slip.OTHER, "the factors are swapped", with_args(part, factors))
+            yield Change(Slip.ORDER, "the factors are swapped", with_args(part, factors))
 
 
 _RULES = (

@@ -136,8 +136,15 @@ def _definiteness(order: terms.Link, specimen: Specimen) -> Iterator[Basic]:
 class Trying:
     """Tries statements in the cases of one context, and keeps count."""
 
-    def __init__(self, statement: Basic, context: Context, seed: int = 0, seconds: float = math.inf) -> None:
-        self._work = Allowance(seconds)
+    def __init__(
+        self,
+        statement: Basic,
+        context: Context,
+        seed: int = 0,
+        seconds: float = math.inf,
+        thorough: bool = True,
+    ) -> None:
+        self._work, self._thorough = Allowance(seconds), thorough
         self.statement, self.seed = statement, seed
         self.context = replace(context, sorts=_with_integrable_functions(statement, context))
         self.held: list[Example] = []
@@ -212,7 +219,8 @@ class Trying:
     def cases(self) -> Iterator[Example]:
         """Points that meet the conditions, the simplest first for each specimen."""
         random = Random(self.seed)
-        levels = (0, 0, 1, 2) if self._is_analytic else (0, 0, 0, *range(1, 14))
+        few = (0, 0, 1, 2) if self._thorough else (1, 2)
+        levels = few if self._is_analytic else (0, 0, 0, *range(1, 14))
         for specimen in self.specimens():
             try:
                 relation_in(specimen, self.statement)
@@ -270,7 +278,7 @@ class Trying:
             elif case.point.accuracy.unbounded:
                 self.doubt = "a sample speaks against it, but has no known range that would bound its error"
             else:
-                return case if case.point.accuracy.sampled else self._shrunk(case)
+                return self._shrunk(case) if self._thorough and not case.point.accuracy.sampled else case
         return None
 
     @property

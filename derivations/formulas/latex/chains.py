@@ -41,7 +41,8 @@ class Chain:
     @property
     def unfinished(self) -> bool:
         """Whether it ends in an operator or a relation."""
-        return self.sides[-1][-1].text in OPERATORS if self.sides[-1] else bool(self.relations)
+        ending = [piece.text for piece in self.sides[-1][-2:]]
+        return ending[-1] in OPERATORS and ending[0] not in ("^", "_") if ending else bool(self.relations)
 
 
 def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:

@@ -25,31 +25,44 @@ from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.ellipses import TERMWISE
 from workings.derivations.formulas.latex.notation import ARROW, HAT, INEQUALITIES, ORDERS, TRIGONOMETRIC
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
-from workings.derivations.formulas.latex.tree import EULER, INFINITY, ZERO, Node, base_of, mul, neg, nodes_of
+from workings.derivations.formulas.latex.tree import (
+    EULER,
+    INFINITY,
+    ZERO,
+    Node,
+    base_of,
+    mul,
+    neg,
+    nodes_of,
+    symbol,
+)
 from workings.derivations.formulas.latex.units import DECIBEL
 from workings.derivations.formulas.sorts import Random
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import Attempt
-from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.comparison import NUMERIC, Status
+from workings.verify.documents.meaning.congruence import LINEAR
 from workings.verify.documents.meaning.consequences import MASS
 from workings.verify.documents.meaning.exploration import Exploration
-from workings.verify.documents.meaning.failures import COMPUTING, Failure, Position
+from workings.verify.documents.meaning.failures import COMPUTING, OTHER_CASE, Failure, Position
 from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
-from workings.verify.documents.meaning.knowledge import is_name
+from workings.verify.documents.meaning.knowledge import Equation, Reach, is_name
 from workings.verify.documents.meaning.mends import Mend, names_in
 from workings.verify.documents.meaning.misprints import idle_index, surplus, unpaired
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
+from workings.verify.documents.meaning.usual_values import commutators
 from workings.verify.slips.edits import Slip
 
 # Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
-SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 24
+SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 16
 MAX_FORMULAS = 5  # definitions, other than numbers, that an alarm may rest on
-OTHER_READINGS, RIVALS = 3, 2  # readings, and ways to use the definitions, in which an edit is looked for
+OTHER_READINGS, RIVALS = 3, 3  # readings, and ways to use the definitions, in which an edit is looked for
 NEAR = 0.3  # a relative difference
 _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
 _ARITHMETICAL = (Slip.SIGN, Slip.NUMBER)
 _ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
+_RECALLING = r"(recall\w*|repeat\w*|restate\w*|summar\w+|remember\w*)( \w+){0,12}( :)? \$"
 _LETTERS = (Symbol, terms.Entry)
 Test = Callable[[Any], Mend | str | bool | None]
 
@@ -142,7 +155,9 @@ def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
     if exploration.refutation and (exploration.refutation.all_declared or not exploration.refutation.odd):
         yield exploration.refutation
     yield from (it for it in exploration.failed if it.reading.taken & TERMWISE and not it.odd)
-    yield from (it for it in [exploration.refutation] if isinstance(it, SortedAttempt) and it.tendency)
+    yield from (it for it in [exploration.refutation] if it and it.tendency)
+    if all(it.result.status is not Status.FAILS for it in usual):
+        yield from [it for it in exploration.failed if it.around and not it.reading.taken][:1]
     if not usual:
         return
     alike = [it for it in exploration.usual if not it.odd and it.result.status is Status.FAILS]
@@ -150,8 +165,8 @@ def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
     closest = min(usual, key=lambda attempt: len(attempt.odd))
     yield from dict.fromkeys([*alike[:RIVALS], *(it for it in (usual[0], closest) if it.odd or not alike)])
     # A reading that finds a constant or a special function, as i² = -1 does, leaves fewer unknowns.
-    unknowns, kinds = set[str]().union(*usual[0].atoms), usual[0].meaning.kinds | {"pow", "mul"}
-    others = [it for it in exploration.failed if it.reading.taken and not it.uses and not it.odd]
+    unknowns, kinds = set[str]().union(*closest.atoms), closest.meaning.kinds | {"pow", "mul"}
+    others = [it for it in exploration.failed if it.reading.taken and not it.odd and not it.around]
     known = (it for it in others if it.meaning.swaps or it.meaning.kinds - kinds)
     yield from islice((it for it in known if set() < it.atoms[0] < unknowns), OTHER_READINGS)
 
@@ -209,48 +224,43 @@ def shapes_do_not_fit(step: Exploration) -> str | None:
 # Bars
 
 
-@rule(Role.BAR, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
-def unclear_extent(f: Failure) -> bool:
-    """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
-    falling = {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families  # as n(n - 1)⋯ may rise or fall
-    return falling or f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
-
-
-@rule(Role.BAR, r"\chapter{A} \[ q = 1 - p \] \chapter{B} \[ y = p + p^2 = pq \]")
+@rule(Role.BAR, r"\section{A} Let $t = 5$. \section{B} Let $t = 6$. \section{C} \[ y = 3t + 1 = 17 \]")
 def distant_definition(f: Failure) -> bool:
     """It fails with definitions that are many, or may not be in force here."""
-    if sum(bool(fact.value.free) for fact in f.uses.values()) > MAX_FORMULAS:
+    if sum(bool(fact.value.free) for fact in f.uses.values() if not fact.is_standard) > MAX_FORMULAS:
         return True
     if not f.statement.checked and any(fact.value.free for fact in f.uses.values()):
         return True  # the prose around an inline formula often changes what its names mean
-    cited = f.knowledge.cited(f.statement)
-    drawn = not f.numbers and f.size >= SMALLEST_FIRST and (not f.first or f.follows)
-    for name, value, source, partial in (fact for fact in f.uses.values() if not f.is_tied(fact)):
-        standard = source.passage.topic < 0  # a density, whose formula may not hold below 0
-        if partial and not f.meaning.kinds.isdisjoint(("int", "sum", "infinity")):
-            in_force = standard and not any(neg(INFINITY) in nodes_of(tree) for tree in f.attempt.trees)
-        else:
-            nearby = standard or source.passage.topic == f.statement.passage.topic or source in cited
-            # A long formula that one edit brings to agree with a definition was drawn from it.
-            nearby |= drawn and source.passage.chapter == f.statement.passage.chapter and bool(value.free)
-            in_force = nearby or (not value.free and f.knowledge.is_constant(name))
-            in_force &= is_name(name) and not (name.kind == "sym" and name.text in f.meaning.variables)
-        if not in_force:
-            return True
-    return False
+    return not all(_is_in_force(fact, f) for fact in f.uses.values() if not f.is_tied(fact))
 
 
-@rule(Role.BAR, r"\[ f(x) = x^2 \] Another: \[ f(x) = x^3 \]")
+def _is_in_force(fact: Equation, f: Failure) -> bool:
+    name, reach = fact.name, f.reach(fact)
+    if fact.partial and not f.meaning.kinds.isdisjoint(("int", "sum", "infinity")):
+        # The formula of a density may not hold below 0.
+        return fact.is_standard and not any(neg(INFINITY) in nodes_of(tree) for tree in f.attempt.trees)
+    if name.kind == "sym" and name.text in f.meaning.variables:
+        return False
+    if fact.solved or not is_name(name):
+        return reach <= Reach.TOPIC and f.size >= SMALLEST_FIRST
+    if not fact.value.free:
+        same = fact.statement.passage.topic == f.statement.passage.topic
+        return same or reach is Reach.CITED or f.knowledge.is_constant(name)
+    # A long formula that one edit brings to agree with a definition was drawn from it.
+    drawn = not f.numbers and f.size >= SMALLEST_FIRST
+    if reach is Reach.FAR:
+        return drawn and f.knowledge.has_no_rival(fact, f.statement)
+    return reach <= Reach.TOPIC or drawn
+
+
+@rule(Role.BAR, r"Let $h = 2$. Halving it gives \[ h = 1 \]")
 def new_definition(f: Failure) -> bool:
     """It gives a name a value, which need not be the one that it had."""
     if not f.like_sides or f.attempt.all_declared:
         return False
     if f.uses and (is_name(f.left) or is_name(f.right)):
-        large = not f.numbers and 2 * max(f.left.size, f.right.size) >= SMALLEST_RESTATED
-        worked = not f.numbers and max(f.left.size, f.right.size) >= SMALLEST_LATER  # and no mere value
-        again = worked and (f.follows or not f.first or f.position.restated)
-        return not f.self_contained and not (again and (large or f.follows))
-    return f.first and is_name(f.left) and f.left.kind not in ("mean", "cov")
+        return not f.self_contained and (f.numbers or max(f.left.size, f.right.size) < SMALLEST_LATER)
+    return f.first and is_name(f.left) and f.left.kind not in ("mean", "cov") and f.right.kind != "lim"
 
 
 @rule(Role.BAR, r"\[ 2x^2 = x \cdot 3 \cdot x \]")
@@ -259,7 +269,8 @@ def short_equation(f: Failure) -> bool:
     if not f.like_sides or f.attempt.all_declared or (f.uses and (is_name(f.left) or is_name(f.right))):
         return False
     if f.first and not f.computes:
-        return f.size < SMALLEST_FIRST or not (f.self_contained or f.follows)
+        by_values = any(not fact.value.free for fact in f.borrowed)
+        return f.size < SMALLEST_FIRST or (by_values and not f.follows)
     return bool(f.right.free) if f.numbers else f.size < SMALLEST_LATER and not f.computes
 
 
@@ -274,7 +285,13 @@ def equation_to_solve(f: Failure) -> bool:
         r"|(intersects?|intersection|meets?|equat(e|ing)|solv(e|es|ing)|roots?|satisf(y|ies|ying)"
         r"|requir(e|es|ing)|conditions?|constraints?)( \w+){0,11} \$"
     )
+    # No long equation is by chance one slip away from an identity.
+    announced = announced and (f.size < SMALLEST_RESTATED or not f.mender.first(_is_unaware))
     return (announced or f.position.solved()) and not f.sandwiched
+
+
+def _is_unaware(mend: Mend) -> bool:
+    return mend.is_of_the_pen and not mend.undoes_the_step
 
 
 def _seeks_a_limit(f: Failure) -> bool:
@@ -286,6 +303,8 @@ def _seeks_a_limit(f: Failure) -> bool:
 
 def _edit(f: Failure) -> Mend | None:
     """The edit that mends a step between like sides."""
+    if f.first and f.borrowed and not f.numbers:  # any other edit would be excused
+        return f.mender.first(lambda mend: mend.is_of_the_pen and f.is_telling(mend))
     return f.mender.first(lambda mend: f.sandwiched or f.is_telling(mend), f.blamed)
 
 
@@ -305,7 +324,7 @@ def false_as_stated(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"\[ \frac{1 - \cos t}{t} = \frac{t}{2} - \frac{t^3}{4} + \dots \]")
 def wrong_order(f: Failure) -> Mend | bool | None:
     """What is left of a function of one letter is larger than its remainder allows, near 0 and far out."""
-    if not isinstance(f.attempt, SortedAttempt) or not f.attempt.tendency:
+    if not f.attempt.tendency:
         return None
     both_ways = sum(isinstance(it, SortedAttempt) for it in f.exploration.failed) > 1
     explicit = len(f.left.free) == 1 and len(f.right.free) == 2 and "apply" not in f.left.kinds
@@ -335,6 +354,8 @@ def is_no_solution(f: Failure) -> Mend | bool | None:
     if not f.follows and not (adjacent and f.statement.chain.link is Junction.IMPLIES):
         return None
     one_sentence = adjacent and not source.ends_sentence and f.said(r"(has|have) the( general)? solution \$")
+    if isinstance(f.attempt, SortedAttempt):  # which has the result put in already
+        return f.mender.first(lambda mend: mend.edit.slip is Slip.ORDER)
     return f.mender.in_a_definition() or (one_sentence and not f.open_ended)
 
 
@@ -394,7 +415,7 @@ def false_arithmetic(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"\[ (a-b)^2 = a^2 + 2ab + b^2 \]")
 def one_edit(f: Failure) -> Mend | None:
     """Both sides have the same unknowns, and one small edit makes an identity of it."""
-    return _edit(f) if f.like_sides else None
+    return _edit(f) if f.like_sides and not f.attempt.tendency else None
 
 
 @rule(Role.CHARGE, r"For $l = 0.800$ and $g = 9.81$, \[ T = 2\pi \sqrt{l/g} = 1.97 \]")
@@ -422,6 +443,16 @@ def plain_calculation(f: Failure) -> bool:
         return later and not f.uses
     plain = f.self_contained and not f.meaning.guessed and not f.position.explained
     return plain and (later or (f.computes and not _seeks_a_limit(f)))
+
+
+@rule(Role.CHARGE, r"\[ w = \lim_{a \to 0} \frac{a}{a + b} = 1 \]")
+def wrong_value(f: Failure) -> bool:
+    """What it works out is the same number whatever its letters are, and the other side is another."""
+    if f.relation != "=" or f.uses or f.open_ended or f.right.free or not (f.odd and f.computes):
+        return False
+    values = f.attempt.result.sides[0][f.attempt.result.differ]
+    fails = f.attempt.result.status is Status.FAILS and not isinstance(f.attempt, SortedAttempt)
+    return fails and bool(np.allclose(values, values[0], rtol=NUMERIC, atol=NUMERIC))
 
 
 @rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
@@ -476,13 +507,13 @@ def letter_astray(f: Failure) -> Mend | None:
     (name,) = f.odd
     side = int(name in f.attempt.atoms[1])
     letters = Counter(node.text for node in f.attempt.written[side].walk() if node.kind == "sym")
-    if letters[name] != 1 or " " in name or f.knowledge.is_constrained(name):
+    if letters[name] != 1 or " " in name or f.knowledge.is_determined(name, f.meaning.free):
         return None
 
     def exchanges(mend: Mend) -> bool:
         old, new = (getattr(part, "name", "") for part in (mend.edit.old, mend.edit.new))
         wanted = mend.edit.slip is Slip.LETTER and old == name and new in letters
-        return wanted and not mend.undoes_the_step and not f.knowledge.is_constrained(new)
+        return wanted and not mend.undoes_the_step and not f.knowledge.is_determined(new, f.meaning.free)
 
     return f.mender.first(exchanges, side)
 
@@ -523,6 +554,41 @@ def same_slip(f: Failure) -> bool:
     return True
 
 
+@rule(Role.EXCUSE, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
+def unclear_extent(f: Failure) -> bool:
+    """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
+    if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
+        return True
+    doubtful = f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
+    return doubtful and (f.numbers or not f.mend or f.mend.edit.slip not in (*_ARITHMETICAL, Slip.ORDER))
+
+
+@rule(Role.EXCUSE, r"\[ c = a h^2 + b h + k \] The second scheme has \[ c = a h^2 + 2 b h + k \]")
+def variant(f: Failure) -> bool:
+    """It may be a variant of an earlier equation, and no consequence of it."""
+    loose = any(fact.solved or not is_name(fact.name) or f.reach(fact) is Reach.FAR for fact in f.borrowed)
+    opens = f.first or is_name(f.left) or is_name(f.right)
+    settled = f.numbers or f.sandwiched or f.attempt.tests or f.attempt.premise
+    if settled or not (f.borrowed and (opens or loose)):
+        return False
+    if not f.mended_by(lambda mend: mend.is_of_the_pen and not mend.within) or f.mend is None:
+        return True
+    if f.repeats(f.mend):
+        cites = any(f.reach(fact) is Reach.CITED for fact in f.borrowed) and not f.first
+        return not (cites or f.said(_RECALLING))
+    near = all(f.reach(fact) <= Reach.TOPIC for fact in f.borrowed)
+    return f.said(OTHER_CASE) or not (near or f.follows or f.size >= SMALLEST_RESTATED)
+
+
+@rule(Role.EXCUSE, r"\[ y = \sum_{k=0}^\infty (a_k + b_k)^2 = \sum_{k=0}^\infty (a_k^2 + b_k^2) \]")
+def outside_the_terms(f: Failure) -> bool:
+    """Only the terms were compared, and a sum or an integral may be the same for other terms."""
+    if not f.attempt.around:
+        return False
+    linear = f.attempt.around <= LINEAR | {"mul", "add", "neg", "div"}
+    return not (linear and f.mended_by(_is_unaware))
+
+
 # Excuses: the step is not asserted of real numbers
 
 
@@ -551,7 +617,9 @@ def order_symbol(f: Failure) -> bool:
     )
 
 
-@rule(Role.EXCUSE, r"\[ L = m \vec r \times \vec v + \vec s = -m \vec v \times \vec r + \vec s \]")
+@rule(
+    Role.EXCUSE, r"\[ L = \vec r \times (\vec v + 2 \vec r) = \vec r \times \vec v + \vec r \times \vec r \]"
+)
 def product_of_vectors(f: Failure) -> bool:
     """It multiplies vectors, in a way that numbers do not show."""
     products = f.meaning.of_kind("mul") if "transpose" not in f.meaning.kinds else []
@@ -569,7 +637,7 @@ def product_of_vectors(f: Failure) -> bool:
 def operators(f: Failure) -> bool:
     """Its letters may not commute: they are called operators, or it keeps AB and BA apart."""
     if isinstance(f.attempt, SortedAttempt):
-        return False
+        return bool(commutators(f.attempt.written)) and not f.uses
     hatted = [
         [node for node in nodes_of(side) if node.kind == "sym" and HAT in node.text]
         for side in (f.left, f.right)
@@ -577,7 +645,7 @@ def operators(f: Failure) -> bool:
     called = any("operator" in f.knowledge.glossary.qualities(name, f.statement) for name in f.meaning.free)
     if (
         called
-        or (hatted[0] and "conjugate" in f.meaning.kinds)
+        or ("conjugate" in f.meaning.kinds and (hatted[0] or commutators(f.attempt.written)))
         or f.said_nearby("grassmann|anti ?commut\\w+")
     ):
         return True
@@ -599,6 +667,14 @@ def operators(f: Failure) -> bool:
         if "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values()):
             return True
     return False
+
+
+@rule(Role.EXCUSE, r"\[ n = c h \] Its variance is \[ \delta^2 n + v = c^2 \delta^2 h + v \]")
+def operator_as_a_letter(f: Failure) -> bool:
+    """A δ or a Δ that stands alone may act on what follows it, so that no definition can be put in there."""
+    products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
+    ahead = (part.args[0] if part.kind == "pow" else part for parts in products for part in parts)
+    return bool(f.borrowed) and any(part.text in ("δ", "Δ") for part in ahead)
 
 
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
@@ -651,7 +727,7 @@ def approximation(f: Failure) -> bool:
         r"|(ignor|dropp?|omitt?|discard)(e|ed|ing)?( \w+){0,4} (terms?|factors?|constants?)"
         r"|(zeroth|first|second|third|lowest|leading|higher) order"
     )
-    if not announced or not f.meaning.free:
+    if not announced or not f.meaning.free or f.attempt.tendency:
         return False
     return f.guesswork or f.mended_by(lambda mend: mend.edit.slip in _DROPPED)
 
@@ -757,17 +833,16 @@ def idempotent(f: Failure) -> bool:
     def lowers(mend: Mend) -> bool:
         edit = mend.edit
         powers = [part for part in (edit.old, edit.new, edit.around) if part is not None and part.is_Pow]
-        squared = any(isinstance(power.base, _LETTERS) and power.exp == 2 for power in powers)
+        letters = [power.base.name for power in powers if isinstance(power.base, _LETTERS) and power.exp == 2]
+        squared = any(two_valued or is_capital(symbol(name.partition("_")[0])) for name in letters)
         return (
             squared
             and edit.slip not in (*_DROPPED, Slip.SIGN, Slip.LOST_FACTOR)
             and (edit.new == 1 or not edit.new.is_Number)
         )
 
-    two_valued = (f.meaning.matrices and any(map(is_capital, f.meaning.symbols))) or f.said_nearby(
-        "bernoulli|projections?|indicators?|binary|rademacher"
-    )
-    return two_valued and f.mended_by(lowers)
+    two_valued = f.said_nearby("bernoulli|projections?|indicators?|binary|rademacher")
+    return (two_valued or f.meaning.matrices) and f.mended_by(lowers)
 
 
 @rule(Role.EXCUSE, r"\[ q = (W a + b)^T (W a - b) = a^T W W a - b^T b + a^T W^T b - b^T W^T a \]")
@@ -811,7 +886,9 @@ def other_reading(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ y = 2 |t - 7| + t = 3t - 14 \]")
 def nearly_holds(f: Failure) -> bool:
     """It holds on a part of its range, for scalars, or but for a last digit."""
-    return f.is_about_its_sides and (f.exploration.nearly_holds or f.attempt.holds_somewhere())
+    if f.mend and f.mend.edit.slip in (Slip.NUMBER, Slip.POWER) and _is_unaware(f.mend) and not f.numbers:
+        return False  # a range explains a sign, and no more
+    return f.is_about_its_sides and (f.exploration.nearly_holds() or f.attempt.holds_somewhere())
 
 
 @rule(Role.EXCUSE, r"\[ x^2 + y^2 = -1 \] \[ z = (x + y)^2 - x y = x^2 + 3xy + y^2 \]")

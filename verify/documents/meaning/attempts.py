@@ -1,6 +1,7 @@
 """One attempt at a step: a reading, some definitions and perhaps an equation, tried at many points."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from sympy import Expr, S
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.balls import Undefined, Unknown
-from workings.derivations.formulas.context import Condition, Context, Definition
+from workings.derivations.formulas.context import Condition, Context, Definition, Tendency
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
@@ -31,7 +32,8 @@ from workings.verify.documents.meaning.comparison import (
     Status,
     status_of,
 )
-from workings.verify.documents.meaning.expansions import Expansion, Pair
+from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.expansions import Expansion
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.guessed_shapes import shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
@@ -39,6 +41,7 @@ from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
 from workings.verify.documents.meaning.printed_digits import slack
 from workings.verify.documents.meaning.stated_ranges import inequalities
+from workings.verify.documents.meaning.usual_values import commutators
 from workings.verify.goal import Goal
 from workings.verify.witness.draws import Draws, Spread
 from workings.verify.witness.screening import agree, screened
@@ -48,7 +51,7 @@ Compared = tuple[Expr, Expr]
 
 ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
 FAR_NUMBER = 5  # in a step, which may put a turn beyond the usual points
-DIMENSION = 3  # of the matrices whose sizes are guessed
+DIMENSION = 2  # of the matrices whose sizes are guessed
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})
 # Without one of these, what holds on part of a range holds on all of it.
@@ -93,10 +96,13 @@ class Attempt:
         trees = (*self.trees, *(premise.sides if premise else ()))
         chain = [side.tree for side in site.statement.sides if side.tree]
         self.meaning = Interpretation(trees, chain, reading, knowledge.random, self._vectors is not None)
+        self.has_operators = not self.uses.keys().isdisjoint(commutators(written))
+        self.meaning.matrices |= self.has_operators
         self.lowering = Lowering(self.meaning)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
         self.tests: Assertion | str = ""  # if it puts the step's result into an equation, or finds its mass
+        self.around: frozenset[str] = frozenset()  # the kinds of node that both sides share outside it
         self._screens: dict[tuple[Spread, bool], tuple[Screen, Array]] = {}
 
     @cached_property
@@ -175,7 +181,7 @@ class Attempt:
         """Whether the step could hold on only a part of its range."""
         if self.site.relation in INEQUALITIES or not self.meaning.kinds.isdisjoint(_BRANCHING):
             return True
-        return any(node.args[1].kind == "div" for node in self.meaning.of_kind("pow"))
+        return any(node.args[1].kind == "div" and node.args[0].free for node in self.meaning.of_kind("pow"))
 
     def ranges(self, prose: bool) -> dict[str, sorts.Scalar]:
         """The range of each name that has one."""
@@ -214,8 +220,14 @@ class Attempt:
         """The comparison that decides."""
         found = self._among_scalars()
         restated = self.trees[0] == self.trees[1]
-        if found.holds and self.meaning.matrices and not restated and not self._among_matrices():
+        if (
+            found.holds
+            and self.meaning.matrices
+            and not (restated or self._among_matrices(self.goal.statement.args))
+        ):
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
+        if self.has_operators:  # among numbers, every commutator is 0
+            return found
         if found.holds and self._has_no_value():
             return found._replace(status=Status.NO_VALUE)
         if found.holds and self._turns_far_away():
@@ -274,6 +286,8 @@ class Attempt:
         unknown = constant and ZERO in self.written and any(node in self.written for node in slopes)
         opens = len(self.site.statement.sides) == 2 and not self.site.statement.continued
         zeros = [used.value == ZERO for used in self.uses.values()]
+        if self.reading.taken and ZERO not in self.written:
+            return True
         return unknown or (any(zeros) and ((opens and all(zeros)) or ZERO not in self.written))
 
     @property
@@ -284,6 +298,11 @@ class Attempt:
             return None
         wide = self.compare(Spread.WIDE)
         return None if np.isfinite(wide.left - wide.right).any() else finite.index(False)
+
+    @property
+    def tendency(self) -> Tendency | None:
+        """Where the letter of a remainder tends, if the text does not say."""
+        return None
 
     @property
     def all_declared(self) -> bool:
@@ -321,31 +340,37 @@ class Attempt:
             return wide._replace(status=Status.HOLDS_IN_PART)
         return wide
 
-    def _among_matrices(self) -> bool:
-        if self.premise or self.site.relation != "=":
-            return False
+    def _guessed_sorts(self) -> Iterator[tuple[set[str], Context]]:
+        """With vectors where the notation shows them, and then with none. Each with what is symmetric."""
         vectors, square, plain = (
             {family(node) if self.meaning.in_family(node) else node.text for node in nodes}
-            for nodes in shapes_of(self.trees, self._vectors or set())
+            for nodes in shapes_of(self.trees, self._vectors or set(), self.has_operators)
         )
-        size = S(DIMENSION)
-        for symmetric in (set(), plain) if plain else (plain,):
+        size, definite = S(DIMENSION), frozenset({sorts.Property.DEFINITE})
+        guesses = [(vectors, set[str]()), *[(set[str](), set[str]())] * bool(vectors)]
+        for columns, symmetric in guesses + [(vectors, plain)] * bool(plain):
             values: dict[str, sorts.Scalar | sorts.Matrix] = {
                 **self.ranges(False),
-                **dict.fromkeys(vectors, sorts.Matrix(size)),
-                **dict.fromkeys(square, sorts.Matrix(size, size)),
-                **dict.fromkeys(symmetric, sorts.Matrix(size, size, frozenset({sorts.Property.DEFINITE}))),
+                **dict.fromkeys(vectors | square, sorts.Matrix(size, size)),
+                **dict.fromkeys(columns, sorts.Matrix(size)),
+                **dict.fromkeys(symmetric, sorts.Matrix(size, size, definite)),
             }
-            specimen = Specimen(self._context(values, DIMENSION))
-            draws = Draws(Spread.USUAL, self.site.seed, specimen.context.sorts)
+            yield symmetric, self._context(values, DIMENSION)
+
+    def _among_matrices(self, sides: Compared) -> bool | None:
+        """Whether two sides agree for matrices. None if no guess at their shapes gives them values."""
+        if self.premise or self.site.relation != "=":
+            return None
+        found = None
+        for symmetric, context in self._guessed_sorts():
+            specimen = Specimen(context)
+            draws = Draws(Spread.USUAL, self.site.seed, context.sorts)
             screen, _ = screened(specimen, (), draws, self.site.budget)
-            try:
-                if agree(screen, *self._cores(self.goal.statement.args, specimen), NUMERIC):
+            with suppress(Unreadable):
+                if found := agree(screen, *self._cores(sides, specimen), NUMERIC):
                     self.symmetric = sorted(symmetric & self.meaning.free)
-                    return True
-            except Unreadable:
-                break
-        return False
+                    break
+        return found
 
     def compare(self, spread: Spread, prose: bool = False, edited: Compared | None = None) -> Comparison:
         """Evaluate both sides, as they stand or after an edit."""
@@ -395,7 +420,9 @@ class Attempt:
     def passes(self, edited: Compared) -> bool:
         """Whether the step holds after an edit."""
         try:
-            return self.compare(self.result.draws.spread, edited=edited).holds
+            if not self.compare(self.result.draws.spread, edited=edited).holds:
+                return False
+            return not self.meaning.matrices or self._among_matrices(edited) is not False
         except TooCostly:
             raise
         except Unreadable:

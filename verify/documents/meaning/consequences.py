@@ -7,7 +7,8 @@ from typing import NamedTuple
 from workings.derivations.formulas.latex.notation import DOT
 from workings.derivations.formulas.latex.tree import INFINITY, ONE, ZERO, Node, base_of, neg, nodes_of, number
 from workings.verify.documents.assertions import Assertion
-from workings.verify.documents.meaning.expansions import Expansion, Pair, Uses, substituted
+from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.expansions import Expansion, Uses, substituted
 from workings.verify.documents.meaning.knowledge import Equation, Knowledge
 
 EARLIER = 3  # displayed equations that a result may solve, besides those that it cites

@@ -2,18 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.notation import ORDERS
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
 from workings.verify.documents.assertions import Assertion
-from workings.verify.documents.meaning.knowledge import Equation, Knowledge, is_name
+from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.guessed_shapes import DIMENSION_LETTERS
+from workings.verify.documents.meaning.knowledge import (
+    Equation,
+    Knowledge,
+    Reach,
+    by_convention,
+    can_be_set,
+    is_name,
+)
+from workings.verify.documents.meaning.usual_values import usual_values
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions
-RANKS = 3  # rival definitions of one name
+RANKS = 5  # rival definitions of one name
+LOPSIDED = 4  # ways that are tried though they leave an unknown on one side only
+MAX_STATES = 20  # sets of definitions that the search puts in
+# What a definition costs in the search, where each unknown on one side only costs 1.
+_COSTS = {Reach.LOCAL: 0.1, Reach.CITED: 0.1, Reach.TOPIC: 0.3, Reach.CHAPTER: 0.6, Reach.FAR: 0.8}
+_RIVAL, _SHARED, _SOLVED = 0.15, 0.3, 0.4
 MAX_ODD = 3  # letters on one side only
-Pair = tuple[Node, Node]
+_CONVENTIONAL = frozenset({"i", "j", "I", "C", "c", "const", "O", "o", "δ", ""})
 Uses = dict[Node, Equation]
 
 
@@ -56,63 +73,181 @@ def substituted(sides: Pair, uses: Uses) -> tuple[Pair, Uses]:
 
 
 def expansions(written: Pair, knowledge: Knowledge, at: Assertion) -> Iterator[Expansion]:
-    """Each way, the most sparing first. None is a way too."""
+    """Each way, the most sparing first. None is a way too. Each is followed by what needs no stating."""
+    for way in _ways(written, knowledge, at):
+        yield way
+        usual = usual_values(way.trees)
+        if laws := {name: by_convention(name, value) for name, value in usual.items()}:
+            yield Expansion(*substituted(written, laws | way.uses), way.shared)
+
+
+def _ways(written: Pair, knowledge: Knowledge, at: Assertion) -> Iterator[Expansion]:
+    """The search is for sides with the same unknowns. Ways that leave some on one side only come last."""
     yield Expansion(written, {})
-    first = _defined(written, {}, False, knowledge, at)
-    for rank in range(max(map(len, first.values()), default=1))[:RANKS]:
-        more = {name: facts[min(rank, len(facts) - 1)] for name, facts in first.items()}
-        uses: Uses = {}
-        shared = False
-        for turn in range(ROUNDS):
-            trees, uses = substituted(written, uses | more)
+    search, others = _Search(written, knowledge, at), []
+    if search.is_hopeless():
+        return
+    for way in search.best_first():
+        if gap(way.trees):
+            others.append(way)
+        else:
+            yield way
+    rest = (way for way in [*others, *search.all_at_once()] if may_cancel(way.trees))
+    yield from sorted(rest, key=lambda way: gap(way.trees))[:LOPSIDED]
+
+
+@lru_cache(maxsize=4096)
+def unknowns(tree: Node) -> frozenset[str]:
+    """The free names of a tree. The terms of a sequence that is summed are one name."""
+    if "subscript" not in tree.kinds or tree.kinds.isdisjoint(("sum", "prod", "at")):
+        return tree.free
+    nodes = nodes_of(tree)
+    bound = [variable.text for node in nodes for variable in node.variables()]
+    terms = {node for node in nodes if node.kind == "sym" and any(map(node.mentions, bound)) and node.args}
+    return tree.free.difference(node.text for node in terms).union(f"{base_of(node)}_" for node in terms)
+
+
+def gap(trees: Pair) -> int:
+    """How many unknowns only one side has."""
+    return len(unknowns(trees[0]) ^ unknowns(trees[1]))
+
+
+def may_cancel(trees: Pair) -> bool:
+    """Whether each unknown that only one side has stands twice, or may be no unknown at all."""
+    odd = unknowns(trees[0]) ^ unknowns(trees[1])
+    nodes = [node for tree in trees for node in tree.walk()]
+    ranged = (node for node in nodes if node.kind in ("sum", "prod", "int"))
+    limits = frozenset[str]().union(*(end.free for node in ranged for end in node.args[2:]))
+    counts = Counter(_stem(node) for node in nodes if node.kind == "sym")
+    lone = (node for node in nodes if node.kind == "sym" and node.text in odd - limits)
+    sized = not (trees[0].kinds | trees[1].kinds).isdisjoint(("trace", "det", "abs"))
+    excused = _CONVENTIONAL | DIMENSION_LETTERS if sized else _CONVENTIONAL
+    return all(counts[_stem(node)] > 1 or _letter(node) in excused for node in lone)
+
+
+def _stem(node: Node) -> str:
+    """A name without the marks that may make it a mean, a slope or a term of another."""
+    return _letter(node) + "".join(item.text for item in node.args[1:] if item.kind == "num")
+
+
+class _Search:
+    def __init__(self, written: Pair, knowledge: Knowledge, at: Assertion) -> None:
+        self.written, self.knowledge, self.at = written, knowledge, at
+        self._definitions = cache(partial(knowledge.definitions, at=at))
+
+    def is_hopeless(self) -> bool:
+        """Whether a side is a name that the document has not had before, and that nothing defines."""
+        return any(
+            side.kind == "sym" and self.knowledge.is_new(side, self.at) and not self._definitions(side)
+            for side, other in (self.written, self.written[::-1])
+            if side.text not in other.free
+        )
+
+    def best_first(self) -> Iterator[Expansion]:
+        """One definition at a time: the nearest ones, and those that bring the sides closest."""
+        queue: list[tuple[float, int, float, Uses, bool]] = [(0, 0, 0, {}, False)]
+        seen: set[frozenset[tuple[Node, Node]]] = set()
+        for _ in range(MAX_STATES):
+            if not queue:
+                return
+            *_, cost, wanted, shared = heappop(queue)
+            trees, uses = substituted(self.written, wanted)
             if trees[0].size + trees[1].size > MAX_SIZE:
-                break
+                continue
+            if self._hides(uses):
+                continue
+            if uses:
+                yield Expansion(trees, uses, shared)
+            for name, facts, on_both in self._defined(trees, uses):
+                for rank, fact in enumerate(facts[:RANKS]):
+                    more = {**uses, name: fact}
+                    if (key := frozenset((it, used.value) for it, used in more.items())) not in seen:
+                        seen.add(key)
+                        spent = cost + self._cost(fact) + _RIVAL * rank + _SHARED * on_both
+                        promise = spent + _gap_after(trees, fact)
+                        heappush(queue, (promise, len(seen), spent, more, shared or on_both))
+
+    def all_at_once(self) -> Iterator[Expansion]:
+        """Every name by its latest definition, and so on, as the sides may first grow apart."""
+        trees, uses, shared = self.written, Uses(), False
+        for _ in range(ROUNDS):
+            found = [
+                (name, facts[0], on_both)
+                for name, facts, on_both in self._defined(trees, uses)
+                if not facts[0].solved
+            ]
+            more = {name: fact for name, fact, on_both in found if not on_both}
+            if not more:
+                more, shared = {name: fact for name, fact, _ in found}, True
+            trees, uses = substituted(self.written, uses | more)
+            if not more or trees[0].size + trees[1].size > MAX_SIZE or self._hides(uses):
+                return
             yield Expansion(trees, uses, shared)
-            if rank == turn == 0 and len(uses) > 1:
-                alone = sorted(uses, key=lambda name: uses[name].statement not in knowledge.cited(at))
-                yield from (Expansion(*substituted(written, {name: uses[name]})) for name in alone[:3])
-            found = _defined(trees, uses, False, knowledge, at) if uses else {}
-            if not found:
-                found, shared = _defined(trees, uses, True, knowledge, at), True
-            if not found:
-                break
-            more = {name: facts[0] for name, facts in found.items()}
 
+    def _hides(self, uses: Uses) -> bool:
+        """Whether a name that both sides come to have gets a special value from afar. It may hide a slip."""
+        for name, fact in uses.items() if len(uses) > 1 else ():
+            if fact.value.size == 1 and not self.knowledge.is_local(fact.statement, self.at):
+                others = {other: used for other, used in uses.items() if other != name}
+                if all(name in nodes_of(tree) for tree in substituted(self.written, others)[0]):
+                    return True
+        return False
 
-def _defined(
-    trees: Pair, used: Uses, shared: bool, knowledge: Knowledge, at: Assertion
-) -> dict[Node, list[Equation]]:
-    """The parts, of one side only or else of both, that the document gives a value."""
+    def _cost(self, fact: Equation) -> float:
+        return _COSTS[self.knowledge.reach(fact.statement, self.at)] + _SOLVED * fact.solved
 
-    numerical = any(
-        not tree.free or any(n.kind == "num" and "." in n.text for n in nodes_of(tree)) for tree in trees
-    )
+    def _defined(self, trees: Pair, used: Uses) -> Iterator[tuple[Node, list[Equation], bool]]:
+        """The parts that the document gives a value, and whether both sides have each."""
+        parts = [nodes_of(tree) for tree in trees]
+        numerical = not (trees[0].free and trees[1].free) or any(
+            node.kind == "num" and "." in node.text for nodes in parts for node in nodes
+        )
+        for node in parts[0] | parts[1]:
+            if not node.free or node in used or not (facts := self._definitions(node)):
+                continue
+            has = (
+                [node.text in tree.free for tree in trees]
+                if node.kind == "sym"
+                else [node in it for it in parts]
+            )
+            facts = [fact for fact in facts if self._fits(fact, trees, used, all(has), numerical)]
+            if any(has) and facts:
+                known = frozenset[str]().union(*(tree.free for tree in trees if tree != node))
+                yield node, sorted(facts, key=lambda fact: bool(fact.value.free - known)), all(has)
 
-    def fits(fact: Equation) -> bool:
-        if fact.value in used or fact.statement is at:
+    def _fits(self, fact: Equation, trees: Pair, used: Uses, shared: bool, numerical: bool) -> bool:
+        if fact.value in used or fact.statement is self.at:
             return False
         if fact.name in trees and fact.value in trees and not is_name(fact.name):
             return False  # to say it twice is no evidence
-        far = fact.statement.passage.topic != at.passage.topic and not knowledge.is_local(fact.statement, at)
-        far &= fact.statement not in knowledge.cited(at)
-        if far and not fact.value.free and not numerical:
+        if any(it.statement is fact.statement and (it.solved or fact.solved) for it in used.values()):
             return False
+        reach = self.knowledge.reach(fact.statement, self.at)
+        general = can_be_set(fact.value)  # and no special value, as 0 and I are
+        if reach > Reach.TOPIC and (fact.solved or not (general or numerical)):
+            return False
+        if not shared or reach is Reach.LOCAL:
+            return True
+        if fact.solved:
+            return reach is Reach.CITED or fact.statement is self.at.previous
         # A special value for a name on both sides could hide a slip, so it must be stated close by.
-        in_topic = bool(fact.value.free) and not far
-        return not shared or in_topic or knowledge.is_local(fact.statement, at)
+        return general and fact.value.size > 1 and reach <= Reach.TOPIC
 
-    found = {}
-    for tree, other in (trees, trees[::-1]):
-        theirs = nodes_of(other)
-        for node in nodes_of(tree):
-            if not node.free or (node.kind == "sym" and node.text not in tree.free) or node in used:
-                continue
-            if (node.text in other.free if node.kind == "sym" else node in theirs) != shared:
-                continue
-            if facts := list(filter(fits, knowledge.definitions(node, at))):
-                known = other.free if tree == node else other.free | tree.free
-                found[node] = sorted(facts, key=lambda fact: bool(fact.value.free - known))
-    return found
+
+def _gap_after(trees: Pair, fact: Equation) -> int:
+    """About how many unknowns one side alone has, once a definition is put in."""
+    name, value = fact.name, unknowns(fact.value)
+    head = name.args[0] if name.kind == "apply" else name
+    gone = {head.text, f"{base_of(head)}_"} if head.kind == "sym" else set()
+    left, right = (
+        value
+        if tree == name
+        else (unknowns(tree) - gone) | value
+        if name in nodes_of(tree)
+        else unknowns(tree)
+        for tree in trees
+    )
+    return len(left ^ right)
 
 
 def far_apart(trees: Pair) -> bool:

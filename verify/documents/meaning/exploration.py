@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, tee
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.conversion import TYPED
@@ -10,12 +10,21 @@ from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import TERMWISE, closings
 from workings.derivations.formulas.latex.notation import SPECIAL
 from workings.derivations.formulas.latex.tree import add, neg
-from workings.numeric.evaluation.floats.screen import TooCostly
+from workings.numeric.evaluation.floats.screen import MAX_WORK, TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning.attempts import Attempt, Given, Site
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.congruence import Pair, inside
 from workings.verify.documents.meaning.consequences import MASS, Consequence
-from workings.verify.documents.meaning.expansions import Expansion, Pair, cannot_hold, expansions, far_apart
+from workings.verify.documents.meaning.expansions import (
+    Expansion,
+    cannot_hold,
+    expansions,
+    far_apart,
+    gap,
+    may_cancel,
+    substituted,
+)
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
@@ -25,6 +34,7 @@ NUMERIC_RELATIONS = "=≈<>≤≥"
 MAX_SORTED = 3  # attempts with written-out matrices
 MAX_COMBINED = 40  # readings with several
 MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
+_FOR_THE_RULES = 0.7 * MAX_WORK  # left over by the search for ways
 
 
 class Exploration:
@@ -40,6 +50,7 @@ class Exploration:
         self._sorted_left = MAX_SORTED
         self._declared_tried = False
         self._near = False  # some use of the definitions brought the sides' letters close
+        self._made: dict[Pair, Iterator[Expansion]] = {}
         self._tried: set[frozenset[str]] = set()
 
     @property
@@ -48,20 +59,18 @@ class Exploration:
         return [
             attempt
             for attempt in self.failed
-            if not (attempt.reading.taken or attempt.premise or attempt.tests)
+            if not (attempt.reading.taken or attempt.premise or attempt.tests or attempt.around)
         ]
 
-    @property
     def nearly_holds(self) -> bool:
         """Whether some attempt held for part of the range, for scalars, or but for a last digit."""
         near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS}
-        unconfirmed = [
-            it for it in self.failed if it.result.status is Status.HOLDS_FOR_SCALARS and not it.odd
-        ]
+        alike = [it for it in self.failed if not it.odd and not any(fact.solved for fact in it.uses.values())]
+        unconfirmed = [it for it in alike if it.result.status is Status.HOLDS_FOR_SCALARS]
         among_sorts = {it.trees for it in self.failed if isinstance(it, SortedAttempt)}
         if unconfirmed and (unconfirmed[0].reading.taken or unconfirmed[0].trees not in among_sorts):
             near.add(Status.HOLDS_FOR_SCALARS)
-        return any(not attempt.odd and attempt.result.status in near for attempt in self.failed)
+        return any(attempt.result.status in near for attempt in alike)
 
     def run(self) -> Attempt | None:
         """Try the usual reading, then each single departure from it, then the readings of final dots."""
@@ -119,8 +128,8 @@ class Exploration:
             return False
         if (left.kinds | right.kinds).isdisjoint(("apply", "deriv", "mean", "transpose")):
             return False
-        for gap in (add(first, neg(last)), add(last, neg(first))):
-            sides = left, add(right, gap)
+        for difference in (add(first, neg(last)), add(last, neg(first))):
+            sides = left, add(right, difference)
             if self.satisfies(Consequence(sides, Expansion(sides, {}), other)):
                 return True
         return False
@@ -173,25 +182,48 @@ class Exploration:
             return False
         seen: set[Pair] = set()
         try:
-            for way in expansions((left, right), self.site.knowledge, self.site.statement):
+            for way in self._ways((left, right)):
                 if way.trees in seen:
                     continue
                 seen.add(way.trees)
                 near = not far_apart(way.trees)
                 self._near |= near
                 if (near or not (taken or way.uses)) and not cannot_hold(way.trees):
-                    if self._attempt(reading, (left, right), way):
+                    if self._inside(reading, (left, right), way) or self._attempt(
+                        reading, (left, right), way
+                    ):
                         return True
                     limit -= 1
                 elif not taken and not way.uses:
                     self.failed.append(Attempt(self.site, reading, (left, right), way))
-                if not limit:
+                if not limit or self.site.budget.left < _FOR_THE_RULES:
                     break
         except TooCostly:
             raise
         except Unreadable as error:
             self.obstacle = self.obstacle or str(error)
         return False
+
+    def _ways(self, written: Pair) -> Iterator[Expansion]:
+        """The search for ways is made once, however many readings give the same trees."""
+        made = self._made.get(written) or expansions(written, self.site.knowledge, self.site.statement)
+        self._made[written], ways = tee(made)
+        return ways
+
+    def _inside(self, reading: Reading, written: Pair, way: Expansion) -> bool:
+        """Try what a shared sum or integral holds. That is quicker, and needs nothing to converge."""
+        if self.site.relation != "=" or not (found := inside(way.trees)) or gap(found[0]):
+            return False
+        (trees, around), own = found, inside(written)
+        as_written = own is not None and substituted(own[0], way.uses)[0] == trees
+        inner = own[0] if own and as_written else trees
+        apart = Exploration(self.site, self.sides)
+        apart._attempt(reading, inner, way._replace(trees=trees))
+        for attempt in filter(None, [*apart.failed, apart.found]):
+            attempt.around = around
+        self.failed += apart.failed * as_written
+        self.found = apart.found
+        return self.found is not None
 
     def _attempt(self, reading: Reading, written: Pair, way: Expansion, premise: Given | None = None) -> bool:
         """Numbers first, as they are quick. What they cannot tell goes to the engine for sorts."""
@@ -209,6 +241,8 @@ class Exploration:
                 return False
         if (not self._sorted_left) or reading.taken or (not way.uses and not premise and self.refutation):
             return False
+        if not (premise or may_cancel(way.trees)):
+            return False
         self._sorted_left -= 1
         return self._tried_as(SortedAttempt, reading, written, way, premise)
 
@@ -222,7 +256,7 @@ class Exploration:
     @property
     def refutation(self) -> Attempt | None:
         """The failure of the step as it stands, among the sorts of its names."""
-        plain = (it for it in self.failed if not it.uses and not it.premise)
+        plain = (it for it in self.failed if not (it.uses or it.premise or it.around))
         return next((it for it in plain if isinstance(it, SortedAttempt)), None)
 
     def _tried_as(

@@ -2,23 +2,29 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.tree import Node
 from workings.derivations.formulas.sorts import Joint
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
-from workings.verify.documents.meaning.knowledge import Equation, is_name
+from workings.verify.documents.meaning.knowledge import Equation, Reach, is_name
 from workings.verify.documents.meaning.mends import Mend, Mender, names_in
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.source.passages import Placement
 from workings.verify.slips.edits import Slip
 
 COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
 # The document may know more of these than it writes in formulas.
 OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
+OTHER_CASE = (
+    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit)( \w+){0,12} \$"
+)
 _DRAWING = (
     r"substitut\w+|insert\w+|plugg\w+|combin\w+|rearrang\w+|simplif\w+|rewrit\w+|expand\w+|solv\w+|solution"
     r"|integrat(es|ing)|differentiating|gives?|yields?|becomes?|leads? to|we (get|obtain|find|arrive)"
@@ -71,9 +77,7 @@ class Failure:
     @cached_property
     def follows(self) -> bool:
         """Whether the words say that it is drawn from what came before, and is no other case."""
-        if self.said(
-            r"(similar\w*|analog\w+|likewise|instead|other|cases?|when|defin\w+|limit)( \w+){0,12} \$"
-        ):
+        if self.said(OTHER_CASE):
             return False
         sources = {fact.statement for fact in self.uses.values()} | {self.attempt.tests}
         cites = not sources.isdisjoint(self.knowledge.cited(self.statement))
@@ -120,8 +124,8 @@ class Failure:
 
     def is_tied(self, fact: Equation) -> bool:
         """Whether a definition is a directive, a condition in the step's own row, or the step's result."""
-        if fact.statement is self.statement:
-            return True
+        if fact.statement is self.statement or fact.solved:
+            return fact.statement is self.statement
         return (
             fact.statement in self.statement.conditions or fact.statement.passage.kind is Placement.DIRECTIVE
         )
@@ -131,10 +135,29 @@ class Failure:
         """Whether the author tied each definition that is used to this step."""
         return all(map(self.is_tied, self.uses.values()))
 
+    @cached_property
+    def borrowed(self) -> list[Equation]:
+        """The document's own equations that it uses, and that the author did not tie to it."""
+        return [fact for fact in self.uses.values() if not (fact.is_standard or self.is_tied(fact))]
+
+    def reach(self, fact: Equation) -> Reach:
+        """How far an equation is from the step."""
+        return self.knowledge.reach(fact.statement, self.statement)
+
+    def repeats(self, mend: Mend) -> bool:
+        """Whether the step, once mended, is an equation that it uses, with nothing worked out."""
+        if isinstance(self.attempt, SortedAttempt):
+            return len(self.uses) == 1 and mend.undoes_the_step
+        written = ([side.tree for side in fact.statement.sides if side.tree] for fact in self.borrowed)
+        with suppress(Unreadable):
+            return any(mend.restates(map(self.attempt.lowering.formula, trees)) for trees in written)
+        return True
+
     def said(self, phrases: str) -> bool:
         """Whether the sentence of the display has one of some phrases, as whole words. `$` is the display."""
-        passage = self.statement.passage
-        return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", " ".join((*passage.lead, "$", *passage.trail))))
+        passage, remark = self.statement.passage, self.statement.chain.remark
+        sentence = " ".join((*passage.lead, *remark, "$", *passage.trail))
+        return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", sentence))
 
     def said_nearby(self, phrases: str) -> bool:
         """Whether the prose before the display, or before its neighbours, has one of some phrases."""

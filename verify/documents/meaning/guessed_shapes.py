@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from workings.derivations.formulas.latex.notation import ARROW, BOLD
+from workings.derivations.formulas.latex.notation import ARROW, BOLD, HAT
 from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
 
 MATRIX_OPERATIONS = frozenset({"transpose", "trace", "det", "norm"})
@@ -18,6 +18,11 @@ def is_capital(node: Node) -> bool:
 def is_marked(node: Node) -> bool:
     """Whether a symbol is bold or has an arrow."""
     return node.kind == "sym" and (BOLD in node.text or ARROW in base_of(node))
+
+
+def is_operator(node: Node) -> bool:
+    """Whether a symbol has a hat, or is a capital that is not bold, as a block of a matrix is."""
+    return node.kind == "sym" and not is_marked(node) and (is_capital(node) or HAT in base_of(node))
 
 
 def _terms(node: Node) -> Iterator[Node]:
@@ -42,8 +47,10 @@ def vectors_in(tree: Node) -> set[str]:
     return found
 
 
-def shapes_of(trees: Sequence[Node], vector_letters: set[str]) -> tuple[set[Node], set[Node], set[Node]]:
-    """The vectors, the matrices, and those of them that are never transposed."""
+def shapes_of(
+    trees: Sequence[Node], vector_letters: set[str], operators: bool
+) -> tuple[set[Node], set[Node], set[Node]]:
+    """The vectors, the matrices, and those of them that are never transposed. Operators are matrices."""
     nodes = [node for tree in trees for node in nodes_of(tree)]
     scalars = {node.args[0] for node in nodes if node.kind == "apply"}
     for node in nodes:
@@ -56,6 +63,8 @@ def shapes_of(trees: Sequence[Node], vector_letters: set[str]) -> tuple[set[Node
         )
     letters = vector_letters.union(*map(vectors_in, trees))
     symbols = {node for node in nodes if node.kind == "sym"} - scalars
+    if operators:
+        return set(), set(filter(is_operator, symbols)), set()
     vectors = {
         node for node in symbols if base_of(node) in letters or (is_marked(node) and not is_capital(node))
     }

@@ -92,7 +92,9 @@ class Interpretation:
 
     def of_kind(self, *kinds: str) -> list[Node]:
         """The nodes of some kinds."""
-        return [] if self.kinds.isdisjoint(kinds) else [node for node in self._nodes if node.kind in kinds]
+        if self.kinds.isdisjoint(kinds):
+            return []
+        return [node for node in self._nodes if (node.text if node.kind == "fn" else node.kind) in kinds]
 
     def in_family(self, node: Node) -> bool:
         """Whether a symbol is a term of a sequence."""

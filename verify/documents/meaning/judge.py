@@ -21,13 +21,13 @@ from workings.verify.documents.meaning.alarms import (
 )
 from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.consequences import masses, solved_equations
-from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
 from workings.verify.documents.meaning.failures import COMPUTING, Blame, Failure, Position
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
-from workings.verify.documents.meaning.knowledge import Knowledge, is_name
+from workings.verify.documents.meaning.knowledge import Knowledge, can_be_set, is_name
 from workings.verify.documents.source.passages import Placement
 
 
@@ -61,7 +61,10 @@ class ChainStep:
             return None
         left = here.sides[0].tree
         same = (
-            left is not None and left.free and before.sides[0].tree is left and set(before.relations) == {"="}
+            left is not None
+            and can_be_set(left)
+            and before.sides[0].tree is left
+            and set(before.relations) == {"="}
         )
         rows = here.chain.link in (Junction.ROW, Junction.IMPLIES) and not (
             here.conditions or before.conditions

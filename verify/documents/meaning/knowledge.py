@@ -1,10 +1,13 @@
 """What a document says around a step: definitions, other equations and ranges."""
 
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from contextlib import suppress
+from enum import IntEnum, auto
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -19,15 +22,19 @@ from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.meaning.glossary import Glossary
 from workings.verify.documents.meaning.guessed_shapes import vectors_in
+from workings.verify.documents.meaning.isolation import isolated
 from workings.verify.documents.meaning.stated_ranges import IN_WORDS, StatedRange, bounds_of
 from workings.verify.documents.source.passages import CITES, Passage, Placement
 
 RECENT = 3  # definitions of one name that are kept in view
+SOLVED = 4  # equations before a step that are solved for its unknowns
+LARGEST_SOLVED = 120  # nodes
 REACH = 40  # statements that are searched for an equation or a condition
 _POINTING_BACK = frozenset({"where", "with", "for", "since", "because", "here", "when", "if", "and"})
+_FIXED = re.compile(r"(bold [01I]|double [A-Z1])(_|$)")
 _INDEX_LETTERS = frozenset("ijklmnt")
 
-# Densities that authors use without defining them. A document's own definition comes first.
+# What authors use without defining it. A document's own definition comes first.
 _STANDARD = r"""
 \mathcal{N}(x; m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
 \mathcal{N}(x | m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
@@ -38,7 +45,9 @@ _STANDARD = r"""
 \mathrm{Exp}(x; r) = r e^{-r x} \\
 \mathrm{Bin}(k; n, p) = \binom{n}{k} p^k \cdot (1-p)^{n-k} \\
 \mathrm{Poiss}(k; r) = \frac{r^k e^{-r}}{k!} \\
-\mathrm{Poisson}(k; r) = \frac{r^k e^{-r}}{k!}
+\mathrm{Poisson}(k; r) = \frac{r^k e^{-r}}{k!} \\
+\delta_{ij} = \max(0, 1 - |i - j|) \\
+H_n = \sum_{k=1}^n \frac{1}{k}
 """
 
 
@@ -49,6 +58,22 @@ class Equation(NamedTuple):
     value: Node
     statement: Assertion
     partial: bool = False  # it holds on a part of the range only, as one case of several does
+    solved: bool = False  # the author did not write it with `name` alone on one side
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether it is common knowledge, and stands nowhere in the document."""
+        return self.statement.passage.topic < 0
+
+
+class Reach(IntEnum):
+    """How far a statement is from a step."""
+
+    LOCAL = auto()
+    CITED = auto()
+    TOPIC = auto()
+    CHAPTER = auto()
+    FAR = auto()
 
 
 def is_name(node: Node) -> bool:
@@ -82,21 +107,49 @@ def _facts(statement: Assertion) -> Iterator[Equation]:
         end = start + len(list(run))
         sides, start = trees[start : end + 1], end
         for place, name in enumerate(sides if equal else ()):
-            if name is None or not name.free or (place and not is_name(name)):
+            if name is None or not can_be_set(name) or (place and not is_name(name)):
                 continue
             values = [value for value in reversed(sides) if value is not None and value is not name][:RECENT]
             for value in values:
-                for case in value.args[::2] if value.kind == "cases" else (value,):
-                    partial = case is not value or bool(statement.conditions) or statement.passage.topic < 0
-                    yield from (fact._replace(partial=partial) for fact in _solved(name, case, statement))
+                turned = sides.index(value) < place and "≔" not in statement.relations
+                yield from (fact._replace(solved=turned) for fact in _by_cases(name, value, statement))
 
 
-def _solved(name: Node, value: Node, statement: Assertion) -> Iterator[Equation]:
-    if name.kind == "sym" and (name.text in value.free or is_mark(name)):
-        return
-    yield Equation(name, value, statement)
-    if name.kind == "pow" and name.args[1] == TWO and name.args[0].kind == "sym":
-        yield from _solved(name.args[0], function("sqrt", value), statement)
+def can_be_set(name: Node) -> bool:
+    """Whether something is an unknown. A d, a set of numbers, and a bold 0, 1 or I are none."""
+    return bool(name.free) and not (name.kind == "sym" and (is_mark(name) or _FIXED.match(name.text)))
+
+
+def _by_cases(name: Node, value: Node, statement: Assertion) -> Iterator[Equation]:
+    for case in value.args[::2] if value.kind == "cases" else (value,):
+        if name.kind == "sym" and name.text in case.free:
+            continue
+        is_density = statement.passage.topic < 0 and name.kind == "apply"
+        partial = case is not value or any(map(_narrows, statement.conditions)) or is_density
+        yield Equation(name, case, statement, partial)
+        if name.kind == "pow" and name.args[1] == TWO and name.args[0].kind == "sym":
+            yield from _by_cases(name.args[0], function("sqrt", case), statement)
+
+
+def _narrows(condition: Assertion) -> bool:
+    """Whether a remark beside an equation may keep it to a part of a range. A set of indices does not."""
+    opens = [piece.text for piece in condition.sides[-1].pieces[:1]]
+    return condition.relations != ["∈"] or opens in (["["], ["("])
+
+
+def _solutions(statement: Assertion) -> list[Equation]:
+    """A chain's ends, or its last two sides, solved for each unknown."""
+    trees = [side.tree for side in statement.sides]
+    if not statement.relations or set(statement.relations) - {"=", "≔"} or statement.chain.doubtful:
+        return []
+    found: dict[Node, Node] = {}
+    for left in dict.fromkeys([trees[-2], trees[0]]):
+        if left and trees[-1] and left.size + trees[-1].size <= LARGEST_SOLVED:
+            with suppress(Unreadable):
+                found |= isolated(left, trees[-1])
+    return [
+        Equation(name, value, statement, solved=True) for name, value in found.items() if can_be_set(name)
+    ]
 
 
 @cache
@@ -105,6 +158,11 @@ def _standard() -> dict[object, list[Equation]]:
     passage = Passage(Placement.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
     facts = (fact for statement in assertions_of([passage], []) for fact in _facts(statement))
     return {_pattern(fact.name): [fact] for fact in facts}
+
+
+def by_convention(name: Node, value: Node) -> Equation:
+    """An equation that no document needs to state."""
+    return next(iter(_standard().values()))[0]._replace(name=name, value=value, partial=False)
 
 
 class Knowledge:
@@ -120,7 +178,10 @@ class Knowledge:
         self._first_seen: dict[str, int] = {}
         self._directives = [other for other in self.statements if other.passage.kind is Placement.DIRECTIVE]
         self._cited: dict[int, list[Assertion]] = {}
-        self._constrained: set[str] = set()
+        self._first_letter: dict[str, int] = {}
+        self._solutions = cache(_solutions)
+        self._solved_near = lru_cache(maxsize=4)(self._solve_near)
+        self._equated: dict[str, set[frozenset[str]]] = defaultdict(set)
         self.reuses_pi = False  # as the name of something else
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
@@ -137,12 +198,7 @@ class Knowledge:
     def _learn(self, statement: Assertion) -> None:
         directed = statement.passage.kind is Placement.DIRECTIVE
         for fact in _facts(statement):
-            index = self._directed if directed else self._facts
-            index[fact.name].append(fact)
-            if not fact.value.free or fact.name.kind == "sym":
-                self._constrained |= fact.name.free
-            if _pattern(fact.name) and _parameters(fact.name, fact.value):
-                index[_pattern(fact.name)].append(fact)
+            self._index(fact, self._directed if directed else self._facts)
         if statement.sides[0].tree is PI and not {"≈", "<", ">"} & set(statement.relations):
             self.reuses_pi |= any(side.tree is None or side.tree.free for side in statement.sides[1:2])
         for bound in bounds_of(statement):
@@ -154,21 +210,52 @@ class Knowledge:
                 self.random.add(base_of(tree))
             if "transpose" in tree.kinds:
                 self.vectors.setdefault(statement.passage.topic, set()).update(vectors_in(tree))
+            for name in tree.free:
+                self._first_letter.setdefault(name.partition("_")[0], self._order[statement])
             introduces = tree.size <= 3 and tree.kind not in ("apply", "fn")
             for name in tree.free if introduces or statement.passage.kind is Placement.DISPLAY else ():
                 self._first_seen[name] = -1 if introduces else self._first_seen.get(name, statement.place)
+
+    def _index(self, fact: Equation, index: dict[object, list[Equation]]) -> None:
+        index[fact.name].append(fact)
+        for name in fact.name.free if fact.name.kind == "sym" or not fact.value.free else ():
+            self._equated[name].add(fact.value.free)
+        if _pattern(fact.name) and _parameters(fact.name, fact.value):
+            index[_pattern(fact.name)].append(fact)
 
     def is_stranger(self, name: str, at: Assertion) -> bool:
         """Whether a symbol is in no earlier display, and is nowhere spoken of or defined."""
         return self._first_seen.get(name, math.inf) >= at.place
 
+    def is_new(self, name: Node, at: Assertion) -> bool:
+        """Whether no formula has had a symbol's letter before, with any subscripts."""
+        order = self._order[at]
+        said_later = self.statements[order + 1 : order + 8]
+        return self._first_letter.get(name.text.partition("_")[0], order) >= order and not any(
+            name.text in side.tree.free
+            for other in said_later
+            if self.explains(other, at)
+            for side in other.sides
+            if side.tree
+        )
+
     def is_constant(self, name: Node) -> bool:
         """Whether the document never sets a name to two different numbers."""
         return len({fact.value for fact in self._facts.get(name, [])[:100] if not fact.value.free}) <= 1
 
+    def has_no_rival(self, fact: Equation, at: Assertion) -> bool:
+        """Whether a name gets no other formula before a statement, unless in the same display."""
+        others = self._facts.get(fact.name) or self._facts.get(_pattern(fact.name), [])
+        rivals = (it for it in others[: self._split(others, at)] if it.value != fact.value and not it.solved)
+        return all(it.statement.place == fact.statement.place for it in rivals)
+
     def is_constrained(self, name: str) -> bool:
         """Whether the document defines a name, or sets something that holds it to a number."""
-        return name in self._constrained
+        return name in self._equated
+
+    def is_determined(self, name: str, by: frozenset[str]) -> bool:
+        """Whether the document has an equation between a name and none but some others."""
+        return any(names <= by for names in self._equated.get(name, ()))
 
     def definitions(self, node: Node, at: Assertion) -> list[Equation]:
         """The values that `node` may have at a statement, the likeliest first."""
@@ -188,6 +275,17 @@ class Knowledge:
             found += [
                 fact._replace(name=node, value=node.with_args((fact.value, node.args[1]))) for fact in general
             ]
+        return found + self._solved_near(at).get(node, [])
+
+    def _solve_near(self, at: Assertion) -> dict[Node, list[Equation]]:
+        """What the cited equations and the nearest ones give when they are solved, by the unknown."""
+        near = [other for other in self.around(at) if self._solutions(other)][:SOLVED]
+        written = [side.tree for side in at.sides]
+        found = defaultdict(list)
+        for other in dict.fromkeys([*self.cited(at), *near]):
+            if [side.tree for side in other.sides] != written:
+                for fact in self._solutions(other):
+                    found[fact.name].append(fact)
         return found
 
     def _derivatives(self, node: Node, at: Assertion) -> list[Equation]:
@@ -235,6 +333,16 @@ class Knowledge:
         """Whether a statement is a directive, or stands in `at`'s display or the prose next to it."""
         before = other.display == at.display - 1 and other.passage.kind is Placement.INLINE
         return before or other.display == at.display or other.passage.kind is Placement.DIRECTIVE
+
+    def reach(self, other: Assertion, at: Assertion) -> Reach:
+        """How far a statement is from `at`. A standard definition is never far."""
+        if self.is_local(other, at) and other.passage.topic >= 0:
+            return Reach.LOCAL
+        if other in self.cited(at):
+            return Reach.CITED
+        if other.passage.topic in (at.passage.topic, -1):
+            return Reach.TOPIC
+        return Reach.CHAPTER if other.passage.chapter == at.passage.chapter else Reach.FAR
 
     def around(self, at: Assertion) -> list[Assertion]:
         """The statements that may bear on one, the nearest first."""
@@ -284,7 +392,8 @@ class Knowledge:
 
     def prose_near(self, at: Assertion) -> str:
         """The words that lead up to a statement and to those around it."""
-        return " . ".join(" ".join(other.passage.lead) for other in (at, *self.around(at)))
+        near = (at, *self.around(at))
+        return " . ".join(" ".join((*other.passage.lead, *other.chain.remark)) for other in near)
 
     def conditions(self, at: Assertion, prose: bool) -> list[Assertion]:
         """Where to look for inequalities: in the row, in directives and, if wanted, nearby."""

@@ -1,6 +1,7 @@
 """Which edits are tried on a step that fails, and in what order."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice, tee
@@ -13,10 +14,9 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.conversion import converted
-from workings.derivations.formulas.latex.tree import DOTS, INFINITY, nodes_of, swapped
+from workings.derivations.formulas.latex.tree import DOTS, INFINITY, Node, nodes_of, swapped
 from workings.derivations.formulas.work import Allowance
 from workings.verify.documents.meaning.attempts import Attempt
-from workings.verify.documents.meaning.expansions import Pair
 from workings.verify.documents.meaning.knowledge import Equation
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips import changes, fitting
@@ -28,6 +28,7 @@ MAX_EDITS, MAX_SORTED_EDITS = 600, 150
 SECONDS = 0.5  # of counted work in exact numbers and balls
 _MOST_LETTERS = 14
 _SMALL = 6  # nodes in a part that may be exchanged whole
+_UNAWARES = (Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.ORDER, Slip.POWER_OF_TEN)
 _IN_DEFINITIONS = (changes.signs, changes.whole_numbers)
 
 
@@ -43,6 +44,23 @@ class Mend(NamedTuple):
     def undoes_the_step(self) -> bool:
         """Whether the sides are the same afterwards. Nobody writes a step only to make a slip in it."""
         return _tidied(self.sides[0]) == _tidied(self.sides[1]) and self.edit.slip is not Slip.TERMWISE
+
+    @property
+    def is_of_the_pen(self) -> bool:
+        """Whether it adds, drops or renames nothing. A variant or an unwritten fact mostly does."""
+        edit = self.edit
+        if isinstance(edit.around, terms.Entry) or edit.new == 0:
+            return False
+        return edit.slip in _UNAWARES or (edit.slip is Slip.LOST_FACTOR and edit.new.is_number)
+
+    def restates(self, sides: Iterable[Expr]) -> bool:
+        """Whether the step, once mended, has the letters of some other sides just as they have."""
+        theirs = [_spelling(side) for side in sides]
+        return all(_spelling(side) in theirs for side in self.sides)
+
+
+def _spelling(formula: Basic) -> Counter[Basic]:
+    return Counter(part for part in preorder_traversal(formula) if part.is_Symbol)
 
 
 @lru_cache(maxsize=4096)
@@ -61,7 +79,7 @@ def _mend(attempt: Attempt, side: int, edit: Edit) -> Mend:
     return Mend(edit, side, (left, edit.formula) if side else (edit.formula, right))
 
 
-def _letters(trees: Pair) -> list[Expr]:
+def _letters(trees: Iterable[Node]) -> list[Expr]:
     """The letters and numbers of a step, which an edit may write for one another."""
     nodes = [node for tree in trees for node in nodes_of(tree)]
     heads = {node.args[0] for node in nodes if node.kind == "apply"}
@@ -76,7 +94,7 @@ def _candidates(attempt: Attempt, blamed: int | None) -> Iterator[Mend]:
     if isinstance(attempt, SortedAttempt):
         yield from _among_sorts(attempt, blamed)
         return
-    sides, letters = attempt.goal.statement.args, _letters(attempt.written)
+    sides, letters = attempt.goal.statement.args, _letters((*attempt.written, *attempt.trees))
     order = (0, 1) if blamed == 0 else (1, 0)
     first, ratio = order[0], _ratio(attempt, order[0])
     yield from (_mend(attempt, first, edit) for edit in fitting.powers_of_ten(sides[first], ratio))

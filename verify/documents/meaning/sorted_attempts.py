@@ -8,9 +8,9 @@ import numpy as np
 from sympy import Basic, S
 
 from workings.derivations.errors import InputError, Unreadable, Unsolved
-from workings.derivations.formulas import sorts
+from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.context import Condition, Context, Tendency
-from workings.derivations.formulas.declarations import Declaration, context_of
+from workings.derivations.formulas.declarations import Declaration, Declared, context_of
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.notation import ORDERS
@@ -30,17 +30,19 @@ from workings.derivations.matrices.shapes import ShapeError
 from workings.verify.claims import Settings
 from workings.verify.documents.meaning.attempts import Attempt, Compared
 from workings.verify.documents.meaning.comparison import Comparison, Status
-from workings.verify.documents.meaning.expansions import Pair
+from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.guessed_shapes import is_marked
 from workings.verify.documents.meaning.interpretation import WHOLE_LETTERS
 from workings.verify.documents.meaning.knowledge import is_name
-from workings.verify.evidence import Evidence, Gap, Proof, Survey
+from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
 from workings.verify.goal import Goal
 from workings.verify.sorted_claims import SortedStatement
 from workings.verify.witness.draws import Draws, Spread
-from workings.verify.witness.trying import compared
+from workings.verify.witness.trying import compared, relation_in
 
 GROWING = "the letter of its remainder as tending to ∞"
 LARGEST = 150  # nodes of both sides, as matrices are written out in exact numbers
+LARGEST_EDITED = 100_000  # nodes once they are, beyond which no edit is tried
 # An edit or a guess may leave nonsense, which SymPy refuses in its own ways.
 _REFUSALS = (Unsolved, InputError, TypeError, ValueError, AttributeError)
 
@@ -58,10 +60,23 @@ class SortedAttempt(Attempt):
             raise Unreadable(
                 "its sentence does not declare the ranges that its integral, limit or optimum needs"
             )
+        if not self.site.scope.complete and {"sum", "infinity", "subscript"} <= self.meaning.kinds:
+            raise Unreadable("an endless sum of unknown terms has no value")
+        if any("_" in name for name in self.meaning.depends):
+            raise Unreadable("a derivative of a matrix with a subscript is not computed")
         left, right = map(_formula, self.trees)
         statement = relation_of(left, self.site.relation, right)
+        declared = self.site.scope.declarations
         try:
-            return typed([statement], context_of(self._declarations(), [statement]))
+            return self._typed_by(declared, statement)
+        except Unreadable:
+            if not self.misfit or self.site.scope.complete or not declared:
+                raise
+        return self._typed_by([], statement)  # a declaration may have been meant for another formula
+
+    def _typed_by(self, declared: list[Declaration], statement: Basic) -> Typed:
+        try:
+            return typed([statement], context_of([*declared, *self._assumed()], [statement]))
         except InputError as error:
             self.misfit = str(error) if isinstance(error, ShapeError) else ""
             raise Unreadable(str(error)) from None
@@ -82,8 +97,11 @@ class SortedAttempt(Attempt):
         end, side = (S.Infinity, "+-") if grows else (S.Zero, "+")
         return Tendency(converted(letter), end, side, "custom")
 
-    def _declarations(self) -> Iterator[Declaration]:
-        yield from self.site.scope.declarations
+    def _assumed(self) -> Iterator[Declaration]:
+        parts = (node.args[0] for node in self.meaning.of_kind("re", "im", "arg"))
+        known = {it.name for it in self.site.scope.declarations if isinstance(it, Declared)}
+        names = dict.fromkeys(converted(part) for part in parts if part.kind == "sym" and not is_marked(part))
+        yield from (Declared(name, sorts.Scalar(complex=True)) for name in names if name not in known)
         if self.tendency:
             yield self.tendency
         if self.premise:
@@ -98,12 +116,19 @@ class SortedAttempt(Attempt):
     @cached_property
     def question(self) -> SortedStatement:
         """The step as a claim."""
-        return SortedStatement(self.goal.statement, self.goal.context, self._typed.inferred, proves=False)
+        statement, context = self.goal.statement, self.goal.context
+        return SortedStatement(statement, context, self._typed.inferred, proves=False, thorough=False)
 
     @cached_property
     def evidence(self) -> Evidence:
         """What the engine found."""
         return self._examined(self.question)
+
+    def simplest_evidence(self) -> Evidence:
+        """The same, with a witness that is fit to be shown."""
+        if not isinstance(self.evidence, Counterexample):
+            return self.evidence
+        return self._examined(replace(self.question, thorough=True))
 
     def _examined(self, question: SortedStatement) -> Evidence:
         try:
@@ -119,6 +144,8 @@ class SortedAttempt(Attempt):
         status = Status.HOLDS if isinstance(self.evidence, Survey | Proof) else Status.FAILS
         if status is Status.HOLDS and any(it.partial and it.value == ZERO for it in self.uses.values()):
             status = Status.VACUOUS  # the case that is 0 wipes out a product
+        if status is Status.HOLDS and ZERO not in self.trees and self.question.is_all_zero:
+            status = Status.VACUOUS
         if status is Status.HOLDS and GROWING in self.reading.taken and self._remainder_swallows_all():
             status = Status.NO_VALUE
         nothing = np.full(1, np.nan)
@@ -191,13 +218,23 @@ class SortedAttempt(Attempt):
         )
 
     def _holds(self, statement: Basic, context: Context) -> bool:
-        return isinstance(self._examined(SortedStatement(statement, context, proves=False)), Survey | Proof)
+        return isinstance(
+            self._examined(SortedStatement(statement, context, proves=False, thorough=False)), Survey | Proof
+        )
+
+    @cached_property
+    def _written_size(self) -> int:
+        assert self.question.failure
+        _, left, right = relation_in(self.question.failure.specimen, self.goal.statement)
+        return sum(map(terms.size, [*left, *right]))
 
     def passes(self, edited: Compared) -> bool:
         """Whether the step holds after an edit. Most edits already fail at the witness."""
         statement = with_args(self.goal.statement, [*edited, *self.goal.statement.args[2:]])
         try:
-            if (case := self.question.failure) and not ((found := compared(statement, case)) and found.holds):
+            if (case := self.question.failure) and self._written_size > LARGEST_EDITED:
+                return False
+            if case and not ((found := compared(statement, case)) and found.holds):
                 return False
         except _REFUSALS:
             return False
