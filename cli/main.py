@@ -1,8 +1,6 @@
 """The `workings` command: mounts the commands, and turns each way of ending into an exit status."""
 
-import atexit
 import codecs
-import gc
 import io
 import os
 import sys
@@ -13,6 +11,7 @@ import typer
 from workings.cli import checks, exports, formulas
 from workings.cli.options import TAKES_A_FORMULA, commands
 from workings.cli.output import note
+from workings.cli.tuning import tune
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.studies import STUDIES, study_module
 
@@ -52,13 +51,7 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 def main() -> None:
     """Run the command line. The status is 0 if nothing is wrong, 1 if a check fails, 2 for bad input."""
-    # Imports make many objects and little garbage, so frequent collections, and the last one, are wasted.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
-    # SymPy remembers only its last 1,000 results, which one derivation outruns.
-    os.environ.setdefault("SYMPY_CACHE_SIZE", "50000")
-    # OpenBLAS's idle threads would spin for 0.1 s after each call, on cores that the workers need.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    tune()
     codecs.register_error("spell-out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

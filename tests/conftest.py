@@ -1,0 +1,3 @@
+from workings.cli.tuning import tune
+
+tune()
