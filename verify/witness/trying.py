@@ -213,7 +213,8 @@ class Trying:
 
     def _size(self, symbol: Any, step: int) -> Basic:
         sort = sorts.value_sort(self.context.sorts.get(symbol.name))
-        assert isinstance(sort, sorts.Scalar)
+        if not isinstance(sort, sorts.Scalar):
+            raise Unreadable(f"{symbol.name} is a size, and a matrix besides")
         return S(int(min(max(2, math.ceil(max(sort.low, 0))) + step, sort.high)))
 
     def cases(self) -> Iterator[Example]:

@@ -31,6 +31,7 @@ from workings.derivations.formulas.latex.tree import (
     ZERO,
     Node,
     base_of,
+    has_unknown_notation,
     mul,
     neg,
     nodes_of,
@@ -636,8 +637,10 @@ def product_of_vectors(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ H = x^2 + p^2 - i(xp - px) = x^2 + p^2 + 1 \]")
 def operators(f: Failure) -> bool:
     """Its letters may not commute: they are called operators, or it keeps AB and BA apart."""
+    if commutators(f.attempt.written):
+        return not f.attempt.all_declared
     if isinstance(f.attempt, SortedAttempt):
-        return bool(commutators(f.attempt.written)) and not f.uses
+        return False
     hatted = [
         [node for node in nodes_of(side) if node.kind == "sym" and HAT in node.text]
         for side in (f.left, f.right)
@@ -645,7 +648,7 @@ def operators(f: Failure) -> bool:
     called = any("operator" in f.knowledge.glossary.qualities(name, f.statement) for name in f.meaning.free)
     if (
         called
-        or ("conjugate" in f.meaning.kinds and (hatted[0] or commutators(f.attempt.written)))
+        or (hatted[0] and "conjugate" in f.meaning.kinds)
         or f.said_nearby("grassmann|anti ?commut\\w+")
     ):
         return True
@@ -675,6 +678,17 @@ def operator_as_a_letter(f: Failure) -> bool:
     products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
     ahead = (part.args[0] if part.kind == "pow" else part for parts in products for part in parts)
     return bool(f.borrowed) and any(part.text in ("δ", "Δ") for part in ahead)
+
+
+@rule(Role.EXCUSE, r"\[ y = 2 \sup_t (a + t) + b = b + \sup_t (t + a) + \sup_t (a - t) \]")
+def unknown_notation(f: Failure) -> bool:
+    """It has notation that was not understood, and that may obey laws of its own."""
+    left, right = (set(filter(_is_unknown_notation, nodes_of(tree))) for tree in f.attempt.trees)
+    return left != right or (bool(left) and not f.mended_by(_is_unaware))
+
+
+def _is_unknown_notation(node: Node) -> bool:
+    return node.kind in ("sym", "apply") and has_unknown_notation(node.args[0] if node.args else node)
 
 
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")

@@ -35,7 +35,7 @@ from workings.verify.documents.meaning.comparison import (
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.expansions import Expansion
 from workings.verify.documents.meaning.glossary import Scope
-from workings.verify.documents.meaning.guessed_shapes import shapes_of
+from workings.verify.documents.meaning.guessed_shapes import needs_oblongs, shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
@@ -219,12 +219,8 @@ class Attempt:
     def result(self) -> Comparison:
         """The comparison that decides."""
         found = self._among_scalars()
-        restated = self.trees[0] == self.trees[1]
-        if (
-            found.holds
-            and self.meaning.matrices
-            and not (restated or self._among_matrices(self.goal.statement.args))
-        ):
+        in_doubt = found.holds and self.meaning.matrices and self.trees[0] != self.trees[1]
+        if in_doubt and (needs_oblongs(self.trees) or not self._among_matrices(self.goal.statement.args)):
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
         if self.has_operators:  # among numbers, every commutator is 0
             return found

@@ -19,7 +19,7 @@ from workings.verify.documents.meaning.knowledge import (
     can_be_set,
     is_name,
 )
-from workings.verify.documents.meaning.usual_values import usual_values
+from workings.verify.documents.meaning.usual_values import commutators, usual_values
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions
@@ -76,7 +76,7 @@ def expansions(written: Pair, knowledge: Knowledge, at: Assertion) -> Iterator[E
     """Each way, the most sparing first. None is a way too. Each is followed by what needs no stating."""
     for way in _ways(written, knowledge, at):
         yield way
-        usual = usual_values(way.trees)
+        usual = usual_values(way.trees) | commutators(written)  # in a definition, [A, B] may be blocks
         if laws := {name: by_convention(name, value) for name, value in usual.items()}:
             yield Expansion(*substituted(written, laws | way.uses), way.shared)
 

@@ -25,6 +25,7 @@ from workings.verify.documents.meaning.expansions import (
     may_cancel,
     substituted,
 )
+from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
@@ -237,7 +238,9 @@ class Exploration:
         if kinds.isdisjoint(TYPED):
             if self._tried_as(Attempt, reading, written, way, premise):
                 return True
-            if [it.result.status for it in self.failed[tried:]] != [Status.HOLDS_FOR_SCALARS]:
+            statuses = {it.result.status for it in self.failed[tried:]}
+            untold = needs_oblongs(way.trees) and Status.FAILS not in statuses
+            if Status.HOLDS_FOR_SCALARS not in statuses and not untold:
                 return False
         if (not self._sorted_left) or reading.taken or (not way.uses and not premise and self.refutation):
             return False

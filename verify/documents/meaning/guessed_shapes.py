@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from workings.derivations.formulas.latex.notation import ARROW, BOLD, HAT
-from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
+from workings.derivations.formulas.latex.tree import ONE, Node, base_of, function, neg, nodes_of
 
 MATRIX_OPERATIONS = frozenset({"transpose", "trace", "det", "norm"})
 DIMENSION_LETTERS = frozenset("npkdmvND")
@@ -34,6 +34,16 @@ def _terms(node: Node) -> Iterator[Node]:
             yield from _terms(arg)
     elif node.kind in ("mul", "div", "sum"):
         yield from _terms(node.args[-1 if node.kind == "mul" else 0])
+
+
+def needs_oblongs(trees: Sequence[Node]) -> bool:
+    """Whether XᵀX or the like is inverted. For a square X, too much would cancel."""
+    nodes = (node for tree in trees if "transpose" in tree.kinds for node in nodes_of(tree))
+    inverted = (node.args[0] for node in nodes if node.kind == "pow" and node.args[1] == neg(ONE))
+    ends = ((part.args[0], part.args[-1]) for part in inverted if part.kind == "mul")
+    return any(
+        is_capital(a) and b == function("transpose", a) for pair in ends for a, b in (pair, pair[::-1])
+    )
 
 
 def vectors_in(tree: Node) -> set[str]:

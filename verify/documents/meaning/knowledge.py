@@ -17,7 +17,15 @@ from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.derivatives import MAX_ORDER
 from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
-from workings.derivations.formulas.latex.tree import PI, TWO, Node, base_of, function, symbol
+from workings.derivations.formulas.latex.tree import (
+    PI,
+    TWO,
+    Node,
+    base_of,
+    function,
+    has_unknown_notation,
+    symbol,
+)
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion, assertions_of
 from workings.verify.documents.meaning.glossary import Glossary
@@ -80,6 +88,8 @@ def is_name(node: Node) -> bool:
     """Whether a side names a quantity, as σ², f(x), E[X] and dy/dx do, and computes nothing."""
     if node.kind in ("pow", "deriv", "neg") or (node.kind == "fn" and node.text in ("ln", "abs")):
         return is_name(node.args[0]) and (node.kind != "pow" or node.args[1] == TWO)
+    if node.kind == "apply" and has_unknown_notation(node.args[0]):
+        return node.size <= 3  # a ket is a name, and an operator on a formula is not
     return node.kind in ("sym", "apply") or (node.kind in ("mean", "cov") and node.size <= 5)
 
 

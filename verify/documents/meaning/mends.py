@@ -17,8 +17,9 @@ from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.tree import DOTS, INFINITY, Node, nodes_of, swapped
 from workings.derivations.formulas.work import Allowance
 from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
 from workings.verify.documents.meaning.knowledge import Equation
-from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt, holds_in_inferred_shapes
 from workings.verify.slips import changes, fitting
 from workings.verify.slips.changes import SLIPS_OF_THE_PEN
 from workings.verify.slips.edits import Change, Edit, Slip, edit_at, edits, places_in
@@ -28,7 +29,7 @@ MAX_EDITS, MAX_SORTED_EDITS = 600, 150
 SECONDS = 0.5  # of counted work in exact numbers and balls
 _MOST_LETTERS = 14
 _SMALL = 6  # nodes in a part that may be exchanged whole
-_UNAWARES = (Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.ORDER, Slip.POWER_OF_TEN)
+_UNAWARES = (Slip.SIGN, Slip.NUMBER, Slip.ORDER, Slip.POWER_OF_TEN)
 _IN_DEFINITIONS = (changes.signs, changes.whole_numbers)
 
 
@@ -51,7 +52,11 @@ class Mend(NamedTuple):
         edit = self.edit
         if isinstance(edit.around, terms.Entry) or edit.new == 0:
             return False
-        return edit.slip in _UNAWARES or (edit.slip is Slip.LOST_FACTOR and edit.new.is_number)
+        if edit.slip is Slip.LOST_FACTOR:
+            return bool(edit.new.is_number)
+        if edit.slip is Slip.POWER:
+            return names_in(edit.old) == names_in(edit.new)
+        return edit.slip in _UNAWARES
 
     def restates(self, sides: Iterable[Expr]) -> bool:
         """Whether the step, once mended, has the letters of some other sides just as they have."""
@@ -234,13 +239,23 @@ class Mender:
         sides = (terms.mapped(left, {edit.around: terms.plus(*rest)}.get) for rest in rests if rest)
         return any(self.attempt.passes((side, right)) for side in sides)
 
+    def _holds(self, mend: Mend) -> bool:
+        attempt = self.attempt
+        if not attempt.passes(mend.sides):
+            return False
+        if isinstance(attempt, SortedAttempt) or not needs_oblongs(attempt.trees):
+            return True
+        unsized = {terms.Identity(S.One): terms.real("I")}.get
+        left, right = (terms.mapped(attempt.goal.context.expanded(side), unsized) for side in mend.sides)
+        return holds_in_inferred_shapes(left, right, attempt.site.seed)
+
     def _first(self, mends: Iterator[Mend]) -> Mend | None:
         with suppress(Unreadable):  # out of work, or at the limit on nesting
             for mend in islice(mends, MAX_EDITS):
                 if mend.sides not in self._passes:
                     if self._work.is_spent:
                         break
-                    self._passes[mend.sides] = self.attempt.passes(mend.sides)
+                    self._passes[mend.sides] = self._holds(mend)
                 if self._passes[mend.sides]:
                     return mend
         return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from sympy import Basic, S
+from sympy import Basic, Expr, S
 
 from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import sorts, terms
@@ -80,6 +80,8 @@ class SortedAttempt(Attempt):
         except InputError as error:
             self.misfit = str(error) if isinstance(error, ShapeError) else ""
             raise Unreadable(str(error)) from None
+        except _REFUSALS:
+            raise Unreadable("a sum or a derivative by an entry of a vector is not computed") from None
 
     @cached_property
     def tendency(self) -> Tendency | None:
@@ -239,6 +241,16 @@ class SortedAttempt(Attempt):
         except _REFUSALS:
             return False
         return self._holds(statement, self.goal.context)
+
+
+def holds_in_inferred_shapes(left: Expr, right: Expr, seed: int) -> bool:
+    """Whether two formulas agree in the shapes that their use shows."""
+    try:
+        (statement,), context, _ = typed([relation_of(left, "=", right)], Context())
+        evidence = SortedStatement(statement, context, proves=False, thorough=False).examine(Settings(seed))
+    except _REFUSALS:
+        return False
+    return isinstance(evidence, Survey | Proof)
 
 
 def remainder_in(trees: Pair) -> Node | None:

@@ -11,7 +11,7 @@ _ANGLED, _BARRED = "⟨⟩", "‖‖_"  # the start of the name of an inner prod
 
 def usual_values(trees: Sequence[Node]) -> dict[Node, Node]:
     """The parts of some trees that have such a meaning, each with it."""
-    return laws_in(trees) | commutators(trees) | _inner_products(trees) | _set_sizes(trees)
+    return laws_in(trees) | _inner_products(trees) | _set_sizes(trees)
 
 
 def _of_kind(kind: str, trees: Sequence[Node]) -> list[Node]:
