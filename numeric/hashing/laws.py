@@ -1,17 +1,23 @@
 """The derived laws of the weights in numbers: exact, and in the paper's normal approximation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from math import floor, sqrt
+from typing import Any, TypeVar
 
 from scipy.special import ndtr, ndtri
 
-from workings.derivations import InputError
+from workings.derivations import InputError, Law
 from workings.derivations.hashing import weights
 from workings.derivations.hashing.premises import BASIS
 from workings.numeric import NumericForm, Total, number, numeric_form, sum_of_copies
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.sums.mixture import Mixture
+
+T = TypeVar("T")
+
+_received: dict[Any, Law] = {}
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,21 @@ class Normal:
         return self.mean - sqrt(self.variance) * float(ndtri(rate))
 
 
+def _derived(law: Callable[[bool], Law], wide: bool) -> Law:
+    return _received.get((law, wide)) or law(wide)
+
+
+def with_laws(job: Callable[..., T]) -> Callable[..., T]:
+    """The job with the usual laws of the weights, so that no worker that runs it derives them again."""
+    laws = {(law, True): law(True) for law in (weights.true_weight, weights.discs_weight)}
+    return partial(_receiving, laws, job)
+
+
+def _receiving(laws: dict[Any, Law], job: Callable[..., T], *arguments: Any) -> T:
+    _received.update(laws)
+    return job(*arguments)
+
+
 class Weights:
     """The laws of one point's weight, with the prior of σe normalised. They do not depend on n."""
 
@@ -41,7 +62,7 @@ class Weights:
     def true(self) -> NumericForm:
         """The weight of a model point, perhaps occluded, in its own disc."""
         law = weights.outlier_weight if self._setting.outliers else weights.true_weight
-        return numeric_form(law(self._wide), self._setting.values)
+        return numeric_form(_derived(law, self._wide), self._setting.values)
 
     @cached_property
     def false(self) -> NumericForm:
@@ -58,7 +79,7 @@ class Weights:
                 f"With σ = {setting.sigma:g} and an image of side {setting.size:g}, "
                 + (f"m is at most {most}" if most > BASIS else "even one disc is too large")
             )
-        return numeric_form(weights.discs_weight(self._wide), setting.values)
+        return numeric_form(_derived(weights.discs_weight, self._wide), setting.values)
 
     @cached_property
     def true_moments(self) -> Normal:

@@ -9,12 +9,19 @@ from workings.derivations.hashing.premises import PAPER, PRIOR, alpha, beta, s2,
 from workings.derivations.hashing.projection import affine_coordinates, spread
 from workings.numeric import Bounds, number
 from workings.numeric.hashing.curves import roc
-from workings.numeric.hashing.laws import false_normal, false_total, true_normal, true_total, weights_of
+from workings.numeric.hashing.laws import (
+    false_normal,
+    false_total,
+    true_normal,
+    true_total,
+    weights_of,
+    with_laws,
+)
 from workings.numeric.hashing.setting import Setting
 from workings.numeric.hashing.trials import FITTED_POINTS
 from workings.verify import Claim, Kind, all_of
 from workings.verify.claims import About
-from workings.verify.hashing.bounded import at_most, simulated_share
+from workings.verify.hashing.bounded import Comparison, at_most, simulated_share
 from workings.verify.hashing.reading import CONCLUSION, SMALL, Claims
 
 _USUAL = Setting()
@@ -51,9 +58,13 @@ def _greatest_spread() -> Claim:
     )
 
 
+def _rate_at_most(sides: Comparison, *wording: str, **about: Unpack[About]) -> Claim:
+    return at_most(with_laws(sides), *wording, **about)
+
+
 def _false_alarms(rate: float, **about: Unpack[About]) -> Claim:
     """The true rate at the threshold that the normal approximation gives for `rate` is at most that."""
-    return at_most(
+    return _rate_at_most(
         lambda close: (false_total(_USUAL).sf(false_normal(_USUAL).isf(rate), close), rate),
         "the true rate is {}, and the predicted one {}",
         **about,
@@ -65,7 +76,7 @@ def _detection(rate: float, **about: Unpack[About]) -> Claim:
         level = false_normal(_USUAL).isf(rate)
         return true_normal(_USUAL).sf(level), true_total(_USUAL, False).sf(level, close)
 
-    return at_most(sides, "the predicted rate is {}, and the true one {}", **about)
+    return _rate_at_most(sides, "the predicted rate is {}, and the true one {}", **about)
 
 
 def _in_the_bulk(predicted_is_lower: bool, **about: Unpack[About]) -> Claim:
@@ -75,19 +86,19 @@ def _in_the_bulk(predicted_is_lower: bool, **about: Unpack[About]) -> Claim:
         return (predicted, exact) if predicted_is_lower else (exact, predicted)
 
     names = ("predicted", "true") if predicted_is_lower else ("true", "predicted")
-    return at_most(sides, f"the {names[0]} rate is {{}}, and the {names[1]} one {{}}", **about)
+    return _rate_at_most(sides, f"the {names[0]} rate is {{}}, and the {names[1]} one {{}}", **about)
 
 
 def _single_point(most: float, **about: Unpack[About]) -> Claim:
     laws = weights_of(_ONE)
-    return at_most(
+    return _rate_at_most(
         lambda _: (float(laws.false.sf(laws.true.isf(0.78))), most), "Pf is {}, which is above {}", **about
     )
 
 
 def _crowded(gap: float, **about: Unpack[About]) -> Claim:
     setting, level = replace(_ONE, n=1003), 0.01
-    return at_most(
+    return _rate_at_most(
         lambda _: (true_normal(setting).sf(level), false_normal(setting).sf(level) + gap),
         "Pd is {}, which is above {}",
         **about,
@@ -102,12 +113,12 @@ def _against_uniform(setting: Setting, detection: float, **about: Unpack[About])
         level = true_total(setting, False).isf(detection, 0.1).value
         return false_total(setting).sf(level, close), uniform.false_alarm
 
-    return at_most(sides, "Pf is {} in the Gaussian model, and {} in the uniform one", **about)
+    return _rate_at_most(sides, "Pf is {} in the Gaussian model, and {} in the uniform one", **about)
 
 
 def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
     return simulated_share(
-        lambda each: each.weight() > false_normal(_USUAL).isf(1e-4),
+        with_laws(lambda each: each.weight() > false_normal(_USUAL).isf(1e-4)),
         _USUAL,
         12_000,
         lambda: (0, most),
@@ -116,7 +127,7 @@ def _real_false_alarms(most: float, **about: Unpack[About]) -> Claim:
 
 
 def _high_threshold(most: float, **about: Unpack[About]) -> Claim:
-    return at_most(
+    return _rate_at_most(
         lambda close: (1 - true_total(_USUAL, False).sf(_HIGH, close).value, most),
         "their rate is {}, and not {}",
         **about,
@@ -133,7 +144,7 @@ CLAIMS: Claims = {
         note="They become certain. False positives are meant",
         kind=Kind.WORDING,
     ).erratum(
-        at_most(
+        _rate_at_most(
             lambda close: (false_total(_USUAL).sf(_HIGH, close), 0), title="There are no false positives"
         ),
         SMALL,
@@ -141,8 +152,8 @@ CLAIMS: Claims = {
     ),
     "roc.low-threshold": lambda: all_of(
         {
-            "detection": at_most(lambda close: (1 - 1e-12, true_total(_USUAL, False).sf(-1e-9, close))),
-            "false alarms": at_most(lambda close: (1 - 1e-12, false_total(_USUAL).sf(-1e-9, close))),
+            "detection": _rate_at_most(lambda close: (1 - 1e-12, true_total(_USUAL, False).sf(-1e-9, close))),
+            "false alarms": _rate_at_most(lambda close: (1 - 1e-12, false_total(_USUAL).sf(-1e-9, close))),
         },
         title="At a low enough threshold, detection and false alarms are both certain",
         source="Section 10",
