@@ -54,7 +54,7 @@ def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
         if row[0].text.startswith(INTERLUDE):
             cutter.interlude(row)
         else:
-            cutter.row(row)
+            cutter.row(_with_implications(row))
     for chain, following in reversed(list(pairwise(cutter.chains))):
         ranged = len(following.relations) == 1 and following.relations[0].text in "<>≤≥∈"
         if ranged and not chain.relations and 0 < len(chain.sides[0]) < 6:  # a, b > 0
@@ -74,6 +74,22 @@ def chains_of(pieces: list[Glyph], one_formula: bool = False) -> list[Chain]:
                 [chain.relations[0]._replace(text="≥")],
             )  # j = 1, …, n
     return [chain for chain in cutter.chains if chain.sides != [[]]]
+
+
+def _with_implications(row: list[Glyph]) -> list[Glyph]:
+    """A → that is set apart between two equations, or opens a row with one, means ⇒."""
+    depth, signs = 0, []
+    for place, piece in enumerate(row):
+        depth += (piece.text in CLOSER) - (piece.text in CLOSERS)
+        if depth == 0 and (piece.text in ("=", "→", ",") or piece.text[0] == NOTE):
+            signs.append(place)
+    opens = bool(signs) and all(piece.text in LAYOUT for piece in row[: signs[0]])
+    texts, row = ["=" * opens, *(row[place].text for place in signs), ""], list(row)
+    for count, place in enumerate(signs):
+        spaced = opens or any(piece.text == "\\quad" for piece in row[place - 1 : place + 2])
+        if texts[count : count + 3] == ["=", "→", "="] and spaced:
+            row[place] = row[place]._replace(text="⇒")
+    return row
 
 
 def _names_another(chain: Chain, before: Chain) -> bool:

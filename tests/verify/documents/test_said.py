@@ -46,6 +46,19 @@ Putting \eqref{a} into \eqref{b}, \[ m = \frac{l k x # l k d}{h} \]"""
         r"\begin{align} z &= A x - L C x \\ z &= (A «-¦+» L C) x \end{align}",
         r"\[ \ln(1 + h) = h + O(h^«2¦3») \]",
         r"\[ \sinh t = t + \frac{t^3}{«6¦3»} + \cdots \]",
+        r"\[ 3x + 5 = 6 - 4x \quad \rightarrow \quad x = «¦-»1/7 \]",
+        r"\[ m g = k (x - d) + c v \] and so \[ v = \frac{m g «-¦+» k x + k d}{c} \]",
+        r"\[ S = e^a + e^b \] Its logarithm is \[ \ln S = a + \ln(1 + e^{«b - a¦a - b»}) \]",
+        r"\[ \log p(y|x) = \log p(x|y) + \log p(y) «-¦+» \log p(x) \]",
+        r"\[ s = H(X) - H(X|Y) = H(Y) «-¦+» H(Y|X) \]",
+        r"\[ s = 1 - P(X \ne Y) = «¦2» P(X = Y) + 1 - 1 \]",
+        r"\[ \|x + y\|^2 = \|x\|^2 + «2¦» \langle x, y \rangle + \|y\|^2 \]",
+        r"\[ s = 1 + 2 \sum_{k=2}^n \frac1k = 2 H_n «-¦+» 1 \]",
+        r"\[ s = \sum_{k=0}^\infty (a_k + b_k)^2 = \sum_{k=0}^\infty (a_k^2 + «2¦3» a_k b_k + b_k^2) \]",
+        r"\[ s = \int f(x) dx = \int «\frac{f(x)}{q(x)}¦f(x) q(x)» q(x) dx \]",
+        r"\[ w = \lim_{a \to 0} \frac{b}{a + b} = «1¦0» \]",
+        r"\[ s = \frac{e^u - 1}{e^u + 1} = \tanh(«u/2¦u») \]",
+        r"\[ M = Q A - c Q = Q (A «-¦+» c I) \]",
         r"so that $(k + 1)^2 - k^2 = 2k «+¦-» 1$ in all.",
         r"\[ \begin{pmatrix} 1 & a \\ 0 & 1 \end{pmatrix}^{-1}"
         r" = \begin{pmatrix} 1 & «-¦»a \\ 0 & 1 \end{pmatrix} \]",
@@ -65,6 +78,10 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ y = f(x) + 1 \ge f(2x) \]",
         r"\[ |x - 20| = 20 - x \]",
         r"From $k = 1$ on, \[ a_k = 2 b_k, \quad k = 1, \dots, n \]",
+        r"\[ |z| = \sqrt{\mathrm{Re}(z)^2 + \mathrm{Im}(z)} \]",
+        r"\[ X (X^T X)^{-1} X^T y = y \]",
+        r"\[ e^{-J} \hat H e^J = \hat H + [J, \hat H] \]",
+        r"\[ P(a, b) = P(b, a) \]",
         r"\[ \int_{-2}^2 \frac{dx}{x^3} = 0 \]",
     ],
 )
@@ -93,11 +110,34 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"by the convention $0^0 = 0$.",
         r"\[ R = (P + Q)^2 - P^2 - Q^2 = (P + Q)^2 - P - Q \]",
         r"\[ d = \int_a^{a'} dt + \int_b^{b'} dt = |a' - a| + |b' - b| \]",
+        r"so that $\omega \geq 63 \,\mathrm{rad/s} = 10 \,\mathrm{Hz}$.",
+        r"\begin{align} 0 &= -2 X^T (y - X b) \\ 0 &= X^T (y - X b) \end{align}",
+        r"\begin{align} \mathbf{0} &= 2 A x - 2 B u \\ \mathbf{0} &= A x - B u \end{align}",
+        r"\[ \begin{cases} ij = k, \quad ji = -k \\ jk = i, \quad kj = -i \end{cases} \]",
+        r"\[ D = \frac{w}{r} e^{-k r} + c \] A focused source has \[ D = \frac{w}{r} e^{k r} + c \]",
+        r"\[ p(x|y, z) p(y) = p(x|y) p(y) \]",
+        r"\begin{align} P^+ &= P^- - K C P^- \\ P^+ &= (I - K C) P^- \end{align}",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )
 def test_no_false_alarm(verdicts, text):
     assert "r" not in verdicts(text)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"p(a|b) p(b) = p(b|a) p(a)",
+        r"p(x) = \int p(x|z) p(z) dz",
+        r"p(y|x) = \frac{p(x|y) p(y)}{\sum_{y'} p(x|y') p(y')}",
+        r"I(X, Z; Y) = I(X; Y) + I(Z; Y|X)",
+        r"[\hat A, \hat B + \hat C] = [\hat A, \hat B] - [\hat C, \hat A]",
+        r"\sum_{j=1}^n \delta_{ij} a_j = a_i",
+        r"\sum_{v \in S} c = c |S|",
+    ],
+)
+def test_common_knowledge_needs_no_stating(verdicts, step):
+    assert verdicts(rf"\[ {step} \]") == "t"
 
 
 def test_a_near_miss_is_listed_after_the_alarms_with_its_fact_and_edit(check):

@@ -168,7 +168,7 @@ def _likeliest(exploration: Exploration) -> Iterator[Attempt]:
     # A reading that finds a constant or a special function, as i² = -1 does, leaves fewer unknowns.
     unknowns, kinds = set[str]().union(*closest.atoms), closest.meaning.kinds | {"pow", "mul"}
     others = [it for it in exploration.failed if it.reading.taken and not it.odd and not it.around]
-    known = (it for it in others if it.meaning.swaps or it.meaning.kinds - kinds)
+    known = (it for it in others if it.meaning.swaps or it.meaning.identities or it.meaning.kinds - kinds)
     yield from islice((it for it in known if set() < it.atoms[0] < unknowns), OTHER_READINGS)
 
 
@@ -243,7 +243,8 @@ def _is_in_force(fact: Equation, f: Failure) -> bool:
     if name.kind == "sym" and name.text in f.meaning.variables:
         return False
     if fact.solved or not is_name(name):
-        return reach <= Reach.TOPIC and f.size >= SMALLEST_FIRST
+        stated = fact.statement.checked or fact.is_standard  # in prose, it may be one case of several
+        return stated and reach <= Reach.TOPIC and f.size >= SMALLEST_FIRST
     if not fact.value.free:
         same = fact.statement.passage.topic == f.statement.passage.topic
         return same or reach is Reach.CITED or f.knowledge.is_constant(name)
@@ -317,7 +318,7 @@ def false_as_stated(f: Failure) -> Mend | bool | None:
     if f.attempt.works_something_out:
         introduced = f.right.free <= f.knowledge.glossary.letters(f.statement) | f.left.free
         return f.mender.first(bool) or (f.relation not in INEQUALITIES and (introduced or not f.odd))
-    if is_name(f.left) or (f.odd and not _should_cancel(f)):
+    if is_name(f.left) or (f.odd and not _should_cancel(f, 0)):
         return None
     return f.mender.first(f.substitutes_nothing) or f.relation not in INEQUALITIES
 
@@ -451,23 +452,28 @@ def wrong_value(f: Failure) -> bool:
     """What it works out is the same number whatever its letters are, and the other side is another."""
     if f.relation != "=" or f.uses or f.open_ended or f.right.free or not (f.odd and f.computes):
         return False
-    values = f.attempt.result.sides[0][f.attempt.result.differ]
-    fails = f.attempt.result.status is Status.FAILS and not isinstance(f.attempt, SortedAttempt)
-    return fails and bool(np.allclose(values, values[0], rtol=NUMERIC, atol=NUMERIC))
+    result = f.attempt.result
+    if isinstance(f.attempt, SortedAttempt) or f.attempt.reading.rivals:
+        return False
+    values = result.sides[0][result.draws.positive]
+    return result.status is Status.FAILS and bool(np.allclose(values, values[0], NUMERIC, NUMERIC))
 
 
 @rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
 def fails_to_cancel(f: Failure) -> Mend | None:
-    """A letter that stands several times on the left, and not on the right, cancels after one small edit."""
+    """A letter that stands several times on one side, and not on the other, cancels after one small edit."""
     if not f.odd or f.uses or f.attempt.premise or f.relation != "=" or (f.first and not f.computes):
         return None
-    return f.mender.first(f.substitutes_nothing, 0) if _should_cancel(f) else None
+    if _should_cancel(f, 1):
+        return f.mender.first(lambda mend: mend.is_of_the_pen and mend.side == 1, 1)
+    return f.mender.first(f.substitutes_nothing, 0) if _should_cancel(f, 0) else None
 
 
-def _should_cancel(f: Failure) -> bool:
-    left, right = f.attempt.atoms
-    counts = Counter(node.text.replace(terms.INVERSE, "") for node in f.left.walk() if node.kind == "sym")
-    return right <= left and all(counts[name] > 1 for name in left - right) and ZERO not in (f.left, f.right)
+def _should_cancel(f: Failure, side: int) -> bool:
+    more, fewer = f.attempt.atoms[side], f.attempt.atoms[1 - side]
+    letters = (node.text for node in f.attempt.written[side].walk() if node.kind == "sym")
+    counts = Counter(letter.replace(terms.INVERSE, "") for letter in letters)
+    return fewer <= more and all(counts[name] > 1 for name in more - fewer) and ZERO not in (f.left, f.right)
 
 
 def _has_plain_odd_letters(f: Failure) -> bool:
@@ -566,14 +572,17 @@ def unclear_extent(f: Failure) -> bool:
 
 @rule(Role.EXCUSE, r"\[ c = a h^2 + b h + k \] The second scheme has \[ c = a h^2 + 2 b h + k \]")
 def variant(f: Failure) -> bool:
-    """It may be a variant of an earlier equation, and no consequence of it."""
-    loose = any(fact.solved or not is_name(fact.name) or f.reach(fact) is Reach.FAR for fact in f.borrowed)
-    opens = f.first or is_name(f.left) or is_name(f.right)
+    """It may be a variant of an earlier equation, or rest on more than that."""
     settled = f.numbers or f.sandwiched or f.attempt.tests or f.attempt.premise
-    if settled or not (f.borrowed and (opens or loose)):
+    if settled or not f.borrowed:
+        return False
+    opens = f.first or is_name(f.left) or is_name(f.right)
+    if f.mend and f.mend.within and not opens:
         return False
     if not f.mended_by(lambda mend: mend.is_of_the_pen and not mend.within) or f.mend is None:
         return True
+    if not opens and all(is_name(it.name) and f.reach(it) < Reach.FAR for it in f.borrowed):
+        return False
     if f.repeats(f.mend):
         cites = any(f.reach(fact) is Reach.CITED for fact in f.borrowed) and not f.first
         return not (cites or f.said(_RECALLING))
@@ -702,9 +711,11 @@ def tensor_indices(f: Failure) -> bool:
 
 @rule(Role.EXCUSE, r"\[ r = \frac{2}{0.002} = 30\,\mathrm{dB} \]")
 def change_of_scale(f: Failure) -> bool:
-    """It goes over to decibels or to degrees, which is no multiplication."""
+    """It goes over to decibels, to degrees or to hertz, which is no plain change of unit."""
     left, right = ({node.text for node in nodes_of(s) if node.kind == "unit"} for s in (f.left, f.right))
     if DECIBEL in left ^ right and "ln" not in f.meaning.kinds:
+        return True
+    if "rad" in left ^ right and any(unit.endswith("Hz") for unit in left ^ right):
         return True
     return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
 

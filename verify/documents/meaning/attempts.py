@@ -219,11 +219,14 @@ class Attempt:
     def result(self) -> Comparison:
         """The comparison that decides."""
         found = self._among_scalars()
+        if self.has_operators:  # among numbers, every commutator is 0
+            holds = self._among_matrices(self.goal.statement.args)
+            return found._replace(
+                status=Status.HOLDS if holds else Status.NO_VALUE, agree=found.draws.positive
+            )
         in_doubt = found.holds and self.meaning.matrices and self.trees[0] != self.trees[1]
         if in_doubt and (needs_oblongs(self.trees) or not self._among_matrices(self.goal.statement.args)):
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
-        if self.has_operators:  # among numbers, every commutator is 0
-            return found
         if found.holds and self._has_no_value():
             return found._replace(status=Status.NO_VALUE)
         if found.holds and self._turns_far_away():

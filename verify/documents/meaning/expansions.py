@@ -140,7 +140,7 @@ class _Search:
         return any(
             side.kind == "sym" and self.knowledge.is_new(side, self.at) and not self._definitions(side)
             for side, other in (self.written, self.written[::-1])
-            if side.text not in other.free
+            if all(_letter(node) != _letter(side) for node in nodes_of(other) if node.kind == "sym")
         )
 
     def best_first(self) -> Iterator[Expansion]:

@@ -29,6 +29,7 @@ from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
+from workings.verify.documents.meaning.usual_values import commutators
 
 MAX_ALTERNATIVES = 12  # single departures from the usual reading
 NUMERIC_RELATIONS = "=≈<>≤≥"
@@ -244,7 +245,7 @@ class Exploration:
                 return False
         if (not self._sorted_left) or reading.taken or (not way.uses and not premise and self.refutation):
             return False
-        if not (premise or may_cancel(way.trees)):
+        if not (premise or may_cancel(way.trees)) or commutators(written):
             return False
         self._sorted_left -= 1
         return self._tried_as(SortedAttempt, reading, written, way, premise)

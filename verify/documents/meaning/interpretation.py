@@ -30,6 +30,7 @@ from workings.verify.documents.meaning.guessed_shapes import (
 )
 
 INDEPENDENT = "the random variables as independent"
+IDENTITY = "I as the identity matrix"
 EXPECTATION = "an expectation"
 WHOLE_LETTERS = frozenset("ijklmnNK")
 _WHOLE_RANGES = {
@@ -147,7 +148,9 @@ class Interpretation:
     def _linear_algebra(self, matrix_topic: bool) -> bool:
         """Whether there are vectors or matrices. They are first tried with one row and one column."""
         symbols = [node for node in self.symbols if node not in self.heads]
-        capitals = matrix_topic and any(map(is_capital, symbols))
+        capitals = [node for node in symbols if is_capital(node)]
+        if not matrix_topic and not (len(capitals) > 1 and "I" in self.free and self.reading.takes(IDENTITY)):
+            capitals = []
         if not capitals and self.kinds.isdisjoint(MATRIX_OPERATIONS) and not any(map(is_marked, symbols)):
             return False
         self.identities = {node for node in symbols if base_of(node) in ("I", "bold I")}
