@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import And, Basic, Expr, Or, S
 
 from workings.derivations.formulas.balls import (
@@ -95,7 +95,10 @@ def _complete_elliptic_e(*arguments: Value) -> Value:
 
 def _hypergeometric(above: tuple[Value, ...], below: tuple[Value, ...], x: Value) -> Value:
     kind = acb if isinstance(x, acb) else arb
-    return settled(ball(x).hypgeom([kind(ball(a)) for a in above], [kind(ball(b)) for b in below]))
+    # ₁F₁ cancels more bits as its parameters grow. Short of them, Arb turns to a slow quadrature.
+    size = float(abs(ball(below[0])).upper()) if len(above) == len(below) == 1 else 0
+    with ctx.workprec(ctx.prec + int(min(800, 3 * size))):
+        return settled(ball(x).hypgeom([kind(ball(a)) for a in above], [kind(ball(b)) for b in below]))
 
 
 def _incomplete_beta(name: str, regularised: bool) -> Record:
