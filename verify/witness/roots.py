@@ -37,4 +37,4 @@ def root(residual: Basic, unknown: Basic, screen: Screen) -> Any:
         done |= abs(step) <= 1e-12 * abs(new)
         if (done | ~np.isfinite(now)).all():
             break
-    return np.where(done & (abs(now) < 1e-9 * start) & (abs(new) > 1e-12), new, np.nan)
+    return np.where(done & (abs(now) < 1e-9 * start) & (abs(new) > 1e-8), new, np.nan)

@@ -519,6 +519,7 @@ _KINDS: list[tuple[Iterable[str], _Command]] = [
     (notation.TRANSPARENT, _Cleaner.transparent),
     (["\\\\"], _Cleaner.new_row),
     (notation.REGISTERS, _Cleaner.assignment),
+    (["\\raisebox"], lambda it, _: (it.argument(), it.optional(), it.optional())),
     (["\\only"], _Cleaner.only),
     (["\\hskip", "\\kern", "\\mkern", "\\mskip"], lambda it, _: it.length()),
     (["\\overline", "\\bar", "\\dot"], _Cleaner.recurring),

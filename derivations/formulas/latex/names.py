@@ -54,6 +54,8 @@ def named(parser: Parser) -> Node:
     if head.kind != "sym":
         return head
     base = base_of(head)
+    if base == notation.BOLD + "0" and not parser.habits.special:
+        return number(0)
     if _is_total_derivative(parser, head):
         return Node("deriv", (parser.factor(), head.args[1]))
     exponent = None
@@ -331,6 +333,8 @@ def _applied(parser: Parser, head: Node, styled: bool) -> Node | None:
             usual = not (base == "E" and parser.spaced)
         elif parser.spaced or head.text == "π" or (base in inside and not head.args):
             usual = styled and not compound
+        elif square and len(inside) == 1 and is_letter(inside[0]):  # x[n] is no product
+            usual = True
         elif compound or square or "\\frac" in inside or inside[:1] == ["-"]:
             usual = base.rstrip("'") in ("f", "F") or head.text in parser.habits.functions
         else:

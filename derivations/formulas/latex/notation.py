@@ -141,7 +141,7 @@ IGNORED = (
     )
 )
 DROPPED_WITH_ARGUMENT = _commands(
-    "label tag phantom hphantom vphantom vspace color textcolor noalign index footnote raisebox ref cite"
+    "label tag phantom hphantom vphantom vspace color textcolor noalign index footnote ref cite"
     " includegraphics citep citet pagecolor marginpar cline footnotetext tikzmark todo"
 )
 TRANSPARENT = _commands(

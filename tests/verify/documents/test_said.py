@@ -117,6 +117,13 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"\[ D = \frac{w}{r} e^{-k r} + c \] A focused source has \[ D = \frac{w}{r} e^{k r} + c \]",
         r"\[ p(x|y, z) p(y) = p(x|y) p(y) \]",
         r"\begin{align} P^+ &= P^- - K C P^- \\ P^+ &= (I - K C) P^- \end{align}",
+        r"\[ \dot R(t) R(t)^\top = -(\dot R(t) R(t)^\top)^\top \]",
+        r"Take $M \succ 0$. \[ y = \frac{d}{dt}(x^T M x) = x^T M \dot x + \dot x^T M x \]",
+        r"\[ (BA - I) A = \mathbf{0}_n \] This gives \[ (BA - I) A B = \mathbf{0}_n \]",
+        r"\[ y = (\mathbf{D} \mathbf{A}[g])^{-1} \mathbf{D} b = \mathbf{A}[g]^{-1} b \]",
+        r"\[ y = (L \mathbf{S} + \mathbf{I})(R \mathbf{S}) = R L \mathbf{S}^2 + R \mathbf{S} \]",
+        r"\[ y = \sqrt{(a + b)^2} = \sqrt{\raisebox{0mm}[1mm][1mm]{} a^2 + 2ab + b^2} \]",
+        r"so $C = 1/400 = 2.5$ mF here.",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )

@@ -37,7 +37,7 @@ from workings.derivations.formulas.latex.tree import (
     nodes_of,
     symbol,
 )
-from workings.derivations.formulas.latex.units import DECIBEL
+from workings.derivations.formulas.latex.units import DECIBEL, UNITS
 from workings.derivations.formulas.sorts import Random
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import Attempt
@@ -566,6 +566,9 @@ def unclear_extent(f: Failure) -> bool:
     """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
     if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
         return True
+    unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
+    if unit_follows and f.mend and f.mend.edit.slip is Slip.POWER_OF_TEN:
+        return True
     doubtful = f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
     return doubtful and (f.numbers or not f.mend or f.mend.edit.slip not in (*_ARITHMETICAL, Slip.ORDER))
 
@@ -605,6 +608,8 @@ def outside_the_terms(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"Modulo two, \[ (a + b)^2 = a^2 + b^2 \]")
 def other_arithmetic(f: Failure) -> bool:
     """The text speaks of another arithmetic than that of the reals."""
+    if any(piece.text == "*" for piece in f.statement.own_pieces) and f.said_nearby(r"convol\w+"):
+        return True
     return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|floating point")
 
 
@@ -879,6 +884,17 @@ def symmetric(f: Failure) -> bool:
     return not f.attempt.all_declared and (turned or f.attempt.holds_for_special_matrices())
 
 
+@rule(Role.EXCUSE, r"\[ M = R^T \exp(A) \exp(B) R = R^T \exp(A) R R^T \exp(B) R \]")
+def orthogonal(f: Failure) -> bool:
+    """A matrix that it transposes may be orthogonal."""
+    if not f.mend or f.mend.edit.slip not in (Slip.POWER, Slip.ORDER) or f.attempt.all_declared:
+        return False
+    parts = f.mend.edit.old, f.mend.edit.new
+    inverts = any(isinstance(part, terms.Inverse) or (part.is_Pow and part.exp == -1) for part in parts)
+    turned = [{node.args[0].text} for node in f.meaning.of_kind("transpose") if is_capital(node.args[0])]
+    return inverts and terms.size(parts[0]) <= 3 and names_in(parts[0]) in turned
+
+
 @rule(Role.EXCUSE, r"\[ m = E[(a + Z)^3] = E[(a - Z)^3] \]")
 def deliberate_change(f: Failure) -> bool:
     """The edit would undo all that the step does, so the step applies a fact or states an equation."""
@@ -890,6 +906,8 @@ def deliberate_change(f: Failure) -> bool:
 
     if not f.like_sides or f.numbers or f.sandwiched or not f.mend or f.attempt.all_declared:
         return False
+    if f.first and f.mend.edit.slip is Slip.LETTER and f.mend.restates(f.mend.sides[:1]):
+        return True
     if (
         (f.first or f.position.restated)
         and plain

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from workings.derivations.formulas.latex.notation import ARROW, BOLD, HAT
+from workings.derivations.formulas.latex.notation import ARROW, BOLD, DOT, HAT
 from workings.derivations.formulas.latex.tree import ONE, Node, base_of, function, neg, nodes_of
 
 MATRIX_OPERATIONS = frozenset({"transpose", "trace", "det", "norm"})
@@ -25,10 +25,14 @@ def is_operator(node: Node) -> bool:
     return node.kind == "sym" and not is_marked(node) and (is_capital(node) or HAT in base_of(node))
 
 
+def _letter_of(node: Node) -> Node:
+    return node.args[0] if node.kind == "apply" else node
+
+
 def _terms(node: Node) -> Iterator[Node]:
     """The symbols that have as many columns as `node`: the last factor of each term."""
-    if node.kind == "sym":
-        yield node
+    if node.kind in ("sym", "apply"):
+        yield _letter_of(node)
     elif node.kind in ("add", "neg", "mean"):
         for arg in node.args:
             yield from _terms(arg)
@@ -62,7 +66,10 @@ def shapes_of(
 ) -> tuple[set[Node], set[Node], set[Node]]:
     """The vectors, the matrices, and those of them that are never transposed. Operators are matrices."""
     nodes = [node for tree in trees for node in nodes_of(tree)]
-    scalars = {node.args[0] for node in nodes if node.kind == "apply"}
+    transposed = {_letter_of(node.args[0]) for node in nodes if (node.kind, node.text) == ("fn", "transpose")}
+    heads = {node.args[0] for node in nodes if node.kind == "apply"}
+    turned = {base_of(node).replace(DOT, "") for node in transposed if node.kind == "sym"}
+    scalars = {head for head in heads if not is_marked(head) and base_of(head).replace(DOT, "") not in turned}
     for node in nodes:
         counts = node.args[1:] if node.kind in ("pow", "div", "sum", "prod") else ()
         scalars.update(
@@ -74,10 +81,11 @@ def shapes_of(
     letters = vector_letters.union(*map(vectors_in, trees))
     symbols = {node for node in nodes if node.kind == "sym"} - scalars
     if operators:
-        return set(), set(filter(is_operator, symbols)), set()
+        return set(), {node for node in nodes if is_operator(node)} - heads, set()
     vectors = {
         node for node in symbols if base_of(node) in letters or (is_marked(node) and not is_capital(node))
     }
     matrices = {node for node in symbols - vectors if is_capital(node)}
-    transposed = {node.args[0] for node in nodes if node.kind == "fn" and node.text == "transpose"}
+    if any(map(is_marked, matrices)):  # an author who sets matrices in bold sets all of them so
+        matrices = {node for node in matrices if is_marked(node) or node in transposed}
     return vectors, matrices, matrices - transposed

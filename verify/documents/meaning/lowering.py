@@ -81,8 +81,9 @@ class Lowering:
         names = [family(head) if meaning.in_family(head) else head.text for head in meaning.heads]
         for name in sorted([*names, *meaning.depends], key=lambda name: INVERSE in name):
             stem = name.replace(INVERSE, "").replace("'", "")
+            value = values[name] if isinstance(values.get(name), sorts.Matrix) else _SHARE
             found[f"{stem}()"] = sorts.Function(
-                _SHARE, invertible=INVERSE in name, decays="infinity" in meaning.kinds
+                value, invertible=INVERSE in name, decays="infinity" in meaning.kinds
             )
         return found
 

@@ -62,8 +62,9 @@ class SortedAttempt(Attempt):
             )
         if not self.site.scope.complete and {"sum", "infinity", "subscript"} <= self.meaning.kinds:
             raise Unreadable("an endless sum of unknown terms has no value")
-        if any("_" in name for name in self.meaning.depends):
-            raise Unreadable("a derivative of a matrix with a subscript is not computed")
+        dotted = any(value.kind == "deriv" for value in self.meaning.swaps.values())
+        if not self.site.scope.complete and (dotted or any("_" in name for name in self.meaning.depends)):
+            raise Unreadable("its sentence does not declare which of its matrices are functions")
         left, right = map(_formula, self.trees)
         statement = relation_of(left, self.site.relation, right)
         declared = self.site.scope.declarations
