@@ -16,6 +16,8 @@ from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
 INVERSE = "⁻¹"  # ends the name of an inverse function
+_BUILT: dict[tuple[object, ...], Any] = {}  # equal nodes are mostly one object, which is quick to look up
+_MOST_KEPT = 2**16
 _SLOPES = "'\u0307"
 # These hold nothing but their arguments. The constructor of Subs or Indexed, say, does more.
 _PLAIN = (Add, Mul, Pow, Tuple, Application, Relational)
@@ -26,9 +28,13 @@ def built(kind: Any, *args: Basic) -> Any:
     """A node of exactly these arguments. SymPy's constructors rewrite some even when told not to."""
     if issubclass(kind, LatticeOp):
         return kind(*args, evaluate=False)
-    node = Basic.__new__(kind, *args)
-    if _stores_commutativity(kind):
-        node.is_commutative = True
+    key = kind, *map(id, args)  # the node keeps its arguments alive, so no other gets their ids
+    if (node := _BUILT.get(key)) is None:
+        if len(_BUILT) >= _MOST_KEPT:
+            _BUILT.clear()
+        node = _BUILT[key] = Basic.__new__(kind, *args)
+        if _stores_commutativity(kind):
+            node.is_commutative = True
     return node
 
 

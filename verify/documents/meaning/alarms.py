@@ -305,8 +305,8 @@ def _seeks_a_limit(f: Failure) -> bool:
 
 def _edit(f: Failure) -> Mend | None:
     """The edit that mends a step between like sides."""
-    if f.first and f.borrowed and not f.numbers:  # any other edit would be excused
-        return f.mender.first(lambda mend: mend.is_of_the_pen and f.is_telling(mend))
+    if f.borrowed and not (f.numbers or f.sandwiched):  # any other edit would be excused
+        return f.mender.first(lambda mend: mend.is_of_the_pen and f.is_telling(mend), f.blamed)
     return f.mender.first(lambda mend: f.sandwiched or f.is_telling(mend), f.blamed)
 
 

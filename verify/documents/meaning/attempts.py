@@ -416,10 +416,18 @@ class Attempt:
             telling = telling & ((size > NUMERIC) | ((left == 0) == (right == 0)))
         return telling
 
+    def _is_far_off(self, spread: Spread, edited: Compared) -> bool:
+        """A quicker way to see that an edit fails, as nearly all do."""
+        if self.site.relation != "=" or self.result.rounded or self.premise:
+            return False
+        left, right = map(self._screen(spread, False)[0].value, self._cores(edited, self.specimen))
+        return not np.any(abs(left - right) <= 0.1 * abs(left) + NUMERIC)
+
     def passes(self, edited: Compared) -> bool:
         """Whether the step holds after an edit."""
         try:
-            if not self.compare(self.result.draws.spread, edited=edited).holds:
+            spread = self.result.draws.spread
+            if self._is_far_off(spread, edited) or not self.compare(spread, edited=edited).holds:
                 return False
             return not self.meaning.matrices or self._among_matrices(edited) is not False
         except TooCostly:

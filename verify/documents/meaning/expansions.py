@@ -24,8 +24,8 @@ from workings.verify.documents.meaning.usual_values import commutators, usual_va
 MAX_SIZE = 1_500  # of a step with its definitions put in
 ROUNDS = 4  # of definitions within definitions
 RANKS = 5  # rival definitions of one name
-LOPSIDED = 4  # ways that are tried though they leave an unknown on one side only
-MAX_STATES = 20  # sets of definitions that the search puts in
+LOPSIDED = 3  # ways that are tried though they leave an unknown on one side only
+MAX_STATES = 14  # sets of definitions that the search puts in
 # What a definition costs in the search, where each unknown on one side only costs 1.
 _COSTS = {Reach.LOCAL: 0.1, Reach.CITED: 0.1, Reach.TOPIC: 0.3, Reach.CHAPTER: 0.6, Reach.FAR: 0.8}
 _RIVAL, _SHARED, _SOLVED = 0.15, 0.3, 0.4
@@ -134,6 +134,8 @@ class _Search:
     def __init__(self, written: Pair, knowledge: Knowledge, at: Assertion) -> None:
         self.written, self.knowledge, self.at = written, knowledge, at
         self._definitions = cache(partial(knowledge.definitions, at=at))
+        self._parts = cache(self._parts_defined)
+        self._reach = cache(partial(knowledge.reach, at=at))
 
     def is_hopeless(self) -> bool:
         """Whether a side is a name that the document has not had before, and that nothing defines."""
@@ -194,26 +196,25 @@ class _Search:
         return False
 
     def _cost(self, fact: Equation) -> float:
-        return _COSTS[self.knowledge.reach(fact.statement, self.at)] + _SOLVED * fact.solved
+        return _COSTS[self._reach(fact.statement)] + _SOLVED * fact.solved
 
     def _defined(self, trees: Pair, used: Uses) -> Iterator[tuple[Node, list[Equation], bool]]:
         """The parts that the document gives a value, and whether both sides have each."""
-        parts = [nodes_of(tree) for tree in trees]
-        numerical = not (trees[0].free and trees[1].free) or any(
-            node.kind == "num" and "." in node.text for nodes in parts for node in nodes
-        )
-        for node in parts[0] | parts[1]:
-            if not node.free or node in used or not (facts := self._definitions(node)):
+        numerical = any(map(_is_numerical, trees))
+        left, right = map(self._parts, trees)
+        for node in left | right:
+            on_both = node in left and node in right
+            facts = [it for it in self._definitions(node) if self._fits(it, trees, used, on_both, numerical)]
+            if node in used or not facts:
                 continue
-            has = (
-                [node.text in tree.free for tree in trees]
-                if node.kind == "sym"
-                else [node in it for it in parts]
-            )
-            facts = [fact for fact in facts if self._fits(fact, trees, used, all(has), numerical)]
-            if any(has) and facts:
-                known = frozenset[str]().union(*(tree.free for tree in trees if tree != node))
-                yield node, sorted(facts, key=lambda fact: bool(fact.value.free - known)), all(has)
+            known = frozenset[str]().union(*(tree.free for tree in trees if tree != node))
+            yield node, sorted(facts, key=lambda fact: not fact.value.free <= known), on_both
+
+    def _parts_defined(self, tree: Node) -> dict[Node, None]:
+        free = (
+            node for node in nodes_of(tree) if node.free and (node.kind != "sym" or node.text in tree.free)
+        )
+        return dict.fromkeys(filter(self._definitions, free))
 
     def _fits(self, fact: Equation, trees: Pair, used: Uses, shared: bool, numerical: bool) -> bool:
         if fact.value in used or fact.statement is self.at:
@@ -222,7 +223,7 @@ class _Search:
             return False  # to say it twice is no evidence
         if any(it.statement is fact.statement and (it.solved or fact.solved) for it in used.values()):
             return False
-        reach = self.knowledge.reach(fact.statement, self.at)
+        reach = self._reach(fact.statement)
         general = can_be_set(fact.value)  # and no special value, as 0 and I are
         if reach > Reach.TOPIC and (fact.solved or not (general or numerical)):
             return False
@@ -232,6 +233,11 @@ class _Search:
             return reach is Reach.CITED or fact.statement is self.at.previous
         # A special value for a name on both sides could hide a slip, so it must be stated close by.
         return general and fact.value.size > 1 and reach <= Reach.TOPIC
+
+
+@lru_cache(maxsize=4096)
+def _is_numerical(tree: Node) -> bool:
+    return not tree.free or any(node.kind == "num" and "." in node.text for node in nodes_of(tree))
 
 
 def _gap_after(trees: Pair, fact: Equation) -> int:

@@ -35,7 +35,7 @@ MAX_ALTERNATIVES = 12  # single departures from the usual reading
 NUMERIC_RELATIONS = "=≈<>≤≥"
 MAX_SORTED = 3  # attempts with written-out matrices
 MAX_COMBINED = 40  # readings with several
-MAX_WAYS, FEW_WAYS = 12, 3  # to use the definitions: in the usual reading, and in each other one
+MAX_WAYS, FEW_WAYS = 10, 3  # to use the definitions: in the usual reading, and in each other one
 _FOR_THE_RULES = 0.7 * MAX_WORK  # left over by the search for ways
 
 
@@ -74,8 +74,12 @@ class Exploration:
             near.add(Status.HOLDS_FOR_SCALARS)
         return any(attempt.result.status in near for attempt in alike)
 
-    def run(self) -> Attempt | None:
+    def run(self, briefly: bool = False) -> Attempt | None:
         """Try the usual reading, then each single departure from it, then the readings of final dots."""
+        if briefly:
+            self._sorted_left = 1
+            self._reading(frozenset(), 2 * FEW_WAYS)
+            return self.found
         scope = self.site.scope
         # What holds for any law holds for the stated one, and is far quicker to try.
         habits = scope.habits if scope.beyond_reals else None

@@ -334,9 +334,8 @@ class Judge:
             ):
                 continue
             try:
-                found = self._exploration(
-                    statement, (sides[place - 1], sides[0 if last else place + 1])
-                ).run()
+                neighbours = sides[place - 1], sides[0 if last else place + 1]
+                found = self._exploration(statement, neighbours).run(briefly=True)
             except TooCostly:
                 continue
             if found and not found.uses:
