@@ -265,6 +265,10 @@ class _Cleaner:
             self.optional()
         self.items += self.argument()[::-1]
 
+    def capitals(self, command: str) -> None:
+        pieces = self.cleaned(self.argument())
+        self.out += [it._replace(text=it.text.upper()) if it.text.isalpha() else it for it in pieces]
+
     def stand_in(self, command: str) -> None:
         self.argument()
         self.token(NOTE + "by" if command == "\\eqref" else "\\quad")
@@ -520,6 +524,7 @@ _KINDS: list[tuple[Iterable[str], _Command]] = [
     (["\\\\"], _Cleaner.new_row),
     (notation.REGISTERS, _Cleaner.assignment),
     (["\\raisebox"], lambda it, _: (it.argument(), it.optional(), it.optional())),
+    (["\\MakeUppercase", "\\uppercase"], _Cleaner.capitals),
     (["\\only"], _Cleaner.only),
     (["\\hskip", "\\kern", "\\mkern", "\\mskip"], lambda it, _: it.length()),
     (["\\overline", "\\bar", "\\dot"], _Cleaner.recurring),

@@ -56,9 +56,11 @@ Putting \eqref{a} into \eqref{b}, \[ m = \frac{l k x # l k d}{h} \]"""
         r"\[ s = 1 + 2 \sum_{k=2}^n \frac1k = 2 H_n «-¦+» 1 \]",
         r"\[ s = \sum_{k=0}^\infty (a_k + b_k)^2 = \sum_{k=0}^\infty (a_k^2 + «2¦3» a_k b_k + b_k^2) \]",
         r"\[ s = \int f(x) dx = \int «\frac{f(x)}{q(x)}¦f(x) q(x)» q(x) dx \]",
+        r"\[ s = \sum_{k=1}^{\MakeUppercase{k}} 2 c = «2¦3» K c \]",
         r"\[ w = \lim_{a \to 0} \frac{b}{a + b} = «1¦0» \]",
         r"\[ s = \frac{e^u - 1}{e^u + 1} = \tanh(«u/2¦u») \]",
         r"\[ M = Q A - c Q = Q (A «-¦+» c I) \]",
+        r"\[ u'' + k^2 u = 0 \] gives \[ u(x) = C (e^{i k x} - e^{-«¦2» i k x}) \]",
         r"so that $(k + 1)^2 - k^2 = 2k «+¦-» 1$ in all.",
         r"\[ \begin{pmatrix} 1 & a \\ 0 & 1 \end{pmatrix}^{-1}"
         r" = \begin{pmatrix} 1 & «-¦»a \\ 0 & 1 \end{pmatrix} \]",
@@ -124,6 +126,9 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"\[ y = (L \mathbf{S} + \mathbf{I})(R \mathbf{S}) = R L \mathbf{S}^2 + R \mathbf{S} \]",
         r"\[ y = \sqrt{(a + b)^2} = \sqrt{\raisebox{0mm}[1mm][1mm]{} a^2 + 2ab + b^2} \]",
         r"so $C = 1/400 = 2.5$ mF here.",
+        r"\[ y = \frac1N F^{-1} k F \frac1N F^{-1} k F = \frac1N F^{-1} k^2 F \]",
+        r"\[ p = \sum_{\mathbf{a}} \prod_{n=1}^N w(a_n) \prod_{k=1}^K q(a_n, k) \]",
+        r"\chapter{A} \[ u = a t^2 + b t + c \] \chapter{B} \[ y = u + 2 a t^2 + d = a t^2 + b t + c + d \]",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )

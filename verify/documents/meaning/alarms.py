@@ -28,6 +28,7 @@ from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
     EULER,
     INFINITY,
+    ONE,
     ZERO,
     Node,
     base_of,
@@ -35,6 +36,7 @@ from workings.derivations.formulas.latex.tree import (
     mul,
     neg,
     nodes_of,
+    power,
     symbol,
 )
 from workings.derivations.formulas.latex.units import DECIBEL, UNITS
@@ -181,6 +183,8 @@ def lone_bracket(step: Exploration) -> str | None:
     statement = step.site.statement
     if not statement.checked or not any(unpaired(side.pieces) for side in step.sides if side.tree is None):
         return None
+    if any(piece.text == "\\xymatrix" for piece in statement.formula):
+        return None  # the brackets of a diagram steer its arrows
     if any(surplus(other.formula) for other in step.site.knowledge.next_to(statement)):
         return None  # one formula in two displays
     opened, closed = (sum(piece.text == sign for piece in statement.formula) for sign in "()")
@@ -250,9 +254,7 @@ def _is_in_force(fact: Equation, f: Failure) -> bool:
         return same or reach is Reach.CITED or f.knowledge.is_constant(name)
     # A long formula that one edit brings to agree with a definition was drawn from it.
     drawn = not f.numbers and f.size >= SMALLEST_FIRST
-    if reach is Reach.FAR:
-        return drawn and f.knowledge.has_no_rival(fact, f.statement)
-    return reach <= Reach.TOPIC or drawn
+    return reach <= Reach.TOPIC or (reach is Reach.CHAPTER and drawn)
 
 
 @rule(Role.BAR, r"Let $h = 2$. Halving it gives \[ h = 1 \]")
@@ -584,9 +586,9 @@ def variant(f: Failure) -> bool:
         return False
     if not f.mended_by(lambda mend: mend.is_of_the_pen and not mend.within) or f.mend is None:
         return True
-    if not opens and all(is_name(it.name) and f.reach(it) < Reach.FAR for it in f.borrowed):
+    if not opens and all(is_name(it.name) and not it.solved for it in f.borrowed):
         return False
-    if f.repeats(f.mend):
+    if opens and f.repeats(f.mend):
         cites = any(f.reach(fact) is Reach.CITED for fact in f.borrowed) and not f.first
         return not (cites or f.said(_RECALLING))
     near = all(f.reach(fact) <= Reach.TOPIC for fact in f.borrowed)
@@ -672,18 +674,23 @@ def operators(f: Failure) -> bool:
         return True
     if hatted[0] and f.said_nearby("operators?|commutators?"):
         return True
-    for side in (f.left, f.right):
-        differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
-        if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
-            return True
-        orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
-        for node in nodes_of(side):
-            factors = tuple(arg for arg in node.args if arg.free) if node.kind == "mul" else ()
-            if all(part.kind == "sym" and (part.text.isupper() or len(part.text) > 1) for part in factors):
-                orders[frozenset(factors)].add(factors)
-        if "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values()):
-            return True
-    return False
+    return any(_keeps_order(side, f.meaning.matrices) for side in (f.left, f.right))
+
+
+def _keeps_order(side: Node, matrices: bool) -> bool:
+    """Whether a side has AB - BA, AB beside BA, or F⁻¹ k F, which nobody writes of numbers."""
+    differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
+    if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
+        return True
+    products = [node.args for node in nodes_of(side) if node.kind == "mul"]
+    if not matrices and any(power(a, neg(ONE)) in parts for parts in products for a in parts):
+        return True
+    orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
+    for parts in products:
+        factors = tuple(part for part in parts if part.free)
+        if all(part.kind == "sym" and (part.text.isupper() or len(part.text) > 1) for part in factors):
+            orders[frozenset(factors)].add(factors)
+    return "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values())
 
 
 @rule(Role.EXCUSE, r"\[ n = c h \] Its variance is \[ \delta^2 n + v = c^2 \delta^2 h + v \]")
@@ -703,6 +710,19 @@ def unknown_notation(f: Failure) -> bool:
 
 def _is_unknown_notation(node: Node) -> bool:
     return node.kind in ("sym", "apply") and has_unknown_notation(node.args[0] if node.args else node)
+
+
+@rule(Role.EXCUSE, r"\[ y = g(a_k) d_k s_k = g(a_{k+1}) d_k s_k = g(a_k) (d_k s_k) \]")
+def composition(f: Failure) -> bool:
+    """It has only products, so its letters may be maps or group elements, with relations of their own."""
+    if "mul" not in f.meaning.kinds or f.meaning.matrices or f.attempt.all_declared:
+        return False
+    return _is_a_word(f.left) and _is_a_word(f.right) and not (f.mend and f.mend.is_of_the_pen)
+
+
+def _is_a_word(node: Node) -> bool:
+    parts = node.args[:1] if node.kind == "pow" else node.args
+    return node.kind == "sym" or (node.kind in ("mul", "apply", "pow") and all(map(_is_a_word, parts)))
 
 
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
@@ -819,7 +839,7 @@ def may_vanish(f: Failure) -> bool:
         slip = mend.edit.slip
         if slip in _DROPPED and not terms.kinds(mend.edit.old).isdisjoint(unknown):
             return True
-        if slip is Slip.EXTRA_TERM:
+        if slip is Slip.EXTRA_TERM and not mend.edit.old.is_number:
             return data or f.meaning.matrices or not f.self_contained
         return data and slip is Slip.TERMWISE
 
@@ -863,7 +883,7 @@ def idempotent(f: Failure) -> bool:
     def lowers(mend: Mend) -> bool:
         edit = mend.edit
         powers = [part for part in (edit.old, edit.new, edit.around) if part is not None and part.is_Pow]
-        letters = [power.base.name for power in powers if isinstance(power.base, _LETTERS) and power.exp == 2]
+        letters = [it.base.name for it in powers if isinstance(it.base, _LETTERS) and it.exp == 2]
         squared = any(two_valued or is_capital(symbol(name.partition("_")[0])) for name in letters)
         return (
             squared

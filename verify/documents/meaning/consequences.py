@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.notation import DOT
-from workings.derivations.formulas.latex.tree import INFINITY, ONE, ZERO, Node, base_of, neg, nodes_of, number
+from workings.derivations.formulas.latex.tree import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Node,
+    add,
+    base_of,
+    neg,
+    nodes_of,
+    number,
+)
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.expansions import Expansion, Uses, substituted
@@ -38,11 +48,14 @@ def solved_equations(name: Node, value: Node, at: Assertion, knowledge: Knowledg
             continue
         if not (uses := _uses(name, value, (left, right), at)):
             continue
+        vanishes = right == ZERO
+        if vanishes and left.kind == "add":  # beside a 0, the noise of a numerical slope would be a failure
+            left, right = add(*left.args[:-1]), neg(left.args[-1])
         trees, uses = substituted((left, right), uses)
         before = (left.free | right.free) - {part.text for node in uses for part in node.walk()}
         differential = any("deriv" in tree.kinds for tree in trees)  # whose solution has constants of its own
         spare = len(before - value.free - name.free)  # a factor drops out of an equation with 0
-        if uses and spare <= (right == ZERO) and (differential or value.free <= before | name.free):
+        if uses and spare <= vanishes and (differential or value.free <= before | name.free):
             yield Consequence((left, right), Expansion(trees, uses), other)
 
 

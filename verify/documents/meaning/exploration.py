@@ -9,7 +9,7 @@ from workings.derivations.formulas.latex.conversion import TYPED
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import TERMWISE, closings
 from workings.derivations.formulas.latex.notation import SPECIAL
-from workings.derivations.formulas.latex.tree import add, neg
+from workings.derivations.formulas.latex.tree import EULER, add, neg, nodes_of
 from workings.numeric.evaluation.floats.screen import MAX_WORK, TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning.attempts import Attempt, Given, Site
@@ -26,7 +26,7 @@ from workings.verify.documents.meaning.expansions import (
     substituted,
 )
 from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
-from workings.verify.documents.meaning.interpretation import INDEPENDENT
+from workings.verify.documents.meaning.interpretation import IMAGINARY, INDEPENDENT
 from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
 from workings.verify.documents.meaning.usual_values import commutators
@@ -143,7 +143,10 @@ class Exploration:
     def satisfies(self, consequence: Consequence) -> bool:
         """Try an equation that the step's result must turn into an identity."""
         tried = len(self.failed)
-        holds = self._attempt(Reading(), consequence.written, consequence.way)
+        nodes = (node for tree in consequence.way.trees for node in nodes_of(tree))
+        powers = [node for node in nodes if node.text == "exp" or EULER in node.args]
+        units = [IMAGINARY.format(letter) for letter in "ij" if any(letter in node.free for node in powers)]
+        holds = self._attempt(Reading(frozenset(units[:1])), consequence.written, consequence.way)
         for attempt in [*self.failed[tried:], *filter(None, [self.found])]:
             attempt.tests = consequence.source or MASS
         return holds

@@ -31,6 +31,7 @@ from workings.verify.documents.meaning.guessed_shapes import (
 
 INDEPENDENT = "the random variables as independent"
 IDENTITY = "I as the identity matrix"
+IMAGINARY = "{} as the imaginary unit"
 EXPECTATION = "an expectation"
 WHOLE_LETTERS = frozenset("ijklmnNK")
 _WHOLE_RANGES = {
@@ -132,7 +133,7 @@ class Interpretation:
 
     def _constants(self) -> None:
         for letter in "ij":
-            if letter in self.free and self.reading.takes(f"{letter} as the imaginary unit", False):
+            if letter in self.free and self.reading.takes(IMAGINARY.format(letter), False):
                 self.swaps[symbol(letter)] = function("i")
         letters = sorted(self.free & WHOLE_LETTERS - {node.text for node in self.swaps})
         if not letters:

@@ -253,12 +253,6 @@ class Knowledge:
         """Whether the document never sets a name to two different numbers."""
         return len({fact.value for fact in self._facts.get(name, [])[:100] if not fact.value.free}) <= 1
 
-    def has_no_rival(self, fact: Equation, at: Assertion) -> bool:
-        """Whether a name gets no other formula before a statement, unless in the same display."""
-        others = self._facts.get(fact.name) or self._facts.get(_pattern(fact.name), [])
-        rivals = (it for it in others[: self._split(others, at)] if it.value != fact.value and not it.solved)
-        return all(it.statement.place == fact.statement.place for it in rivals)
-
     def is_constrained(self, name: str) -> bool:
         """Whether the document defines a name, or sets something that holds it to a number."""
         return name in self._equated

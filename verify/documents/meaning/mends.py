@@ -173,11 +173,19 @@ def _in_definitions(attempt: Attempt) -> Iterator[Mend]:
     letters = _letters(attempt.trees)
     for name, equation in attempt.uses.items():
         own = bool(attempt.tests) and name == attempt.site.statement.sides[0].tree  # the result under test
-        if own or (not attempt.tests and equation.value.size >= 8 and equation.statement.passage.topic >= 0):
+        written = not (equation.is_standard or equation.solved)
+        if own or (not attempt.tests and equation.value.size >= 8 and written):
             rules = [*chain.from_iterable(SLIPS_OF_THE_PEN)] if own else _IN_DEFINITIONS
             for edit in edits(attempt.lowering.formula(equation.value), letters, rules, unlike=S.One):
                 left, right = map(attempt.redefined(name, edit.formula).expanded, attempt.goal.statement.args)
-                yield Mend(edit, 0, (left, right), equation)
+                if not isinstance(edit.around, terms.Entry) and not _cancels_itself(edit.formula):
+                    yield Mend(edit, 0, (left, right), equation)
+
+
+def _cancels_itself(formula: Basic) -> bool:
+    """Whether an edit has left a term beside its opposite. A 0 solves too many equations."""
+    sums = (part.args for part in terms.parts_of(formula) if part.is_Add)
+    return any(terms.negated(term) in parts for parts in sums for term in parts)
 
 
 def _replacements(attempt: Attempt, strangers: set[str]) -> Iterator[Mend]:

@@ -1,8 +1,8 @@
 """What a referee sees in a formula without calculating."""
 
 from workings.derivations.formulas.latex.cleaning import Glyph
-from workings.derivations.formulas.latex.notation import RELATIONS
-from workings.derivations.formulas.latex.tree import Node, nodes_of
+from workings.derivations.formulas.latex.notation import BOLD, RELATIONS
+from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
 
 
 def surplus(pieces: list[Glyph]) -> int:
@@ -28,6 +28,9 @@ def idle_index(side: Node, other: Node) -> tuple[str, str] | None:
     for node in nodes_of(side):
         if node.kind not in ("sum", "prod") or node.args[0].mentions(node.args[1].text):
             continue
+        letters = {base_of(part) for part in nodes_of(node.args[0]) if part.kind == "sym"}
+        if node.args[1].text.removeprefix(BOLD) in letters:
+            continue  # a sum over a vector, whose terms have its entries
         items = (item for part in nodes_of(node.args[0]) if part.kind == "sym" for item in part.args[1:])
         for item in items:
             if item.text in bound and side.mentions(item.text) and not other.mentions(item.text):
