@@ -69,7 +69,7 @@ def named(parser: Parser) -> Node:
         head, exponent = symbol(base + INVERSE, head.args[1:]), None
     if parser.peek() in BRACKETS and (applied := _applied(parser, head, styled=text[0] == "@")):
         return power(applied, exponent) if exponent else applied
-    if base == "double E" and (parser.plain_next() or parser.peek() in calculus.OPERATORS):
+    if (base == "double E" or text == "@E") and (parser.plain_next() or parser.peek() in calculus.OPERATORS):
         return Node("mean", (parser.factor(),))
     if head.text in _CONSTANTS:
         return _CONSTANTS[head.text]

@@ -129,6 +129,8 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"\[ y = \frac1N F^{-1} k F \frac1N F^{-1} k F = \frac1N F^{-1} k^2 F \]",
         r"\[ p = \sum_{\mathbf{a}} \prod_{n=1}^N w(a_n) \prod_{k=1}^K q(a_n, k) \]",
         r"\chapter{A} \[ u = a t^2 + b t + c \] \chapter{B} \[ y = u + 2 a t^2 + d = a t^2 + b t + c + d \]",
+        r"\[ \mathrm{E} \langle X - m, b \rangle = \mathrm{E} \langle X, b \rangle - \langle m, b \rangle \]",
+        r"\[ s = \lvert k, a \rangle \lvert q, b \rangle = -\lvert q, b \rangle \lvert k, a \rangle \]",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )

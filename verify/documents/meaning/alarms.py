@@ -23,7 +23,15 @@ from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.ellipses import TERMWISE
-from workings.derivations.formulas.latex.notation import ARROW, HAT, INEQUALITIES, ORDERS, TRIGONOMETRIC
+from workings.derivations.formulas.latex.notation import (
+    ARROW,
+    COVARIANCES,
+    HAT,
+    INEQUALITIES,
+    ORDERS,
+    TRIGONOMETRIC,
+    VARIANCES,
+)
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
     EULER,
@@ -695,17 +703,19 @@ def _keeps_order(side: Node, matrices: bool) -> bool:
 
 @rule(Role.EXCUSE, r"\[ n = c h \] Its variance is \[ \delta^2 n + v = c^2 \delta^2 h + v \]")
 def operator_as_a_letter(f: Failure) -> bool:
-    """A δ or a Δ that stands alone may act on what follows it, so that no definition can be put in there."""
+    """A δ, a Δ or a Var that stands alone may act on what follows it."""
     products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
-    ahead = (part.args[0] if part.kind == "pow" else part for parts in products for part in parts)
-    return bool(f.borrowed) and any(part.text in ("δ", "Δ") for part in ahead)
+    ahead = {(part.args[0] if part.kind == "pow" else part).text for parts in products for part in parts}
+    return not ahead.isdisjoint((*VARIANCES, *COVARIANCES, *"δΔ" * bool(f.borrowed)))
 
 
 @rule(Role.EXCUSE, r"\[ y = 2 \sup_t (a + t) + b = b + \sup_t (t + a) + \sup_t (a - t) \]")
 def unknown_notation(f: Failure) -> bool:
     """It has notation that was not understood, and that may obey laws of its own."""
     left, right = (set(filter(_is_unknown_notation, nodes_of(tree))) for tree in f.attempt.trees)
-    return left != right or (bool(left) and not f.mended_by(_is_unaware))
+    if left != right or not left:
+        return left != right
+    return not f.mended_by(lambda mend: _is_unaware(mend) and not mend.restates(mend.sides[:1]))
 
 
 def _is_unknown_notation(node: Node) -> bool:
