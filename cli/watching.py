@@ -48,7 +48,12 @@ class _Watcher:
             folders = self.folders()
             # Folders, since an editor may save by replacing the file. The first time-out shows it is armed.
             events = watchfiles.watch(
-                *folders, watch_filter=_is_source, step=30, rust_timeout=30, yield_on_timeout=True
+                *folders,
+                watch_filter=_is_source,
+                step=30,
+                rust_timeout=30,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,  # or any folder below that is another user's would end it
             )
             saved = {Path(name) for _, name in next(events)}
             while self.folders() == folders:
