@@ -106,6 +106,11 @@ def tokenise(text: str, source: Source, line: int = 1, verbatim: frozenset[str] 
     return tokens
 
 
+def has_more_tokens(text: str, limit: int) -> bool:
+    """Whether `text` has more tokens and comments than `limit`. Counting is far quicker than `tokenise`."""
+    return len(text) > limit and _pattern(VERBATIM).subn("", text, max(limit, 0) + 1)[1] > limit
+
+
 def spelled(tokens: list[Token]) -> str:
     """Tokens as LaTeX again."""
     return "".join(f"{text} " if text[0] == "\\" and text[-1].isalpha() else text for text, _, _ in tokens)

@@ -11,7 +11,7 @@ import pytest
 
 from workings.derivations.errors import InputError
 from workings.verify.documents import check_documents
-from workings.verify.documents.source import archives
+from workings.verify.documents.source import archives, reader
 
 PAPER = {
     "paper/main.tex": r"\documentclass{book}\usepackage{mine}\begin{document}\input{parts/a}\end{document}",
@@ -44,6 +44,23 @@ def path(request, tmp_path):
 def test_an_archive_is_read_from_its_main_file(path):
     (found,) = check_documents([pack(path, PAPER)])
     assert (found.verdict, found.file, found.line) == ("refuted", str(path / "paper/parts/a.tex"), 2)
+
+
+def test_a_damaged_file_of_an_archive_matters_only_if_it_is_read(path):
+    damaged = {"paper/code/empty.ipynb": "", "paper/font.def": "\0"}
+    assert [f.verdict for f in check_documents([pack(path, PAPER | damaged)])] == ["refuted"]
+    found = check_documents([pack(path, PAPER | {"paper/mine.sty": "\0"})])
+    assert any("mine.sty: this is not UTF-8" in f.message for f in found)
+    with pytest.raises(InputError, match="not a Jupyter notebook"):
+        check_documents([pack(path, {"a.md": "$$1=1$$", **damaged})])
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md"])
+def test_a_file_past_the_limit_of_tokens_is_refused_unread(check, name, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_TOKENS", 20)
+    assert [f.verdict for f in check("$$1+1=2$$" + " " * 100, name)] == ["tested"]
+    (fault,) = check("{" + "a." * 20, name)
+    assert "past the limit of 20 tokens" in fault.message
 
 
 def test_an_archive_reads_nothing_outside_itself(path):

@@ -13,20 +13,21 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas.latex import tokens
 from workings.derivations.formulas.latex.tokens import Source, decoded
 from workings.verify.documents.source import notebooks
-from workings.verify.documents.source.files import SUFFIXES, Files, is_main
+from workings.verify.documents.source.files import MARKDOWN, SUFFIXES, Files, is_main
 
 ARCHIVES = (".zip", ".gz", ".tgz", ".tar")
 MAX_UNPACKED = 200_000_000  # bytes of a tar file, or of a zip file as it lies on disk
 MAX_TEXT = 50_000_000  # bytes in all the files that are read
 MAX_MEMBERS = 10_000
 
+_LATEX = frozenset(SUFFIXES).difference(MARKDOWN)
 _READ = (*SUFFIXES, ".sty", ".cls", ".def", ".inc")
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 
 
 def open_archive(path: Path) -> tuple[Files, list[Path]]:
     """An archive's files, each with a path under the archive's own, and the documents among them."""
-    sources, size = [], 0
+    sources, unreadable, size = [], {}, 0
     try:
         if path.stat().st_size > MAX_UNPACKED:
             raise _past(path, f"{MAX_UNPACKED // 10**6} MB")
@@ -34,14 +35,20 @@ def open_archive(path: Path) -> tuple[Files, list[Path]]:
             size += len(content)
             if size > MAX_TEXT:
                 raise _past(path, f"{MAX_TEXT // 10**6} MB of text")
-            sources.append(_source(path / name, content))
+            try:
+                sources.append(_source(path / name, content))
+            except InputError as error:
+                unreadable[path / name] = str(error)
     except InputError:
         raise
     except (*_DAMAGED, zipfile.BadZipFile, tarfile.TarError) as error:
         raise InputError(f"{path}: the archive cannot be read: {error}") from error
-    files = Files(sources)
+    files = Files(sources, unreadable)
     documents = sorted(source.path for source in sources if source.path.suffix.lower() in SUFFIXES)
     mains = [document for document in documents if is_main(document, files)]
+    needed = _LATEX if mains else SUFFIXES  # a LaTeX file may be another whole document
+    if faults := [why for file, why in unreadable.items() if file.suffix.lower() in needed]:
+        raise InputError(faults[0])
     if not documents:
         raise InputError(f"{path} holds no LaTeX or Markdown file")
     return files, sorted(mains or documents, key=lambda document: len(document.parts))
@@ -67,8 +74,9 @@ def _wanted(path: Path, number: int, name: str, size: int) -> PurePosixPath | No
         part[0] == "." or part == "__MACOSX" for part in member.parts
     ):
         return None
-    if size > tokens.MAX_BYTES:
-        raise _past(path / member, f"{tokens.MAX_BYTES // 10**6} MB")
+    limit = notebooks.MAX_BYTES if member.suffix.lower() == ".ipynb" else tokens.MAX_BYTES
+    if size > limit:
+        raise _past(path / member, f"{limit // 10**6} MB")
     return member
 
 

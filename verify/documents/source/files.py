@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from workings.derivations.errors import InputError
@@ -17,16 +17,22 @@ _BEGIN = re.compile(r"^[^%\n]*?\\(begin\s*\{document\}|documentclass)", re.MULTI
 
 
 class Files:
-    """The files that a document may read: those on disk, or only the `given` ones, as of an archive."""
+    """The files that a document may read: those on disk, or only the `given` ones, as of an archive.
 
-    def __init__(self, given: Iterable[Source] | None = None) -> None:
+    `unreadable` says why other files of an archive have no text, which matters only if one is asked for.
+    """
+
+    def __init__(
+        self, given: Iterable[Source] | None = None, unreadable: Mapping[Path, str] | None = None
+    ) -> None:
+        self.unreadable = {path.resolve(): why for path, why in (unreadable or {}).items()}
         self.on_disk = given is None
         self.sources = {source.path.resolve(): source for source in given or ()}
 
     def find(self, path: Path) -> Path | None:
         """A file's path, if there is such a file."""
         try:
-            exists = os.path.isfile(path) if self.on_disk else path.resolve() in self.sources
+            exists = os.path.isfile(path) if self.on_disk else self._is_given(path.resolve())
         except (OSError, ValueError):
             return None
         if not exists:
@@ -34,12 +40,15 @@ class Files:
         short = Path(os.path.normpath(path))
         return short if short.resolve() == path.resolve() else path
 
+    def _is_given(self, key: Path) -> bool:
+        return key in self.sources or key in self.unreadable
+
     def load(self, path: Path) -> Source:
         """A file's text. That of a notebook is its Markdown."""
         key = path.resolve()
         if key not in self.sources:
             if not self.on_disk:
-                raise InputError(f"{path}: there is no such file")
+                raise InputError(self.unreadable.get(key, f"{path}: there is no such file"))
             is_notebook = path.suffix.lower() == ".ipynb"
             self.sources[key] = (
                 notebooks.markdown_of(load(path, notebooks.MAX_BYTES)) if is_notebook else load(path)

@@ -15,6 +15,7 @@ from workings.derivations.formulas.latex.tokens import (
     SourceFault,
     Token,
     balanced,
+    has_more_tokens,
     tokenise,
 )
 from workings.verify.documents.source.conditionals import EXPANDERS, is_conditional
@@ -130,8 +131,9 @@ class SourceReader:
             self._reread += again * (len(source.text) + 1000)
             if again and self._reread > MAX_REREAD:
                 return
-            tokens = self._tokens(source) if self._size <= MAX_TOKENS else []
-            self._size += len(tokens)
+            fits = not has_more_tokens(source.text, MAX_TOKENS - self._size)
+            tokens = self._tokens(source) if fits else []
+            self._size += len(tokens) if fits else MAX_TOKENS + 1
             if self._size > MAX_TOKENS:
                 raise InputError(
                     f"{path} is not read: the document is past the limit of {MAX_TOKENS:,} tokens"
