@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from workings.derivations.printing import with_fonts
 from workings.derivations.steps import Step
 from workings.verify.verdict import Finding, Verdict, Witness
 
@@ -113,7 +114,7 @@ def judge(evidence: Evidence) -> Finding:
             counted = f"{count:,} {unit if count > 1 else unit.removesuffix('s')}"
             return Finding(Verdict.TESTED, _joined(f"no failure in {counted}", seen, remark), method=method)
         case Gap(reason):
-            return Finding(Verdict.UNDECIDED, reason, ok=False)
+            return Finding(Verdict.UNDECIDED, with_fonts(reason), ok=False)
         case Premise(reason):
             return Finding(Verdict.ASSUMED, reason)
     raise TypeError(f"{evidence!r} is not evidence")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from sympy import Basic, Eq, Symbol
+from sympy import Basic, Eq
 
 from workings.derivations.formulas.terms import built
-from workings.derivations.printing import latex, text
+from workings.derivations.printing import latex, name_text, text
 from workings.derivations.results import Table
 from workings.derivations.steps import Step
 
@@ -62,7 +62,11 @@ class Witness:
 
 
 def _shown(name: str) -> str:
-    return text(Symbol(name)) if name.startswith(("bold ", "script ")) else name
+    """A name stays as it is typed, unless the reader has put words or marks of its own in it."""
+    remark = re.search(r" \(equally likely values\)$|\[[^][]*\]$|$", name)
+    stem = name[: remark.start()] if remark else name
+    is_made_up = re.search(r"bold |script |double |\^\(,*\)|^⟦|^the size of ", stem)
+    return name_text(stem) + name.removeprefix(stem) if is_made_up else name
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from workings.derivations.formulas.terms import is_typed
 from workings.derivations.printing.boxes import Binding, Box, Row, Word, binding_of, has_cases, row
 from workings.derivations.printing.breaking import INDENT, is_kind, lines
 from workings.derivations.printing.layout import Layout
+from workings.derivations.printing.lettering import name_box
 from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.stacked import TextBlock, stacked
 from workings.derivations.printing.tex import tex, width
@@ -53,6 +54,11 @@ def latex(
 def text(formula: Formula, *, as_written: bool = False, digits: int | None = None) -> str:
     """The formula as one line of Unicode text, such as `(1 − c) s₁²/(2π)`."""
     return plain(Style(as_written, digits).box(formula, flat=True))
+
+
+def name_text(name: str) -> str:
+    """A name from either reader as its author wrote it: 𝐱̂ for `bold x̂`, and y₁^(i) for `y^()_{1,i}`."""
+    return plain(name_box(name))
 
 
 def sides(box: Box) -> tuple[Row, Row]:

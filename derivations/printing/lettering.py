@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
-from workings.derivations.printing.boxes import COMMA, Box, Script, Word, joined
+from workings.derivations.printing.boxes import COMMA, Box, Fence, Script, Word, joined, row
 
 _SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon"
 _CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
@@ -20,7 +22,14 @@ _FONTS = {"bold": ("mathbf", "BOLD"), "script": ("mathcal", "SCRIPT"), "double":
 _COMMANDS = {letter: name for name, letter in (_VARIANTS | LETTERS).items()}
 _ACCENTS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307"}
 _MARKED = {mark: accent for accent, mark in reversed(_ACCENTS.items())} | {"\u0308": "ddot", "\u20d7": "vec"}
+_MARKED |= {"\u030c": "check", "\u0306": "breve", "\u030a": "mathring", "\u20d6": "overleftarrow"}
 _MARKS = "".join(_MARKED)
+# A letter in a font, as the LaTeX reader names it. The words "subscript" and "double" are also prose.
+_STYLED = re.compile(r"(?:bold )?(?<!sub)(?<!super)script [A-Z]|double [A-Z1]|bold [^\W_]")
+_UPPER_INDICES = re.compile(r"\^\((,*)\)")  # in a name: its last subscripts were written as in x^{(i)}
+_SIZE = re.compile(r"the size of (.+?)(?: (rows|columns))?")
+_TIGHT_COMMA, _BAR = Word(",", ","), Word("|", "|")
+_GAP = "□"  # in the name of unknown notation, where an argument stands
 SUPERSCRIPTS = dict(zip("0123456789−+n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", strict=True))
 SUBSCRIPTS = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
 
@@ -65,7 +74,7 @@ def _in_font(found: re.Match[str]) -> str:
 def escape(text: str) -> str:
     """LaTeX that prints `text` as it is."""
     tex = " ".join(unicodedata.normalize("NFC", text).split()).translate(str.maketrans(_ESCAPES))
-    tex = re.sub("[\U0001d400-\U0001d7ffℬℰℱℋℐℒℳℛ]", _in_font, tex)
+    tex = re.sub("[\U0001d400-\U0001d7ffℬℰℱℋℐℒℳℛℊℴℍℙ]", _in_font, tex)
     tex = re.sub(r'"([^"]*)"', r"``\1''", tex)
     tex = _RAISED_RUN.sub(lambda run: f"\\ensuremath{{^{{{_full_size(run)}}}}}", tex)
     tex = _LOWERED_RUN.sub(lambda run: f"\\ensuremath{{_{{{_full_size(run)}}}}}", tex)
@@ -93,8 +102,9 @@ def _letter(name: str) -> Word | None:
     if name in _OTHERS:
         return Word(f"\\{_OTHERS[name]} ", name)
     font, _, rest = name.partition(" ")
-    if font in _FONTS and len(rest) == 1 and (plain := _letter(rest)):
-        return _styled(plain, *_FONTS[font])
+    if font in _FONTS and re.fullmatch(r"(script )?.", rest):
+        plain = Word(rest, rest) if rest.isdecimal() else _letter(rest)
+        return plain and _styled(plain, *_FONTS[font])
     name = _COMMANDS.get(name, "lambda" if name == "lamda" else name)
     if letter := (LETTERS | _VARIANTS).get(name):
         return Word(f"\\{name} ", letter)
@@ -103,7 +113,8 @@ def _letter(name: str) -> Word | None:
     apart = unicodedata.normalize("NFD", name).replace("\u0307\u0307", "\u0308")
     name = unicodedata.normalize("NFC", apart) if "\u0308" in apart else name
     if apart[-1:] in _MARKED and (base := _letter(apart[:-1])):
-        return Word(f"\\{_MARKED[apart[-1]]}{{{base.tex.strip()}}}", name)
+        shown = base.text + apart[-1] if font in _FONTS else name
+        return Word(f"\\{_MARKED[apart[-1]]}{{{base.tex.strip()}}}", shown)
     for accent, mark in _ACCENTS.items():
         if name.endswith(accent) and (base := _letter(name.removesuffix(accent))):
             return Word(f"\\{accent}{{{base.tex.strip()}}}", base.text + mark)
@@ -113,12 +124,17 @@ def _letter(name: str) -> Word | None:
 def _styled(letter: Word, command: str, style: str) -> Word:
     """A bold, script or double letter. Unicode has most of them too."""
     command = "boldsymbol" if command == "mathbf" and not letter.text.isascii() else command
-    kind = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter.text))
-    try:
-        shown = unicodedata.lookup(f"MATHEMATICAL {style} {kind}")
-    except KeyError:
-        shown = letter.text
+    kind = re.sub(r"MATHEMATICAL |LATIN |GREEK |LETTER ", "", unicodedata.name(letter.text))
+    shown = letter.text
+    for block in ("MATHEMATICAL ", ""):  # ℒ and ℝ are older than the rest
+        with suppress(KeyError):
+            shown = unicodedata.lookup(f"{block}{style} {kind}")
     return Word(f"\\{command}{{{letter.tex.strip()}}}", shown)
+
+
+def with_fonts(words: str) -> str:
+    """Words that quote a formula, with each letter in its font: 𝐱 for `bold x`."""
+    return _STYLED.sub(lambda found: _part(found[0], "mathit").text, words)
 
 
 def _part(name: str, font: str) -> Word:
@@ -127,7 +143,8 @@ def _part(name: str, font: str) -> Word:
     if letter := _letter(name):
         return letter
     plain = name.isascii() and name.isalnum()
-    return Word(f"\\{font}{{{name}}}" if plain else f"\\text{{{escape(name)}}}", name)
+    shown = name if _STYLED.fullmatch(name) else with_fonts(name)
+    return Word(f"\\{font}{{{name}}}" if plain else f"\\text{{{escape(shown)}}}", shown)
 
 
 def _is_latex(name: str) -> bool:
@@ -152,17 +169,62 @@ def _text_of_latex(tex: str) -> str:
     return re.sub(r"[\\{}]", "", text)
 
 
+def notation_parts(name: str) -> list[str] | None:
+    """What stands around the arguments of unknown notation. None for any other name."""
+    if not (name.startswith("⟦") and name.endswith("⟧")):
+        return None
+    signs = {tex[1:]: sign for sign, tex in _SIGNS.items() if tex[1:].isalpha()} | {
+        "oplus": "⊕",
+        "wedge": "∧",
+    }
+    spelling = re.sub(r"\\?([a-z]{2,})", lambda word: signs.get(word[1], word[0]), with_fonts(name[1:-1]))
+    return spelling.split(_GAP)
+
+
+def upper_count(base: str) -> int:
+    """How many of the last subscripts of a name were written above it, in brackets."""
+    found = _UPPER_INDICES.search(base)
+    return len(found[1]) + 1 if found else 0
+
+
+def with_upper_indices(base: str, below: Box | None, above: Sequence[Box]) -> Script:
+    """A name such as y₁^(i)."""
+    head = name_box(_UPPER_INDICES.sub("", base))
+    head = head if isinstance(head, Word) and "^" not in head.tex else Fence(head)
+    return Script(head, below, Fence(joined(above, _TIGHT_COMMA)))
+
+
+def _made_up(name: str) -> Box | None:
+    """The names that the readers make up for sizes, unknown notation and upper indices."""
+    if parts := notation_parts(name):
+        shown = "(…)".join(parts)
+        return Word(f"\\text{{{escape(shown)}}}", shown)
+    if (size := _SIZE.fullmatch(name)) and not size[1].startswith("a part"):
+        counted = name_box(size[1])
+        return row(_part(size[2], "mathrm"), Fence(counted)) if size[2] else Fence(counted, _BAR, _BAR)
+    base, _, scripts = name.partition(")_")
+    if not scripts or not (count := upper_count(f"{base})")):
+        return None
+    scripts = scripts.removeprefix("{").removesuffix("}")
+    items = [name_box(item, "mathrm") for item in (scripts if scripts.isalpha() else scripts.split(","))]
+    below = joined(items[:-count], _TIGHT_COMMA) if items[:-count] else None
+    return with_upper_indices(f"{base})", below, items[-count:])
+
+
 @cache
 def name_box(name: str, font: str = "mathit") -> Box:
     """How a symbol is written: `s1` as s₁, `sigma_e` with a Greek letter, and LaTeX as it is."""
-    styled = rf"((?:bold |script |double )?[^\W\d_][{_MARKS}]*)('*)(?:_\{{?([^{{}}]+)\}}?)?"
+    if box := _made_up(name):
+        return box
+    styled = rf"((?:bold |script |double )*[^\W\d_][{_MARKS}]*)('*)(?:_\{{?([^{{}}]+)\}}?)?"
     parts = re.fullmatch(styled, name)
     if parts and (not name.isascii() or " " in name or parts[2]) and (letter := _letter(parts[1])):
         primed = Word(letter.tex + parts[2], letter.text + "′" * len(parts[2]))
         below = joined((name_box(item, "mathrm") for item in (parts[3] or "").split(",")), Word(",", ","))
         return Script(primed, below) if parts[3] else primed
     if _is_latex(name):
-        return Word(re.sub(r"\\[A-Za-z]+$", r"\g<0> ", name), _text_of_latex(name))
+        tex = re.sub(f"(?:{_STYLED.pattern})[{_MARKS}]*", lambda found: _part(found[0], font).tex, name)
+        return Word(re.sub(r"\\[A-Za-z]+$", r"\g<0> ", tex), _text_of_latex(with_fonts(name)))
     pattern = rf"([^\W\d_]+[{_MARKS}]*)(\d*)((?:_[^\W_]+)*)"
     parts = re.fullmatch(pattern, _LOWERED_RUN.sub(_full_size, name))
     if not parts:

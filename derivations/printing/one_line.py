@@ -23,7 +23,8 @@ def _script(box: Box | None, mark: str, small: dict[str, str]) -> str:
     if all(character in small for character in text):
         return text.translate(str.maketrans(small))
     is_name = isinstance(box, Word) or (isinstance(box, Script) and box.above is None)
-    return mark + (text if is_name else f"({text})")
+    is_bracketed = isinstance(box, Fence) and box.left.text == "("
+    return mark + (text if is_name or is_bracketed else f"({text})")
 
 
 def _scripts(box: Script) -> str:

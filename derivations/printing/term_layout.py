@@ -14,11 +14,18 @@ from workings.derivations.printing.boxes import (
     Row,
     Script,
     Word,
+    binding_of,
     bracketed,
     joined,
     row,
 )
-from workings.derivations.printing.lettering import escape, name_box
+from workings.derivations.printing.lettering import (
+    escape,
+    name_box,
+    notation_parts,
+    upper_count,
+    with_upper_indices,
+)
 from workings.derivations.printing.one_line import plain
 from workings.derivations.printing.tex import tex
 
@@ -71,20 +78,44 @@ def term_box(lay: Lay, term: Basic) -> Box:
     return row(name, Fence(joined(map(lay, term.args), COMMA)))
 
 
-def _entry(lay: Lay, base: Basic, *items: Basic) -> Script:
+def _indices(lay: Lay, items: tuple[Basic, ...]) -> Box:
     letters = all(item.is_Symbol and len(item.name) == 1 for item in items)
     boxes = [name_box(item.name, "mathrm") if item.is_Symbol else lay.small(item) for item in items]
-    below = boxes[0] if len(boxes) == 1 else row(*boxes) if letters else joined(boxes, _TIGHT_COMMA)
+    return boxes[0] if len(boxes) == 1 else row(*boxes) if letters else joined(boxes, _TIGHT_COMMA)
+
+
+def _entry(lay: Lay, base: Basic, *items: Basic) -> Script:
+    if base.is_Symbol and (count := upper_count(base.name)):
+        below = _indices(lay, items[:-count]) if items[:-count] else None
+        return with_upper_indices(base.name, below, [_indices(lay, (item,)) for item in items[-count:]])
     head = lay(base)
-    return Script(head if isinstance(head, Word) else row(Word("{", ""), head, Word("}", "")), below)
+    head = head if isinstance(head, Word) else row(Word("{", ""), head, Word("}", ""))
+    return Script(head, _indices(lay, items))
 
 
 def _call(lay: Lay, head: Basic, separators: Any, *arguments: Basic) -> Box:
+    if head.is_Symbol and (parts := notation_parts(head.name)) and (box := _notation(lay, parts, arguments)):
+        return box
     items = [lay(arguments[0])] if arguments else []
     for sign, argument in zip(separators.name.ljust(len(arguments), ","), arguments[1:], strict=False):
         items += [_SEPARATORS.get(sign) or Word(f" {escape(sign)} ", f" {sign} "), lay(argument)]
     name = name_box(head.name, "operatorname") if head.is_Symbol else lay(head)
     return row(name, Fence(Row(tuple(items), Binding.LIST)))
+
+
+def _notation(lay: Lay, parts: list[str], arguments: tuple[Basic, ...]) -> Box | None:
+    """Unknown notation as it was written. The letters in its parts are among its arguments too."""
+    rest, items = list(arguments), list[Box]()
+    for place, part in enumerate(parts):
+        gaps = len(parts) - 1 - place
+        while len(rest) > gaps and rest[0].is_Symbol and plain(lay(rest[0])) in part:
+            del rest[0]
+        items.append(Word(f"\\text{{{escape(part)}}}", part))
+        if gaps and rest:
+            box, is_enclosed = lay(rest.pop(0)), part.endswith(tuple("([{,;|⟨"))
+            is_bare = is_enclosed or (binding_of(box) == Binding.ATOM and not part[-1:].isalnum())
+            items.append(box if is_bare else Fence(box))
+    return None if rest else row(*items, binding=Binding.OPEN)
 
 
 def _marked(mark: Word) -> Callable[..., Box]:
@@ -118,8 +149,9 @@ def matrix_box(lay: Lay, *rows: Any) -> Box:
 
 
 def _element(lay: Lay, matrix: Basic, *indices: Basic) -> Box:
-    entry = _entry(lay, matrix, *indices)
-    return entry if matrix.is_Symbol else Script(Fence(lay(matrix)), entry.below)
+    if matrix.is_Symbol and not upper_count(matrix.name):
+        return _entry(lay, matrix, *indices)
+    return Script(Fence(lay(matrix)), _indices(lay, indices))
 
 
 def _norm(lay: Lay, body: Basic, *order: Basic) -> Box:

@@ -43,10 +43,9 @@ def function_shown(name: str, sample: grids.Written) -> dict[str, Basic]:
     """A sample function, by its name and its variables."""
     entries = grids.entries(sample)
     variables = {s for entry in entries for s in terms.leaves(entry) if s.name[1:].isdecimal()}
+    head, arguments = terms.real(name.rstrip(",;|")), sorted(variables, key=text)
     return {
-        f"{text(terms.real(name.rstrip(',;|')))}({', '.join(sorted(map(text, variables)))})": _whole(
-            sample, entries
-        )
+        text(terms.Call.of(head, *arguments, separators="," * (len(arguments) - 1))): _whole(sample, entries)
     }
 
 

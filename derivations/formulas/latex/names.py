@@ -215,8 +215,9 @@ def _superscript(parser: Parser, base: str, subscripts: list[Node]) -> str | Non
         stepped = re.fullmatch(r"\(\w([-+]\d|'|_\w|:\w)\)", inner) and not parser.habits.special
         usual = len(texts) == 3 or bool(stepped and is_letter(texts[1])) or ":" in texts
         if usual != parser.reading.takes(f"^{inner} as {'a power' if usual else 'an index'}"):
-            subscripts += _items(parser, start + 1, end - 1)
-            return "^()"
+            above = _items(parser, start + 1, end - 1)
+            subscripts += above
+            return f"^({',' * (len(above) - 1)})"
     return None
 
 
