@@ -131,6 +131,11 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"\chapter{A} \[ u = a t^2 + b t + c \] \chapter{B} \[ y = u + 2 a t^2 + d = a t^2 + b t + c + d \]",
         r"\[ \mathrm{E} \langle X - m, b \rangle = \mathrm{E} \langle X, b \rangle - \langle m, b \rangle \]",
         r"\[ s = \lvert k, a \rangle \lvert q, b \rangle = -\lvert q, b \rangle \lvert k, a \rangle \]",
+        r"\[ s = F^{\nu\mu} + c = c - F^{\mu\nu} \]",
+        r"\[ J = \frac{K^2 P^2}{(K P)^2} = \frac{K^2}{(K^0)^2} \]",
+        r"\[ d(\frac{P(t)}{Q(t)}) = \frac{d P(t)}{Q(t)} + P(t) d(\frac{1}{Q(t)}) \]",
+        r"\newcommand{\bordered}[1]{\left( #1 \vcenter{} \right.}" "\n" r"\[ A = \bordered{a + b} \]",
+        r"\[ r = \sum_{s_i = \pm 1} a_j \sum_{j=1}^n b_j \]",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )

@@ -59,7 +59,7 @@ from workings.verify.documents.meaning.failures import COMPUTING, OTHER_CASE, Fa
 from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
 from workings.verify.documents.meaning.knowledge import Equation, Reach, is_name
 from workings.verify.documents.meaning.mends import Mend, names_in
-from workings.verify.documents.meaning.misprints import idle_index, surplus, unpaired
+from workings.verify.documents.meaning.misprints import idle_index, is_balanced_as_typed, surplus, unpaired
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.meaning.usual_values import commutators
@@ -74,6 +74,7 @@ _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
 _ARITHMETICAL = (Slip.SIGN, Slip.NUMBER)
 _ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
 _RECALLING = r"(recall\w*|repeat\w*|restate\w*|summar\w+|remember\w*)( \w+){0,12}( :)? \$"
+_GREEK_INDICES = frozenset("αβγδκλμνρσ")
 _LETTERS = (Symbol, terms.Entry)
 Test = Callable[[Any], Mend | str | bool | None]
 
@@ -193,6 +194,8 @@ def lone_bracket(step: Exploration) -> str | None:
         return None
     if any(piece.text == "\\xymatrix" for piece in statement.formula):
         return None  # the brackets of a diagram steer its arrows
+    if is_balanced_as_typed(statement.passage):
+        return None  # the bracket is a macro's own affair
     if any(surplus(other.formula) for other in step.site.knowledge.next_to(statement)):
         return None  # one formula in two displays
     opened, closed = (sum(piece.text == sign for piece in statement.formula) for sign in "()")
@@ -402,7 +405,7 @@ def odd_one_out(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"\[ f(x) = (x+a)^2 - (x+a) \cdot b \] \[ y = f(2u) - a^2 = 4u^2 + 4ua + 2ub + ab \]")
 def slip_in_a_definition(f: Failure) -> Mend | None:
     """One small edit of a definition that it uses would mend it."""
-    if f.open_ended:  # an unknown function may obey a recurrence
+    if f.open_ended or any(fact.solved for fact in f.borrowed):  # an unknown function may obey a recurrence
         return None
     if not f.like_sides or f.self_contained or f.blamed is not None or (f.first and not _edit(f)):
         return None
@@ -703,7 +706,10 @@ def _keeps_order(side: Node, matrices: bool) -> bool:
 
 @rule(Role.EXCUSE, r"\[ n = c h \] Its variance is \[ \delta^2 n + v = c^2 \delta^2 h + v \]")
 def operator_as_a_letter(f: Failure) -> bool:
-    """A δ, a Δ or a Var that stands alone may act on what follows it."""
+    """A d, a δ, a Δ or a Var that stands alone may act on what follows it."""
+    pairs = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
+    if any(is_mark(a) and b.kind in ("apply", "div") for a, b in pairs):
+        return True
     products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
     ahead = {(part.args[0] if part.kind == "pow" else part).text for parts in products for part in parts}
     return not ahead.isdisjoint((*VARIANCES, *COVARIANCES, *"δΔ" * bool(f.borrowed)))
@@ -737,7 +743,11 @@ def _is_a_word(node: Node) -> bool:
 
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
 def tensor_indices(f: Failure) -> bool:
-    """A letter has the same index now below and now above, as a tensor does."""
+    """Its superscripts look like a tensor's: μν, a 0, or an index that is now below and now above."""
+    above = [node.args[1] for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym"]
+    greek = (it.kind == "mul" and {part.text for part in it.args} <= _GREEK_INDICES for it in above)
+    if ZERO in above or any(greek):
+        return not f.attempt.all_declared
     lowered = {(base_of(node), item) for node in f.meaning.of_kind("sym") for item in node.args[1:]}
     powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")
     raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")

@@ -2,7 +2,8 @@
 
 from workings.derivations.formulas.latex.cleaning import Glyph
 from workings.derivations.formulas.latex.notation import BOLD, RELATIONS
-from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
+from workings.derivations.formulas.latex.tree import Node, base_of, has_unknown_notation, nodes_of
+from workings.verify.documents.source.passages import Passage
 
 
 def surplus(pieces: list[Glyph]) -> int:
@@ -22,12 +23,21 @@ def unpaired(pieces: list[Glyph]) -> bool:
     return not numbering and texts.count("|") % 2 == 0
 
 
+def is_balanced_as_typed(passage: Passage) -> bool:
+    """Whether the lines of a display have as many of ( as of ), before any macro is expanded."""
+    last = max([passage.opener.line, *(row.end_line for row in passage.rows)])
+    typed = "".join(passage.opener.source.text.split("\n")[passage.opener.line - 1 : last])
+    return typed.count("(") == typed.count(")")
+
+
 def idle_index(side: Node, other: Node) -> tuple[str, str] | None:
     """The index of a sum whose terms lack it, and one that they have instead, which nothing else has."""
     bound = {node.args[1].text for node in nodes_of(side) if node.kind in ("sum", "prod")}
     for node in nodes_of(side):
         if node.kind not in ("sum", "prod") or node.args[0].mentions(node.args[1].text):
             continue
+        if node.args[1].args or has_unknown_notation(node) or has_unknown_notation(node.args[1]):
+            continue  # it may run over several indices at once
         letters = {base_of(part) for part in nodes_of(node.args[0]) if part.kind == "sym"}
         if node.args[1].text.removeprefix(BOLD) in letters:
             continue  # a sum over a vector, whose terms have its entries
