@@ -57,8 +57,10 @@ _OPERATORS = {
     **dict.fromkeys(("Derivative", "diff"), sympy.Derivative),
     **dict.fromkeys(("Limit", "limit"), sympy.Limit),
 }
+_AS_LATEX = "put LaTeX between $ signs"
 _HINTS = {
     r"\\": "write plain text such as sqrt(x)/2, not LaTeX",
+    r"[_^*]\{": _AS_LATEX,
     r"[\w)]\s*!(?!=)": "write a factorial as factorial(n)",
     r"\|": "write an absolute value as Abs(x)",
     r"(?<![\w.])[\d.]+(?![eE][-+]?\d)\s*[^\W\d]|\)\s*\w|\w\s+\w": "write a product with *, as in 2*x",
@@ -227,7 +229,8 @@ class Reader:
                 return (And if isinstance(word, ast.BitAnd) else Or)(*map(self.condition, (left, right)))
             case ast.BoolOp(word, parts):
                 return (And if isinstance(word, ast.And) else Or)(*map(self.condition, parts))
-        self.fail(f"{self.spelling(node)[:60]} is not part of a formula")
+        hint = f"; {_AS_LATEX}" * isinstance(node, ast.Set)
+        self.fail(f"{self.spelling(node)[:60]} is not part of a formula{hint}")
 
     def value(self, node: ast.expr) -> Expr:
         built = self.build(node)

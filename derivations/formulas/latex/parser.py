@@ -320,7 +320,10 @@ class Parser(Cursor):
             self.stop()
         exponent = self.argument()
         if base.kind == "sym" and self.accept("_"):  # x^2_i
-            base = symbol(base_of(base), [*base.args[1:], *names.subscripts_next(self)])
+            indices = names.subscripts_next(self)
+            if base.text in self.habits.matrices and exponent == neg(ONE) and len(indices) == 2:
+                return Node("element", (power(base, exponent), *indices))
+            base = symbol(base_of(base), [*base.args[1:], *indices])
         return base if exponent == ONE and calculus.is_mark(base) else power(base, exponent)
 
     def primary(self) -> Node:

@@ -164,9 +164,18 @@ def _subscript_after(texts: list[str], place: int) -> tuple[int, int] | None:
     if texts[middle : middle + 1] != ["_"] or texts[middle + 1] in (*_ONE_ARGUMENT, *_TWO_ARGUMENTS, ""):
         return None
     end = _end(texts, middle + 1)
-    indices = [text for text in texts[middle:end] if len(text) == 1 and text.isalnum()]
-    is_entry = len(indices) == 2 and not _TRANSPOSES.isdisjoint(texts[place:middle])  # Aᵀ_ij is A_ji
+    is_entry = _is_entry(texts[place + 1 : middle], texts[middle + 1 : end])
     return None if is_entry or end >= len(texts) else (middle, end)
+
+
+def _is_entry(above: list[str], below: list[str]) -> bool:
+    """Whether they are as in Aᵀ_ij and A⁻¹_ij. In Hᵀ_{k+1} and Σᵀ_xy the subscript is part of the name."""
+    indices = [text for text in below if text not in ("{", "}", ",")]
+    if len(indices) != 2 or not all(len(text) == 1 and text.isalnum() for text in indices):
+        return False
+    if above == ["{", "-", "1", "}"]:
+        return set(indices) <= set("ijklmn")
+    return not _TRANSPOSES.isdisjoint(above) and not set(indices) <= set("uvwxyz")
 
 
 def _with_commas(pieces: list[Glyph]) -> list[Glyph]:

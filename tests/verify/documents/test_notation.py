@@ -181,3 +181,21 @@ def test_the_parser_says_where_it_stopped(check):
     (finding,) = check("\\[ 1 + 1 = 2\n + \\mystery{x} \\]")
     assert finding.verdict == "undecided"
     assert r"\mystery is not a command that is known here; reading stopped on line 2" in finding.message
+
+
+@pytest.mark.parametrize("index", ["k+1", "k|k", "xy"])
+def test_a_transpose_may_stand_before_the_subscript_of_a_name(verdicts, index):
+    step = r"\[ Y = H^\top_{#} (a + b) = H_{#}^\top a + H_{#}^\top b \]"
+    assert verdicts(step.replace("#", index)) == "at"
+
+
+def test_an_entry_of_an_inverse_is_no_reciprocal():
+    square = ["A in Matrices(n, n)"]
+    assert prove(r"\mathrm{tr}(A^{-1}) = \sum_{i=1}^n A^{-1}_{ii}", square).verdict in ("proved", "tested")
+    assert prove(r"\mathrm{tr}(A^{-1}) = \sum_{i=1}^n A_{ii}^{-1}", square).verdict == "refuted"
+
+
+@pytest.mark.parametrize("claim", ["x^{2} = 1", "x_{1} = 1"])
+def test_latex_with_no_backslash_gets_a_hint(claim):
+    with pytest.raises(InputError, match=r"put LaTeX between \$ signs"):
+        prove(claim)
