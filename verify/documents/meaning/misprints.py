@@ -36,7 +36,7 @@ def idle_index(side: Node, other: Node) -> tuple[str, str] | None:
     for node in nodes_of(side):
         if node.kind not in ("sum", "prod") or node.args[0].mentions(node.args[1].text):
             continue
-        if node.args[1].args or has_unknown_notation(node) or has_unknown_notation(node.args[1]):
+        if len(node.args[1].text.rstrip("'").removeprefix(BOLD)) > 1 or has_unknown_notation(node):
             continue  # it may run over several indices at once
         letters = {base_of(part) for part in nodes_of(node.args[0]) if part.kind == "sym"}
         if node.args[1].text.removeprefix(BOLD) in letters:
