@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 from workings.verify.documents import check, check_documents
 from workings.verify.documents.meaning import alarms
-from workings.verify.documents.meaning.alarms import RULES, Role
 from workings.verify.documents.meaning.judge import Judge
+from workings.verify.documents.meaning.rules.table import RULES, Role
 
 
 def main():

@@ -8,11 +8,12 @@ import numpy as np
 from workings.derivations.formulas.latex.tokens import Source, SourceFault
 from workings.derivations.formulas.terms import with_args
 from workings.verify.documents.assertions import ChainSide
-from workings.verify.documents.meaning.alarms import Misprint, Role, Ruling
+from workings.verify.documents.meaning.alarms import Misprint, Ruling
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import FEWEST_POINTS
 from workings.verify.documents.meaning.judge import ChainStep, Judgement, Open, Taken
 from workings.verify.documents.meaning.mends import Mend
+from workings.verify.documents.meaning.rules.table import Role
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.witnesses import counterexample
 from workings.verify.documents.wording import description, grounds, reservations

@@ -1,7 +1,7 @@
 import pytest
 
 from workings.verify.documents.meaning import alarms
-from workings.verify.documents.meaning.alarms import RULES, Role
+from workings.verify.documents.meaning.rules.table import RULES, Role
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)

@@ -84,6 +84,15 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ X (X^T X)^{-1} X^T y = y \]",
         r"\[ e^{-J} \hat H e^J = \hat H + [J, \hat H] \]",
         r"\[ P(a, b) = P(b, a) \]",
+        r"\[ q(x'|x) q(x) = q(x|x') q(x') \]",
+        r"\[ p(0|1) p(1) = p(1|0) p(0) \]",
+        r"\[ \sum_{k=1}^\infty P(X = k) = \sum_{k=2}^\infty P(X = k) \]",
+        r"\[ \sum_{x \in A} p(x|y) = \sum_{x \in B} p(x|y) \]",
+        r"\[ \int_0^\infty p(x|y) dx + \int_{-\infty}^0 p(x|y) dx = 2 \]",
+        r"\[ y = \int_0^\infty a p(t) dt = a \]",
+        r"\[ \sum_{i \in S} i = |S| (|S| + 1) / 2 \]",
+        r"\[ \sin t = s \] \[ \cos t = \sqrt{1 - s^2} \]",
+        r"Let $A, B, X \in \mathbb{R}^{n \times n}$ with \[ A X = B \] So \[ X = B A^{-1} \]",
         r"\[ \int_{-2}^2 \frac{dx}{x^3} = 0 \]",
     ],
 )
@@ -136,6 +145,9 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"\[ d(\frac{P(t)}{Q(t)}) = \frac{d P(t)}{Q(t)} + P(t) d(\frac{1}{Q(t)}) \]",
         r"\newcommand{\bordered}[1]{\left( #1 \vcenter{} \right.}" "\n" r"\[ A = \bordered{a + b} \]",
         r"\[ r = \sum_{s_i = \pm 1} a_j \sum_{j=1}^n b_j \]",
+        r"The noise has zero mean: \[ y = E[(x + v)^2] = E[(x - v)^2] \]",
+        r"On intervals, $5 \cdot [1, 3] - [0, 3] = [2, 15]$.",
+        r"\[ V = \sum_u E[y_u^2] + 2 E[\sum_u \sum_v y_u y_v] = \sum_u E[y_u^2] \]",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )
@@ -157,6 +169,11 @@ def test_no_false_alarm(verdicts, text):
 )
 def test_common_knowledge_needs_no_stating(verdicts, step):
     assert verdicts(rf"\[ {step} \]") == "t"
+
+
+def test_what_holds_only_for_2_by_2_matrices_does_not_pass(verdicts):
+    a, b = (rf"(\mathbf{{{x}}} - \mathbf{{{x}}}^\top)" for x in "AB")
+    assert "t" not in verdicts(rf"\[ {a} {b} = {b} {a} \]")
 
 
 def test_a_near_miss_is_listed_after_the_alarms_with_its_fact_and_edit(check):

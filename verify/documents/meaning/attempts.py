@@ -17,7 +17,7 @@ from workings.derivations.formulas.context import Condition, Context, Definition
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
-from workings.derivations.formulas.latex.tree import ZERO, Node, mul, nodes_of
+from workings.derivations.formulas.latex.tree import ZERO, Node, mul, nodes_of, symbol
 from workings.derivations.formulas.relations import RELATIONS
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.numeric.evaluation.floats.rules import Array
@@ -35,7 +35,7 @@ from workings.verify.documents.meaning.comparison import (
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.expansions import Expansion
 from workings.verify.documents.meaning.glossary import Scope
-from workings.verify.documents.meaning.guessed_shapes import needs_oblongs, shapes_of
+from workings.verify.documents.meaning.guessed_shapes import is_capital, needs_oblongs, shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
@@ -51,7 +51,7 @@ Compared = tuple[Expr, Expr]
 
 ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
 FAR_NUMBER = 5  # in a step, which may put a turn beyond the usual points
-DIMENSION = 2  # of the matrices whose sizes are guessed
+DIMENSION = 3  # of the matrices whose sizes are guessed. Edits are tried at 2, which is quicker
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})
 # Without one of these, what holds on part of a range holds on all of it.
@@ -93,6 +93,9 @@ class Attempt:
         self.trees, self.uses, self.shared = way
         knowledge = site.knowledge
         self._vectors = knowledge.vectors.get(site.statement.passage.topic)
+        if declared := site.scope.habits.matrices:
+            small = {name for name in declared if not is_capital(symbol(name.partition("_")[0]))}
+            self._vectors = small.union(self._vectors or ())
         trees = (*self.trees, *(premise.sides if premise else ()))
         chain = [side.tree for side in site.statement.sides if side.tree]
         self.meaning = Interpretation(trees, chain, reading, knowledge.random, self._vectors is not None)
@@ -339,13 +342,20 @@ class Attempt:
             return wide._replace(status=Status.HOLDS_IN_PART)
         return wide
 
-    def _guessed_sorts(self) -> Iterator[tuple[set[str], Context]]:
+    @property
+    def plain_capitals(self) -> list[str]:
+        """The capitals that were taken for numbers, though the step has matrices."""
+        vectors, square, _ = shapes_of(self.trees, self._vectors or set(), self.has_operators)
+        letters = set(self.meaning.symbols) - vectors - square - self.meaning.heads - self.meaning.identities
+        return sorted(node.text for node in letters if is_capital(node) and node.text in self.meaning.free)
+
+    def _guessed_sorts(self, dimension: int) -> Iterator[tuple[set[str], Context]]:
         """With vectors where the notation shows them, and then with none. Each with what is symmetric."""
         vectors, square, plain = (
             {family(node) if self.meaning.in_family(node) else node.text for node in nodes}
             for nodes in shapes_of(self.trees, self._vectors or set(), self.has_operators)
         )
-        size, definite = S(DIMENSION), frozenset({sorts.Property.DEFINITE})
+        size, definite = S(dimension), frozenset({sorts.Property.DEFINITE})
         guesses = [(vectors, set[str]()), *[(set[str](), set[str]())] * bool(vectors)]
         for columns, symmetric in guesses + [(vectors, plain)] * bool(plain):
             values: dict[str, sorts.Scalar | sorts.Matrix] = {
@@ -354,14 +364,14 @@ class Attempt:
                 **dict.fromkeys(columns, sorts.Matrix(size)),
                 **dict.fromkeys(symmetric, sorts.Matrix(size, size, definite)),
             }
-            yield symmetric, self._context(values, DIMENSION)
+            yield symmetric, self._context(values, dimension)
 
-    def _among_matrices(self, sides: Compared) -> bool | None:
+    def _among_matrices(self, sides: Compared, dimension: int = DIMENSION) -> bool | None:
         """Whether two sides agree for matrices. None if no guess at their shapes gives them values."""
         if self.premise or self.site.relation != "=":
             return None
         found = None
-        for symmetric, context in self._guessed_sorts():
+        for symmetric, context in self._guessed_sorts(dimension):
             specimen = Specimen(context)
             draws = Draws(Spread.USUAL, self.site.seed, context.sorts)
             screen, _ = screened(specimen, (), draws, self.site.budget)
@@ -429,7 +439,7 @@ class Attempt:
             spread = self.result.draws.spread
             if self._is_far_off(spread, edited) or not self.compare(spread, edited=edited).holds:
                 return False
-            return not self.meaning.matrices or self._among_matrices(edited) is not False
+            return not self.meaning.matrices or self._among_matrices(edited, 2) is not False
         except TooCostly:
             raise
         except Unreadable:

@@ -30,6 +30,7 @@ MAX_STATES = 14  # sets of definitions that the search puts in
 _COSTS = {Reach.LOCAL: 0.1, Reach.CITED: 0.1, Reach.TOPIC: 0.3, Reach.CHAPTER: 0.6, Reach.FAR: 0.8}
 _RIVAL, _SHARED, _SOLVED = 0.15, 0.3, 0.4
 MAX_ODD = 3  # letters on one side only
+_BRANCHED = frozenset({"asin", "acos", "atan", "acosh"})
 _CONVENTIONAL = frozenset({"i", "j", "I", "C", "c", "const", "O", "o", "δ", ""})
 Uses = dict[Node, Equation]
 
@@ -223,6 +224,8 @@ class _Search:
             return False  # to say it twice is no evidence
         if any(it.statement is fact.statement and (it.solved or fact.solved) for it in used.values()):
             return False
+        if fact.solved and not fact.value.kinds & _BRANCHED <= self.written[0].kinds | self.written[1].kinds:
+            return False  # it would choose a branch that the author has not
         reach = self._reach(fact.statement)
         general = can_be_set(fact.value)  # and no special value, as 0 and I are
         if reach > Reach.TOPIC and (fact.solved or not (general or numerical)):

@@ -8,17 +8,10 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Junction
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
 from workings.derivations.formulas.latex.tree import Node, nodes_of
+from workings.derivations.printing import name_text
 from workings.numeric.evaluation.floats.screen import TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
-from workings.verify.documents.meaning.alarms import (
-    SMALLEST_FIRST,
-    Misprint,
-    Role,
-    Ruling,
-    misprint,
-    ruling,
-    step_ruling,
-)
+from workings.verify.documents.meaning.alarms import Misprint, Ruling, misprint, ruling, step_ruling
 from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.congruence import Pair
@@ -28,6 +21,7 @@ from workings.verify.documents.meaning.failures import COMPUTING, Blame, Failure
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
 from workings.verify.documents.meaning.knowledge import Knowledge, can_be_set, is_name
+from workings.verify.documents.meaning.rules.table import SMALLEST_FIRST, Role
 from workings.verify.documents.source.passages import Placement
 
 
@@ -398,7 +392,8 @@ def _explanation(step: ChainStep, exploration: Exploration) -> Taken | Open:
     attempt = min(exploration.usual, key=lambda attempt: len(attempt.odd))
     if attempt.odd and not step.first:
         odd = sorted(exploration.usual[0].odd or attempt.odd)
-        names = ", ".join(name + "i" * name.endswith("_") for name in odd[:4]) + ", …" * (len(odd) > 4)
+        shown = [name_text(name + "i" * name.endswith("_")) for name in odd[:4]]
+        names = ", ".join(shown + ["…"] * (len(odd) > 4))
         return Open(
             f"only one side has {names}; if the step uses a value or a fact, give it in a define comment"
         )

@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from workings.derivations.formulas.latex.notation import MEANS, VARIANCES
+from workings.derivations.formulas.latex.calculus import UNSTATED
+from workings.derivations.formulas.latex.notation import BOLD, MEANS, VARIANCES
 from workings.derivations.formulas.latex.tree import (
+    INFINITY,
     ONE,
     ZERO,
     Node,
@@ -56,7 +58,8 @@ def _shows_a_law(node: Node) -> bool:
     if node.kind == "apply" and not node.args[0].text[0].isalpha():  # a bra and a ket, or unknown notation
         return False
     if node.kind != "apply":
-        return node.kind in _TOTALS and _marginalised(node) is not None
+        value = _marginalised(node) if node.kind in _TOTALS else None
+        return value is not None and "apply" in value.kinds
     return not set(node.text).isdisjoint("|≠>≥") or (node.args[0].text in _INFORMATIONS and ";" in node.text)
 
 
@@ -100,6 +103,8 @@ def _marginals(node: Node) -> Marginals:
     letter = base_of(node.args[0])
     if letter in (*MEANS, *VARIANCES) or not (letter in _PROBABILITIES or "|" in node.text):
         return Counter()
+    if _is_one_variable_twice(node):
+        return Counter()
     asked, *given = _groups(node)
     known = frozenset[Event]().union(*given)
     return Counter({(node.args[0], asked | known): 1, (node.args[0], known): -1})
@@ -126,10 +131,6 @@ def _product(marginals: Marginals, others: Iterable[Node] = ()) -> Node:
 def _marginalised(total: Node) -> Node | None:
     """A sum or an integral over all values of a variable that only one marginal of a product has."""
     body, variable, *ends = total.args
-    if total.kind == "int" and not all(
-        "infinity" in end.kinds or end == ZERO or "the " in end.text for end in ends
-    ):
-        return None
     body = _marginalised(body) or body if body.kind in _TOTALS else body
     top, bottom = body.args if body.kind == "div" else (body, ONE)
     marginals, others = Marginals(), []
@@ -150,4 +151,24 @@ def _marginalised(total: Node) -> Node | None:
     if len(summed) > 1 or summed[0].operands[-1] != variable or summed[0].signs not in ("", "="):
         return None
     marginals.update({holding[0]: -1, (head, events - {summed[0]}): 1})
-    return _product(marginals, others)
+    # A range from 0 or 1 is taken for the whole one only where a marginal is left, and no mere 1.
+    left = any(power and events for (_, events), power in marginals.items())
+    from_start = len(ends) == 2 and ends[0] in (ZERO, ONE) and (ends[1] == INFINITY or len(ends[1].text) == 1)
+    whole = _is_whole(variable, ends) or (left and from_start and ends[1].kind != "num")
+    return _product(marginals, others) if whole else None
+
+
+def _is_whole(variable: Node, ends: list[Node]) -> bool:
+    """Whether a range is unstated, the whole line, or a set that is named as a variable's values are."""
+    if not ends or ends in ([ONE, UNSTATED], [neg(INFINITY), INFINITY]):
+        return True
+    named = re.fullmatch("the (?:size|extent) of (.*)", ends[1].text)
+    letter = base_of(variable).removeprefix(BOLD).rstrip("'").upper()
+    return named is not None and named[1] in (letter, f"script {letter}", "Ω", "its domain")
+
+
+def _is_one_variable_twice(call: Node) -> bool:
+    """Whether p(x′|x) or p(0|1) is a kernel, whose arguments are values and name no variables."""
+    names = [part.text.replace("'", "") for part in call.args[1:] if part.kind == "sym"]
+    numbers = set(call.text) <= set(",|;") and any(part.kind == "num" for part in call.args[1:])
+    return numbers or len(set(names)) < len(names)

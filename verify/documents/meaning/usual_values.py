@@ -42,6 +42,8 @@ def _inner_products(trees: Sequence[Node]) -> dict[Node, Node]:
 
 
 def _set_sizes(trees: Sequence[Node]) -> dict[Node, Node]:
-    """|S| beside a sum over S."""
+    """|S| beside a sum over S, whose members only serve as subscripts."""
+    if any(node.args[1].text in node.args[0].free for node in _of_kind("sum", trees)):
+        return {}
     sizes = {node: symbol(f"the size of {node.args[0].text}") for node in _of_kind("abs", trees)}
     return {node: size for node, size in sizes.items() if any(size.text in tree.free for tree in trees)}

@@ -1,0 +1,68 @@
+"""Excuses: the step may stand apart from what it was compared with."""
+
+from workings.derivations.formulas.latex.units import UNITS
+from workings.verify.documents.meaning.congruence import LINEAR
+from workings.verify.documents.meaning.failures import OTHER_CASE, Failure
+from workings.verify.documents.meaning.knowledge import Reach, is_name
+from workings.verify.documents.meaning.rules.table import (
+    ARITHMETICAL,
+    SMALLEST_RESTATED,
+    Role,
+    is_unaware,
+    rule,
+)
+from workings.verify.slips.edits import Slip
+
+_RECALLING = r"(recall\w*|repeat\w*|restate\w*|summar\w+|remember\w*)( \w+){0,12}( :)? \$"
+
+
+@rule(Role.EXCUSE, r"\[ y = s(a + b) = a + sb = sa + sb \]")
+def same_slip(f: Failure) -> bool:
+    """A slip that has been reported already explains it."""
+    mend = f.mend
+    wrong = mend.within.value if mend and mend.within else None if mend and mend.side else f.left
+    if f.attempt.tests or wrong is None or wrong not in f.position.accused:
+        return False
+    f.mend = None  # so that it is listed as no near miss
+    return True
+
+
+@rule(Role.EXCUSE, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
+def unclear_extent(f: Failure) -> bool:
+    """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
+    if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
+        return True
+    unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
+    if unit_follows and f.mend and f.mend.edit.slip is Slip.POWER_OF_TEN:
+        return True
+    doubtful = f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
+    return doubtful and (f.numbers or not f.mend or f.mend.edit.slip not in (*ARITHMETICAL, Slip.ORDER))
+
+
+@rule(Role.EXCUSE, r"\[ c = a h^2 + b h + k \] The second scheme has \[ c = a h^2 + 2 b h + k \]")
+def variant(f: Failure) -> bool:
+    """It may be a variant of an earlier equation, or rest on more than that."""
+    settled = f.numbers or f.sandwiched or f.attempt.tests or f.attempt.premise
+    if settled or not f.borrowed:
+        return False
+    opens = f.first or is_name(f.left) or is_name(f.right)
+    if f.mend and f.mend.within and not opens:
+        return False
+    if not f.mended_by(lambda mend: mend.is_of_the_pen and not mend.within) or f.mend is None:
+        return True
+    if not opens and all(is_name(it.name) and not it.solved for it in f.borrowed):
+        return False
+    if opens and f.repeats(f.mend):
+        cites = any(f.reach(fact) is Reach.CITED for fact in f.borrowed) and not f.first
+        return not (cites or f.said(_RECALLING))
+    near = all(f.reach(fact) <= Reach.TOPIC for fact in f.borrowed)
+    return f.said(OTHER_CASE) or not (near or f.follows or f.size >= SMALLEST_RESTATED)
+
+
+@rule(Role.EXCUSE, r"\[ y = \sum_{k=0}^\infty (a_k + b_k)^2 = \sum_{k=0}^\infty (a_k^2 + b_k^2) \]")
+def outside_the_terms(f: Failure) -> bool:
+    """Only the terms were compared, and a sum or an integral may be the same for other terms."""
+    if not f.attempt.around:
+        return False
+    linear = f.attempt.around <= LINEAR | {"mul", "add", "neg", "div"}
+    return not (linear and f.mended_by(is_unaware))

@@ -1,0 +1,207 @@
+"""Excuses: the step is not asserted of real numbers."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+
+from workings.derivations.formulas.latex.calculus import is_mark
+from workings.derivations.formulas.latex.notation import (
+    ARROW,
+    COVARIANCES,
+    HAT,
+    ORDERS,
+    TRIGONOMETRIC,
+    VARIANCES,
+)
+from workings.derivations.formulas.latex.tree import (
+    EULER,
+    ONE,
+    ZERO,
+    Node,
+    base_of,
+    has_unknown_notation,
+    mul,
+    neg,
+    nodes_of,
+    power,
+)
+from workings.derivations.formulas.latex.units import DECIBEL
+from workings.verify.documents.meaning.failures import Failure
+from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
+from workings.verify.documents.meaning.rules.table import (
+    Role,
+    is_unaware,
+    rule,
+)
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
+from workings.verify.documents.meaning.usual_values import commutators
+
+_ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
+_GREEK_INDICES = frozenset("αβγδκλμνρσ")
+
+
+@rule(Role.EXCUSE, r"Modulo two, \[ (a + b)^2 = a^2 + b^2 \]")
+def other_arithmetic(f: Failure) -> bool:
+    """The text speaks of another arithmetic than that of the reals."""
+    if any(piece.text == "*" for piece in f.statement.own_pieces) and f.said_nearby(r"convol\w+"):
+        return True
+    if "matrix" in f.meaning.kinds and f.said_nearby("intervals?"):
+        return True
+    return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|floating point")
+
+
+@rule(Role.EXCUSE, r"Then \[ 1 = 0, \] which is absurd.")
+def disowned(f: Failure) -> bool:
+    """The text says that it is false, or a convention."""
+    return f.said(
+        r"\$( which| this| that)?( is)?( an?| clearly)? "
+        r"(absurd|wrong|false|incorrect|impossible|contradict\w+)"
+        r"|((mistake|wrong|incorrect|fallacy)( is)? (to|that)|wrongly|incorrectly|erroneously|mistakenly"
+        r"|the (contradiction|absurdity)|convention)( \w+){0,6} \$"
+    )
+
+
+@rule(Role.EXCUSE, r"\[ c = 2 O(n) + n - O(n) = n + 3 O(n) \]")
+def order_symbol(f: Failure) -> bool:
+    """It has an O-term, which stands for another function each time."""
+    orders = (*ORDERS, *"ΘΩω" * ("ln" in f.meaning.kinds))  # without a logarithm, those are other functions
+    return not isinstance(f.attempt, SortedAttempt) and any(base_of(it) in orders for it in f.meaning.heads)
+
+
+@rule(
+    Role.EXCUSE, r"\[ L = \vec r \times (\vec v + 2 \vec r) = \vec r \times \vec v + \vec r \times \vec r \]"
+)
+def product_of_vectors(f: Failure) -> bool:
+    """It multiplies vectors, in a way that numbers do not show."""
+    products = f.meaning.of_kind("mul") if "transpose" not in f.meaning.kinds else []
+    vectors = {
+        node for node in f.meaning.symbols if is_marked(node) and (not is_capital(node) or ARROW in node.text)
+    }
+    crossed = any(piece.crossed for piece in f.statement.own_pieces) and f.meaning.matrices
+    vectors -= {node for node in vectors if len(node.args) > 2}  # an entry
+    factors = ([part for part in node.args if "apply" not in part.kinds] for node in products)
+    several = any(sum(not vectors.isdisjoint(nodes_of(part)) for part in parts) > 1 for parts in factors)
+    return (crossed or several) and not isinstance(f.attempt, SortedAttempt)
+
+
+@rule(Role.EXCUSE, r"\[ H = x^2 + p^2 - i(xp - px) = x^2 + p^2 + 1 \]")
+def operators(f: Failure) -> bool:
+    """Its letters may not commute: they are called operators, or it keeps AB and BA apart."""
+    if commutators(f.attempt.written):
+        return not f.attempt.all_declared
+    if isinstance(f.attempt, SortedAttempt):
+        return False
+    hatted = [
+        [node for node in nodes_of(side) if node.kind == "sym" and HAT in node.text]
+        for side in (f.left, f.right)
+    ]
+    called = any("operator" in f.knowledge.glossary.qualities(name, f.statement) for name in f.meaning.free)
+    if (
+        called
+        or (hatted[0] and "conjugate" in f.meaning.kinds)
+        or f.said_nearby("grassmann|anti ?commut\\w+")
+    ):
+        return True
+    if hatted[0] != hatted[1] and set(hatted[0]) == set(hatted[1]) and any(map(is_capital, hatted[0])):
+        return not f.meaning.matrices
+    if f.guesswork and f.meaning.symbols and all(map(is_capital, f.meaning.symbols)):
+        return True
+    if hatted[0] and f.said_nearby("operators?|commutators?"):
+        return True
+    return any(_keeps_order(side, f.meaning.matrices) for side in (f.left, f.right))
+
+
+def _keeps_order(side: Node, matrices: bool) -> bool:
+    """Whether a side has AB - BA, AB beside BA, or F⁻¹ k F, which nobody writes of numbers."""
+    differences = (node.args for node in nodes_of(side) if node.kind == "add" and len(node.args) == 2)
+    if any(a.kind == "mul" and b == neg(mul(*a.args[::-1])) != neg(a) for a, b in differences):
+        return True
+    products = [node.args for node in nodes_of(side) if node.kind == "mul"]
+    if not matrices and any(power(a, neg(ONE)) in parts for parts in products for a in parts):
+        return True
+    orders: dict[frozenset[Node], set[tuple[Node, ...]]] = defaultdict(set)
+    for parts in products:
+        factors = tuple(part for part in parts if part.free)
+        if all(part.kind == "sym" and (part.text.isupper() or len(part.text) > 1) for part in factors):
+            orders[frozenset(factors)].add(factors)
+    return "transpose" not in side.kinds and any(len(found) > 1 for found in orders.values())
+
+
+@rule(Role.EXCUSE, r"\[ n = c h \] Its variance is \[ \delta^2 n + v = c^2 \delta^2 h + v \]")
+def operator_as_a_letter(f: Failure) -> bool:
+    """A d, a δ, a Δ or a Var that stands alone may act on what follows it."""
+    pairs = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
+    if any(is_mark(a) and b.kind in ("apply", "div") for a, b in pairs):
+        return True
+    products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
+    ahead = {(part.args[0] if part.kind == "pow" else part).text for parts in products for part in parts}
+    return not ahead.isdisjoint((*VARIANCES, *COVARIANCES, *"δΔ" * bool(f.borrowed)))
+
+
+@rule(Role.EXCUSE, r"\[ y = 2 \sup_t (a + t) + b = b + \sup_t (t + a) + \sup_t (a - t) \]")
+def unknown_notation(f: Failure) -> bool:
+    """It has notation that was not understood, and that may obey laws of its own."""
+    left, right = (set(filter(_is_unknown_notation, nodes_of(tree))) for tree in f.attempt.trees)
+    if left != right or not left:
+        return left != right
+    return not f.mended_by(lambda mend: is_unaware(mend) and not mend.restates(mend.sides[:1]))
+
+
+def _is_unknown_notation(node: Node) -> bool:
+    return node.kind in ("sym", "apply") and has_unknown_notation(node.args[0] if node.args else node)
+
+
+@rule(Role.EXCUSE, r"\[ y = g(a_k) d_k s_k = g(a_{k+1}) d_k s_k = g(a_k) (d_k s_k) \]")
+def composition(f: Failure) -> bool:
+    """It has only products, so its letters may be maps or group elements, with relations of their own."""
+    if "mul" not in f.meaning.kinds or f.meaning.matrices or f.attempt.all_declared:
+        return False
+    return _is_a_word(f.left) and _is_a_word(f.right) and not (f.mend and f.mend.is_of_the_pen)
+
+
+def _is_a_word(node: Node) -> bool:
+    parts = node.args[:1] if node.kind == "pow" else node.args
+    return node.kind == "sym" or (node.kind in ("mul", "apply", "pow") and all(map(_is_a_word, parts)))
+
+
+@rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
+def tensor_indices(f: Failure) -> bool:
+    """Its superscripts look like a tensor's: μν, a 0, or an index that is now below and now above."""
+    above = [node.args[1] for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym"]
+    greek = (it.kind == "mul" and {part.text for part in it.args} <= _GREEK_INDICES for it in above)
+    if ZERO in above or any(greek):
+        return not f.attempt.all_declared
+    lowered = {(base_of(node), item) for node in f.meaning.of_kind("sym") for item in node.args[1:]}
+    powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")
+    raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")
+    return any((base_of(base), item) in lowered and item not in base.args for base, item in raised)
+
+
+@rule(Role.EXCUSE, r"\[ r = \frac{2}{0.002} = 30\,\mathrm{dB} \]")
+def change_of_scale(f: Failure) -> bool:
+    """It goes over to decibels, to degrees or to hertz, which is no plain change of unit."""
+    left, right = ({node.text for node in nodes_of(s) if node.kind == "unit"} for s in (f.left, f.right))
+    if DECIBEL in left ^ right and "ln" not in f.meaning.kinds:
+        return True
+    if "rad" in left ^ right and any(unit.endswith("Hz") for unit in left ^ right):
+        return True
+    return bool(left and right and "°" in left ^ right) or ("°" in right and len(right) > 1)
+
+
+@rule(Role.EXCUSE, r"\[ \theta = \tan^{-1} \frac{-3}{-4} = 216.9^\circ \]")
+def other_quadrant(f: Failure) -> bool:
+    """An arctangent is off by half a turn."""
+    result = f.attempt.result
+    return "atan" in f.meaning.kinds and bool(np.all(abs(abs(result.left - result.right) / np.pi - 1) < 0.01))
+
+
+@rule(Role.EXCUSE, r"\[ W = 5e = 8.0 \times 10^{-19} \]")
+def constant_as_a_letter(f: Failure) -> bool:
+    """Its e or π may be a letter like any other: a charge, a permutation or a policy."""
+    if f.attempt.all_declared:
+        return False
+    powers = (node.args for node in f.meaning.of_kind("pow"))
+    never_raised = "e" in f.meaning.kinds and all(a != EULER or b.text == "2" for a, b in powers)
+    reused = "pi" in f.meaning.kinds and f.knowledge.reuses_pi and f.meaning.kinds.isdisjoint(_ANALYTIC)
+    return reused or (never_raised and not f.mend)
