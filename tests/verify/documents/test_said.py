@@ -148,6 +148,9 @@ def test_a_pass_could_have_failed(verdicts, text):
         r"The noise has zero mean: \[ y = E[(x + v)^2] = E[(x - v)^2] \]",
         r"On intervals, $5 \cdot [1, 3] - [0, 3] = [2, 15]$.",
         r"\[ V = \sum_u E[y_u^2] + 2 E[\sum_u \sum_v y_u y_v] = \sum_u E[y_u^2] \]",
+        r"\[ f(x) = \frac{e^{-a x}}{a + 1} \] and in time \[ f(t) = \frac{e^{a t}}{a + 1} \]",
+        r"\[ m = \frac1A \int_0^1 x^2 dx \] Next, \[ c = m = \frac1A \int_0^1 (x + x^4 + 3 x^2) dx \]",
+        r"\[ y = \int_0^\infty x p(x) dx - m \int_0^\infty p(x) dx = m - m \cdot 1 \]",
         r"where $x^2 = 2x$ or $2n = n + 3$.",
     ],
 )

@@ -53,15 +53,20 @@ class Mend(NamedTuple):
         if isinstance(edit.around, terms.Entry) or edit.new == 0:
             return False
         if edit.slip is Slip.LOST_FACTOR:
-            return bool(edit.new.is_number)
+            return edit.new.is_number and abs(edit.new.as_coeff_Mul()[0]) in (1, 2, S.Half)
         if edit.slip is Slip.POWER:
             return names_in(edit.old) == names_in(edit.new)
         return edit.slip in _UNAWARES
 
+    @property
+    def only_reorders(self) -> bool:
+        """Whether the two sides, once mended, have each letter equally often."""
+        return _spelling(self.sides[0]) == _spelling(self.sides[1])
+
     def restates(self, sides: Iterable[Expr]) -> bool:
-        """Whether the step, once mended, has the letters of some other sides just as they have."""
-        theirs = [_spelling(side) for side in sides]
-        return all(_spelling(side) in theirs for side in self.sides)
+        """Whether the step, once mended, has letters as often as some other sides, under whatever names."""
+        theirs = [sorted(_spelling(side).values()) for side in sides]
+        return all(sorted(_spelling(side).values()) in theirs for side in self.sides)
 
 
 def _spelling(formula: Basic) -> Counter[Basic]:

@@ -200,7 +200,11 @@ def fails_to_cancel(f: Failure) -> Mend | None:
         return None
     if _should_cancel(f, 1):
         return f.mender.first(lambda mend: mend.is_of_the_pen and mend.side == 1, 1)
-    return f.mender.first(f.substitutes_nothing, 0) if _should_cancel(f, 0) else None
+
+    def cancels(mend: Mend) -> bool:  # an unknown function may leave by a property of its own
+        return f.substitutes_nothing(mend) and not (f.open_ended and mend.edit.slip is Slip.LETTER)
+
+    return f.mender.first(cancels, 0) if _should_cancel(f, 0) else None
 
 
 def _should_cancel(f: Failure, side: int) -> bool:

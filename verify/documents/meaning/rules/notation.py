@@ -145,10 +145,12 @@ def unknown_notation(f: Failure) -> bool:
     left, right = (set(filter(_is_unknown_notation, nodes_of(tree))) for tree in f.attempt.trees)
     if left != right or not left:
         return left != right
-    return not f.mended_by(lambda mend: is_unaware(mend) and not mend.restates(mend.sides[:1]))
+    return not f.mended_by(lambda mend: is_unaware(mend) and not mend.only_reorders)
 
 
 def _is_unknown_notation(node: Node) -> bool:
+    if node.kind == "apply" and node.args[0].text.startswith(("⟨⟩", "‖‖")):  # bilinear, or homogeneous
+        return True
     return node.kind in ("sym", "apply") and has_unknown_notation(node.args[0] if node.args else node)
 
 

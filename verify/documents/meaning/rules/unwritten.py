@@ -196,7 +196,7 @@ def deliberate_change(f: Failure) -> bool:
         return False
     if f.open_ended and f.mended_by(lambda mend: mend.undoes_the_step and mend.edit.slip is Slip.SIGN):
         return True
-    if f.first and f.mend.edit.slip is Slip.LETTER and f.mend.restates(f.mend.sides[:1]):
+    if f.first and f.mend.edit.slip is Slip.LETTER and f.mend.only_reorders:
         return True
     if (
         (f.first or f.position.restated)
