@@ -1,6 +1,6 @@
 """Wall time of whole commands, beside that of importing SymPy in the same run.
 
-python tests/benchmarks/startup.py
+python tests/benchmarks/startup.py [BOOK]
 """
 
 import statistics
@@ -20,13 +20,16 @@ COMMANDS = [
     ("show", "hashing.true-weight.density"),
     ("prove", "Sum(k^2, (k, 1, n)) = n*(n + 1)*(2*n + 1)/6", "--assume", "n in Naturals"),
     ("derive", "sqrt(X^2 + Y^2)", "--given", "X, Y ~ Normal(0, s)"),
-    ("check",),
+    ("prove", r"(AB)^\top = B^\top A^\top"),
+    ("derive", r"\nabla_x \|y - Hx\|^2"),
 ]
+LONG = [("check",), ("latex", "-o", "formulas")]
 
 
 def seconds(command, folder=None):
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    done = subprocess.run(command, cwd=folder, check=False, capture_output=True)
+    assert done.returncode in (0, 1), done.stderr  # a book may have slips
     return time.perf_counter() - start
 
 
@@ -37,8 +40,10 @@ def paired(first, second, rounds, folder=None):
 
 
 def main():
-    for words in COMMANDS:
-        ours, base = paired((WORKINGS, *words), BASE, 3 if words == ("check",) else 7)
+    books = [("check", str(Path(book).resolve())) for book in sys.argv[1:]]
+    for words in COMMANDS + LONG + books:
+        with tempfile.TemporaryDirectory() as folder:
+            ours, base = paired((WORKINGS, *words), BASE, 7 if words in COMMANDS else 3, folder)
         print(f"{ours:6.2f} s  {ours / base:5.2f} x import sympy ({base:.2f} s)  workings {' '.join(words)}")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test_other.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
