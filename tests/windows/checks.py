@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -62,3 +63,13 @@ def test_an_interrupt_ends_the_run_with_no_traceback():
     command = [*COMMAND[:2], timer + COMMAND[2], "check"]
     run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
     assert (run.returncode, run.stderr) == (130, b"")
+
+
+def test_a_notebook_in_an_archive(folder):
+    cell = {"cell_type": "markdown", "id": "a", "metadata": {}, "source": ["$$(a+b)^2 = a^2 - 2ab + b^2$$"]}
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [cell]}
+    with zipfile.ZipFile(folder / "thesis.zip", "w") as archive:
+        archive.writestr("parts/Größe.ipynb", json.dumps(notebook, indent=1))
+    run = workings("check", "thesis.zip", "--format", "json")
+    assert run.stderr == b""
+    assert [finding["verdict"] for finding in json.loads(run.stdout)["findings"]] == ["refuted"]
