@@ -3,11 +3,12 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Add, Dummy, Expr, Float, Integral, Piecewise, Rational, S, Sum, Symbol
+from sympy import Add, Dummy, Expr, Float, Integral, Mul, Piecewise, Rational, S, Sum, Symbol
 
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
@@ -105,7 +106,7 @@ class NumericForm:
         self.is_open = law.is_open
         point = held(law.formulas, {symbol: given[symbol.name] for symbol in law.free_symbols})
         self._closed = named and closed_forms(named, given)
-        pieces = (piece.subs(point) for piece in law.pieces)
+        pieces = (replace(piece, formula=_inward(piece.formula)).subs(point) for piece in law.pieces)
         stretches = (_Stretch(piece, x, hints) for piece in pieces)
         self._stretches = [stretch for stretch in stretches if not stretch.lower >= stretch.upper]
         self._atoms = [atom.subs(point) for atom in law.atoms]
@@ -261,6 +262,21 @@ class NumericForm:
         for series in self._series(function):
             total += np.ravel(prepare(series).operator(series)({}, 1))
         return total
+
+
+def _inward(formula: Any, outside: Expr = S.One) -> Expr:
+    """`outside` times the formula, with the factors of an integral inside it. Alone it may overflow."""
+    if formula.is_Add and formula.has(Integral):
+        return Add(*(_inward(term, outside) for term in formula.args))
+    factors = Mul.make_args(formula)
+    if len(opened := [factor for factor in factors if factor.has(Integral)]) == 1:
+        (inner,) = opened
+        rest = Mul(outside, *(factor for factor in factors if factor != inner))
+        if inner.is_Add:
+            return _inward(inner, rest)
+        if isinstance(inner, Integral) and rest.free_symbols.isdisjoint(inner.variables):
+            return Integral(_inward(inner.function, rest), *inner.limits)
+    return formula if outside == 1 else outside * formula
 
 
 def _first_of(quick: Any, general: Callable[..., Array], x: Array, *side: bool) -> Array:

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
-from sympy import Rational, S, Symbol, exp, hyper, oo
+from sympy import Rational, S, Symbol, exp, hyper, oo, sinh
 
 from workings.derivations import InputError, read
 from workings.derivations.laws.law import Atom, Law, Piece
@@ -121,7 +121,8 @@ def test_a_parameter_without_a_value_is_named():
 def test_a_density_with_no_form_in_floats_is_evaluated_once_for_all_the_ends(monkeypatch):
     calls, roughly = [], Formula.roughly
     monkeypatch.setattr(Formula, "roughly", lambda *given: calls.append(1) or roughly(*given))
-    density = x**50 * hyper([1], [2], x) * exp(-x) / (exp(x) - 1) / math.factorial(49)  # of Gamma(50, 1)
+    one = x * hyper([], [S(3) / 2], x**2 / 4) / sinh(x)
+    density = one * x**49 * exp(-x) / math.factorial(49)  # of Gamma(50, 1)
     places = np.linspace(20, 90, 40)
     found = numeric_form(Law(x, (Piece(S.Zero, oo, density),))).cdf(places)
     assert found == pytest.approx(stats.gamma(50).cdf(places), rel=1e-10, abs=0)

@@ -22,7 +22,8 @@ from workings.derivations.formulas.relations import SIGNS
 from workings.derivations.formulas.walk import Rule
 from workings.numeric.evaluation.balls.evaluator import Evaluator
 
-Opaque = Callable[[Basic], tuple[float, float]]  # the value of an integral or a sum, and its error
+# The value of an integral or a sum, its error, and the power of two that is the unit of both.
+Opaque = Callable[[Basic], tuple[float, float, int]]
 
 _PRECISIONS = (128, 400, 1400, 5000)
 _FLOAT_BITS, _PROMISED_BITS = 56, 34
@@ -160,12 +161,12 @@ class _Nearest(Evaluator):
     def integral(self, node: Any) -> Value:
         if self.opaque is None:
             return super().integral(node) if isinstance(node, Integral) else super().series(node)
-        value, error = self.opaque(node)
+        value, error, power = self.opaque(node)
         if not math.isfinite(value) or not error:
             return _exact(value)
         if not math.isfinite(error):
             raise Unreachable
-        return arb(value, error)
+        return arb(value, error) * arb(2) ** power
 
     series = integral
 

@@ -14,10 +14,11 @@ from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.functions import record_of
 from workings.derivations.formulas.functions.record import EPS
 from workings.derivations.formulas.precise import Point
-from workings.derivations.formulas.walk import Rule, Walk, fraction
+from workings.derivations.formulas.terms import built
+from workings.derivations.formulas.walk import Rule, Walk, fraction, outermost
 from workings.numeric.evaluation.balls.evaluator import enclosure
 from workings.numeric.evaluation.balls.nearest import enclosed, exactly, nearest
-from workings.numeric.evaluation.floats import rounding
+from workings.numeric.evaluation.floats import rounding, scaled
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.landmarks import WAVES
@@ -60,22 +61,16 @@ class Formula:
         values, doubtful = self.quick(columns, size)
         if doubtful.size:
             values = values.copy()
-            values[doubtful] = 0
-            doubtful = doubtful[self.sizes(take(columns, doubtful), doubtful.size)[1] != 0]
-        if doubtful.size:
             values[doubtful] = self.slow(take(columns, doubtful), doubtful.size)
         return values
 
-    def sizes(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Array:
-        """Bounds on the size of a product, below and above, even where a factor overflows. Or else nan."""
-        if self.is_open or not (self.expression.is_Mul or self.expression.is_Pow):
-            return np.full((2, size), np.nan)
-        found = self.logarithm.estimate(columns, size, rounded)
+    def with_scaling(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Estimate:
+        """As `estimate`, but slower, and with no limit on the size of a factor or a term."""
         with np.errstate(all="ignore"):
-            slack = 0 if (error := found.error()) is None else error
-            return np.where(
-                np.isfinite(found.value), np.exp([found.value - slack, found.value + slack]), np.nan
+            value, _, error = scaled.estimate(
+                self.expression, _Tracked(self, columns, size, rounded, True).value
             )
+        return Estimate(np.zeros(size) + value, 0.0, np.zeros(size) + error)
 
     @functools.cached_property
     def logarithm(self) -> "Formula":
@@ -85,8 +80,12 @@ class Formula:
     @functools.cached_property
     def height(self) -> float:
         """The logarithm of the largest numerator or denominator in it."""
-        numbers = self.expression.atoms(Rational, sympy.Float, Decimal)
-        return math.log(max((abs(part) for number in numbers for part in fraction(number)), default=1))
+        return _height(self.expression)
+
+    @functools.cached_property
+    def depth(self) -> float:
+        """The same without its constant factors, which move no peak and no jump."""
+        return _height(sympy.Tuple(*_varying(self.expression)))
 
     @functools.cached_property
     def has_large_factors(self) -> bool:
@@ -113,13 +112,12 @@ class Formula:
 
     def quick(self, columns: Columns, size: int) -> tuple[Array, Index]:
         """The values in float64, and the rows at which they cannot be trusted."""
-        value, relative, absolute = self.estimate(columns, size)
-        with np.errstate(all="ignore"):
-            sound = np.isfinite(value)
-            if absolute is not None or relative > TOLERANCE:
-                slack = 0 if absolute is None else absolute - _NEGLIGIBLE
-                sound &= slack <= (TOLERANCE - relative) * np.abs(value)
-        return value, np.flatnonzero(~sound) if not sound.all() else np.empty(0, np.intp)
+        found = self.estimate(columns, size)
+        values, doubtful = found.value, _doubtful(found)
+        if doubtful.size and not self.is_open:
+            again, values = self.with_scaling(take(columns, doubtful), doubtful.size), values.copy()
+            values[doubtful], doubtful = again.value, doubtful[_doubtful(again)]
+        return values, doubtful
 
     def slow(self, columns: Columns, size: int) -> Array:
         """The values from Arb."""
@@ -148,27 +146,28 @@ class Formula:
         if not self.is_open:
             return nearest(self.expression, point)
         found: dict[Basic, tuple[float, ...]] = {}
+        powers: dict[Basic, int] = {}
 
-        def opaque(node: Basic) -> tuple[float, float]:
+        def opaque(node: Basic) -> tuple[float, float, int]:
             if node not in found:
-                found[node] = self._in_floats(node, point)
+                found[node], powers[node] = self._of_any_size(node, point)
             value, error, scale = found[node]
-            return value, error if scale > _NEGLIGIBLE else 0.0
+            return value, error if scale > _NEGLIGIBLE else 0.0, powers[node]
 
         if not math.isnan(value := nearest(self.expression, point, opaque)):
-            return value
+            return math.nan if math.isinf(value) and any(powers.values()) else value  # inf means divergence
         if any(isinstance(node, Integral) and math.isnan(value) for node, (value, *_) in found.items()):
             return math.nan
-        scale = sum(scale for *_, scale in found.values())
+        scale = 0.0 if any(powers.values()) else sum(scale for *_, scale in found.values())
         return enclosed(self.expression, point, 1e-35 * scale if self._may_vanish(point, scale) else 0.0)
 
     def roughly(self, point: Point) -> float:
         """The value at a node of a quadrature, where an inner integral need not hold all its digits."""
 
         @functools.cache
-        def opaque(node: Basic) -> tuple[float, float]:
+        def opaque(node: Basic) -> tuple[float, float, int]:
             value, error, scale = self._in_floats(node, point)
-            return value if math.isinf(value) or error <= 1e-7 * scale else math.nan, 0.0
+            return value if math.isinf(value) or error <= 1e-7 * scale else math.nan, 0.0, 0
 
         if not all(math.isfinite(value) for value in point.values() if isinstance(value, float)):
             return math.nan
@@ -177,6 +176,40 @@ class Formula:
     def _in_floats(self, node: Basic, point: Point) -> tuple[float, ...]:
         row = {symbol: np.array([nearest(symbol, point)]) for symbol in node.free_symbols}
         return tuple(float(part[0]) for part in self.operator(node)(row, 1))
+
+    def _of_any_size(self, node: Any, point: Point) -> tuple[tuple[float, ...], int]:
+        """An integral or a sum in floats, in units of a power of two if it lies beyond their range."""
+        found = self._in_floats(node, point)
+        if found[2] > 1e-280 and not math.isnan(found[0]):
+            return found, 0
+        body, (x, *ends) = outermost(node)
+        if (
+            abs(power := prepare(body)._greatest_power(x, [prepare(end).at(point) for end in ends], point))
+            < 600
+        ):
+            return found, 0
+        unit = sympy.Pow(2, -power, evaluate=False)
+        body = sympy.Mul(unit, *sympy.Mul.make_args(body), evaluate=False)
+        again = self._in_floats(built(type(node), body, node.limits[-1]), point)
+        if 1e-200 < again[2] < 1e200 and math.isfinite(again[0]):
+            return again, power
+        return (found, 0) if math.isnan(found[0]) else ((0.0, 1e100, 1.0), power)  # only a bound is known
+
+    def _greatest_power(self, x: Symbol, ends: list[float], point: Point) -> int:
+        """About the greatest power of two that it reaches between the ends, or 0 if that is not known."""
+        others = {symbol: nearest(symbol, point) for symbol in self.symbols - {x}}
+
+        def level(places: Array) -> Estimate:
+            columns = {symbol: np.full(places.size, value) for symbol, value in others.items()} | {x: places}
+            walk = _Tracked(self, columns, places.size, None, True)
+            return Estimate(np.zeros(places.size) + scaled.power_of(self.expression, walk.value), 1e-12, 1e-6)
+
+        if self.is_open or any(map(math.isnan, ends)):
+            return 0
+        with np.errstate(all="ignore"):
+            found = scan([level], min(ends), max(ends), roots=False)
+            power = np.fmax.reduce(level(np.append(found.grid, found.places)).value, initial=-np.inf)
+        return round(power) if abs(power) < 1e9 else 0
 
     def _may_vanish(self, point: Point, scale: float) -> bool:
         """Whether it adds up integrals that have no cause to be tiny, unless they are 0.
@@ -246,6 +279,29 @@ class Formula:
                     np.float64(value if held else math.nan), 0.0 if exact else EPS
                 )
         return self._constants[node]
+
+
+def _height(expression: Basic) -> float:
+    numbers = expression.atoms(Rational, sympy.Float, Decimal)
+    return math.log(max((abs(part) for number in numbers for part in fraction(number)), default=1))
+
+
+def _varying(node: Any) -> list[Basic]:
+    if isinstance(node, Integral):
+        return [*_varying(node.function), *node.limits]
+    if node.is_Mul:
+        return [part for factor in node.args if factor.free_symbols for part in _varying(factor)]
+    return [node]
+
+
+def _doubtful(found: Estimate) -> Index:
+    value, relative, absolute = found
+    with np.errstate(all="ignore"):
+        sound = np.isfinite(value)
+        if absolute is not None or relative > TOLERANCE:
+            slack = 0 if absolute is None else absolute - _NEGLIGIBLE
+            sound &= slack <= (TOLERANCE - relative) * np.abs(value)
+    return np.flatnonzero(~sound) if not sound.all() else np.empty(0, np.intp)
 
 
 def _log_size(node: Any) -> Any:

@@ -70,7 +70,7 @@ class Quadrature:
         self.x, self._prepare = inner_symbol(x), prepare
         self.integrand = prepare(body.xreplace({x: self.x}))  # the limits may mention an outer x
         marks = (lower, upper, *landmarks(self.integrand.expression, self.x), *hints)
-        self._slow = 0
+        self._slow, self._overflows = 0, False
         self._fits: dict[tuple[int, float], Interpolant] = {}
         self.marks = [prepare(mark) for mark in marks]
         self._varies = self.integrand.symbols != {self.x}
@@ -94,10 +94,10 @@ class Quadrature:
             with np.errstate(all="ignore"):
                 ends = np.stack([mark.accurate(part, count) for mark in self.marks[:2]], axis=1)
                 height = self._height(part, count)
-                found = self._scan(part, ends, height[0] > _SHARP)
+                found = self._scan(part, ends, max(height[0], self.integrand.height) > _SHARP)
                 panels = self._first_panels(part, ends, found.places)
                 panels, value, error, scale = self._adapt(panels, part, height, extrapolate)
-                error += self._unscanned(found, panels, part, height)
+                error += self._unscanned(found, panels, part, height, ends)
                 value = value * np.where(ends[:, 0] == ends[:, 1], 1, np.sign(ends[:, 1] - ends[:, 0]))
             yield panels, value, error, scale
 
@@ -111,9 +111,9 @@ class Quadrature:
         """For each row, the logarithm of the most extreme number in the integrand."""
         sizes = [np.abs(np.log(np.abs(columns[symbol]))) for symbol in self.integrand.symbols - {self.x}]
         sizes = [np.where(np.isfinite(part), part, 0) for part in sizes]
-        return np.max([np.full(size, self.integrand.height), *sizes], axis=0)
+        return np.max([np.full(size, self.integrand.depth), *sizes], axis=0)
 
-    def _unscanned(self, found: Scan, panels: Any, columns: Columns, height: Array) -> Array:
+    def _unscanned(self, found: Scan, panels: Any, columns: Columns, height: Array, span: Array) -> Array:
         """The error from features that the scan could not tell apart, and from jumps that rounding moves."""
         error, jumps = np.zeros(height.size), not self.integrand.is_smooth
         if found.crowded.any() and (jumps or height[0] > _SHARP):
@@ -122,9 +122,9 @@ class Quadrature:
             error += np.bincount(panels["row"], blind * np.abs(panels["mass"]), height.size)
         if found.blur and jumps:
             beside = np.concatenate([found.places - found.blur, found.places + found.blur])
-            error += (
-                found.blur * np.nan_to_num(np.abs(self._along(self.integrand, columns)(beside).value)).max()
-            )
+            sizes = np.nan_to_num(np.abs(self._along(self.integrand, columns)(beside).value))
+            inside = (beside >= span.min(axis=1)[:, None]) & (beside <= span.max(axis=1)[:, None])
+            error += found.blur * (inside * sizes).max(axis=1)
         return error
 
     def _along(self, formula: Formula, columns: Columns) -> Level:
@@ -265,21 +265,11 @@ class Quadrature:
         distance = panels["reach"][:, None] * np.exp(panels["way"][:, None] * s)
         points = take(columns, np.repeat(panels["row"], NODES.size))
         points[self.x] = (panels["anchor"][:, None] + distance).ravel()
-        found = self.integrand.estimate(points, s.size, self.x)
-        error = found.error()
-        g, noise = (
-            np.broadcast_to(part, s.size).reshape(s.shape) * np.abs(distance)
-            for part in (found.value, 0.0 if error is None else error)
-        )
+        g, noise = self._in_floats(points, distance)
         row, width = panels["row"], (panels["end"] - panels["start"]) / 2
         lost = ~np.isfinite(g + noise)
         if not self.integrand.is_open:
             sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
-            if lost.any():  # a factor has overflowed, but the product may be of no account
-                where = take(points, lost.ravel()) | {_DISTANCE: distance[lost]}
-                low, high = self._weighted.sizes(where, int(lost.sum()), self.x)
-                g[lost], noise[lost], sound[lost] = 0, high, np.nan_to_num(low, posinf=0)
-                lost = ~np.isfinite(noise) | (lost & ~hopeful[:, None] & (noise > 0))
             total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
             blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
             lost |= blurred & hopeful[:, None]
@@ -306,6 +296,21 @@ class Quadrature:
                     else:
                         failed.add(row[panel])
         return g, noise
+
+    def _in_floats(self, points: Columns, distance: Array) -> tuple[Array, Array]:
+        """The integrand times the distance, and its error."""
+        size = np.abs(distance.ravel())
+        g, noise, rows = np.empty(size.size), np.empty(size.size), np.arange(size.size)
+        if not self._overflows:
+            found = self.integrand.estimate(points, size.size, self.x)
+            g, noise = found.value * size, (0.0 if (error := found.error()) is None else error) * size
+            underflows = (noise > 1e-290) & (noise > 1e-3 * np.abs(g))
+            rows = np.flatnonzero((~np.isfinite(g + noise) | underflows) & (not self.integrand.is_open))
+        if rows.size:
+            where = take(points, rows) | {_DISTANCE: size[rows]}
+            g[rows], _, noise[rows] = self._weighted.with_scaling(where, rows.size, self.x)
+            self._overflows |= bool(rows.size > 0.7 * size.size and np.isfinite(g).all())
+        return g.reshape(distance.shape), noise.reshape(distance.shape)
 
     def _from_marks(
         self, panels: Any, distance: Array, columns: Columns, lost: Any, g: Array, noise: Array

@@ -14,6 +14,7 @@ from workings.numeric.evaluation.floats.arrays import Floats
 
 TINY = 1e-307
 _ROUGH_AT_ZEROS = ("besselj", "bessely", "Ei", "Ci", "Chi", "digamma")  # SciPy loses their digits there
+_BY_LOGARITHMS = ("binomial", "beta")  # at large arguments, SciPy subtracts logarithms of gamma functions
 
 
 class Estimate(NamedTuple):
@@ -118,6 +119,10 @@ def _by_nudging(record: Record, operands: list[Estimate]) -> Estimate:
                 for step in (-2, 2)
             )
             absolute = _plus(absolute, np.abs(high - low) / 4)
+    if record.name in _BY_LOGARITHMS and np.any((size := np.abs(values[0]) + np.abs(values[1])) > 170):
+        # A binomial coefficient of few factors is multiplied out.
+        short = record.name == "binomial" and (values[1] % 1 == 0) & (np.abs(values[1]) < 20)
+        absolute = _plus(absolute, np.where(short, 0, 4 * EPS * size * np.log1p(size) * np.abs(value)))
     if not record.accuracy:
         return Estimate(value, 0.0, absolute if absolute is not None and np.any(absolute) else None)
     if record.accuracy <= 4 * EPS:
