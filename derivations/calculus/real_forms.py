@@ -15,6 +15,7 @@ from sympy import (
     Tuple,
     besseli,
     besselk,
+    betainc,
     cosh,
     exp,
     expand_log,
@@ -57,6 +58,13 @@ def real_form(expression: Expr, place: Place) -> Expr:
     if isinstance(expression, Abs | sign):
         side = place.sign(parts[0])
         return side * parts[0] if isinstance(expression, Abs) else S(side)
+    return _special(expression, parts, place)
+
+
+def _special(expression: Expr, parts: list[Expr], place: Place) -> Expr:
+    """Any other function, whose arguments have these real forms."""
+    if isinstance(expression, betainc) and parts[2] == parts[3]:
+        return S.Zero
     if isinstance(expression, besseli | besselk):
         return _bessel(expression.func, multiplied_out(parts[0]), _argument(parts[1], place), place)
     if isinstance(expression, TrigonometricFunction | HyperbolicFunction):

@@ -1,6 +1,7 @@
 """The form in which an author would write a result."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import sympy
 from sympy import Add, Expr, Integral, Mul, S, Sum, cos, exp, gamma, log, powsimp, sin, tan
@@ -215,11 +216,16 @@ def _gammas(expression: Expr) -> Expr:
         rest, counting = term.as_independent(*kinds, as_Add=False)
         small = size(counting) < 120 and all(abs(n) < 30 for n in counting.atoms(sympy.Integer))
         if small and len(counting.atoms(*kinds)) > 1:
-            counting = min(counting, (sympy.combsimp if whole else sympy.gammasimp)(counting), key=size)
+            counting = min(counting, _cancelled(counting, whole), key=size)
         if whole:
             counting = counting.replace(gamma, lambda z: sympy.factorial(z - 1) if z.is_integer else gamma(z))
         parts.append(rest * counting)
     return Add(*parts)
+
+
+@lru_cache(maxsize=1024)
+def _cancelled(counting: Expr, whole: bool) -> Expr:
+    return (sympy.combsimp if whole else sympy.gammasimp)(counting)
 
 
 def _tidy_open(expression: Expr, place: Place) -> Expr:

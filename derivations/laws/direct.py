@@ -1,6 +1,6 @@
 """The law of an expression straight from the joint law of its variables."""
 
-from sympy import Add, Expr, Integer, Mul, S, Sum, Symbol, ceiling, floor, true
+from sympy import Add, Expr, Integer, Mul, S, Sum, Symbol, acos, asin, atan, ceiling, floor, true
 
 from workings.derivations.calculus.decomposition import Segment, Worked, joined, overlay, refine, total
 from workings.derivations.calculus.manipulations import is_infinite
@@ -32,7 +32,7 @@ def direct_law(problem: Problem, name: Symbol, y: Symbol, place: Place, names: N
         )
     spread = [cell for cell in found if cell.value.free_symbols & set(cell.continuous)]
     joint = _joint(problem, found, names)
-    shares = [share_of_density(cell, y, place, names, joint) for cell in spread]
+    shares = [share_of_density(cell, y, place, names, joint, problem.assumptions) for cell in spread]
     pieces, working = _pieces(shares, scale, y, place)
     solving = dict.fromkeys(step for share in shares for step in share.steps)
     steps += solving if any(step.rhs != y for step in solving) else []  # x = y alone says nothing
@@ -132,10 +132,14 @@ def _density_steps(
 
 def finished(formula: Expr, y: Symbol, lower: Expr, upper: Expr, place: Place) -> list[Segment[Expr]]:
     """A formula in its tidy form on a range, which is cut only where one form does not serve."""
+    # A count of a wave's turns that depends on the parameters has no end of levels, so it stays.
+    steps = [
+        s for s in formula.atoms(floor, ceiling) if not (s.has(acos, asin, atan) and s.has(*place.parameters))
+    ]
 
     def compute(here: Place, low: Expr, high: Expr) -> Expr:
         constants = {}
-        for step in formula.atoms(floor, ceiling) if not (is_infinite(low) or is_infinite(high)) else ():
+        for step in steps if not (is_infinite(low) or is_infinite(high)) else ():
             probes = (place.between(y, low, high, mp.mpf(share)) for share in (1e-6, 0.4, 1 - 1e-6))
             levels = (
                 {probe.value(step) for probe in probes} if step.free_symbols <= set(here.point) else set()

@@ -7,6 +7,7 @@ from sympy import Basic, Expr, Rational, S, Symbol
 
 from workings.derivations.errors import InputError
 from workings.derivations.formulas.reading import read
+from workings.derivations.laws.large_shapes import lettered, put_in
 from workings.derivations.laws.law import Atom, Distribution, Piece
 
 
@@ -143,12 +144,6 @@ FAMILIES = {
 # The one value that is left when p is 0 or 1, where the formula for the masses would hold 0^0.
 _CERTAIN = {("Binomial", 0): "0", ("Binomial", 1): "n", ("Geometric", 1): "1", ("NegativeBinomial", 1): "0"}
 
-# The parameters that stand in an exponent of the density.
-SHAPES = {
-    **dict.fromkeys(("Gamma", "Erlang", "GammaInverse", "Chi", "ChiSquared", "Nakagami", "StudentT"), (0,)),
-    **dict.fromkeys(("Beta", "BetaPrime", "FDistribution"), (0, 1)),
-}
-
 # The parameters that count something.
 WHOLE = {"Binomial": (0,), "Die": (0,), "Hypergeometric": (0, 1, 2)}
 
@@ -163,23 +158,31 @@ def requirements(distribution: Distribution) -> list[tuple[str, Basic]]:
     return [(rule, read(rule, _named(distribution))) for rule in rules]
 
 
+def _read(text: str, distribution: Distribution, x: Symbol) -> Expr:
+    try:
+        return read(text, {**_named(distribution), "x": x})
+    except InputError:  # a part such as Γ(10^6) is too large to multiply out
+        letters: dict[Expr, Symbol] = {}
+        general = lettered(distribution, letters)
+        if not letters:
+            raise InputError(
+                f"{distribution.expression} has a parameter too large to multiply out: "
+                "give it a name, and set that, as in n=1000000"
+            ) from None
+        return put_in(_read(text, general, x), {letter: number for number, letter in letters.items()})
+
+
 @lru_cache(maxsize=512)
 def support(distribution: Distribution, x: Symbol) -> tuple[Piece | Atom, ...]:
     """The pieces of the density in x, or the point masses with x as their index."""
     if distribution.name == "DiscreteUniform":
         return tuple(Atom(item, S.One / len(distribution.parameters)) for item in distribution.parameters)
-    family, symbols = FAMILIES[distribution.name], {**_named(distribution), "x": x}
+    family, symbols = FAMILIES[distribution.name], _named(distribution)
     if certain := _CERTAIN.get((distribution.name, symbols.get("p", -1))):
         return (Atom(read(certain, symbols), S.One),)
     found: list[Piece | Atom] = []
     for text in family.ranges:
-        try:
-            lower, upper, formula = (read(part, symbols) for part in text.split("; "))
-        except InputError:
-            raise InputError(
-                f"{distribution.expression} has a parameter too large to multiply out: "
-                "give it a name, and set that, as in n=1000000"
-            ) from None
+        lower, upper, formula = (_read(part, distribution, x) for part in text.split("; "))
         if family.discrete:
             found.append(Atom(x, formula, x, lower, upper))
         elif lower != upper:

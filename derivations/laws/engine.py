@@ -12,16 +12,14 @@ from workings.derivations.calculus.place import Place
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.formulas.assumptions import read_values
 from workings.derivations.formulas.precise import value
-from workings.derivations.laws.distributions import SHAPES
-from workings.derivations.laws.law import Atom, Distribution, Law, Piece, Problem
+from workings.derivations.laws.large_shapes import Numbers, at_numbers, put_in, told, with_letters
+from workings.derivations.laws.law import Atom, Law, Piece, Problem
 from workings.derivations.laws.planning import Planner
 from workings.derivations.laws.recognition import agree
 from workings.derivations.laws.stating import problem_of
 from workings.derivations.laws.step_names import Names
 from workings.derivations.laws.telling import opening
 from workings.derivations.laws.validity import check_densities
-
-_LARGE_SHAPE = 30
 
 
 def law_of(
@@ -75,8 +73,11 @@ def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -
         names = Names(problem.names)
         title, y = _result_names(problem, name, names)
         check_densities(reduced, place, names)
-        law = _with_named_shapes(reduced, title, y, place) or Planner(place, names).law(reduced, title, y)
-        return replace(law, steps=(*opening(reduced, title, y, names), *law.steps))
+        general, numbers = with_letters(reduced)
+        law = _with_named_shapes(general, numbers, title, y, place) if numbers else None
+        law = law or Planner(place, names).law(reduced, title, y)
+        first = (told(step, numbers) for step in opening(general, title, y, names))
+        return replace(law, steps=(*first, *law.steps), problem=reduced)
 
     found = cases(
         derive,
@@ -94,45 +95,25 @@ def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -
     return found
 
 
-def _with_named_shapes(problem: Problem, title: Symbol, y: Symbol, place: Place) -> Law | None:
-    """A large shape is derived as a name and put in afterwards, since x^80 would be multiplied out."""
-    letters: dict[Expr, Symbol] = {}
-    variables = []
-    for variable in problem.variables:
-        if isinstance(law := variable.distribution, Distribution):
-            parameters = list(law.parameters)
-            for i in SHAPES.get(law.name, ()):
-                if parameters[i].is_Rational and parameters[i] >= _LARGE_SHAPE:
-                    letter = Symbol(f"shape{len(letters)}", positive=True)
-                    parameters[i] = letters.setdefault(parameters[i], letter)
-            variable = replace(variable, distribution=Distribution(law.name, tuple(parameters)))
-        variables.append(variable)
-    if not letters:
-        return None
-    numbers = {letter: number for number, letter in letters.items()}
-    for letter, number in numbers.items():
-        place = place.naming(letter, number)
+def _with_named_shapes(
+    problem: Problem, numbers: Numbers, title: Symbol, y: Symbol, place: Place
+) -> Law | None:
     try:
-        found = Planner(place, Names(problem.names)).law(
-            replace(problem, variables=tuple(variables)), title, y
+        general = at_numbers(
+            lambda here: Planner(here, Names(problem.names)).law(problem, title, y), place, numbers
         )
     except Unsolved:
         return None
-    steps = (
-        replace(
-            step,
-            lhs=step.lhs.xreplace(numbers),
-            rhs=step.rhs.xreplace(numbers),
-            conditions=tuple(condition.xreplace(numbers) for condition in step.conditions),
-        )
-        for step in found.steps
-    )
+
+    def numbered(part: Any) -> Any:
+        return type(part)(*(side if side is None else put_in(side, numbers) for side in vars(part).values()))
+
     found = replace(
-        found,
-        pieces=tuple(piece.subs(numbers) for piece in found.pieces),
-        atoms=tuple(atom.subs(numbers) for atom in found.atoms),
-        steps=tuple(steps),
-        problem=problem,
+        general,
+        pieces=tuple(map(numbered, general.pieces)),
+        atoms=tuple(map(numbered, general.atoms)),
+        steps=tuple(told(step, numbers) for step in general.steps),
+        general=(replace(general, steps=()), numbers),
     )
     return None if found.formulas.has(S.NaN, S.ComplexInfinity) else found
 

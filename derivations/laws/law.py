@@ -75,6 +75,7 @@ class Law:
 
     It holds under `assumptions`. `problem` is what it is the law of, and is what gets sampled.
     `name` is what the steps call the random variable, and `variable` is its value.
+    `general` is the same law with letters for its large shapes, and the number for each letter.
     """
 
     variable: Symbol
@@ -84,6 +85,7 @@ class Law:
     steps: tuple[Step, ...] = field(default=(), hash=False, repr=False)
     problem: Problem | None = field(default=None, hash=False, repr=False)
     name: Symbol | None = None
+    general: tuple[Law, Mapping[Symbol, Expr]] | None = field(default=None, compare=False, repr=False)
 
     @property
     def density(self) -> Expr:

@@ -24,6 +24,7 @@ from workings.derivations.calculus.place import EPSILON, Place
 from workings.derivations.calculus.tidy import tidy
 from workings.derivations.errors import InputError, Unsolved
 from workings.derivations.laws.expectations import jointly
+from workings.derivations.laws.large_shapes import at_numbers, put_in
 from workings.derivations.laws.law import Law, Problem
 from workings.derivations.laws.telling import average
 
@@ -53,12 +54,15 @@ def over_cases(
 ) -> list[Case[Expr]]:
     """A formula in each case of the law's parameters. On a border, `compute` gets the law there."""
     symbols = {*law.free_symbols, *(law.problem.parameters if law.problem else ()), *symbols}
-    return cases(
-        lambda place, change: compute(law.subs(change), place, change),
-        law.assumptions,
-        symbols,
-        same=same_formula,
-    )
+
+    def in_case(place: Place, change: Elimination) -> Expr:
+        if law.general is None:
+            return compute(law.subs(change), place, change)
+        general, numbers = law.general
+        general = replace(general, assumptions=law.assumptions).subs(change)
+        return put_in(at_numbers(lambda here: compute(general, here, change), place, numbers), numbers)
+
+    return cases(in_case, law.assumptions, symbols, same=same_formula)
 
 
 def written_moment(law: Law, order: Expr, central: bool) -> Expr:

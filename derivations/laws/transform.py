@@ -10,15 +10,18 @@ from sympy import Abs, Derivative, Expr, Integral, Max, Min, S, Symbol, Tuple, c
 from workings.derivations.calculus.decomposition import Segment, Worked, sweep
 from workings.derivations.calculus.equations import TURN, Solution, roots
 from workings.derivations.calculus.factoring import factored
-from workings.derivations.calculus.manipulations import degree, most_closed, multiplied_out, size
+from workings.derivations.calculus.manipulations import degree, is_infinite, most_closed, multiplied_out, size
 from workings.derivations.calculus.place import Place
 from workings.derivations.calculus.real_forms import one_orientation
 from workings.derivations.calculus.tidy import tidy
+from workings.derivations.formulas.assumptions import Assumptions
 from workings.derivations.formulas.multiprecision import mp, order
 from workings.derivations.laws.branches import Edge
 from workings.derivations.laws.joint import FEW, Cell
 from workings.derivations.laws.step_names import Names
 from workings.derivations.steps import Step
+
+_FEW_TURNS = (4 * pi, 12)  # two turns, for assumptions with π in them and for those without
 
 
 class Share(NamedTuple):
@@ -32,7 +35,9 @@ class Share(NamedTuple):
     terms: list[Expr]
 
 
-def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names, joint: Expr) -> Share:
+def share_of_density(
+    cell: Cell, y: Symbol, place: Place, names: Names, joint: Expr, known: Assumptions
+) -> Share:
     """The density that a cell gives to its value y. Each way is tried until one ends in a closed form.
 
     `joint` is the cell's weight by the names of its densities, for the steps.
@@ -41,7 +46,7 @@ def share_of_density(cell: Cell, y: Symbol, place: Place, names: Names, joint: E
     def attempt(variant: Cell, pivot: Symbol, backwards: bool, steps: list[Step]) -> Share:
         change = {step.lhs: step.rhs for step in steps}
         named = joint.xreplace(change) * (pivot if change else 1)  # polar coordinates have a Jacobian
-        share = _through(variant, pivot, backwards, y, place, names, named)
+        share = _through(variant, pivot, backwards, y, place, names, named, known)
         return share._replace(steps=steps + share.steps)
 
     ways = (partial(attempt, *way) for way in _ways(cell, place, names))
@@ -87,10 +92,17 @@ def _polar(cell: Cell, place: Place, names: Names) -> tuple[Cell, Symbol, list[S
 
 
 def _through(
-    cell: Cell, pivot: Symbol, backwards: bool, y: Symbol, place: Place, names: Names, joint: Expr
+    cell: Cell,
+    pivot: Symbol,
+    backwards: bool,
+    y: Symbol,
+    place: Place,
+    names: Names,
+    joint: Expr,
+    known: Assumptions,
 ) -> Share:
     segments, inverses, slopes, terms = [], [], [], []
-    for root, counter in _inverses(cell, pivot, y, place, names):
+    for root, counter in _inverses(cell, pivot, y, place, names, known):
         inner = [x for x in cell.continuous if x != pivot]
         counters = [x for x in cell.ranges if x.is_integer] + ([counter] if counter else [])
         slope = root.value.diff(y)
@@ -140,7 +152,7 @@ def _magnitude(slope: Expr, segments: list[Segment[Worked]], y: Symbol, place: P
 
 
 def _inverses(
-    cell: Cell, pivot: Symbol, y: Symbol, place: Place, names: Names
+    cell: Cell, pivot: Symbol, y: Symbol, place: Place, names: Names, known: Assumptions
 ) -> Iterator[tuple[Solution, Symbol | None]]:
     """Each branch of the inverse. A periodic one repeats a few times, or else once for each integer."""
     for root in roots(cell.value - y, pivot):
@@ -150,11 +162,19 @@ def _inverses(
         waves = [wave for wave in cell.value.atoms(sin, cos, sympy.tan) if wave.has(pivot)]
         spreads = [cell.spread(wave.args[0] / pi, place) for wave in waves]
         reach = 2 * max(abs(end) for spread in spreads for end in spread) + 2
-        if reach > 4 * FEW:
+        if reach > 4 * FEW or not all(_has_few_turns(wave.args[0], cell, pivot, known) for wave in waves):
             turns = [Symbol(names.fresh("j", "i"), integer=True)]
         else:
             turns = [S(n) for n in range(-int(mp.ceil(reach / 2)) - 1, int(mp.ceil(reach / 2)) + 2)]
         yield from ((root.at_turn(turn), turn if turn.is_Symbol else None) for turn in turns)
+
+
+def _has_few_turns(angle: Expr, cell: Cell, x: Symbol, known: Assumptions) -> bool:
+    """Whether the parameters cannot add turns without end. Each of them would be a case of the law."""
+    ends = (angle.xreplace({x: end}) for end in cell.ranges[x] if not is_infinite(end))
+    moving = [end for end in ends if end.free_symbols and end.free_symbols.isdisjoint(cell.ranges)]
+    sides = (side * end for end in moving for side in (1, -1))
+    return all(any(known.sign(bound + end) == 1 for bound in _FEW_TURNS) for end in sides)
 
 
 def one_integral(segments: list[Segment[Worked]], y: Symbol, place: Place) -> Expr | None:

@@ -1,5 +1,6 @@
 """The moments and the distribution function of a checked law, each confirmed by quadrature."""
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -87,7 +88,7 @@ def _far_tails(law: Law, trial: LawTrial, order: Any) -> Iterator[list[float]]:
 
 def agrees(formula: Expr, trial: LawTrial, value: float, slack: float) -> bool:
     """Whether a moment's formula has the value that quadrature gave, or else diverges in the same way."""
-    exact = number(formula, trial.point)
+    exact = _value(formula, trial)
     return abs(exact - value) <= slack if math.isfinite(value) else str(exact) == str(value)
 
 
@@ -109,7 +110,7 @@ def _moment(law: Law, trials: list[LawTrial], order: Expr, central: bool) -> Mom
     if (law.is_open or diverges) and any(case.result is not None and is_open(case.result) for case in found):
         return fallback  # to evaluate it would only repeat the quadrature
     kept, confirmed, (value, doubt) = [], [], (fallback.value, fallback.doubt)
-    for case in found:
+    for case in (_evaluable(case, trials[0]) for case in found):
         example = trials[0].point | {symbol.name: value for symbol, value in case.point.items()}
         own = [t for t in trials if case.admits(t.point)] or [replace(trials[0], point=example, hints=())]
         numbers = ((t, first if t is trials[0] else by_quadrature(law, t, order, central)) for t in own)
@@ -119,9 +120,25 @@ def _moment(law: Law, trials: list[LawTrial], order: Expr, central: bool) -> Mom
         if own[0] is trials[0] and not all(checks):
             value, doubt = math.nan, "is withheld, as its formula and quadrature disagree"
         elif own[0] is trials[0] and case.result is not None:
-            value = number(case.result, own[0].point)
+            value = _value(case.result, own[0])
             doubt = "" if checks else "is not confirmed by quadrature"
     return Moment(by_cases(kept, written), value, doubt, tuple(confirmed))
+
+
+def _evaluable(case: Case[Expr], trial: LawTrial) -> Case[Expr]:
+    """The case, without a formula whose integrals cancel too far to be evaluated: the definition serves."""
+    if case.result is not None and is_open(case.result) and case.admits(trial.point):
+        return replace(case, result=None) if math.isnan(_value(case.result, trial)) else case
+    return case
+
+
+def _value(formula: Expr, trial: LawTrial) -> float:
+    return _number(formula, frozenset(trial.point.items()))
+
+
+@functools.lru_cache(16)
+def _number(formula: Expr, point: frozenset[tuple[str, Expr]]) -> float:
+    return number(formula, dict(point))
 
 
 def checked_cdf(law: Law, trials: list[LawTrial]) -> Expr:
