@@ -62,9 +62,19 @@ def terms(total: Expr, as_written: bool) -> list[Expr]:
     """The terms of a sum: the author's order if it is known, and else by falling degree, a plus first."""
     if not is_canonical(total) or (as_written and not is_negated(total.args[0])):
         return list(total.args)
-    ordered = total.as_ordered_terms()
+    ordered = _by_degree(total)
     first = next((place for place, term in enumerate(ordered) if not is_negated(term)), 0)
     return [ordered.pop(first), *ordered]
+
+
+def _by_degree(total: Expr) -> list[Expr]:
+    """SymPy's order. It would evaluate each integral that is a number, which can take minutes."""
+    slow = sorted((part for part in total.atoms(Integral, Sum) if part.is_number), key=default_sort_key)
+    masks = {part: Decimal(str(place)) for place, part in enumerate(slow, 1)}
+    masked = {term.xreplace(masks): term for term in total.args}
+    if not slow or len(masked) < len(total.args) or any(term.is_Add for term in masked):
+        return total.as_ordered_terms()
+    return [masked[term] for term in Add(*masked, evaluate=False).as_ordered_terms()]
 
 
 def _is_root(factor: Expr) -> bool:

@@ -28,8 +28,11 @@ def timed(problem):
     expression, variables = problem.split(" | ")
     given = [word for variable in variables.split("; ") for word in ("--given", variable)]
     start = time.perf_counter()
-    done = subprocess.run([WORKINGS, "derive", expression, *given], check=False, capture_output=True)
-    return time.perf_counter() - start, done.returncode == 0
+    try:
+        subprocess.run([WORKINGS, "derive", expression, *given], check=True, capture_output=True, timeout=40)
+    except subprocess.SubprocessError:
+        return time.perf_counter() - start, False
+    return time.perf_counter() - start, True
 
 
 def main():

@@ -101,6 +101,17 @@ def _hypergeometric(above: tuple[Value, ...], below: tuple[Value, ...], x: Value
         return settled(ball(x).hypgeom([kind(ball(a)) for a in above], [kind(ball(b)) for b in below]))
 
 
+def _hypergeometric_in_mpmath(above: Any, below: Any, x: Any) -> Any:
+    """At large parameters mpmath's own way with ₂F₁ cancels badly, where a positive series does not."""
+    if (len(above), len(below)) == (2, 1) and mp.im(x) == 0 and all(mp.im(p) == 0 for p in (*above, *below)):
+        (a, b), (c,), factor, z = sorted(above), below, 1, x
+        if -200 < x < 0:  # Pfaff's transformation
+            a, b, factor, z = a, c - b, (1 - x) ** -a, x / (x - 1)
+        if c > 50 and min(a, b) > 0 and 0 < z < 0.996:
+            return factor * mp.hypsum(2, 1, "RRR", list(map(mp.mpf, (a, b, c))), mp.mpf(z), maxterms=10**6)
+    return mp.hyper(above, below, x)
+
+
 def _incomplete_beta(name: str, regularised: bool) -> Record:
     def in_floats(a: Any, b: Any, x: Any, y: Any) -> Any:
         share = special.betainc(a, b, y) - special.betainc(a, b, x)
@@ -234,5 +245,7 @@ RECORDS = (
     _partly(
         "elliptic_e", None, _complete_elliptic_e, mp.ellipe, lambda *xs: below(xs[-1], 1), kinks=_at_one_last
     ),
-    _partly("hyper", None, _hypergeometric, mp.hyper, lambda *_: S.false, kinks=_at_one_last),
+    _partly(
+        "hyper", None, _hypergeometric, _hypergeometric_in_mpmath, lambda *_: S.false, kinks=_at_one_last
+    ),
 )

@@ -7,6 +7,7 @@ from scipy import integrate, stats
 
 from workings.derivations.laws import law_of
 from workings.derivations.laws.moments import moment
+from workings.derivations.printing import text
 from workings.numeric import NumericForm, number
 from workings.numeric.evaluation.floats.formula import Formula
 
@@ -32,6 +33,12 @@ def test_an_incomplete_gamma_function_is_not_multiplied_out():
 def test_a_shape_that_could_not_be_multiplied_out_needs_no_name():
     law = law_of("2*X", "X ~ Gamma(10^6, 3)")
     assert (moment(law), moment(law, 2, central=True)) == (6 * 10**6, 36 * 10**6)
+
+
+def test_a_moment_is_printed_without_evaluating_its_integrals(monkeypatch):
+    mean = moment(law_of("Min(X, Y)", "X ~ Weibull(1, 55); Y ~ Weibull(1, 80)"))
+    monkeypatch.setattr(sympy.Integral, "__complex__", lambda _: pytest.fail("evaluated"), raising=False)
+    assert "∫" in text(mean + 1)
 
 
 def test_a_short_constant_is_worked_out():
