@@ -150,9 +150,10 @@ class NumericForm:
 
     def pdf(self, x: ArrayLike) -> Any:
         """The density of the continuous part."""
-        return _elementwise(
-            functools.partial(_first_of, self._closed and self._closed.density, self._as_derived), x
-        )
+        return _elementwise(self._pdf, x, self._closed)
+
+    def _pdf(self, x: Array) -> Array:
+        return _first_of(self._closed and self._closed.density, self._as_derived, x)
 
     def _as_derived(self, x: Array) -> Array:
         values = self._density(x)
@@ -167,11 +168,11 @@ class NumericForm:
 
     def cdf(self, x: ArrayLike) -> Any:
         """P(X <= x)."""
-        return _elementwise(functools.partial(self._share, above=False), x)
+        return _elementwise(functools.partial(self._share, above=False), x, self._closed)
 
     def sf(self, x: ArrayLike) -> Any:
         """P(X > x), which keeps its digits far into the upper tail."""
-        return _elementwise(functools.partial(self._share, above=True), x)
+        return _elementwise(functools.partial(self._share, above=True), x, self._closed)
 
     def _share(self, x: Array, above: bool) -> Array:
         return _first_of(self._closed and self._closed.share, self._integrated, x, above)
@@ -194,11 +195,11 @@ class NumericForm:
 
     def ppf(self, q: ArrayLike) -> Any:
         """The least x with P(X <= x) >= q."""
-        return _elementwise(functools.partial(self._quantile, above=False), q)
+        return _elementwise(functools.partial(self._quantile, above=False), q, self._closed)
 
     def isf(self, q: ArrayLike) -> Any:
         """The least x with P(X > x) <= q."""
-        return _elementwise(functools.partial(self._quantile, above=True), q)
+        return _elementwise(functools.partial(self._quantile, above=True), q, self._closed)
 
     def rvs(
         self,
@@ -283,6 +284,8 @@ def _first_of(quick: Any, general: Callable[..., Array], x: Array, *side: bool) 
     """The quick route's values, and the general one's wherever that has none."""
     if not quick:
         return general(x, *side)
+    if not x.ndim:
+        return general(x.reshape(1), *side)[0] if math.isnan(value := quick(x, *side)) else value
     values = np.empty(x.size)
     for start in range(0, x.size, _BLOCK):
         values[start : start + _BLOCK] = quick(x[start : start + _BLOCK], *side)
@@ -291,12 +294,14 @@ def _first_of(quick: Any, general: Callable[..., Array], x: Array, *side: bool) 
     return values
 
 
-def _elementwise(function: Callable[[Array], Array], argument: ArrayLike) -> Any:
+def _elementwise(function: Callable[[Array], Array], argument: ArrayLike, takes_scalars: Any = False) -> Any:
     try:
         x = np.asarray(argument, dtype=float)
     except (TypeError, ValueError):
         raise InputError(f"a law is evaluated at numbers, not at {argument!r}") from None
     with np.errstate(all="ignore"):
+        if takes_scalars and not x.ndim and math.isfinite(x):
+            return function(x[()])
         values = function(x.reshape(-1)).reshape(x.shape)
     values[np.isnan(x)] = np.nan
     return values[()]

@@ -1,6 +1,7 @@
 """The density, tails and quantiles of a named law, as those of a standard law after a change of variable.
 
 Each function gives nan where it cannot vouch for its digits. Those points are left to the law as derived.
+Each takes an array, or one NumPy scalar, with which NumPy calculates several times faster.
 """
 
 import functools
@@ -31,6 +32,15 @@ class _Standard(NamedTuple):
     density: Callable[[Array], Array]
 
 
+def _mended(values: Any, rows: Any, mend: Any, *arguments: Any) -> Any:
+    """The values with a number, or a function of the arguments, in their place at some rows."""
+    if not rows.ndim:
+        return values if not rows else mend(*arguments) if arguments else np.float64(mend)
+    if rows.any():
+        values[rows] = mend(*(argument[rows] for argument in arguments)) if arguments else mend
+    return values
+
+
 def _symmetric(cdf: Any, ppf: Any, slope: Any, density: Any) -> _Standard:
     return _Standard(
         lambda z, above: cdf(-z if above else z),
@@ -43,7 +53,7 @@ def _symmetric(cdf: Any, ppf: Any, slope: Any, density: Any) -> _Standard:
 def _normal() -> _Standard:
     height = 1 / np.sqrt(2 * np.pi)
     return _symmetric(
-        special.ndtr, special.ndtri, lambda z: np.abs(z) + 1, lambda z: height * np.exp(-0.5 * z * z)
+        special.ndtr, special.ndtri, lambda z: abs(z) + 1, lambda z: height * np.exp(-0.5 * z * z)
     )
 
 
@@ -103,16 +113,19 @@ def _log_peak(shape: float) -> float:
 
 
 def _gamma(a: float) -> _Standard:
+    def temme(z: Array, above: bool) -> Array:
+        d = (z - a) / a
+        eta = -np.sqrt(2 * (d - np.log1p(d)))
+        terms = 1 / d - 1 / eta + (1 / eta**3 - 1 / d**3 - 1 / d**2 - 1 / (12 * d)) / a
+        below = special.ndtr(eta * np.sqrt(a)) - np.exp(-a * eta**2 / 2) / np.sqrt(2 * np.pi * a) * terms
+        return 1 - below if above else below
+
     def share(z: Array, above: bool) -> Array:
         found = (special.gammaincc if above else special.gammainc)(a, z)
+        if a <= 1e5:
+            return found
         # Here SciPy cuts its series short, and is 4% out at a = 10^7. Temme's expansion takes over.
-        if a > 1e5 and (far := (z > 0) & (z < a - 4.4 * np.sqrt(a))).any():
-            d = (z[far] - a) / a
-            eta = -np.sqrt(2 * (d - np.log1p(d)))
-            terms = 1 / d - 1 / eta + (1 / eta**3 - 1 / d**3 - 1 / d**2 - 1 / (12 * d)) / a
-            below = special.ndtr(eta * np.sqrt(a)) - np.exp(-a * eta**2 / 2) / np.sqrt(2 * np.pi * a) * terms
-            found[far] = 1 - below if above else below
-        return found
+        return _mended(found, (z > 0) & (z < a - 4.4 * np.sqrt(a)), functools.partial(temme, above=above), z)
 
     def guess(q: Array, above: bool) -> Array:
         z = (special.gammainccinv if above else special.gammaincinv)(a, q)
@@ -126,14 +139,15 @@ def _gamma(a: float) -> _Standard:
         return np.exp(_log_power(a, z, excess := z - a) - excess + peak) / z
 
     peak, spread = _log_peak(a), np.sqrt(a) + 1
-    return _checked(_Standard(share, guess, lambda z: (np.abs(z - a) + spread) / z, density))
+    return _checked(_Standard(share, guess, lambda z: (abs(z - a) + spread) / z, density))
 
 
 def _beta_prime(a: float, b: float) -> _Standard:
     peak, spread = _log_peak(a) + _log_peak(b) - _log_peak(a + b), np.sqrt(min(a, b)) + 1
+    safe_odds = TOLERANCE / 8 / EPS / (max(a, b) + spread) - 1
 
     def slope(z: Array) -> Array:
-        return (np.abs(a - b * z) / (1 + z) + spread) / z
+        return (abs(a - b * z) / (1 + z) + spread) / z
 
     def density(z: Array) -> Array:
         excess, rest = (b * z - a) / (1 + z), (a + b) / (1 + z)
@@ -142,10 +156,14 @@ def _beta_prime(a: float, b: float) -> _Standard:
     def share(z: Array, above: bool) -> Array:
         first, second, odds = (b, a, 1 / z) if above else (a, b, z)
         found = special.betainc(first, second, odds / (1 + odds))
-        # Near 1 the argument has lost digits. The complement is several times slower.
-        if (near := EPS * (1 + odds) * z * slope(z) > TOLERANCE / 8).any():
-            found[near] = special.betaincc(second, first, 1 / (1 + odds[near]))
-        return np.where(found > 1e-200, found, np.nan)  # a factor inside SciPy's value may have underflowed
+
+        def near_one(found: Array, z: Array, odds: Array) -> Array:
+            # There the argument has lost digits. The complement is several times slower.
+            near = EPS * (1 + odds) * z * slope(z) > TOLERANCE / 8
+            return _mended(found, near, lambda odds: special.betaincc(second, first, 1 / (1 + odds)), odds)
+
+        found = _mended(found, odds > safe_odds, near_one, found, z, odds)
+        return _mended(found, found <= 1e-200, np.nan)  # a factor inside SciPy's value may have underflowed
 
     def guess(q: Array, above: bool) -> Array:
         first, second = (b, a) if above else (a, b)
@@ -159,7 +177,7 @@ def _student(nu: float) -> _Standard:
     square = _beta_prime(0.5, nu / 2)
 
     def cdf(z: Array) -> Array:
-        return np.abs((z > 0) - square.share(z * z / nu, True) / 2)
+        return abs((z > 0) - square.share(z * z / nu, True) / 2)
 
     def ppf(q: Array) -> Array:
         return np.sign(q - 0.5) * np.sqrt(
@@ -170,7 +188,7 @@ def _student(nu: float) -> _Standard:
         return height * np.exp(-(nu + 1) / 2 * np.log1p(z * z / nu))
 
     height = prepare(exp(loggamma((_X + 1) / 2) - loggamma(_X / 2)) / sqrt(pi * _X)).at({_X: nu})
-    return _symmetric(cdf, ppf, lambda z: 2 + np.minimum(np.abs(z), nu / np.abs(z)), density)
+    return _symmetric(cdf, ppf, lambda z: 2 + np.minimum(abs(z), nu / abs(z)), density)
 
 
 def _checked(law: _Standard) -> _Standard:
@@ -178,12 +196,14 @@ def _checked(law: _Standard) -> _Standard:
 
     def solve(p: Array, above: bool) -> Array:
         z = law.quantile(p, above)
-        gap = np.abs(law.share(z, above) / p - 1)
-        return np.where(gap < 1e-12 * np.maximum(1, z * law.slope(z) / 10), z, np.nan)
+        gap = abs(law.share(z, above) / p - 1)
+        return _mended(z, ~((gap < 1e-12) | (gap < 1e-13 * z * law.slope(z))), np.nan)
 
     sides = [Interpolant(functools.partial(solve, above=above), 0, 1) for above in (False, True)]
 
     def quantile(q: Array, above: bool) -> Array:
+        if not q.ndim:
+            return solve(q, above) if q <= 0.5 else solve(1 - q, not above)
         z = np.full(q.size, np.nan)
         for rows, p, side in ((q <= 0.5, q, above), (q > 0.5, 1 - q, not above)):
             if rows.any():
@@ -245,37 +265,42 @@ class ClosedForms:
 
     def _standardised(self, x: Array) -> tuple[Array, Array, Any]:
         """The standard variable, its error, and where that is too small to matter."""
-        z, relative, absolute = self._there.estimate({_X: x}, x.size)
-        error = (relative + EPS) * np.abs(z)
+        z, relative, absolute = self._there.estimate({_X: x}, x.size if x.ndim else None)
+        error = (relative + EPS) * abs(z)
         if absolute is not None:
             error += absolute
-        return z, error, np.abs(error * self._standard.slope(z)) <= TOLERANCE
+        return z, error, abs(error * self._standard.slope(z)) <= TOLERANCE
 
     def density(self, x: Array) -> Array:
         """The density. Its change of variable is made of the same parts as z, and has digits where z has."""
         z, _, sound = self._standardised(x)
         height, stretch = self._standard.density(z), abs(Floats({_X: x}, x.size).value(self._stretch))
         density = height * stretch
-        sound &= (np.minimum(height, stretch) > _SAFE) & (density < np.inf)
-        density[~sound | (x <= self._lower) | (x >= self._upper)] = np.nan
-        return density
+        sound &= (height > _SAFE) & (stretch > _SAFE) & (density < np.inf)
+        return _mended(density, ~sound | (x <= self._lower) | (x >= self._upper), np.nan)
 
     def share(self, x: Array, above: bool) -> Array:
         """The mass above x, or else below it."""
         side = above != self._falls
         z, error, sound = self._standardised(x)
+
+        def tried(share: Array, z: Array, error: Array) -> Array:
+            low, high = (self._standard.share(z + way * error, side) for way in (-1, 1))
+            return _mended(share, ~(abs(high - low) <= 2 * TOLERANCE * share), np.nan)
+
         share = self._standard.share(z, side)
-        if (rows := (~sound).nonzero()[0]).size:
-            low, high = (self._standard.share(z[rows] + way * error[rows], side) for way in (-1, 1))
-            share[rows[~(np.abs(high - low) <= 2 * TOLERANCE * share[rows])]] = np.nan
-        share[x <= self._lower], share[x >= self._upper] = above, not above
-        return share
+        share = _mended(share, ~sound, tried, share, z, error)
+        return _mended(_mended(share, x <= self._lower, above), x >= self._upper, not above)
 
     def quantile(self, q: Array, above: bool) -> Array:
         """The x that has q above it, or else below it."""
         z = self._standard.quantile(q, above != self._falls)
-        z[(q <= 0) | (q >= 1) | (np.abs(z) < 1e-300) & (q != 0.5)] = np.nan
-        return self._back.accurate({_X: z}, z.size)
+        z = _mended(z, (q <= 0) | (q >= 1) | (abs(z) < 1e-300) & (q != 0.5), np.nan)
+        if q.ndim:
+            return self._back.accurate({_X: z}, z.size)
+        found = self._back.estimate({_X: z}, None)
+        sound = (found.error() or 0.0) <= TOLERANCE * abs(found.value) < np.inf
+        return found.value if sound else self._back.accurate({_X: z.reshape(1)}, 1)[0]
 
 
 def _set(formula: Any, point: Mapping[Any, Expr]) -> Expr:

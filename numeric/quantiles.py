@@ -29,13 +29,14 @@ class Quantiles:
         levels = np.array([sign * share(places, sign < 0) for sign in (1, -1)])
         known = ~np.isnan(levels).any(axis=0)
         self._knots, self._levels = places[known], list(np.maximum.accumulate(levels[:, known], axis=1))
+        self._is_bracketed = bool(known[0] and known[-1])
         self._jumps = pmf(self._knots)
 
     def __call__(self, q: Array, above: bool) -> Array:
         """The least x that has at most q above it, or else at least q at or below it."""
         x = np.full(q.size, np.nan)
         x[q == 0], x[q == 1] = self._support[::-1] if above else self._support
-        if not np.isin(self._support, self._knots).all():
+        if not self._is_bracketed:
             return x
         # Each quantile is found from its nearer tail, where the probability keeps its digits.
         for rows, p, side in (((q > 0) & (q <= 0.5), q, above), ((q > 0.5) & (q < 1), 1 - q, not above)):

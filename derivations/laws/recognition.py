@@ -137,10 +137,12 @@ def _discrete(law: Law) -> Iterator[Guess]:
             yield "Binomial", S(count), factored(odds / (1 + odds))
         return
     zero, one, two = (first.mass.xreplace({first.index: S(i)}) for i in range(3))
-    yield "Die", first.upper
+    if first.upper != oo:
+        yield "Die", first.upper
+        yield "Binomial", first.upper, factored(_ratio(one, zero) / (first.upper + _ratio(one, zero)))
+        return
     yield "Geometric", one
     yield "Poisson", one / zero
-    yield "Binomial", first.upper, factored(_ratio(one, zero) / (first.upper + _ratio(one, zero)))
     miss = factored(2 * _ratio(two, one) - _ratio(one, zero))
     yield "NegativeBinomial", factored(_ratio(one, zero) / miss), 1 - miss
 

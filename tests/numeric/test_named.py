@@ -33,6 +33,19 @@ def test_the_closed_forms_agree_with_quadrature_of_the_density(name):
         assert closed.density(places) == pytest.approx(general.pdf(places), rel=1e-12, abs=0)
 
 
+@pytest.mark.parametrize("name", _LAWS)
+def test_one_point_gets_what_it_gets_in_an_array(name):
+    named = Distribution(name, tuple(Rational(n, 3) for n in (4, 7, 8))[: len(FAMILIES[name].parameters)])
+    law = NumericForm(Law(x, support(named, x)), named=named)
+    levels = np.array([0, 1e-12, 0.3, 0.5, 1 - 1e-9, 1, 2])
+    places = np.r_[law.ppf(levels), -1, 0]
+    for functions, points in (((law.ppf, law.isf), levels), ((law.pdf, law.cdf, law.sf), places)):
+        for function in functions:
+            singly = [function(float(point)) for point in points]
+            assert {type(value) for value in singly} == {np.float64}
+            np.testing.assert_allclose(singly, function(points), rtol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("given", "values"),
     [

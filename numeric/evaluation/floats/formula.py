@@ -239,15 +239,20 @@ class Formula:
                 return False
         return True
 
-    def estimate(self, columns: Columns, size: int, rounded: Symbol | None = None) -> Estimate:
-        """The values in float64 with their errors. Every column is exact, but for that of `rounded`."""
+    def estimate(self, columns: Columns, size: int | None, rounded: Symbol | None = None) -> Estimate:
+        """The values in float64 with their errors. Every column is exact, but for that of `rounded`.
+
+        With no `size`, a formula with no cases, integrals or varying exponents takes and gives NumPy scalars.
+        """
         try:
             with np.errstate(all="ignore", over="raise", under="raise", divide="raise"):
-                found = _Tracked(self, columns, size, rounded, False).value(self.expression)
+                found = _Tracked(self, columns, size or 0, rounded, False).value(self.expression)
         except FloatingPointError:
             with np.errstate(all="ignore"):
-                found = _Tracked(self, columns, size, rounded, True).value(self.expression)
-        return found if np.ndim(found.value) else found._replace(value=np.full(size, found.value))
+                found = _Tracked(self, columns, size or 0, rounded, True).value(self.expression)
+        if size is None or np.ndim(found.value):
+            return found
+        return found._replace(value=np.full(size, found.value))
 
     def operator(self, node: Any) -> Quadrature | Series:
         """What evaluates an integral or a sum in this formula."""

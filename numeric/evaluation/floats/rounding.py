@@ -13,6 +13,7 @@ from workings.derivations.formulas.functions.record import EPS, Record
 from workings.numeric.evaluation.floats.arrays import Floats
 
 TINY = 1e-307
+_POWER = Floats.form(FUNCTIONS["Pow"])
 _ROUGH_AT_ZEROS = ("besselj", "bessely", "Ei", "Ci", "Chi", "digamma")  # SciPy loses their digits there
 _BY_LOGARITHMS = ("binomial", "beta")  # at large arguments, SciPy subtracts logarithms of gamma functions
 
@@ -26,7 +27,7 @@ class Estimate(NamedTuple):
 
     def error(self) -> Any:
         """The whole error, or None if the value is exact."""
-        return _plus(self.relative * np.abs(self.value) if self.relative else None, self.absolute)
+        return _plus(self.relative * abs(self.value) if self.relative else None, self.absolute)
 
 
 def apply(name: str, operands: list[Estimate]) -> Estimate:
@@ -57,8 +58,8 @@ def apply(name: str, operands: list[Estimate]) -> Estimate:
 def product(a: Estimate, b: Estimate) -> Estimate:
     """a * b."""
     absolute = _plus(
-        None if a.absolute is None else a.absolute * np.abs(b.value),
-        None if b.absolute is None else b.absolute * np.abs(a.value),
+        None if a.absolute is None else a.absolute * abs(b.value),
+        None if b.absolute is None else b.absolute * abs(a.value),
     )
     if a.absolute is not None and b.absolute is not None:
         absolute = absolute + a.absolute * b.absolute
@@ -88,7 +89,7 @@ def _sum(terms: list[Estimate]) -> Estimate:
 
 def _power(base: Estimate, exponent: Estimate) -> Estimate:
     power = float(exponent.value)
-    value = Floats.form(FUNCTIONS["Pow"])(base.value, exponent.value)
+    value = _POWER(base.value, exponent.value)
     absolute = None
     if base.absolute is not None:
         # The slope is taken at the far end of the base's error, so that a base near 0 does no harm.
@@ -97,7 +98,7 @@ def _power(base: Estimate, exponent: Estimate) -> Estimate:
         elif power > 1:
             absolute = power * base.absolute * (np.abs(base.value) + base.absolute) ** (power - 1)
         else:
-            absolute = np.abs(value * base.absolute / base.value) * abs(power)
+            absolute = abs(value * base.absolute / base.value) * abs(power)
     if exponent.relative:
         absolute = _plus(
             absolute, np.abs(value * np.log(np.abs(base.value) + TINY) * (power * exponent.relative))
@@ -109,16 +110,17 @@ def _by_nudging(record: Record, operands: list[Estimate]) -> Estimate:
     """Move each operand by its error and see how far the value moves. That also finds a nearby jump."""
     function, values = Floats.form(record), [operand.value for operand in operands]
     value, absolute = function(*values), None
-    for place, operand in enumerate(operands):
-        error = operand.error()
-        if error is None and record.name in _ROUGH_AT_ZEROS and place == len(operands) - 1:
-            error = 8 * EPS * np.abs(operand.value)
-        if error is not None:
-            low, high = (
-                function(*values[:place], operand.value + step * error, *values[place + 1 :])
-                for step in (-2, 2)
-            )
-            absolute = _plus(absolute, np.abs(high - low) / 4)
+    errors = [operand.error() for operand in operands]
+    if errors and errors[-1] is None and record.name in _ROUGH_AT_ZEROS:
+        errors[-1] = 8 * EPS * np.abs(values[-1])
+    inexact = [place for place, error in enumerate(errors) if error is not None]
+    # A function that rises moves furthest when all its operands move together.
+    for moved in [inexact] if record.rises and inexact else [[place] for place in inexact]:
+        low, high = (
+            function(*(x + step * errors[i] if i in moved else x for i, x in enumerate(values)))
+            for step in (-2, 2)
+        )
+        absolute = _plus(absolute, np.abs(high - low) / 4)
     if record.name in _BY_LOGARITHMS and np.any((size := np.abs(values[0]) + np.abs(values[1])) > 170):
         # A binomial coefficient of few factors is multiplied out.
         short = record.name == "binomial" and (values[1] % 1 == 0) & (np.abs(values[1]) < 20)
