@@ -61,6 +61,8 @@ def slack(
         moved = scope.moved({Decimal(text): float(text) + unit / 2})
         shift = abs(moved.value(cores[0]) - moved.value(cores[1]) - (values[0] - values[1])) * 1.000001
         result = text not in left and (digits > 1 or trees[1].size <= 6)
+        if text in left and text == _digits(trees[1]):  # 1.30 - 0.001 = 1.30, where the shifts would cancel
+            shift, result = abs(moved.value(cores[1]) - values[1]) * 1.000001, True
         if text == _digits(trees[1]) and not trees[0].free and _transposed(text, values[0] / values[1]):
             return shift, 2 * shift  # rounded inputs would hardly do just that
         explained, inherited = explained + shift * result, inherited + shift * (not result and digits > 2)

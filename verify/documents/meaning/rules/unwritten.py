@@ -138,10 +138,11 @@ def same_law(f: Failure) -> bool:
         if not (isinstance(old, _LETTERS) and isinstance(new, _LETTERS)):
             return False
         names = {old.name, new.name}
-        kin = len({name.partition("_")[0] for name in names}) == 1 and names <= random
+        kin = len({name.partition("_")[0] for name in names}) == 1 and (events or names <= random)
         return kin or len(names & random) == 1 or len(names & bars) == 1
 
-    return bool(random or bars) and f.mended_by(akin)
+    events = bool(f.meaning.families) and "apply" in f.meaning.kinds  # P(A₁) + … + P(Aₙ) = n P(A₁)
+    return bool(random or bars or events) and f.mended_by(akin)
 
 
 @rule(Role.EXCUSE, r"For an indicator, \[ V = E[B^2] - E[B]^2 = E[B] \cdot (1 - E[B]) \]")
