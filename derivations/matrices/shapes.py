@@ -43,9 +43,12 @@ class Shapes:
         self.values: dict[Definition, Basic] = {}
         self.settled: dict[Expr, Expr] = {}
         self._fresh = count()
+        self._partitions: dict[Expr, list[Expr]] = {}  # the sizes of a matrix's blocks, by their sum
+        self._has_blocks = False
 
     def of(self, node: Any) -> Shaped:
         """The formula and its shape. Raises `ShapeError`."""
+        self._has_blocks = self._has_blocks or (node.is_Relational and terms.Block in terms.kinds(node))
         if rule := _RULES.get(type(node)):
             return rule(self, node)
         if node.is_Relational:
@@ -65,6 +68,9 @@ class Shapes:
 
     def unify(self, first: Expr, second: Expr) -> bool:
         """Whether two sizes are the same, or can be made so. A size that was not stated is never 1."""
+        parts = self._partitions.get(first, []), self._partitions.get(second, [])
+        if parts[0] and len(parts[0]) == len(parts[1]) and self.size(first) != self.size(second):
+            return all(map(self.unify, *parts))
         first, second = self.size(first), self.size(second)
         for open_, other in ((first, second), (second, first)):
             if first != second and is_unstated(open_) and other != 1 and not other.has(open_):
@@ -131,8 +137,10 @@ class Shapes:
     def has_matrices(self) -> bool:
         """Whether any name is, or is defined as, a matrix."""
         written = any(terms.Block in terms.kinds(fact.value) for fact in self.waiting.values())
-        return written or any(
-            isinstance(sorts.value_sort(sort), sorts.Matrix) for sort in self.sorts.values()
+        return (
+            self._has_blocks
+            or written
+            or any(isinstance(sorts.value_sort(sort), sorts.Matrix) for sort in self.sorts.values())
         )
 
     def _take_shape(self, key: str, found: Shaped, name: Basic) -> None:
@@ -273,6 +281,8 @@ class Shapes:
                 for line in lines
             ]
             sizes.append([shape[0] if shape else S.One for shape in found])
+            if len(found) > 1 and (total := sympy.Add(*sizes[-1])).is_Add:
+                self._partitions[total] = sizes[-1]
         cells = (
             sympy.Tuple(*(_sized(cell, height, width) for cell, width in zip(row, sizes[1], strict=True)))
             for row, height in zip(rows, sizes[0], strict=True)

@@ -57,6 +57,8 @@ def _claim(attempt: Attempt) -> Claim | None:
     if (
         attempt.uses
         or attempt.premise
+        or attempt.up_to
+        or attempt.site.granted
         or attempt.reading.taken
         or attempt.reading.rivals
         or attempt.in_stated_range

@@ -1,11 +1,12 @@
 """Plain text for what a result rests on, and for an edit."""
 
+from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.tree import Node
 from workings.derivations.printing import name_text, with_fonts
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import DIMENSION, Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.knowledge import Equation
+from workings.verify.documents.meaning.equations import Equation
 from workings.verify.documents.meaning.mends import Mend
 from workings.verify.slips.edits import Slip
 
@@ -48,6 +49,12 @@ def _convention(fact: Equation) -> str:
         return "reading [A, B] as a commutator"
     if name.kind == "apply" and not name.args[0].text[0].isalpha():
         return "with the dot product for the inner product"
+    if value.kind == "element":
+        return f"reading {_label(name)} as an entry of {_label(value.args[0])}"
+    if name == UNSTATED:
+        return f"reading {_label(value)} as the number of terms"
+    if value.kind == "int":
+        return "reading ℒ as the Laplace transform"
     if name.kind == "fn":
         return "reading |S| as the number of terms of a sum over S"
     if name.kind == "sym" and "sum" in value.kinds:
@@ -67,11 +74,17 @@ def grounds(attempt: Attempt) -> list[str]:
     elif stated := dict.fromkeys(_use(it, attempt) for it in attempt.uses.values() if not it.is_standard):
         clauses.append(f"with {', '.join(stated)}")
     clauses += dict.fromkeys(_convention(fact) for fact in attempt.uses.values() if fact.is_standard)
+    if attempt.site.granted and (before := attempt.site.statement.previous):
+        clauses.append(f"given the inequality from {_where(before, attempt)}")
     if attempt.premise:
         clauses.append(f"given the equation from {_where(attempt.premise.statement, attempt)}")
     clauses += [f"comparing the {words}" for kind, words in _AROUND.items() if kind in attempt.around][:1]
     if attempt.meaning.constant_in:
         clauses.append("up to a constant, by comparing derivatives")
+    elif attempt.up_to:
+        names = " and ".join(map(_label, attempt.up_to.variables))
+        what = "factor, by each side's ratio" if attempt.up_to.factor else "term, by each side's change"
+        clauses.append(f"up to a constant {what} between two values of {names}")
     return clauses
 
 

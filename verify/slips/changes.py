@@ -214,6 +214,15 @@ def swapped_indices(place: Spot) -> Changes:
         yield Change(Slip.ORDER, "the indices are swapped", with_args(part, (letter, second, first, *rest)))
 
 
+def wrong_indices(place: Spot) -> Changes:
+    """a_j for a_i, where another entry has the i."""
+    if _is_in(place, Entry) and place.part.is_Symbol:
+        entries = (letter for letter in place.letters if isinstance(letter, Entry))
+        for index in dict.fromkeys(index for entry in entries for index in entry.indices):
+            if index.is_Symbol and index != place.part and index not in place.letters:
+                yield Change(Slip.LETTER, "the index is wrong", index)
+
+
 def halves(place: Spot) -> Changes:
     """A factor of 2 or 1/2 that is lost in an argument, an exponent or a denominator."""
     inside = _is_in(place, sympy.Pow) or bool(place.parent is not None and place.parent.is_Function)
@@ -358,7 +367,7 @@ def jacobians(formula: Expr, x: Symbol) -> Iterator[Expr]:
 SLIPS_OF_THE_PEN: tuple[tuple[Rule, ...], ...] = (
     (swapped_limits, signs, whole_numbers),
     (twin_functions, fractions, complements, counts, extras, omissions, termwise),
-    (inversions, halves, swapped_indices, copied_terms, letters, lost_letters),
+    (inversions, halves, swapped_indices, copied_terms, letters, wrong_indices, lost_letters),
 )
 # A claim is known to be meant, so any of these may explain it.
 EVERY_SLIP: tuple[Rule, ...] = (

@@ -13,6 +13,7 @@ import numpy as np
 from flint import fmpq
 from sympy import Symbol
 
+from workings.derivations.formulas.balls import Unknown
 from workings.derivations.formulas.sorts import COUNT, REAL, SIGN, Scalar, Sort, value_sort
 from workings.derivations.formulas.terms import DrawnFamily, subscripted
 from workings.numeric.evaluation.floats.rules import Array
@@ -84,6 +85,8 @@ class Drawn(dict[Symbol, Any]):
         return self._given(symbol.name, self.draws.of(symbol.name))
 
     def _term(self, name: str, *indices: Any) -> Any:
+        if any(abs(float(index)) > 2**53 for index in indices):
+            raise Unknown(f"{name} has no term so far out")
         whole = [int(float(index)) for index in indices]
         shown = subscripted(name.removesuffix("_"), list(map(str, whole)))
         return self._given(shown, self.draws.terms(name, *whole))

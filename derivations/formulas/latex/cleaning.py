@@ -38,6 +38,7 @@ _PLAIN = {name: sign for name, sign in _PLAIN.items() if name not in ("\\times",
 _TAKE_LIMITS = notation.LARGE_OPERATORS | {"\\sup", "\\inf", "@sup", "@inf", "@double E", "@E"}
 _SPINS = {"\\uparrow": "@↑", "\\downarrow": "@↓"}
 _UNCERTAINTY = re.compile(r"\([\d.]+\)|(\+-|\\pm|±)[\d.]+")
+_POINTS = {"pt": 1.0, "mu": 0.56, "mm": 2.85, "ex": 4.3, "em": 10.0}
 
 
 class Glyph(NamedTuple):
@@ -270,8 +271,9 @@ class _Cleaner:
         self.out += [it._replace(text=it.text.upper()) if it.text.isalpha() else it for it in pieces]
 
     def stand_in(self, command: str) -> None:
-        self.argument()
-        self.token(NOTE + "by" if command == "\\eqref" else "\\quad")
+        width = re.fullmatch(r"(-?\d*\.?\d+) ?(pt|mu|mm|ex|em)", plain_text(self.argument()).strip())
+        narrow = width and float(width[1]) * _POINTS[width[2]] < _POINTS["em"] / 2  # it parts no formulas
+        self.token(NOTE + "by" if command == "\\eqref" else "\\," if narrow else "\\quad")
 
     def intertext(self, command: str) -> None:
         items = self.argument()

@@ -22,7 +22,7 @@ from workings.derivations.formulas.latex.tree import (
 _INDEX = symbol("the index")
 _OPEN_ENDS = (DOTS, neg(DOTS))
 FURTHER_TERMS = "the dots as the further terms of the sum"
-HIGHER_ORDER = "the dots as terms of higher order"
+HIGHER_ORDER = "what is left out as terms of higher order"
 _POLYNOMIAL = frozenset({"sym", "num", "add", "neg", "mul", "div", "pow", "factorial"})
 TERMWISE = frozenset({FURTHER_TERMS, HIGHER_ORDER})  # readings in which each written term is checked
 _UNCLEAR = "the pattern of its ellipsis is not clear"
@@ -74,6 +74,14 @@ def closings(left: Node, right: Node) -> Iterator[tuple[str, tuple[Node, Node]]]
         rest = div(mul(terms.args[-1], ratio), add(ONE, neg(ratio)))
         converges = Node("rel", (function("abs", ratio), ONE), "<")
         yield "the dots as a geometric series", (Node("cases", (add(terms, rest), converges)), other)
+
+
+def truncations(left: Node, right: Node) -> Iterator[tuple[str, tuple[Node, Node]]]:
+    """The reading of an approximation as the start of a series."""
+    terms = right.args if right.kind == "add" else (right,)
+    if len(terms) > 1 and terms[-1] not in _OPEN_ENDS:
+        terms = (*terms, DOTS)
+    return ((name, sides) for name, sides in closings(left, add(*terms)) if name == HIGHER_ORDER)
 
 
 def _written(node: Node) -> Node:

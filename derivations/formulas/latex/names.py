@@ -59,9 +59,7 @@ def named(parser: Parser) -> Node:
     if _is_total_derivative(parser, head):
         return Node("deriv", (parser.factor(), head.args[1]))
     exponent = None
-    if parser.peek() == "^" and (
-        text[0] == "@" or base in "fgFGΦ" + "Qσ" * parser.habits.special or base in parser.habits.functions
-    ):
+    if parser.peek() == "^" and _may_be_a_function(parser, base, styled=text[0] == "@"):
         exponent = _exponent_before_argument(parser)
     if parser.peek() == "^" and parser.lenient and head.text != "e":
         exponent = _exponent_before_list(parser)
@@ -74,6 +72,15 @@ def named(parser: Parser) -> Node:
     if head.text in _CONSTANTS:
         return _CONSTANTS[head.text]
     return power(head, exponent) if exponent else head
+
+
+def _may_be_a_function(parser: Parser, base: str, styled: bool) -> bool:
+    """Whether f⁻¹(…) is an inverse function. A bold letter, or a capital after a transpose, is a matrix."""
+    if base in parser.habits.functions:
+        return True
+    after_a_row = base.isupper() and not {"@T", "\\top", "\\intercal"}.isdisjoint(parser.texts[: parser.at])
+    usual = styled or base in "fgFGΦ" + "Qσ" * parser.habits.special
+    return usual and notation.BOLD not in base and not after_a_row
 
 
 def _is_plain_d(parser: Parser) -> bool:

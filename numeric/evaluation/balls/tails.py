@@ -61,7 +61,7 @@ def require_moderate(body: Expr, x: Symbol, outer: Walk) -> None:
                 size = outer.value(constant)
             except Undefined:  # perhaps in a branch that is never taken
                 continue
-            if not isinstance(size, float) and (
+            if not (isinstance(size, float) or callable(size)) and (
                 abs(size) > arb(_EXTREME) or 0 < abs(ball(size)) < 1 / _EXTREME
             ):
                 raise Unreachable

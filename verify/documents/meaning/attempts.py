@@ -14,7 +14,8 @@ from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.context import Condition, Context, Definition, Tendency
-from workings.derivations.formulas.latex.conversion import converted, relation_of
+from workings.derivations.formulas.declarations import Declaration
+from workings.derivations.formulas.latex.conversion import TYPED, converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
 from workings.derivations.formulas.latex.tree import ZERO, Node, mul, nodes_of, symbol
@@ -31,12 +32,14 @@ from workings.verify.documents.meaning.comparison import (
     Comparison,
     Status,
     status_of,
+    untried,
 )
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.expansions import Expansion
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.guessed_shapes import is_capital, needs_oblongs, shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
+from workings.verify.documents.meaning.kernels import UpTo, has_a_constant, up_to
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
 from workings.verify.documents.meaning.printed_digits import slack
@@ -76,6 +79,18 @@ class Site:
     seed: int
     budget: Budget = field(default_factory=Budget)
     scope: Scope = field(default_factory=lambda: Scope([], [], False))
+    proportional: bool = False  # its = stands for ∝
+    guessed: tuple[Declaration, ...] = ()  # sorts that only its notation shows
+    granted: Node | None = None  # the inequality before, which the points must meet
+
+    @cached_property
+    def has_a_constant(self) -> bool:
+        """Whether the sides may differ by a constant."""
+        return self.proportional or (self.relation == "=" and has_a_constant(self.statement))
+
+    def up_to(self, reading: Reading) -> UpTo | None:
+        """What that constant is, if the chain shows its variables."""
+        return up_to(self.statement, self.proportional, reading) if self.has_a_constant else None
 
 
 class Attempt:
@@ -102,6 +117,7 @@ class Attempt:
         self.has_operators = not self.uses.keys().isdisjoint(commutators(written))
         self.meaning.matrices |= self.has_operators
         self.lowering = Lowering(self.meaning)
+        self.up_to = site.up_to(reading)
         self.symmetric: list[str] = []  # matrices that must be so for the step to hold
         self.in_stated_range = False  # the ranges in the prose were needed
         self.tests: Assertion | str = ""  # if it puts the step's result into an equation, or finds its mass
@@ -161,6 +177,8 @@ class Attempt:
         left, right = sides
         if by := self.meaning.constant_in:
             left, right = (terms.slope(side, converted(by)) for side in sides)
+        elif self.up_to:
+            left, right = map(self.up_to.core, sides)
         return specimen.of(left), specimen.of(right)
 
     @cached_property
@@ -199,6 +217,7 @@ class Attempt:
         """Stated inequalities among this step's names, such as a < b."""
         knowledge, at, names = self.site.knowledge, self.site.statement, self.meaning.free
         found = inequalities(knowledge.conditions(at, prose), names)
+        found += filter(None, [self.site.granted])
         for said in (it for name in sorted(names) if prose for it in knowledge.glossary.described(name, at)):
             if "opposite signs" in said.qualities:
                 found.append(Node("rel", (mul(*said.names), ZERO), "<"))
@@ -221,6 +240,8 @@ class Attempt:
     @cached_property
     def result(self) -> Comparison:
         """The comparison that decides."""
+        if not self.meaning.kinds.isdisjoint(TYPED):
+            return untried(Status.NO_VALUE, self.site.seed)
         found = self._among_scalars()
         if self.has_operators:  # among numbers, every commutator is 0
             holds = self._among_matrices(self.goal.statement.args)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.numeric.evaluation.floats.rules import Array
-from workings.verify.witness.draws import Draws
+from workings.verify.witness.draws import Draws, Spread
 
 FEWEST_POINTS = 3
 EXACT, NUMERIC, DISTINCT = 1e-10, 1e-6, 1e-4  # relative differences: equal, equal after calculus, unequal
@@ -57,3 +57,9 @@ def status_of(agree: Array, differ: Array, positive: Array, telling: Array) -> S
     if held > max(failed, FEWEST_POINTS - 1) or np.count_nonzero(agree & telling) > max(1, len(agree) // 24):
         return Status.HOLDS_IN_PART
     return Status.FAILS if np.count_nonzero(differ) >= FEWEST_POINTS else Status.NO_VALUE
+
+
+def untried(status: Status, seed: int) -> Comparison:
+    """A status that rests on no floats."""
+    nothing = np.full(1, np.nan)
+    return Comparison(status, Draws(Spread.USUAL, seed, {}), nothing, nothing, nothing, nothing)

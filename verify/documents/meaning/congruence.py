@@ -1,6 +1,8 @@
 """Two sides that differ only inside one sum, integral or the like are equal if what stands there is."""
 
-from workings.derivations.formulas.latex.tree import Node
+from collections.abc import Collection
+
+from workings.derivations.formulas.latex.tree import ZERO, Node, add, base_of, nodes_of
 
 Pair = tuple[Node, Node]
 
@@ -22,3 +24,15 @@ def inside(trees: Pair) -> tuple[Pair, frozenset[str]] | None:
             found = unlike[0], frozenset(around)
         left, right = unlike[0]
     return found
+
+
+def varying(node: Node, names: Collection[str] = ()) -> Node:
+    """A tree without the terms that its derivatives remove. Besides the variable, `names` may vary."""
+    if "deriv" not in node.kinds:
+        return node
+    args = [varying(arg, names) for arg in node.args]
+    if node.kind == "deriv" and args[0].kind == "add":
+        moving = (base_of(args[1]), *names)
+        terms = [term for term in args[0].args if any(base_of(it) in moving for it in nodes_of(term))]
+        args[0] = add(*terms or [ZERO])
+    return node.with_args(args)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workings.derivations.formulas.latex.notation import DOT
+from workings.derivations.formulas.latex.notation import DOT, HAT
+from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
     INFINITY,
     ONE,
@@ -15,17 +16,24 @@ from workings.derivations.formulas.latex.tree import (
     neg,
     nodes_of,
     number,
+    symbol,
 )
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.equations import Equation, instance, is_instance
 from workings.verify.documents.meaning.expansions import Expansion, Uses, substituted
-from workings.verify.documents.meaning.knowledge import Equation, Knowledge
+from workings.verify.documents.meaning.guessed_shapes import is_marked
+from workings.verify.documents.meaning.knowledge import Knowledge
+from workings.verify.documents.meaning.slopes import differentiated, undotted
 
 EARLIER = 3  # displayed equations that a result may solve, besides those that it cites
 MASS = "a total mass of 1"
 _DENSITY = re.compile(
     r"\b(probability (density|mass|distribution)|(density|mass) function|p[dm]f)\b[^.]*( \.)?$"
 )
+_MARKS = re.compile(rf"{HAT}|\^.*")  # the marks of x̂ and x*
+_OPTIMISING = re.compile(r"\b(maximi[sz]|minimi[sz]|maximum|minimum|optim|derivative|differentiat|gradient)")
+_RESTING = re.compile(r"\b(equilibri|steady|stationary|fixed point)")
 _EXPLICIT = frozenset("sym subscript num add neg mul div pow exp e pi sqrt abs ln factorial gamma".split())
 
 
@@ -42,50 +50,113 @@ def solved_equations(name: Node, value: Node, at: Assertion, knowledge: Knowledg
     letter = name.args[0] if name.kind == "apply" else name
     if letter.kind != "sym" or value == ZERO or value.mentions(letter.text):
         return
+    result = Equation(name, value, at)
     for other in knowledge.sources(at)[: EARLIER + len(knowledge.cited(at))]:
         left, right = other.sides[-2].tree, other.sides[-1].tree
-        if set(other.relations) != {"="} or left is None or right is None or {name, letter} & {left, right}:
-            continue
-        if not (uses := _uses(name, value, (left, right), at)):
-            continue
-        vanishes = right == ZERO
-        if vanishes and left.kind == "add":  # beside a 0, the noise of a numerical slope would be a failure
-            left, right = add(*left.args[:-1]), neg(left.args[-1])
-        trees, uses = substituted((left, right), uses)
-        before = (left.free | right.free) - {part.text for node in uses for part in node.walk()}
-        differential = any("deriv" in tree.kinds for tree in trees)  # whose solution has constants of its own
-        spare = len(before - value.free - name.free)  # a factor drops out of an equation with 0
-        if uses and spare <= vanishes and (differential or value.free <= before | name.free):
-            yield Consequence((left, right), Expansion(trees, uses), other)
+        if set(other.relations) == {"="} and left and right:
+            yield from _put_into(_as_named(result, (left, right)), (left, right), other)
+            yield from _stationary(result, other)
+            yield from _at_rest(result, other)
 
 
-def _uses(name: Node, value: Node, equation: Pair, at: Assertion) -> Uses:
-    """The result as a definition of each way in which an equation writes it: y, y(t), y″ or ẏ."""
+def _as_named(result: Equation, equation: Pair) -> Equation:
+    """The result under the name that the equation has for it: x(t) for x_p(t), λ for λ₁, y(x) for y."""
+    name, names = result.name, equation[0].free | equation[1].free
     letter, arguments = (name.args[0], name.args[1:]) if name.kind == "apply" else (name, ())
-    uses = {name: Equation(name, value, at)}
+    plain = _MARKS.sub("", base_of(letter))
+    term = not arguments and is_instance(name, result)  # of a sequence
+    if letter.text not in names and plain in names - result.value.free and not term:
+        letter = symbol(plain)
+    marked = sorted(it for it in names if it != letter.text == undotted(it))
+    if marked and not arguments:
+        usual = "t" if DOT in marked[0] else "xt"
+        arguments = tuple(symbol(it) for it in usual if it in result.value.free)[:1]
+    separators = name.text if name.kind == "apply" else ""
+    return result._replace(name=Node("apply", (letter, *arguments), separators) if arguments else letter)
+
+
+def _put_into(result: Equation, equation: Pair, source: Assertion) -> Iterator[Consequence]:
+    (name, value, *_), (left, right) = result, equation
+    uses = _uses(result, equation)
+    alone = {name, name.args[0] if name.kind == "apply" else name} & {left, right}
+    if not uses or (alone and len(uses) == 1):  # an earlier value, and no equation for it
+        return
+    vanishes = right == ZERO
+    if vanishes and left.kind == "add":  # beside a 0, the noise of a numerical slope would be a failure
+        left, right = add(*left.args[:-1]), neg(left.args[-1])
+    trees, uses = substituted((left, right), uses)
+    before = (left.free | right.free) - {part.text for node in uses for part in node.walk()}
+    # The solution of a differential equation or a recurrence has constants of its own.
+    general = any("deriv" in tree.kinds for tree in trees) or len(uses) > 1
+    spare = len(before - value.free - name.free)  # a factor drops out of an equation with 0
+    own = name.free.union(*(index.free for index in name.args[1:]), PLUS_OR_MINUS.free)
+    if uses and spare <= vanishes and (general or value.free <= before | own):
+        yield Consequence((left, right), Expansion(trees, uses), source)
+
+
+def _uses(result: Equation, equation: Pair) -> Uses:
+    """The result as a definition of each way in which an equation writes it: y, y(t), y″, y_t or y(t - 1)."""
+    name = result.name
     nodes = [node for tree in equation for node in nodes_of(tree)]
     heads = {node.args[0] for node in nodes if node.kind == "apply"}
-    for node in nodes:
-        head = node.args[0] if node.kind == "apply" else node
-        stem = head.text.replace("'", "").replace(DOT, "")
-        if head.kind != "sym" or stem != letter.text or node == name or node in heads:
-            continue
-        order = len(head.text) - len(stem)
-        if (order and len(arguments) != 1) or (node.kind == "apply" and node.args[1:] != arguments):
-            return {}
-        slope = name
-        for _ in range(order):
-            slope = Node("deriv", (slope, arguments[0]))
-        uses[node] = Equation(node, slope, at)
+    uses, variables = {name: result}, {index.text for index in name.args[1:]}
+    for node in (node for node in nodes if node != name and node not in heads):
+        if is_instance(node, result) and any(index.free & variables for index in node.args[1:]):
+            uses[node] = instance(result._replace(value=name), node)
+        elif (by := _differentiated_by(node, name)) is not None:
+            slope = differentiated(name, by)
+            uses[node] = Equation(node, slope, result.statement)
     return uses if len(uses) > 1 or name in nodes else {}
+
+
+def _differentiated_by(node: Node, name: Node) -> tuple[Node, ...] | None:
+    """The variables that make a symbol or a call a derivative of a function. None if it is none."""
+    letter, arguments = (name.args[0], name.args[1:]) if name.kind == "apply" else (name, ())
+    head = node.args[0] if node.kind == "apply" else node
+    if head.kind != "sym" or (node.kind == "apply" and node.args[1:] != arguments):
+        return None
+    if head.args and head.args[0] == letter and set(head.args[1:]) <= set(arguments):
+        return head.args[1:]
+    stem = undotted(head.text)
+    order = len(head.text) - len(stem)
+    return arguments * order if stem == letter.text and (len(arguments) == 1 or not order) else None
+
+
+def _stationary(result: Equation, source: Assertion) -> Iterator[Consequence]:
+    """An estimate or an optimum of x leaves an earlier f(x) with no slope."""
+    (name, value, at, *_), function, body = result, source.sides[0].tree, source.sides[-1].tree
+    if function is None or body is None or function.kind != "apply" or name.kind != "sym":
+        return
+    stem = _MARKS.sub("", base_of(name))
+    x = next((it for it in function.args[1:] if it.kind == "sym" and it.text == stem), None)
+    if x is None or not _OPTIMISING.search(" ".join(at.passage.sentence)) or x.text in value.free:
+        return
+    terms = [term for term in body.args if x.text in term.free] if body.kind == "add" else []
+    if len(terms) > 1:
+        left, right = Node("deriv", (add(*terms[:-1]), x)), Node("deriv", (neg(terms[-1]), x))
+    else:  # beside a 0, the noise of a numerical slope would be a failure
+        left, right = add(Node("deriv", (body, x)), body), body
+    written = Node("at", (left, x, name)), Node("at", (right, x, name))
+    yield Consequence(written, Expansion(*substituted(written, {name: result})), source)
+
+
+def _at_rest(result: Equation, source: Assertion) -> Iterator[Consequence]:
+    """At an equilibrium, the terms of an earlier rate ẋ = … cancel."""
+    rate, body = source.sides[0].tree, source.sides[-1].tree
+    if rate is None or body is None or not (rate.kind == "deriv" or DOT in rate.text):
+        return
+    if _RESTING.search(" ".join(result.statement.passage.sentence)) and body.kind == "add":
+        yield from _put_into(_as_named(result, (body, ZERO)), (body, ZERO), source)
 
 
 def masses(name: Node, value: Node, at: Assertion, knowledge: Knowledge) -> Iterator[Consequence]:
     """The total of what the words call a probability density, over each range that it may have."""
     explicit = value.kinds <= _EXPLICIT and not value.kinds.isdisjoint(("exp", "e", "div"))
-    if name.kind != "apply" or not explicit or not _DENSITY.search(" ".join(at.passage.lead)):
+    if name.kind != "apply" or not explicit or not _DENSITY.search(" ".join(at.passage.sentence)):
         return
     x = name.args[1]
+    if is_marked(x):  # a vector
+        return
     if x.kind != "sym" or x.text not in value.free or name.text[:1] == "," or base_of(name.args[0]) == "F":
         return
     bounds = [bound.allowed for bound in knowledge.bounds(x.text, at, prose=False)]

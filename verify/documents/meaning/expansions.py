@@ -9,16 +9,11 @@ from typing import NamedTuple
 from workings.derivations.formulas.latex.notation import ORDERS
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, nodes_of
 from workings.verify.documents.assertions import Assertion
-from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.congruence import Pair, varying
+from workings.verify.documents.meaning.equations import Equation, by_convention, can_be_set, is_name
 from workings.verify.documents.meaning.guessed_shapes import DIMENSION_LETTERS
-from workings.verify.documents.meaning.knowledge import (
-    Equation,
-    Knowledge,
-    Reach,
-    by_convention,
-    can_be_set,
-    is_name,
-)
+from workings.verify.documents.meaning.knowledge import Knowledge, Reach
+from workings.verify.documents.meaning.slopes import undotted
 from workings.verify.documents.meaning.usual_values import commutators, usual_values
 
 MAX_SIZE = 1_500  # of a step with its definitions put in
@@ -110,12 +105,23 @@ def unknowns(tree: Node) -> frozenset[str]:
 
 def gap(trees: Pair) -> int:
     """How many unknowns only one side has."""
-    return len(unknowns(trees[0]) ^ unknowns(trees[1]))
+    return len(_odd(trees))
+
+
+def _odd(trees: Pair) -> frozenset[str]:
+    """Beside a derivative, ẋ is no other unknown than x, and the variable may be on one side only."""
+    odd = unknowns(trees[0]) ^ unknowns(trees[1])
+    if not odd or "deriv" not in trees[0].kinds | trees[1].kinds:
+        return odd
+    moving = {undotted(name) for tree in trees for name in tree.free if undotted(name) != name}
+    left, right = (frozenset(map(undotted, unknowns(varying(tree, moving)))) for tree in trees)
+    variables = (node.args[1].text for tree in trees for node in nodes_of(tree) if node.kind == "deriv")
+    return (left ^ right).difference(variables)
 
 
 def may_cancel(trees: Pair) -> bool:
     """Whether each unknown that only one side has stands twice, or may be no unknown at all."""
-    odd = unknowns(trees[0]) ^ unknowns(trees[1])
+    odd = _odd(trees)
     nodes = [node for tree in trees for node in tree.walk()]
     ranged = (node for node in nodes if node.kind in ("sum", "prod", "int"))
     limits = frozenset[str]().union(*(end.free for node in ranged for end in node.args[2:]))
@@ -222,7 +228,8 @@ class _Search:
             return False
         if fact.name in trees and fact.value in trees and not is_name(fact.name):
             return False  # to say it twice is no evidence
-        if any(it.statement is fact.statement and (it.solved or fact.solved) for it in used.values()):
+        alike = (it for it in used.values() if it.statement is fact.statement and it.entry == fact.entry)
+        if any(it.solved or fact.solved for it in alike):
             return False
         if fact.solved and not fact.value.kinds & _BRANCHED <= self.written[0].kinds | self.written[1].kinds:
             return False  # it would choose a branch that the author has not

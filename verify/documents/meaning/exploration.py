@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, islice, tee
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.conversion import TYPED
 from workings.derivations.formulas.latex.cursor import Reading
-from workings.derivations.formulas.latex.ellipses import TERMWISE, closings
+from workings.derivations.formulas.latex.ellipses import TERMWISE, closings, truncations
 from workings.derivations.formulas.latex.notation import SPECIAL
 from workings.derivations.formulas.latex.tree import EULER, add, neg, nodes_of
 from workings.numeric.evaluation.floats.screen import MAX_WORK, TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
+from workings.verify.documents.meaning import space
 from workings.verify.documents.meaning.attempts import Attempt, Given, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.congruence import Pair, inside
 from workings.verify.documents.meaning.consequences import MASS, Consequence
+from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.expansions import (
     Expansion,
     cannot_hold,
@@ -27,7 +30,6 @@ from workings.verify.documents.meaning.expansions import (
 )
 from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
 from workings.verify.documents.meaning.interpretation import IMAGINARY, INDEPENDENT
-from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
 from workings.verify.documents.meaning.usual_values import commutators
 
@@ -69,6 +71,7 @@ class Exploration:
         near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS}
         alike = [it for it in self.failed if not it.odd and not any(fact.solved for fact in it.uses.values())]
         unconfirmed = [it for it in alike if it.result.status is Status.HOLDS_FOR_SCALARS]
+        unconfirmed *= not space.crosses_vectors(self.sides)
         among_sorts = {it.trees for it in self.failed if isinstance(it, SortedAttempt)}
         if unconfirmed and (unconfirmed[0].reading.taken or unconfirmed[0].trees not in among_sorts):
             near.add(Status.HOLDS_FOR_SCALARS)
@@ -85,18 +88,27 @@ class Exploration:
         habits = scope.habits if scope.beyond_reals else None
         if habits and (scope.complete or habits.matrices or habits.complex) and self.as_declared():
             return self.found
+        if self._among_vectors():
+            return self.found
         if not self._reading(frozenset(), MAX_WAYS) and self._near and not self._defines():
             plausible = [one for one in self.offered if one != INDEPENDENT or self.independence_is_stated()]
             any(self._reading(frozenset({one}), FEW_WAYS) for one in plausible[:MAX_ALTERNATIVES])
         left, right = (side.tree for side in self.sides)
-        if not self.found and left and right and self.site.relation == "=":
-            any(
-                self._attempt(Reading(frozenset({name})), trees, Expansion(trees, {}))
-                for name, trees in closings(left, right)
-            )
+        if not self.found and left and right and self.site.relation in "=≈":
+            ways = closings(left, right) if self.site.relation == "=" else truncations(left, right)
+            any(self._attempt(Reading(frozenset({name})), it, Expansion(it, {})) for name, it in ways)
         if not self.found and (scope.complete or (scope.beyond_reals and self._averages)):
             self.as_declared()
         return self.found
+
+    def _among_vectors(self) -> bool:
+        if self.site.relation != "=" or not (trees := space.in_space(self.sides)):
+            return False
+        apart = Exploration(replace(self.site, guessed=tuple(space.declarations(trees))), self.sides)
+        apart._tried_as(SortedAttempt, Reading(), trees, Expansion(trees, {}))
+        self.failed += apart.failed
+        self.found = apart.found
+        return self.found is not None
 
     @property
     def _averages(self) -> bool:
@@ -166,10 +178,10 @@ class Exploration:
         any(self._reading(taken, FEW_WAYS) for taken in readings)
         return len(alternatives) <= MAX_ALTERNATIVES
 
-    def given(self, other: Assertion) -> bool:
-        """Try the step at points that satisfy an equation."""
+    def given(self, other: Assertion, border: bool = False) -> bool:
+        """Try the step at points that satisfy an equation, or that lie on the border of an inequality."""
         left, right = (side.tree for side in self.sides)
-        if left is None or right is None:
+        if left is None or right is None or not (border or set() < set(other.relations) <= {"=", "≔"}):
             return False
         way = Expansion((left, right), {})
         return any(
@@ -186,9 +198,9 @@ class Exploration:
             return False
         self._tried.add(taken)
         reading = Reading(taken, self.offered)
-        left, right = (side.read(reading) for side in self.sides)
-        if left is None or right is None:
+        if (written := self._read(reading)) is None:
             return False
+        left, right = written
         seen: set[Pair] = set()
         try:
             for way in self._ways((left, right)):
@@ -213,6 +225,14 @@ class Exploration:
             self.obstacle = self.obstacle or str(error)
         return False
 
+    def _read(self, reading: Reading) -> Pair | None:
+        left, right = (side.read(reading) for side in self.sides)
+        if left is None or right is None:
+            return None
+        if constant := self.site.up_to(reading):
+            left, right = constant.kernel(left), constant.kernel(right)
+        return None if constant and not (left.free and right.free) else (left, right)
+
     def _ways(self, written: Pair) -> Iterator[Expansion]:
         """The search for ways is made once, however many readings give the same trees."""
         made = self._made.get(written) or expansions(written, self.site.knowledge, self.site.statement)
@@ -221,7 +241,9 @@ class Exploration:
 
     def _inside(self, reading: Reading, written: Pair, way: Expansion) -> bool:
         """Try what a shared sum or integral holds. That is quicker, and needs nothing to converge."""
-        if self.site.relation != "=" or not (found := inside(way.trees)) or gap(found[0]):
+        if self.site.relation != "=" or self.site.has_a_constant:
+            return False
+        if not (found := inside(way.trees)) or gap(found[0]):
             return False
         (trees, around), own = found, inside(written)
         as_written = own is not None and substituted(own[0], way.uses)[0] == trees
@@ -241,7 +263,7 @@ class Exploration:
         tried, kinds = len(self.failed), way.trees[0].kinds | way.trees[1].kinds
         if premise and not all(side.kinds.isdisjoint(TYPED) for side in (*premise.sides, *way.trees)):
             return False  # to solve for entries in exact numbers takes too long
-        if not premise and not way.uses and self.site.relation == "=" and remainder_in(way.trees):
+        if not premise and not way.uses and self.site.relation in "=≈" and remainder_in(way.trees):
             return self._asymptotically(reading, written, way)
         if kinds.isdisjoint(TYPED):
             if self._tried_as(Attempt, reading, written, way, premise):
@@ -252,7 +274,7 @@ class Exploration:
                 return False
         if (not self._sorted_left) or reading.taken or (not way.uses and not premise and self.refutation):
             return False
-        if not (premise or may_cancel(way.trees)) or commutators(written):
+        if not (premise or may_cancel(way.trees)) or commutators(written) or self.site.has_a_constant:
             return False
         self._sorted_left -= 1
         return self._tried_as(SortedAttempt, reading, written, way, premise)
@@ -299,6 +321,8 @@ class Exploration:
 
     def _is_overruled(self, beyond: object) -> bool:
         """Whether the step fails among its declared sorts, and an attempt goes no way `beyond` them."""
+        if not beyond and space.crosses_vectors(self.sides):
+            return True
         refuted = self.refutation if self.site.scope.beyond_reals else None
         return refuted is not None and (refuted.all_declared or not (beyond or refuted.meaning.random))
 
@@ -306,8 +330,6 @@ class Exploration:
 def _premises(statement: Assertion, step: Pair) -> Iterator[Given]:
     """The equations in a statement, each with a symbol of the step that it could be solved for."""
     trees = [side.tree for side in statement.sides]
-    if not statement.relations or set(statement.relations) - {"=", "≔"}:
-        return
     for left, right in dict.fromkeys([(trees[0], trees[-1]), (trees[-2], trees[-1])]):
         if left is None or right is None:
             continue

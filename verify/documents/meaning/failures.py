@@ -12,24 +12,30 @@ from workings.derivations.formulas.sorts import Joint
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.equations import Equation, is_name
 from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
-from workings.verify.documents.meaning.knowledge import Equation, Reach, is_name
+from workings.verify.documents.meaning.knowledge import Reach
 from workings.verify.documents.meaning.mends import Mend, Mender, names_in
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.source.passages import Placement
 from workings.verify.slips.edits import Slip
 
+# Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
+SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 16
 COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "deriv"})
 # The document may know more of these than it writes in formulas.
 OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
 OTHER_CASE = (
-    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit)( \w+){0,12} \$"
+    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit|(^|\. )for (an?|the))"
+    r"( \w+){0,12}( :)? \$"
 )
 _DRAWING = (
     r"substitut\w+|insert\w+|plugg\w+|combin\w+|rearrang\w+|simplif\w+|rewrit\w+|expand\w+|solv\w+|solution"
     r"|integrat(es|ing)|differentiating|gives?|yields?|becomes?|leads? to|we (get|obtain|find|arrive)"
     r"|results? in|therefore|thus|hence|so that|equivalently|it follows|only if"
     r"|multiply\w*|divid\w+|cancel\w*|collect\w*|factor(ing| out)|(written|expressed) as"
+    r"|adding|subtracting|taking|separating|eliminating|roots|equilibrium|steady state"
+    r"|implies|that is|consequently|(so|then)(?=( [:.])? \$)"
 )
 
 
@@ -82,6 +88,27 @@ class Failure:
         sources = {fact.statement for fact in self.uses.values()} | {self.attempt.tests}
         cites = not sources.isdisjoint(self.knowledge.cited(self.statement))
         return cites or self.said(rf"({_DRAWING})( \w+){{0,16}}( [:.])? \$")
+
+    @property
+    def is_long(self) -> bool:
+        """Whether a near miss is more than chance. If the words say that it follows, its sources count."""
+        drawn = bool(self.uses) and not self.numbers and (self.differentiates or self.follows)
+        return (sum(tree.size for tree in self.attempt.trees) if drawn else self.size) >= SMALLEST_FIRST
+
+    @property
+    def differentiates(self) -> bool:
+        """Whether its left side is a derivative of something that the document defines."""
+        fact = self.uses.get(self.left)
+        if fact is None:
+            return bool(self.uses) and (self.left.kind == "deriv" or self.left.text == "gradient")
+        stated = any(side.tree == self.left for side in fact.statement.sides)
+        return not (stated or fact.solved or fact.value.kinds.isdisjoint(("deriv", "gradient")))
+
+    @property
+    def uses_matrices(self) -> bool:
+        """Whether all that it borrows is written-out matrices of its topic, which no example swaps."""
+        near = all(self.reach(fact) <= Reach.TOPIC for fact in self.borrowed)
+        return near and {"matrix" in fact.value.kinds for fact in self.borrowed} == {True}
 
     @property
     def is_about_its_sides(self) -> bool:
@@ -146,6 +173,8 @@ class Failure:
 
     def repeats(self, mend: Mend) -> bool:
         """Whether the step, once mended, is an equation that it uses, with nothing worked out."""
+        if self.differentiates or len({it.statement for it in self.borrowed if it.value.size > 2}) > 1:
+            return False
         if isinstance(self.attempt, SortedAttempt):
             return len(self.uses) == 1 and mend.undoes_the_step
         written = ([side.tree for side in fact.statement.sides if side.tree] for fact in self.borrowed)
@@ -156,7 +185,7 @@ class Failure:
     def said(self, phrases: str) -> bool:
         """Whether the sentence of the display has one of some phrases, as whole words. `$` is the display."""
         passage, remark = self.statement.passage, self.statement.chain.remark
-        sentence = " ".join((*passage.lead, *remark, "$", *passage.trail))
+        sentence = " ".join((*passage.sentence, *remark, "$", *passage.trail))
         return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", sentence))
 
     def said_nearby(self, phrases: str) -> bool:
@@ -166,9 +195,16 @@ class Failure:
     def is_telling(self, mend: Mend) -> bool:
         """Whether an edit's success is more than chance, as many succeed among numbers from far away."""
         values = (fact for fact in self.uses.values() if not fact.value.free and not self.is_tied(fact))
-        if any(not self.knowledge.is_local(fact.statement, self.statement) for fact in values):
+        far = any(not self.knowledge.is_local(fact.statement, self.statement) for fact in values)
+        if far and not self.uses_matrices:
             return mend.edit.slip in (Slip.SIGN, Slip.POWER_OF_TEN)
         return not (self.uses and mend.edit.new == 0)
+
+    def is_a_misprint(self, mend: Mend) -> bool:
+        """Whether an edit is of the pen, or mends one letter of a result that is said to follow."""
+        direct = len(self.borrowed) == 1 or not any(fact.solved for fact in self.borrowed)
+        drawn = self.differentiates or self.follows
+        return mend.is_of_the_pen or (mend.edit.slip is Slip.LETTER and direct and drawn)
 
     def substitutes_nothing(self, mend: Mend) -> bool:
         """Whether an edit keeps the unknowns of its side."""

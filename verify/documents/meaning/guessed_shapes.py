@@ -50,6 +50,12 @@ def needs_oblongs(trees: Sequence[Node]) -> bool:
     )
 
 
+def transposed_in(tree: Node) -> set[str]:
+    """The symbols that a tree transposes by themselves."""
+    nodes = nodes_of(tree) if "transpose" in tree.kinds else ()
+    return {it.args[0].text for it in nodes if it.text == "transpose" and it.args[0].kind == "sym"}
+
+
 def vectors_in(tree: Node) -> set[str]:
     """The letters that a tree shows to be vectors."""
     found = set()

@@ -22,6 +22,7 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.derivations.formulas.sorts import COUNT, INDEX, SIGN, Scalar
 from workings.derivations.formulas.terms import INVERSE
+from workings.verify.documents.meaning.congruence import varying
 from workings.verify.documents.meaning.guessed_shapes import (
     DIMENSION_LETTERS,
     MATRIX_OPERATIONS,
@@ -104,7 +105,7 @@ class Interpretation:
 
     def atoms(self, tree: Node) -> set[str]:
         """The unknowns of a tree: its symbols, sequences and functions."""
-        tree = without_dots(tree)
+        tree = varying(without_dots(tree), self.depends)
         names = set() if tree.kinds.isdisjoint(_MEANS) else {EXPECTATION}
         for node in nodes_of(tree):
             if node.kind != "sym" or node.text not in tree.free or self.events == {node}:

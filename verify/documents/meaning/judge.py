@@ -6,6 +6,7 @@ from functools import cache
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.chains import Junction
+from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES, STEP_RELATIONS
 from workings.derivations.formulas.latex.tree import Node, nodes_of
 from workings.derivations.printing import name_text
@@ -16,12 +17,14 @@ from workings.verify.documents.meaning.attempts import Attempt, Site
 from workings.verify.documents.meaning.comparison import Status
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.consequences import masses, solved_equations
+from workings.verify.documents.meaning.equations import can_be_set, is_name
 from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
-from workings.verify.documents.meaning.failures import COMPUTING, Blame, Failure, Position
+from workings.verify.documents.meaning.failures import COMPUTING, SMALLEST_FIRST, Blame, Failure, Position
 from workings.verify.documents.meaning.glossary import Scope
+from workings.verify.documents.meaning.inequalities import from_the_one_before
 from workings.verify.documents.meaning.interpretation import INDEPENDENT
-from workings.verify.documents.meaning.knowledge import Knowledge, can_be_set, is_name
-from workings.verify.documents.meaning.rules.table import SMALLEST_FIRST, Role
+from workings.verify.documents.meaning.knowledge import Knowledge
+from workings.verify.documents.meaning.rules.table import Role
 from workings.verify.documents.source.passages import Placement
 
 
@@ -142,11 +145,11 @@ class Judge:
         )
 
     def _decide(self, step: ChainStep, exploration: Exploration) -> Judgement:
-        complete, opens_order = exploration.site.scope.complete, step.first and step.relation in INEQUALITIES
+        opens_order = step.first and step.relation in INEQUALITIES
         if step.relation not in NUMERIC_RELATIONS or any(side.tree is None for side in step.sides):
             return self._beyond_numbers(step, exploration)
-        if opens_order and not complete and any(map(_is_symbol, step.sides)):
-            return Taken("a condition")
+        if opens_order and (outcome := self._bound(step, exploration)):
+            return outcome
         again = step.restated and self._exploration(step.statement, (step.restated, step.sides[1]))
         if again and (found := again.run()):
             return found
@@ -168,6 +171,13 @@ class Judge:
         why = _explanation(step, exploration)
         return replace(why, rule=decided.rule.name) if decided else why
 
+    def _bound(self, step: ChainStep, exploration: Exploration) -> Judgement | None:
+        """An inequality that opens its chain may solve the one before, or only state a range."""
+        if drawn := from_the_one_before(exploration, self._position(step, exploration)):
+            return drawn
+        states_a_range = not exploration.site.scope.complete and any(map(_is_symbol, step.sides))
+        return Taken("a condition") if states_a_range else None
+
     def _beyond_numbers(self, step: ChainStep, exploration: Exploration) -> Judgement:
         """A step that only its declarations make readable, or whose sign only they give a meaning."""
         if exploration.site.scope.complete or exploration.site.scope.beyond_reals:
@@ -181,7 +191,18 @@ class Judge:
         for name, side in zip(("left", "right"), step.sides, strict=True):
             if side.tree is None:
                 return Open(f"the {name} side was not read: {side.fault}")
+        if step.relation == "∝" and (outcome := self._proportional(step)):
+            return outcome
         return Open(exploration.obstacle or "a proportionality does not say what is held constant")
+
+    def _proportional(self, step: ChainStep) -> Judgement | None:
+        exploration = self._exploration(step.statement, step.sides)
+        exploration.site.proportional = True
+        if not exploration.site.up_to(Reading()):
+            return None
+        decided = exploration.run() or self._ruled(exploration, self._position(step, exploration))
+        barred = decided is None or (isinstance(decided, Ruling) and decided.rule.role is Role.BAR)
+        return _explanation(step, exploration) if barred else decided
 
     def _position(self, step: ChainStep, exploration: Exploration, restated: bool = False) -> Position:
         chain = step.statement.chain
@@ -357,7 +378,9 @@ def _is_a_detour(agreement: Attempt, between: ChainSide, last: bool) -> bool:
 def _calculates(step: ChainStep) -> bool:
     """Whether an inline step works something out. Most give a value or a condition, and are only context."""
     left, right = (side.tree for side in step.sides)
-    if step.relation not in "=≈" or left is None or right is None or is_name(left) or left.size < 3:
+    if step.relation not in "=≈" or left is None or right is None or is_name(left):
+        return False
+    if left.size < 3 and not (left.kind == "fn" and left.args and not left.free):
         return False
     if step.relation == "≈" or not left.free:
         return not left.free and not right.free and left.kind != "matrix"
@@ -385,7 +408,7 @@ _WHY = {
 def _explanation(step: ChainStep, exploration: Exploration) -> Taken | Open:
     left, right = (side.tree for side in step.sides if side.tree)
     named = (step.first and is_name(left)) or (right.kind in ("sym", "apply") and right.free - left.free)
-    if step.relation == "=" and named:
+    if step.relation in "=∝" and named:
         return Taken("a definition")
     if not exploration.usual:
         return Open(exploration.obstacle or "it could not be computed")

@@ -1,77 +1,39 @@
 """What a document says around a step: definitions, other equations and ranges."""
 
 import math
-import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from enum import IntEnum, auto
 from functools import cache, lru_cache
-from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple
 
 from workings.derivations.errors import Unreadable
-from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.chains import Junction
-from workings.derivations.formulas.latex.derivatives import MAX_ORDER
-from workings.derivations.formulas.latex.tokens import Source, Token, tokenise
 from workings.derivations.formulas.latex.tree import (
     PI,
-    TWO,
     Node,
     base_of,
-    function,
-    has_unknown_notation,
-    symbol,
 )
-from workings.derivations.formulas.terms import INVERSE
-from workings.verify.documents.assertions import Assertion, assertions_of
+from workings.verify.documents.assertions import Assertion
+from workings.verify.documents.meaning.equations import (
+    Equation,
+    equations_of,
+    instance,
+    parameters_of,
+    pattern_of,
+    solutions,
+    standard,
+)
 from workings.verify.documents.meaning.glossary import Glossary
-from workings.verify.documents.meaning.guessed_shapes import vectors_in
-from workings.verify.documents.meaning.isolation import isolated
+from workings.verify.documents.meaning.guessed_shapes import transposed_in, vectors_in
+from workings.verify.documents.meaning.slopes import CALLED, slopes
 from workings.verify.documents.meaning.stated_ranges import IN_WORDS, StatedRange, bounds_of
-from workings.verify.documents.source.passages import CITES, Passage, Placement
+from workings.verify.documents.source.passages import CITES, Placement
 
 RECENT = 3  # definitions of one name that are kept in view
 SOLVED = 4  # equations before a step that are solved for its unknowns
-LARGEST_SOLVED = 120  # nodes
 REACH = 40  # statements that are searched for an equation or a condition
 _POINTING_BACK = frozenset({"where", "with", "for", "since", "because", "here", "when", "if", "and"})
-_FIXED = re.compile(r"(bold [01I]|double [A-Z1])(_|$)")
-_INDEX_LETTERS = frozenset("ijklmnt")
-
-# What authors use without defining it. A document's own definition comes first.
-_STANDARD = r"""
-\mathcal{N}(x; m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
-\mathcal{N}(x | m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x-m)^2}{2 v}) \\
-\mathrm{Gam}(x; a, b) = \frac{b^a}{\Gamma(a)} x^{a-1} e^{-b x} \\
-\mathrm{Gamma}(x; a, b) = \frac{b^a}{\Gamma(a)} x^{a-1} e^{-b x} \\
-\mathrm{Bet}(x; a, b) = \frac{x^{a-1} \cdot (1-x)^{b-1}}{B(a, b)} \\
-\mathrm{Beta}(x; a, b) = \frac{x^{a-1} \cdot (1-x)^{b-1}}{B(a, b)} \\
-\mathrm{Exp}(x; r) = r e^{-r x} \\
-\mathrm{Bin}(k; n, p) = \binom{n}{k} p^k \cdot (1-p)^{n-k} \\
-\mathrm{Poiss}(k; r) = \frac{r^k e^{-r}}{k!} \\
-\mathrm{Poisson}(k; r) = \frac{r^k e^{-r}}{k!} \\
-\delta_{ij} = \max(0, 1 - |i - j|) \\
-H_n = \sum_{k=1}^n \frac{1}{k}
-"""
-
-
-class Equation(NamedTuple):
-    """An equation that gives `name` a value."""
-
-    name: Node
-    value: Node
-    statement: Assertion
-    partial: bool = False  # it holds on a part of the range only, as one case of several does
-    solved: bool = False  # the author did not write it with `name` alone on one side
-
-    @property
-    def is_standard(self) -> bool:
-        """Whether it is common knowledge, and stands nowhere in the document."""
-        return self.statement.passage.topic < 0
 
 
 class Reach(IntEnum):
@@ -82,97 +44,6 @@ class Reach(IntEnum):
     TOPIC = auto()
     CHAPTER = auto()
     FAR = auto()
-
-
-def is_name(node: Node) -> bool:
-    """Whether a side names a quantity, as σ², f(x), E[X] and dy/dx do, and computes nothing."""
-    if node.kind in ("pow", "deriv", "neg") or (node.kind == "fn" and node.text in ("ln", "abs")):
-        return is_name(node.args[0]) and (node.kind != "pow" or node.args[1] == TWO)
-    if node.kind == "apply" and has_unknown_notation(node.args[0]):
-        return node.size <= 3  # a ket is a name, and an operator on a formula is not
-    return node.kind in ("sym", "apply") or (node.kind in ("mean", "cov") and node.size <= 5)
-
-
-def _pattern(node: Node) -> tuple[str, str, int] | None:
-    """What f(x) and f(2a), or x_i and x_j, have in common."""
-    if node.kind == "apply":
-        return node.args[0].text, node.text, len(node.args)
-    return (base_of(node), "_", len(node.args)) if node.kind == "sym" and node.args else None
-
-
-def _parameters(name: Node, value: Node) -> tuple[Node, ...]:
-    """The arguments of a name, if it is defined for all their values."""
-    given = name.args[1:]
-    if name.kind == "sym":
-        general = all(item.text in _INDEX_LETTERS and value.mentions(item.text) for item in given)
-    else:
-        general = all(arg.kind == "sym" and value.mentions(arg.text) for arg in given)
-    return given if general and len(set(given)) == len(given) else ()
-
-
-def _facts(statement: Assertion) -> Iterator[Equation]:
-    trees = [side.tree for side in statement.sides]
-    start = 0
-    for equal, run in groupby(statement.relations, key=lambda relation: relation in "=≔≈"):
-        end = start + len(list(run))
-        sides, start = trees[start : end + 1], end
-        for place, name in enumerate(sides if equal else ()):
-            if name is None or not can_be_set(name) or (place and not is_name(name)):
-                continue
-            values = [value for value in reversed(sides) if value is not None and value is not name][:RECENT]
-            for value in values:
-                turned = sides.index(value) < place and "≔" not in statement.relations
-                yield from (fact._replace(solved=turned) for fact in _by_cases(name, value, statement))
-
-
-def can_be_set(name: Node) -> bool:
-    """Whether something is an unknown. A d, a set of numbers, and a bold 0, 1 or I are none."""
-    return bool(name.free) and not (name.kind == "sym" and (is_mark(name) or _FIXED.match(name.text)))
-
-
-def _by_cases(name: Node, value: Node, statement: Assertion) -> Iterator[Equation]:
-    for case in value.args[::2] if value.kind == "cases" else (value,):
-        if name.kind == "sym" and name.text in case.free:
-            continue
-        is_density = statement.passage.topic < 0 and name.kind == "apply"
-        partial = case is not value or any(map(_narrows, statement.conditions)) or is_density
-        yield Equation(name, case, statement, partial)
-        if name.kind == "pow" and name.args[1] == TWO and name.args[0].kind == "sym":
-            yield from _by_cases(name.args[0], function("sqrt", case), statement)
-
-
-def _narrows(condition: Assertion) -> bool:
-    """Whether a remark beside an equation may keep it to a part of a range. A set of indices does not."""
-    opens = [piece.text for piece in condition.sides[-1].pieces[:1]]
-    return condition.relations != ["∈"] or opens in (["["], ["("])
-
-
-def _solutions(statement: Assertion) -> list[Equation]:
-    """A chain's ends, or its last two sides, solved for each unknown."""
-    trees = [side.tree for side in statement.sides]
-    if not statement.relations or set(statement.relations) - {"=", "≔"} or statement.chain.doubtful:
-        return []
-    found: dict[Node, Node] = {}
-    for left in dict.fromkeys([trees[-2], trees[0]]):
-        if left and trees[-1] and left.size + trees[-1].size <= LARGEST_SOLVED:
-            with suppress(Unreadable):
-                found |= isolated(left, trees[-1])
-    return [
-        Equation(name, value, statement, solved=True) for name, value in found.items() if can_be_set(name)
-    ]
-
-
-@cache
-def _standard() -> dict[object, list[Equation]]:
-    source = Source(Path(), _STANDARD)
-    passage = Passage(Placement.DISPLAY, Token("", 0, source), tokenise(_STANDARD, source), (), -1)
-    facts = (fact for statement in assertions_of([passage], []) for fact in _facts(statement))
-    return {_pattern(fact.name): [fact] for fact in facts}
-
-
-def by_convention(name: Node, value: Node) -> Equation:
-    """An equation that no document needs to state."""
-    return next(iter(_standard().values()))[0]._replace(name=name, value=value, partial=False)
 
 
 class Knowledge:
@@ -189,12 +60,13 @@ class Knowledge:
         self._directives = [other for other in self.statements if other.passage.kind is Placement.DIRECTIVE]
         self._cited: dict[int, list[Assertion]] = {}
         self._first_letter: dict[str, int] = {}
-        self._solutions = cache(_solutions)
+        self._solutions = cache(solutions)
         self._solved_near = lru_cache(maxsize=4)(self._solve_near)
         self._equated: dict[str, set[frozenset[str]]] = defaultdict(set)
         self.reuses_pi = False  # as the name of something else
         self.random: set[str] = set()
         self.vectors: dict[int, set[str]] = {}  # by topic, for each one in which something is transposed
+        self.transposed: Counter[tuple[str, str]] = Counter()  # in how many statements, by chapter and name
         self.glossary = Glossary(self.statements)
         self._labelled: dict[str, list[Assertion]] = defaultdict(list)
         for statement in self.statements:
@@ -207,12 +79,14 @@ class Knowledge:
 
     def _learn(self, statement: Assertion) -> None:
         directed = statement.passage.kind is Placement.DIRECTIVE
-        for fact in _facts(statement):
+        for fact in equations_of(statement):
             self._index(fact, self._directed if directed else self._facts)
         if statement.sides[0].tree is PI and not {"≈", "<", ">"} & set(statement.relations):
             self.reuses_pi |= any(side.tree is None or side.tree.free for side in statement.sides[1:2])
         for bound in bounds_of(statement):
             (self._directed_bounds if directed else self._bounds)[bound.name].append(bound)
+        turned = (transposed_in(side.tree) for side in statement.sides if side.tree)
+        self.transposed.update((statement.passage.chapter, name) for name in set[str]().union(*turned))
         for side, relation in zip(statement.sides, [*statement.relations, ""], strict=True):
             if (tree := side.tree) is None:
                 continue
@@ -230,8 +104,10 @@ class Knowledge:
         index[fact.name].append(fact)
         for name in fact.name.free if fact.name.kind == "sym" or not fact.value.free else ():
             self._equated[name].add(fact.value.free)
-        if _pattern(fact.name) and _parameters(fact.name, fact.value):
-            index[_pattern(fact.name)].append(fact)
+        if pattern_of(fact.name) and parameters_of(fact.name, fact.value):
+            index[pattern_of(fact.name)].append(fact)
+        if fact.name.kind == "apply" and all(arg.kind == "sym" for arg in fact.name.args):
+            index[fact.name.args[0], CALLED].append(fact)  # a function is often named without its arguments
 
     def is_stranger(self, name: str, at: Assertion) -> bool:
         """Whether a symbol is in no earlier display, and is nowhere spoken of or defined."""
@@ -266,20 +142,18 @@ class Knowledge:
         found = self._near(self._facts.get(node), at) if node in self._facts else []
         if node in self._directed:
             found = self._before(self._directed[node], at)[:1] + found
-        if (pattern := _pattern(node)) is not None:
+        if (pattern := pattern_of(node)) is not None:
             general = self._before(self._directed.get(pattern, []), at)[:1] + self._near(
                 self._facts.get(pattern), at
             )
-            general += _standard().get(pattern, [])
-            found += [_instance(fact, node) for fact in general if fact.name != node or fact not in found]
-        if node.kind == "apply" and len(node.args) == 2 and 0 < base_of(node.args[0]).count("'") <= MAX_ORDER:
-            found += self._derivatives(node, at)
-        if node.kind == "deriv" and node.args[0].kind == "sym":  # df/dx, where f(x) is defined
-            general = self.definitions(Node("apply", node.args), at)
-            found += [
-                fact._replace(name=node, value=node.with_args((fact.value, node.args[1]))) for fact in general
-            ]
+            general += standard().get(pattern, [])
+            found += [instance(fact, node) for fact in general if fact.name != node or fact not in found]
+        found += slopes(node, at, self)
         return found + self._solved_near(at).get(node, [])
+
+    def latest(self, key: object, at: Assertion) -> list[Equation]:
+        """The nearest equations for a name just as it is written, or for `(f, CALLED)`."""
+        return self._near(self._facts.get(key), at)
 
     def _solve_near(self, at: Assertion) -> dict[Node, list[Equation]]:
         """What the cited equations and the nearest ones give when they are solved, by the unknown."""
@@ -290,16 +164,6 @@ class Knowledge:
             if [side.tree for side in other.sides] != written:
                 for fact in self._solutions(other):
                     found[fact.name].append(fact)
-        return found
-
-    def _derivatives(self, node: Node, at: Assertion) -> list[Equation]:
-        head, variable = node.args[0], symbol("the argument")
-        lower = symbol(base_of(head).replace("'", "", 1), head.args[1:])
-        found = []
-        if INVERSE not in head.text:
-            for fact in self.definitions(Node("apply", (lower, variable)), at):
-                slope = Node("at", (Node("deriv", (fact.value, variable)), variable, node.args[1]))
-                found.append(fact._replace(name=node, value=slope))
         return found
 
     def _split(self, items: list[Equation] | list[StatedRange], at: Assertion) -> int:
@@ -420,13 +284,3 @@ class Knowledge:
             found = found or [b for b in earlier if b.statement.passage is earlier[-1].statement.passage]
         said = self.glossary.qualities(name, at) if prose and not found else ()
         return found or [StatedRange(name, IN_WORDS[word], at) for word in sorted(said) if word in IN_WORDS]
-
-
-def _instance(fact: Equation, node: Node) -> Equation:
-    """A general definition, at the arguments of `node`."""
-    pairs = [(old, new) for old, new in zip(fact.name.args[1:], node.args[1:], strict=True) if old != new]
-    bindings = [part for pair in pairs for part in pair]
-    value = (
-        Node("at", (fact.value, *bindings), "index" if node.kind == "sym" else "") if pairs else fact.value
-    )
-    return fact._replace(name=node, value=value)

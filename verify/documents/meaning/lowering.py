@@ -10,7 +10,17 @@ from workings.derivations.formulas.context import Definition
 from workings.derivations.formulas.latex.calculus import PARTIAL, UNSTATED, UPRIGHT_D
 from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.ellipses import without_dots
-from workings.derivations.formulas.latex.tree import ONE, PI, Node, div, mul, number, symbol
+from workings.derivations.formulas.latex.tree import (
+    ONE,
+    PI,
+    Node,
+    div,
+    has_unknown_notation,
+    mul,
+    number,
+    swapped,
+    symbol,
+)
 from workings.derivations.formulas.latex.units import UNITS
 from workings.derivations.formulas.terms import INVERSE, Call, Identity, real
 from workings.verify.documents.meaning.interpretation import Interpretation, family
@@ -94,6 +104,8 @@ def _differentials(node: Node) -> Node:
         if node in (UPRIGHT_D, PARTIAL):
             raise Unreadable("a differential stands alone")
         return node
+    if node.kind == "apply" and has_unknown_notation(node.args[0]):  # where its marks are part of a name
+        node = swapped(swapped(node, UPRIGHT_D, ONE), PARTIAL, ONE)
     args = list(node.args)
     while node.kind == "mul" and UPRIGHT_D in args[:-1]:
         place = args.index(UPRIGHT_D)

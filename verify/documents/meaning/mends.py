@@ -8,7 +8,7 @@ from itertools import chain, islice, tee
 from typing import NamedTuple
 
 import numpy as np
-from sympy import Basic, Expr, Function, Mul, S, Sum, preorder_traversal
+from sympy import Abs, Basic, Expr, Function, Mul, S, Sum, preorder_traversal
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import terms
@@ -17,8 +17,8 @@ from workings.derivations.formulas.latex.conversion import converted
 from workings.derivations.formulas.latex.tree import DOTS, INFINITY, Node, nodes_of, swapped
 from workings.derivations.formulas.work import Allowance
 from workings.verify.documents.meaning.attempts import Attempt
+from workings.verify.documents.meaning.equations import Equation
 from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
-from workings.verify.documents.meaning.knowledge import Equation
 from workings.verify.documents.meaning.sorted_attempts import SortedAttempt, holds_in_inferred_shapes
 from workings.verify.slips import changes, fitting
 from workings.verify.slips.changes import SLIPS_OF_THE_PEN
@@ -64,9 +64,19 @@ class Mend(NamedTuple):
         return _spelling(self.sides[0]) == _spelling(self.sides[1])
 
     def restates(self, sides: Iterable[Expr]) -> bool:
-        """Whether the step, once mended, has letters as often as some other sides, under whatever names."""
-        theirs = [sorted(_spelling(side).values()) for side in sides]
-        return all(sorted(_spelling(side).values()) in theirs for side in self.sides)
+        """Whether the step, once mended, has the make-up of some other sides, under whatever names."""
+        theirs = list(map(_make_up, sides))
+        return all(_make_up(side) in theirs for side in self.sides)
+
+
+def _make_up(formula: Basic) -> tuple[list[int], Counter[object]]:
+    """How often its letters stand, and the numbers and known functions that it has."""
+    parts = list(preorder_traversal(_tidied(formula)))
+    numbers = (abs(n) for part in parts if part.is_Rational for n in (part.p, part.q) if abs(n) > 1)
+    functions = (type(part) for part in parts if part.is_Function or part.is_Derivative)
+    marks = Counter([*numbers, *functions])
+    del marks[Abs]  # a variant often writes a negative m as -|m|
+    return sorted(_spelling(formula).values()), marks
 
 
 def _spelling(formula: Basic) -> Counter[Basic]:
@@ -177,7 +187,7 @@ def _in_definitions(attempt: Attempt) -> Iterator[Mend]:
         return
     letters = _letters(attempt.trees)
     for name, equation in attempt.uses.items():
-        own = bool(attempt.tests) and name == attempt.site.statement.sides[0].tree  # the result under test
+        own = bool(attempt.tests) and equation.value == attempt.site.statement.sides[1].tree  # under test
         written = not (equation.is_standard or equation.solved)
         if own or (not attempt.tests and equation.value.size >= 8 and written):
             rules = [*chain.from_iterable(SLIPS_OF_THE_PEN)] if own else _IN_DEFINITIONS

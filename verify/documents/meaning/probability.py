@@ -7,6 +7,7 @@ then unknown functions, so a step that holds for any such functions holds for an
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.calculus import UNSTATED
@@ -26,7 +27,8 @@ from workings.derivations.formulas.latex.tree import (
     symbol,
 )
 
-_PROBABILITIES = ("p", "P", "Pr", "Prob", "double P", "q")
+_PLAIN_LAWS = frozenset({"p", "P", "Pr", "Prob", "double P"})
+_PROBABILITIES = _PLAIN_LAWS | {"q"}
 _ENTROPIES, _INFORMATIONS = ("H", "h", "double H", "script H"), ("I", "double I", "script I", "MI")
 _OPPOSITES = {"≠": "=", ">": "≤", "≥": "<"}
 _TOTALS = ("sum", "int", "antideriv")
@@ -156,6 +158,49 @@ def _marginalised(total: Node) -> Node | None:
     from_start = len(ends) == 2 and ends[0] in (ZERO, ONE) and (ends[1] == INFINITY or len(ends[1].text) == 1)
     whole = _is_whole(variable, ends) or (left and from_start and ends[1].kind != "num")
     return _product(marginals, others) if whole else None
+
+
+def lost_probability(left: Node, right: Node) -> bool:
+    """Whether two products of probabilities of the same events differ even if those are independent.
+
+    Any assumed independence is then met, and so explains nothing. That one event implies another may.
+    """
+    sides = [_of_product(side) for side in (left, right)]
+    if sides[0] is None or sides[1] is None or sum(map(_count_of_calls, (left, right))) < 3:
+        return False
+    events = [frozenset[Event]().union(*(key[1] for key in side or ())) for side in sides]
+    subjects = {event.operands[0] for event in events[0] if event.signs in ("", "=")}
+    heads = {head for side in sides for head, _ in side or ()}
+    if events[0] != events[1] or len(subjects) < len(events[0]) or {base_of(h) for h in heads} - _PLAIN_LAWS:
+        return False
+    if len(heads) > 1 or any(subject.kind != "sym" for subject in subjects):
+        return False
+    ratio = Counter({events: power for (_, events), power in sides[0].items()})
+    ratio.subtract({events: power for (_, events), power in sides[1].items()})
+    unbalanced = any(sum(power for among, power in ratio.items() if event in among) for event in events[0])
+    return unbalanced and not any(_cancels_if(ratio, *pair) for pair in permutations(events[0], 2))
+
+
+def _count_of_calls(side: Node) -> int:
+    return sum(node.kind == "apply" for node in side.walk())
+
+
+def _of_product(node: Node) -> Marginals | None:
+    if node.kind not in ("mul", "div"):
+        return _marginals(node) or None
+    found = Marginals()
+    for place, part in enumerate(map(_of_product, node.args)):
+        if part is None:
+            return None
+        (found.subtract if node.kind == "div" and place else found.update)(part)
+    return found
+
+
+def _cancels_if(ratio: Counter[Events], event: Event, implied: Event) -> bool:
+    merged = Counter[Events]()
+    for among, power in ratio.items():
+        merged[among | {implied} if event in among else among] += power
+    return not any(power for among, power in merged.items() if among)
 
 
 def _is_whole(variable: Node, ends: list[Node]) -> bool:

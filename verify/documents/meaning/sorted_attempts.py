@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
 from sympy import Basic, Expr, S
 
 from workings.derivations.errors import InputError, Unreadable, Unsolved
@@ -14,7 +13,7 @@ from workings.derivations.formulas.declarations import Declaration, Declared, co
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.notation import ORDERS
-from workings.derivations.formulas.latex.tree import ZERO, Node, nodes_of
+from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, nodes_of
 from workings.derivations.formulas.terms import (
     Call,
     Density,
@@ -29,15 +28,14 @@ from workings.derivations.matrices.inference import Typed, typed
 from workings.derivations.matrices.shapes import ShapeError
 from workings.verify.claims import Settings
 from workings.verify.documents.meaning.attempts import Attempt, Compared
-from workings.verify.documents.meaning.comparison import Comparison, Status
+from workings.verify.documents.meaning.comparison import Comparison, Status, untried
 from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.guessed_shapes import is_marked
 from workings.verify.documents.meaning.interpretation import WHOLE_LETTERS
-from workings.verify.documents.meaning.knowledge import is_name
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
 from workings.verify.goal import Goal
 from workings.verify.sorted_claims import SortedStatement
-from workings.verify.witness.draws import Draws, Spread
 from workings.verify.witness.trying import compared, relation_in
 
 GROWING = "the letter of its remainder as tending to ∞"
@@ -105,6 +103,8 @@ class SortedAttempt(Attempt):
         known = {it.name for it in self.site.scope.declarations if isinstance(it, Declared)}
         names = dict.fromkeys(converted(part) for part in parts if part.kind == "sym" and not is_marked(part))
         yield from (Declared(name, sorts.Scalar(complex=True)) for name in names if name not in known)
+        yield from self.site.guessed
+        yield from _summed_over(self.trees, known)
         if self.tendency:
             yield self.tendency
         if self.premise:
@@ -151,8 +151,7 @@ class SortedAttempt(Attempt):
             status = Status.VACUOUS
         if status is Status.HOLDS and GROWING in self.reading.taken and self._remainder_swallows_all():
             status = Status.NO_VALUE
-        nothing = np.full(1, np.nan)
-        return Comparison(status, Draws(Spread.USUAL, self.site.seed, {}), nothing, nothing, nothing, nothing)
+        return untried(status, self.site.seed)
 
     def _remainder_swallows_all(self) -> bool:
         """Whether the written terms play no part, as in ln(1 + h) = h + O(h³) for large h."""
@@ -206,7 +205,7 @@ class SortedAttempt(Attempt):
 
     def holds_somewhere(self) -> bool:
         """The engine keeps to the declared ranges, so a failure of an order may be one of range."""
-        return self.branches and not self.meaning.matrices and not self.all_declared
+        return self.branches and not (self.meaning.matrices or self.all_declared or self.tendency)
 
     def holds_for_special_matrices(self) -> bool:
         """Whether it holds once its square matrices are symmetric."""
@@ -244,6 +243,17 @@ class SortedAttempt(Attempt):
         return self._holds(statement, self.goal.context)
 
 
+def _summed_over(trees: Pair, known: set[Basic]) -> Iterator[Declared]:
+    """A vector or a matrix whose entries are summed from 1 has the sizes that the sums show."""
+    nodes = [node for tree in trees if "element" in tree.kinds for node in nodes_of(tree)]
+    ends = {node.args[1]: node.args[3] for node in nodes if node.kind == "sum" and node.args[2] == ONE}
+    entries = (node.args for node in nodes if node.kind == "element" and node.args[0].kind == "sym")
+    sized = {name: indices for name, *indices in entries if set(indices) <= ends.keys()}
+    for name, indices in sized.items():
+        if converted(name) not in known and all(ends[index].kind in ("sym", "num") for index in indices):
+            yield Declared(converted(name), sorts.Matrix(*(converted(ends[index]) for index in indices)))
+
+
 def holds_in_inferred_shapes(left: Expr, right: Expr, seed: int) -> bool:
     """Whether two formulas agree in the shapes that their use shows."""
     try:
@@ -265,11 +275,8 @@ def remainder_in(trees: Pair) -> Node | None:
         if node.kind == "apply" and node.args[0].text in ORDERS
     ]
     size = terms[0].args[1] if len(terms) == 1 and len(terms[0].args) == 2 else None
-    return (
-        size
-        if size and len(size.free) == 1 and size.free <= trees[0].free and not is_name(trees[0])
-        else None
-    )
+    named = is_name(trees[0]) and "add" not in trees[0].kinds  # as f(x + h) is not
+    return size if size and len(size.free) == 1 and size.free <= trees[0].free and not named else None
 
 
 def _formula(tree: Node) -> Basic:

@@ -43,6 +43,7 @@ class Passage:
     tokens: list[Token]
     lead: tuple[str, ...]  # the last words of prose since the passage before, in lower case
     topic: int  # rises at each section, example or theorem
+    sentence: tuple[str, ...] = ()  # the same, back to the start of its sentence. An inline formula is an _
     trail: tuple[str, ...] = ()  # the rest of its sentence
     skipped: bool = False
     skipped_lines: list[int] = field(default_factory=list)

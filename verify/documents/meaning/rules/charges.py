@@ -19,19 +19,20 @@ from workings.derivations.formulas.latex.tree import (
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.comparison import NUMERIC, Status
 from workings.verify.documents.meaning.consequences import MASS
-from workings.verify.documents.meaning.failures import COMPUTING, Failure
-from workings.verify.documents.meaning.knowledge import is_name
+from workings.verify.documents.meaning.equations import is_name
+from workings.verify.documents.meaning.expansions import may_cancel
+from workings.verify.documents.meaning.failures import COMPUTING, SMALLEST_FIRST, Failure
 from workings.verify.documents.meaning.mends import Mend, names_in
 from workings.verify.documents.meaning.printed_digits import decimals, is_numeral
 from workings.verify.documents.meaning.rules.table import (
     ARITHMETICAL,
-    SMALLEST_FIRST,
     Role,
     drops_the_odd_factor,
+    is_unaware,
     rule,
     seeks_a_limit,
 )
-from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
+from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt
 from workings.verify.slips.edits import Slip
 
 NEAR = 0.3  # a relative difference
@@ -40,7 +41,7 @@ NEAR = 0.3  # a relative difference
 def _edit(f: Failure) -> Mend | None:
     """The edit that mends a step between like sides."""
     if f.borrowed and not (f.numbers or f.sandwiched):  # any other edit would be excused
-        return f.mender.first(lambda mend: mend.is_of_the_pen and f.is_telling(mend), f.blamed)
+        return f.mender.first(lambda mend: f.is_a_misprint(mend) and f.is_telling(mend), f.blamed)
     return f.mender.first(lambda mend: f.sandwiched or f.is_telling(mend), f.blamed)
 
 
@@ -64,20 +65,17 @@ def wrong_order(f: Failure) -> Mend | bool | None:
         return None
     both_ways = sum(isinstance(it, SortedAttempt) for it in f.exploration.failed) > 1
     explicit = len(f.left.free) == 1 and len(f.right.free) == 2 and "apply" not in f.left.kinds
-    return (
-        both_ways
-        and explicit
-        and (
-            f.mender.first(
-                lambda mend: (
-                    mend.side == 1
-                    and mend.edit.slip in ARITHMETICAL
-                    and terms.Order not in terms.kinds(mend.edit.old)
-                )
-            )
-            or True
-        )
-    )
+
+    def mends_a_term(mend: Mend) -> bool:
+        same_remainder = mend.edit.formula.atoms(terms.Order) <= f.attempt.goal.statement.atoms(terms.Order)
+        return mend.edit.slip in ARITHMETICAL and same_remainder
+
+    if not both_ways and "apply" not in f.left.kinds:
+        return None
+    if f.relation == "≈" and (GROWING in f.attempt.reading.taken or decimals(f.right)):
+        return None  # it may be a fit
+    found = f.mender.first(lambda mend: (mend.side == 1 or not explicit) and mends_a_term(mend))
+    return found or (explicit and f.relation == "=")
 
 
 @rule(Role.CHARGE, r"The equation \[ y'' + 9y = 0 \] has the solution \[ y(t) = A \cos 9t + B \sin 9t . \]")
@@ -98,7 +96,10 @@ def is_no_solution(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"It has the probability density \[ f(x) = a^2 e^{-a x}, \quad x \ge 0 . \]")
 def mass_is_not_one(f: Failure) -> Mend | None:
     """It is called a probability density, and has a total mass of 1 only after one small edit."""
-    return f.mender.in_a_definition() if f.attempt.tests == MASS and not f.attempt.result.holds else None
+    if f.attempt.tests != MASS or f.attempt.result.holds:
+        return None
+    result = f.attempt.result
+    return None if np.any(result.agree & result.draws.positive) else f.mender.in_a_definition()
 
 
 @rule(Role.CHARGE, r"\[ 7x = 1 \implies x = -1/7 \]")
@@ -151,7 +152,9 @@ def false_arithmetic(f: Failure) -> Mend | bool | None:
 @rule(Role.CHARGE, r"\[ (a-b)^2 = a^2 + 2ab + b^2 \]")
 def one_edit(f: Failure) -> Mend | None:
     """Both sides have the same unknowns, and one small edit makes an identity of it."""
-    return _edit(f) if f.like_sides and not f.attempt.tendency else None
+    mend = _edit(f) if f.like_sides and not f.attempt.tendency else None
+    guessed_twice = mend and mend.edit.slip is Slip.LETTER and f.attempt.reading.taken - TERMWISE
+    return None if guessed_twice else mend
 
 
 @rule(Role.CHARGE, r"For $l = 0.800$ and $g = 9.81$, \[ T = 2\pi \sqrt{l/g} = 1.97 \]")
@@ -196,7 +199,14 @@ def wrong_value(f: Failure) -> bool:
 @rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
 def fails_to_cancel(f: Failure) -> Mend | None:
     """A letter that stands several times on one side, and not on the other, cancels after one small edit."""
-    if not f.odd or f.uses or f.attempt.premise or f.relation != "=" or (f.first and not f.computes):
+    if not f.odd or f.attempt.premise or f.attempt.tests or f.relation != "=":
+        return None
+    if f.uses:
+        drawn = f.is_long and (f.follows or not f.first or f.differentiates)
+        if not drawn or not may_cancel(f.attempt.trees) or f.attempt.result.status is not Status.FAILS:
+            return None
+        return f.mender.first(lambda mend: is_unaware(mend) and f.is_telling(mend))
+    if f.first and not f.computes:
         return None
     if _should_cancel(f, 1):
         return f.mender.first(lambda mend: mend.is_of_the_pen and mend.side == 1, 1)

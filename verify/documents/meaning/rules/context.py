@@ -2,11 +2,11 @@
 
 from workings.derivations.formulas.latex.units import UNITS
 from workings.verify.documents.meaning.congruence import LINEAR
-from workings.verify.documents.meaning.failures import OTHER_CASE, Failure
-from workings.verify.documents.meaning.knowledge import Reach, is_name
+from workings.verify.documents.meaning.equations import is_name
+from workings.verify.documents.meaning.failures import OTHER_CASE, SMALLEST_RESTATED, Failure
+from workings.verify.documents.meaning.knowledge import Reach
 from workings.verify.documents.meaning.rules.table import (
     ARITHMETICAL,
-    SMALLEST_RESTATED,
     Role,
     is_unaware,
     rule,
@@ -20,7 +20,8 @@ _RECALLING = r"(recall\w*|repeat\w*|restate\w*|summar\w+|remember\w*)( \w+){0,12
 def same_slip(f: Failure) -> bool:
     """A slip that has been reported already explains it."""
     mend = f.mend
-    wrong = mend.within.value if mend and mend.within else None if mend and mend.side else f.left
+    left = f.exploration.sides[0].tree
+    wrong = mend.within.value if mend and mend.within else None if mend and mend.side else left
     if f.attempt.tests or wrong is None or wrong not in f.position.accused:
         return False
     f.mend = None  # so that it is listed as no near miss
@@ -48,7 +49,7 @@ def variant(f: Failure) -> bool:
     opens = f.first or is_name(f.left) or is_name(f.right)
     if f.mend and f.mend.within and not opens:
         return False
-    if not f.mended_by(lambda mend: mend.is_of_the_pen and not mend.within) or f.mend is None:
+    if not f.mended_by(lambda mend: f.is_a_misprint(mend) and not mend.within) or f.mend is None:
         return True
     if not opens and all(is_name(it.name) and not it.solved for it in f.borrowed):
         return False

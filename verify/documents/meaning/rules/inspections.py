@@ -1,5 +1,6 @@
 """What a referee sees without calculating."""
 
+import re
 from itertools import pairwise
 
 from workings.derivations.formulas.declarations import Declared
@@ -9,10 +10,13 @@ from workings.derivations.formulas.latex.tree import (
 from workings.derivations.formulas.sorts import Random
 from workings.verify.documents.meaning.exploration import Exploration
 from workings.verify.documents.meaning.misprints import idle_index, is_balanced_as_typed, surplus, unpaired
+from workings.verify.documents.meaning.probability import lost_probability
 from workings.verify.documents.meaning.rules.table import (
     Role,
     rule,
 )
+
+_SPECIAL_LAWS = r"\b(uniform|flat|constant|equally|equi|certain|determinis|fallac|mistak|wrong|approximat)"
 
 
 @rule(Role.INSPECTION, r"\[ y = \exp(-(x - m)^2 + 1 \]")
@@ -64,3 +68,17 @@ def shapes_do_not_fit(step: Exploration) -> str | None:
         return None  # the misfit may be in how its law is read
     undeclared = trees[1].free - scope.habits.values
     return None if undeclared or step.as_declared() else step.misfit
+
+
+@rule(Role.INSPECTION, r"\[ p(a|b) = \frac{p(b|a) p(b)}{p(a)} \]")
+def unbalanced_probabilities(step: Exploration) -> str | None:
+    """A product of probabilities has an event more often than the other side, conditions aside."""
+    (left, right), site = (side.tree for side in step.sides), step.site
+    if not (left and right and site.relation == "=" and site.statement.checked):
+        return None
+    if not any(piece.text == "|" for piece in site.statement.own_pieces) or not lost_probability(left, right):
+        return None
+    prose = " ".join((site.knowledge.prose_near(site.statement), *site.statement.passage.after[:40]))
+    if re.search(_SPECIAL_LAWS, prose.lower()):
+        return None
+    return "its probabilities do not balance: it fails even if all its events are independent"

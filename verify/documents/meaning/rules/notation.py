@@ -70,7 +70,9 @@ def order_symbol(f: Failure) -> bool:
 
 
 @rule(
-    Role.EXCUSE, r"\[ L = \vec r \times (\vec v + 2 \vec r) = \vec r \times \vec v + \vec r \times \vec r \]"
+    Role.EXCUSE,
+    r"\[ \vec w = \vec v + 2 \vec r \]"
+    r" \[ L = \vec r \times \vec w = \vec r \times \vec v + \vec r \times \vec r \]",
 )
 def product_of_vectors(f: Failure) -> bool:
     """It multiplies vectors, in a way that numbers do not show."""
@@ -159,7 +161,8 @@ def composition(f: Failure) -> bool:
     """It has only products, so its letters may be maps or group elements, with relations of their own."""
     if "mul" not in f.meaning.kinds or f.meaning.matrices or f.attempt.all_declared:
         return False
-    return _is_a_word(f.left) and _is_a_word(f.right) and not (f.mend and f.mend.is_of_the_pen)
+    plain_slip = f.mend and f.mend.is_of_the_pen and not any(fact.solved for fact in f.borrowed)
+    return _is_a_word(f.left) and _is_a_word(f.right) and not plain_slip
 
 
 def _is_a_word(node: Node) -> bool:
@@ -169,10 +172,10 @@ def _is_a_word(node: Node) -> bool:
 
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
 def tensor_indices(f: Failure) -> bool:
-    """Its superscripts look like a tensor's: μν, a 0, or an index that is now below and now above."""
+    """Its superscripts look like a tensor's: μν, a 0 or a 1, or an index that is now below and now above."""
     above = [node.args[1] for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym"]
     greek = (it.kind == "mul" and {part.text for part in it.args} <= _GREEK_INDICES for it in above)
-    if ZERO in above or any(greek):
+    if ZERO in above or (ONE in above and f.borrowed) or any(greek):
         return not f.attempt.all_declared
     lowered = {(base_of(node), item) for node in f.meaning.of_kind("sym") for item in node.args[1:]}
     powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")

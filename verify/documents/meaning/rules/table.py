@@ -8,8 +8,6 @@ from workings.verify.documents.meaning.failures import Failure
 from workings.verify.documents.meaning.mends import Mend, names_in
 from workings.verify.slips.edits import Slip
 
-# Sizes, in nodes of both sides, below which a near miss may be chance: x² = x is an equation, and no slip.
-SMALLEST_LATER, SMALLEST_FIRST, SMALLEST_RESTATED = 6, 10, 16
 ARITHMETICAL = (Slip.SIGN, Slip.NUMBER)
 Test = Callable[[Any], Mend | str | bool | None]
 

@@ -12,10 +12,11 @@ from workings.derivations.formulas.latex.notation import (
 )
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
+    add,
     symbol,
 )
 from workings.verify.documents.meaning.failures import COMPUTING, Failure
-from workings.verify.documents.meaning.guessed_shapes import is_capital
+from workings.verify.documents.meaning.guessed_shapes import is_capital, needs_oblongs, transposed_in
 from workings.verify.documents.meaning.mends import Mend, names_in
 from workings.verify.documents.meaning.rules.table import (
     Role,
@@ -25,6 +26,7 @@ from workings.verify.documents.meaning.rules.table import (
 )
 from workings.verify.slips.edits import Slip
 
+OFTEN_TRANSPOSED = 4  # statements
 _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
 _LETTERS = (Symbol, terms.Entry)
 
@@ -48,6 +50,8 @@ def approximation(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ y = x \cos x + \sin x = 2x - \frac23 x^3 + \frac{1}{20} x^5 \]")
 def start_of_a_series(f: Failure) -> bool:
     """A polynomial may be the start of the series of the other side."""
+    if f.attempt.tendency:
+        return False
     left, right = (
         not s.kinds.isdisjoint({*TRIGONOMETRIC, "exp", "e", "ln", "atan"}) for s in (f.left, f.right)
     )
@@ -70,6 +74,10 @@ def hidden_dependence(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ p(u) = \frac1Z e^{-(u^2 - 2um)} = \frac1Z e^{-(u - m)^2} \]")
 def absorbing_constant(f: Failure) -> bool:
     """A letter that stands once on each side may be a constant that absorbs the difference."""
+    if f.attempt.site.has_a_constant:
+        kinds = () if f.attempt.site.proportional else (Slip.LOST_FACTOR, Slip.POWER)
+        telling = f.mended_by(lambda mend: is_unaware(mend) or mend.edit.slip in kinds)
+        return f.guesswork or not (f.attempt.up_to and telling)
     head = f.statement.sides[0].tree
     counts = [Counter(node.text for node in side.walk() if node.kind == "sym") for side in (f.left, f.right)]
     once = {name for name in counts[0] if counts[0][name] == counts[1][name] == 1}
@@ -161,7 +169,7 @@ def idempotent(f: Failure) -> bool:
         )
 
     two_valued = f.said_nearby("bernoulli|projections?|indicators?|binary|rademacher")
-    return (two_valued or f.meaning.matrices) and f.mended_by(lowers)
+    return (two_valued or (f.meaning.matrices and not f.uses_matrices)) and f.mended_by(lowers)
 
 
 @rule(Role.EXCUSE, r"\[ q = (W a + b)^T (W a - b) = a^T W W a - b^T b + a^T W^T b - b^T W^T a \]")
@@ -170,7 +178,18 @@ def symmetric(f: Failure) -> bool:
     old, new = (f.mend.edit.old, f.mend.edit.new) if f.mend else (None, None)
     entries = isinstance(old, terms.Entry) and isinstance(new, terms.Entry)
     turned = old is not None and new is not None and entries and new.args == (old.args[0], *old.args[:0:-1])
-    return not f.attempt.all_declared and (turned or f.attempt.holds_for_special_matrices())
+    if f.attempt.all_declared or (old is not None and _is_kept_from_its_transpose(names_in(old), f)):
+        return False
+    return turned or f.attempt.holds_for_special_matrices()
+
+
+def _is_kept_from_its_transpose(names: frozenset[str], f: Failure) -> bool:
+    """Nobody inverts XᵀX, or writes Aᵀ throughout a chapter, for a symmetric matrix."""
+    if len(names) != 1 or not f.mend or f.mend.edit.slip is not Slip.ORDER:
+        return False
+    (name,) = names
+    often = f.knowledge.transposed[f.statement.passage.chapter, name] >= OFTEN_TRANSPOSED
+    return often or (needs_oblongs(f.attempt.trees) and name in transposed_in(add(*f.attempt.trees)))
 
 
 @rule(Role.EXCUSE, r"\[ M = R^T \exp(A) \exp(B) R = R^T \exp(A) R R^T \exp(B) R \]")
@@ -180,7 +199,8 @@ def orthogonal(f: Failure) -> bool:
         return False
     parts = f.mend.edit.old, f.mend.edit.new
     inverts = any(isinstance(part, terms.Inverse) or (part.is_Pow and part.exp == -1) for part in parts)
-    turned = [{node.args[0].text} for node in f.meaning.of_kind("transpose") if is_capital(node.args[0])]
+    names = transposed_in(add(*f.attempt.written, *f.attempt.trees))
+    turned = [{name} for name in names if is_capital(symbol(name.partition("_")[0]))]
     return inverts and terms.size(parts[0]) <= 3 and names_in(parts[0]) in turned
 
 
