@@ -100,11 +100,6 @@ KINDS = {
     ],
     "inequalities": [
         r"\[ \ln p \le -k \ln(k/e) \] \[ \Rightarrow p \le \exp(«-¦»k \ln(k/e)) \]",
-        r"The potential is \[ V = \frac12 m q^2 + \frac14 g q^4 \] With a broken symmetry the potential is"
-        r" \[ V = -\frac12 |m| q^2 + \frac14 |g| q^4 \]",
-        r"Its probability density function is \[ f(x) = \frac{c}{2\sqrt{\pi}} x^{-3/2} e^{-c^2/(4x)} \]",
-        r"With $|\tilde\psi\rangle = U^\dagger |\psi\rangle$ we get \[ U^\dagger H |\psi\rangle = U^\dagger"
-        r" H U |\tilde\psi\rangle \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c «-¦+» 3 b}{2} \]",
         r"\[ 3x + 4 \le 10 \implies 3x \le «6¦4» \]",
         r"\[ |1 - h \lambda| < 1 \] \[ \frac{c \Delta t}{\Delta x} \le 1 \] that is \[ \Delta t \le"
@@ -178,6 +173,11 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ y = f(v \wedge A_1) + \ldots + f(v \wedge A_m) = m f(v \wedge A_1) \]",
         r"Its density function is \[ p(\mathbf{r}) = (2 \pi s)^{-3/2} e^{-\mathbf{r}^2 / (2 s)} \]",
         r"For a small $h$ we neglect $h^2$ beside $h$: \[ r = a (1 + 2h)(1 + h) = a (1 + 3h) \]",
+        r"The potential is \[ V = \frac12 m q^2 + \frac14 g q^4 \] With a broken symmetry the potential is"
+        r" \[ V = -\frac12 |m| q^2 + \frac14 |g| q^4 \]",
+        r"Its probability density function is \[ f(x) = \frac{c}{2\sqrt{\pi}} x^{-3/2} e^{-c^2/(4x)} \]",
+        r"With $|\tilde\psi\rangle = U^\dagger |\psi\rangle$ we get \[ U^\dagger H |\psi\rangle = U^\dagger"
+        r" H U |\tilde\psi\rangle \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
