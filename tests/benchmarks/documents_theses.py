@@ -34,7 +34,7 @@ def planted(knowledge, step, rng):
     sides, side = step.statement.sides, step.sides[1]
     place, text = rng.choice(list(slips(side.pieces)))
     pieces = [*side.pieces[:place], side.pieces[place]._replace(text=text), *side.pieces[place + 1 :]]
-    sides[step.index + 1] = ChainSide(pieces, side.habits)
+    sides[step.index + 1] = ChainSide(pieces, side.habits, varied=side.varied)
     try:
         return portions.decided(Judge(knowledge, 0), step)[1]
     finally:

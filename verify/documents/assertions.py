@@ -13,6 +13,7 @@ from workings.derivations.formulas.latex.parser import Parser
 from workings.derivations.formulas.latex.strangers import as_symbols, standing_alone
 from workings.derivations.formulas.latex.tokens import SourceFault
 from workings.derivations.formulas.latex.tree import Node
+from workings.verify.documents.differentials import varied_in, with_differentials
 from workings.verify.documents.source.passages import Passage, Placement
 
 SHORT_SIDE = 10  # pieces. Most such sides are names, which a document repeats
@@ -35,7 +36,10 @@ class ChainSide:
     Unless all names are declared, notation that is not understood is read as an unknown function.
     """
 
-    def __init__(self, pieces: list[Glyph], habits: Habits, lenient: bool = True) -> None:
+    def __init__(
+        self, pieces: list[Glyph], habits: Habits, lenient: bool = True, varied: tuple[Node, ...] = ()
+    ) -> None:
+        self.varied = varied  # the letters whose differentials its chain has
         self._lenient = lenient and not habits.special
         self.doubts: list[str] = []  # why each such part was not understood
         self.pieces, self.habits = pieces, habits
@@ -53,7 +57,7 @@ class ChainSide:
             wider = reading.taken & self._alternatives
             if wider == taken:
                 reading.offered.update(offered)
-                return tree
+                return tree and with_differentials(tree, self.varied)
             taken = wider
 
     def _parse(self, taken: frozenset[str]) -> tuple[Node | None, dict[str, bool]]:
@@ -145,6 +149,8 @@ def assertions_of(passages: list[Passage], problems: list[SourceFault]) -> Itera
             for side in chain.sides:
                 sides.append(ChainSide(side, habits, lenient=has_step))
                 habits = _learnt(sides[-1])
+            if varied := varied_in(side.tree for side in sides if side.tree):
+                sides = [ChainSide(side.pieces, side.habits, has_step, varied) for side in sides]
             statement = made[id(chain)] = Assertion(
                 chain, passage, sides, place, display, stop, formula=pieces
             )

@@ -28,7 +28,7 @@ _add, _multiply = folded(operator.add), folded(operator.mul)
 
 def _power_in_floats(base: Any, exponent: Any) -> Any:
     """The commonest exponents have a much faster route."""
-    if exponent.ndim or float(exponent) not in {0.5, 1, 2, 3, 4, -0.5, -1, -2, -3, -4}:
+    if exponent.ndim or exponent.item() not in {0.5, 1, 2, 3, 4, -0.5, -1, -2, -3, -4}:
         return base**exponent
     if exponent < 0:
         return 1 / _power_in_floats(base, -exponent)

@@ -110,3 +110,8 @@ def test_the_form_for_quadrature_holds_the_value(name):
 
 def test_a_binomial_of_a_negative_whole_number_has_one_value():
     assert [number(f"binomial(n, {k})", {"n": -1}) for k in (-1, 0, 3)] == [0, 1, -1]
+
+
+def test_a_complex_exponent_keeps_its_imaginary_part():
+    power = FUNCTIONS["Pow"].floats
+    assert power(np.array([3.0]), np.complex128(2 + 1j)) == pytest.approx([3 ** (2 + 1j)])

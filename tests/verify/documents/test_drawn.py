@@ -12,6 +12,13 @@ def written_out(text):
 
 
 KINDS = {
+    "differentials": [
+        r"\[ w = d(xy) = x\,dy «+¦-» y\,dx \]",
+        r"Let $u = x^3 + 2x$. Then \[ \mathrm{d}u = (3x^2 «+¦-» 2)\,\mathrm{d}x \]",
+        r"\[ H = U + PV \] so \[ dH = dU + P dV «+¦-» V dP \]",
+        r"\[ x = r \cos\theta \] gives \[ dx = \cos\theta\, dr «-¦+» r \sin\theta\, d\theta \]",
+        r"\[ y = (ax + by)(cx + dy) = acx^2 + adxy «+¦-» bcxy + bdy^2 \]",
+    ],
     "matrices": [
         r"Let \[ A = \BM 2 & 1 \\ 1 & 3 \EM \] Then \[ A^{-1} = \frac15 \BM 3 & «-1¦1» \\ -1 & 2 \EM \]",
         r"Let \[ \mathbf{A} = \BM 0 & 1 \\ -k & -c \EM \] Then \[ \det(\lambda \mathbf{I} - \mathbf{A}) ="
@@ -178,6 +185,10 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"Its probability density function is \[ f(x) = \frac{c}{2\sqrt{\pi}} x^{-3/2} e^{-c^2/(4x)} \]",
         r"With $|\tilde\psi\rangle = U^\dagger |\psi\rangle$ we get \[ U^\dagger H |\psi\rangle = U^\dagger"
         r" H U |\tilde\psi\rangle \]",
+        r"As $P \cdot L = 1$, \[ P \cdot dL = -L \cdot dP \]",
+        r"\[ S = e^{(a - b^2/2) t + b W} \] so \[ dS = a S\, dt + b S\, dW \]",
+        r"\[ y = \int_0^t a\, dW = a W \]",
+        r"\[ y = a_{(i} (b_{j)} + c_{j)}) \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
@@ -193,6 +204,8 @@ def test_no_false_alarm(verdicts, text):
         r"\[ 3x + 4 \le 10 \implies 3x \ge 6 \]",
         r"\[ \mathbf{a} \times \mathbf{b} = \mathbf{b} \times \mathbf{a} \]",
         r"\[ p(u) \propto u^2 e^{-u} \propto g(u) \]",
+        r"\[ w = x\, dy + y\, dx = 2 x\, dy \]",
+        r"\[ y = \sum_{j=1}^n W_{t_j} = n W_{t_j} \]",
     ],
 )
 def test_no_false_pass(verdicts, text):
@@ -201,3 +214,12 @@ def test_no_false_pass(verdicts, text):
 
 def test_a_narrow_space_parts_no_formula(verdicts):
     assert verdicts(r"\[ \int_0^1 2x \, \mathrm{d}\hspace{0.5pt} x = 1 \]") == "t"
+
+
+def test_an_index_within_an_index_runs_too(verdicts):
+    assert verdicts(r"\[ y = \sum_{j=0}^{n-1} (W_{t_{j+1}} - W_{t_j}) = W_{t_n} - W_{t_0} \]")[-1] == "t"
+
+
+def test_a_slip_in_a_value_and_the_equation_that_it_spoils_are_one_alarm(verdicts):
+    text = r"We thus get \[ f = 60 q + 5 (1 - q) = 32.5; \ q = \frac{0 - 0.8}{1.2 - 0.8} \]"
+    assert verdicts(text).count("r") == 1

@@ -169,11 +169,16 @@ class Interpretation:
         indices |= {name.text for node in self.of_kind("at") if node.text for name in node.variables()}
         if not indices:
             return
-        for node in self.symbols:
+        # In the W of t_j, t is a sequence too.
+        inner = [
+            it for node in self.symbols for item in node.args[1:] for it in item.walk() if it.kind == "sym"
+        ]
+        for node in (*self.symbols, *inner):
             if any(item.mentions(index) for item in node.args[1:] for index in indices):
                 self.families.add(family(node))
-        for node in filter(self.in_family, self.symbols):
+        for node in filter(self.in_family, (*self.symbols, *inner)):
             self.ranges |= {name: INDEX for item in node.args[1:] for name in item.free}
+        self.ranges |= {family(node): INDEX for node in inner if self.in_family(node)}
         self.limits = {node.args[1]: node.args[3] for node in series if node.args[3] != UNSTATED}
         for end, allowed in ((2, INDEX), (3, COUNT)):
             parts = (part for node in series for part in node.args[end].walk() if part.kind == "sym")

@@ -1,5 +1,7 @@
 """What a referee sees in a formula without calculating."""
 
+import re
+
 from workings.derivations.formulas.latex.cleaning import Glyph
 from workings.derivations.formulas.latex.notation import BOLD, RELATIONS
 from workings.derivations.formulas.latex.tree import Node, base_of, has_unknown_notation, nodes_of
@@ -21,6 +23,13 @@ def unpaired(pieces: list[Glyph]) -> bool:
         return ")" in texts or texts.count("|") % 2 == 0
     numbering = RELATIONS.isdisjoint(texts[: texts.index(")")])  # a) x = 1
     return not numbering and texts.count("|") % 2 == 0
+
+
+def symmetrises(pieces: list[Glyph]) -> bool:
+    """Whether round brackets open in one script and close in another, as around a tensor's indices."""
+    typed = "".join(piece.text for piece in pieces)
+    surpluses = {script.count("(") - script.count(")") for script in re.findall(r"[_^]\{([^{}]*)\}", typed)}
+    return {1, -1} <= surpluses
 
 
 def is_balanced_as_typed(passage: Passage) -> bool:

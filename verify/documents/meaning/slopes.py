@@ -12,6 +12,7 @@ from workings.derivations.formulas.latex.notation import DOT
 from workings.derivations.formulas.latex.tree import Node, base_of, function, symbol
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion
+from workings.verify.documents.differentials import differential_of
 from workings.verify.documents.meaning.equations import Equation
 
 if TYPE_CHECKING:
@@ -22,9 +23,9 @@ CALLED = "with any arguments"
 
 def slopes(node: Node, at: Assertion, knowledge: Knowledge) -> Iterator[Equation]:
     """Each value that a part has as a derivative."""
-    rule = _RULES.get(node.text if node.kind == "fn" else node.kind)
-    for fact, value in rule(node, at, knowledge) if rule else ():
-        yield fact._replace(name=node, value=value)
+    for rule in _RULES.get(node.text if node.kind == "fn" else node.kind, ()):
+        for fact, value in rule(node, at, knowledge):
+            yield fact._replace(name=node, value=value)
 
 
 def undotted(name: str) -> str:
@@ -74,6 +75,15 @@ def _marked_letter(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
             yield fact, differentiated(fact.value, variables * order)
 
 
+def _differential(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
+    """du, where u is defined by letters whose differentials the chain has too."""
+    varied = at.sides[-1].varied
+    for letter in (it for it in varied if differential_of(it, varied) == node):
+        for fact in (*knowledge.definitions(letter, at), *knowledge.latest((letter, CALLED), at)[:1]):
+            if value := differential_of(fact.value, varied):
+                yield fact, value
+
+
 def _gradient(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
     """∇f, ∇f(u) or ∇ₓf, where f(x) or f(x, y) is defined."""
     body, by = node.args
@@ -88,4 +98,9 @@ def _gradient(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
             yield fact, Node("at", (slope, *(part for pair in zip(own, point, strict=True) for part in pair)))
 
 
-_RULES = {"apply": _primed_call, "deriv": _quotient, "sym": _marked_letter, "gradient": _gradient}
+_RULES = {
+    "apply": [_primed_call],
+    "deriv": [_quotient],
+    "sym": [_marked_letter, _differential],
+    "gradient": [_gradient],
+}

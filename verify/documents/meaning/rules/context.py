@@ -1,7 +1,9 @@
 """Excuses: the step may stand apart from what it was compared with."""
 
 from workings.derivations.formulas.latex.units import UNITS
+from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import LINEAR
+from workings.verify.documents.meaning.consequences import MASS
 from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.failures import OTHER_CASE, SMALLEST_RESTATED, Failure
 from workings.verify.documents.meaning.knowledge import Reach
@@ -22,7 +24,9 @@ def same_slip(f: Failure) -> bool:
     mend = f.mend
     left = f.exploration.sides[0].tree
     wrong = mend.within.value if mend and mend.within else None if mend and mend.side else left
-    if f.attempt.tests or wrong is None or wrong not in f.position.accused:
+    if isinstance(f.attempt.tests, Assertion):
+        wrong = f.attempt.tests.sides[-1].tree
+    if f.attempt.tests == MASS or wrong is None or wrong not in f.position.accused:
         return False
     f.mend = None  # so that it is listed as no near miss
     return True

@@ -9,7 +9,13 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.derivations.formulas.sorts import Random
 from workings.verify.documents.meaning.exploration import Exploration
-from workings.verify.documents.meaning.misprints import idle_index, is_balanced_as_typed, surplus, unpaired
+from workings.verify.documents.meaning.misprints import (
+    idle_index,
+    is_balanced_as_typed,
+    surplus,
+    symmetrises,
+    unpaired,
+)
 from workings.verify.documents.meaning.probability import lost_probability
 from workings.verify.documents.meaning.rules.table import (
     Role,
@@ -27,6 +33,8 @@ def lone_bracket(step: Exploration) -> str | None:
         return None
     if any(piece.text == "\\xymatrix" for piece in statement.formula):
         return None  # the brackets of a diagram steer its arrows
+    if symmetrises(statement.formula):
+        return None  # one opening bracket may serve several terms
     if is_balanced_as_typed(statement.passage):
         return None  # the bracket is a macro's own affair
     if any(surplus(other.formula) for other in step.site.knowledge.next_to(statement)):

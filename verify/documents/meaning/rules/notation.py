@@ -38,6 +38,7 @@ from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.meaning.usual_values import commutators
 
 _ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
+_TIMES, _PATHS = frozenset("tTsτ"), frozenset("WBZ")
 _GREEK_INDICES = frozenset("αβγδκλμνρσ")
 
 
@@ -141,6 +142,18 @@ def operator_as_a_letter(f: Failure) -> bool:
     return not ahead.isdisjoint((*VARIANCES, *COVARIANCES, *"δΔ" * bool(f.borrowed)))
 
 
+@rule(Role.EXCUSE, r"\[ V = E[(\int_0^t a \, dW)^2] = E[\int_0^t a^2 \, ds] \]")
+def stochastic_calculus(f: Failure) -> bool:
+    """It integrates against a path, or takes a differential along one, which may be a random one."""
+    for _, path, *ends in (node.args for node in f.meaning.of_kind("int")):
+        letters = {base_of(it).rstrip("'") for end in ends for it in nodes_of(end) if it.kind == "sym"}
+        if is_capital(path) and letters & _TIMES and base_of(path).rstrip("'") not in letters:
+            return True
+    varied = {base_of(letter) for letter in f.statement.sides[-1].varied}
+    random = varied & _PATHS or f.said_nearby(r"it[oôō]|brownian|wiener|stochastic|martingales?|diffusion")
+    return bool(varied and random) and "deriv" in f.meaning.kinds
+
+
 @rule(Role.EXCUSE, r"\[ y = 2 \sup_t (a + t) + b = b + \sup_t (t + a) + \sup_t (a - t) \]")
 def unknown_notation(f: Failure) -> bool:
     """It has notation that was not understood, and that may obey laws of its own."""
@@ -181,6 +194,16 @@ def tensor_indices(f: Failure) -> bool:
     powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")
     raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")
     return any((base_of(base), item) in lowered and item not in base.args for base, item in raised)
+
+
+@rule(Role.EXCUSE, r"\[ P = 2 |s|^2 + a = a + 2 s^* s \]")
+def star_as_conjugate(f: Failure) -> bool:
+    """It takes the modulus or a part of a letter that it also stars, so the star may be a conjugate."""
+    starred = {(base_of(it).removesuffix("^*"), it.args[1:]) for it in f.meaning.symbols if "^*" in it.text}
+    complex_letters = (
+        node.args[0] for node in f.meaning.of_kind("abs", "re", "im") if node.args[0].kind == "sym"
+    )
+    return any((base_of(it), it.args[1:]) in starred for it in complex_letters) and not f.attempt.all_declared
 
 
 @rule(Role.EXCUSE, r"\[ r = \frac{2}{0.002} = 30\,\mathrm{dB} \]")

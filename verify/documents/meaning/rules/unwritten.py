@@ -37,6 +37,7 @@ def approximation(f: Failure) -> bool:
     signs = {sign for other in (f.statement, *f.statement.conditions) for sign in other.relations}
     products = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
     announced = not signs.isdisjoint("≈≺→") or any(is_mark(a) and b.kind == "sym" for a, b in products)
+    announced |= bool(f.statement.sides[-1].varied)
     announced |= f.said(
         r"approximat\w+|neglect\w*|negligible|asymptotic\w*|lineari[sz]\w+|truncat\w+|(for|is|are|very) small"
         r"|(ignor|dropp?|omitt?|discard)(e|ed|ing)?( \w+){0,4} (terms?|factors?|constants?)"
