@@ -1,5 +1,6 @@
 """A document's chains, with their sides parsed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -114,6 +115,11 @@ class Assertion:
     def relations(self) -> list[str]:
         """The signs between its sides."""
         return [piece.text for piece in self.chain.relations]
+
+    def says(self, phrases: str) -> bool:
+        """Whether its sentence has one of some phrases, as whole words. `$` is the formula itself."""
+        sentence = " ".join((*self.passage.sentence, *self.chain.remark, "$", *self.passage.trail))
+        return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", sentence))
 
     def label(self, index: int) -> str:
         """What the author calls the equation that holds the relation at `index`, if anything."""

@@ -96,6 +96,8 @@ def _gradient(field: Written, variable: Written) -> Written:
 
 def _curl(field: Written, variable: Written) -> Written:
     rows = grids.rows_of(_jacobian(field, variable))
+    if len(rows) != 3 or len(rows[0]) != 3:
+        raise Unreadable("a curl is taken of a field with three entries, by three coordinates")
     return operations.column(
         [terms.plus(rows[k][j], terms.negated(rows[j][k])) for j, k in ((1, 2), (2, 0), (0, 1))]
     )

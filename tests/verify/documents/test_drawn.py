@@ -95,13 +95,13 @@ KINDS = {
         r" \frac{«n¦1»}{2} (a - s/n)^2 \end{align}",
     ],
     "probabilities": [
-        r"\[ p(x|z_1, z_2) = \frac{p(z_1, z_2, x)}{p(z_1, z_2)} = \frac{p(z_1, z_2|x) «p(x)¦»}{p(z_1,"
+        r"\[ p(x|z_1, z_2) = \frac{p(z_1, z_2, x)}{p(z_1, z_2)} = \frac{p(z_1, z_2|x) «p(x)¦p(z_1)»}{p(z_1,"
         r" z_2)} \]",
         r"By Bayes' rule, \[ P(A|B) = \frac{«P(B|A) P(A)}{P(B)¦P(B|A) P(B)}{P(A)»} \]",
         r"\[ p(x, y) = p(x|y) «p(y)¦p(x)» \]",
     ],
     "series": [
-        r"\[ f(x) = \sqrt{1 + x} \approx 1 + \frac{x}{2} «-¦+» \frac{x^2}{8} \]",
+        r"To second order, \[ f(x) = \sqrt{1 + x} \approx 1 + \frac{x}{2} «-¦+» \frac{x^2}{8} \]",
         r"\[ f(x + h) = f(x) + h f'(x) + \frac{h^2}{«2¦3»} f''(x) + O(h^3) \]",
         r"\[ \frac{f(x + h) - 2 f(x) + f(x - h)}{h^«2¦1»} = f''(x) + O(h^2) \]",
     ],
@@ -109,7 +109,7 @@ KINDS = {
         r"\[ \ln p \le -k \ln(k/e) \] \[ \Rightarrow p \le \exp(«-¦»k \ln(k/e)) \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c «-¦+» 3 b}{2} \]",
         r"\[ 3x + 4 \le 10 \implies 3x \le «6¦4» \]",
-        r"\[ |1 - h \lambda| < 1 \] \[ \frac{c \Delta t}{\Delta x} \le 1 \] that is \[ \Delta t \le"
+        r"With $c > 0$ and $\Delta x > 0$, \[ \frac{c \Delta t}{\Delta x} \le 1 \] that is \[ \Delta t \le"
         r" «\frac{\Delta x}{c}¦\frac{c}{\Delta x}» \]",
     ],
     "vectors": [
@@ -189,6 +189,17 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ S = e^{(a - b^2/2) t + b W} \] so \[ dS = a S\, dt + b S\, dW \]",
         r"\[ y = \int_0^t a\, dW = a W \]",
         r"\[ y = a_{(i} (b_{j)} + c_{j)}) \]",
+        r"Up to normalisation, \[ p(\theta|x) = p(x|\theta) p(\theta) \]",
+        r"With equal priors, \[ \frac{P(H_1|x)}{P(H_0|x)} = \frac{P(x|H_1)}{P(x|H_0)} \]",
+        r"\[ R C \dot V + V = E \] Solving gives the resistor's voltage, \[ V_R(t) = E e^{-t/(RC)} \]",
+        r"\[ R(q) = a q - b q^2 \] Solving for the maximum of the profit gives \[ q^* = \frac{a - c}{2b} \]",
+        r"\[ T(n) = T(n/2) + 1 \] which has the solution \[ T(n) = \log n + 1 \]",
+        r"\[ a + b c < 1 \] Hence it suffices that \[ a + 2 b c < 1 \]",
+        r"\[ x^2 < a^2 b \] so \[ x > -a \sqrt{b} \]",
+        r"A good fit is \[ \tanh x \approx x - \frac{x^3}{4} \]",
+        r"\[ \phi(r, \theta) = r^2 \cos\theta \] so \[ \nabla \phi = (2 r \cos\theta, -r \sin\theta) \]",
+        r"Over GF(2) let \[ G = \BM 1 & 1 \\ 0 & 1 \EM \] Then \[ G^{-1} = \BM 1 & 1 \\ 0 & 1 \EM \]",
+        r"Elementwise, \[ \vec g \times (\vec a + \vec b) = \vec a \times \vec g + \vec b \times \vec g \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
@@ -205,11 +216,29 @@ def test_no_false_alarm(verdicts, text):
         r"\[ \mathbf{a} \times \mathbf{b} = \mathbf{b} \times \mathbf{a} \]",
         r"\[ p(u) \propto u^2 e^{-u} \propto g(u) \]",
         r"\[ w = x\, dy + y\, dx = 2 x\, dy \]",
+        r"\[ p(\mu|x) \propto e^{-(x - \mu)^2/2} e^{-\mu^2/2} \propto e^{-(x - \mu)^2/2} \]",
+        r"With $z = \theta^2$, \[ p(\theta) \propto z \theta e^{-\theta} \propto \theta e^{-\theta} \]",
+        r"\[ y(t) = a x^2 + b t \] Let $x = t^2$. Then \[ \frac{dy}{dt} = b \]",
+        r"\[ f(x) = x^2 + a x \] Now take \[ f(x) = x^3 + a x \] Its derivative is \[ f'(x) = 2 x + a \]",
+        r"For matrices, \[ \mathbf{A} \cdot \mathbf{B} + \mathbf{C} = \mathbf{B} \cdot \mathbf{A} +"
+        r" \mathbf{C} \]",
+        r"\[ \vec L = \vec r \times \vec p \] Therefore \[ \vec L = \vec p \times \vec r \]",
+        r"\[ (\vec a \cdot \vec b) \vec c = \vec a (\vec b \cdot \vec c) \]",
+        r"Let $a < 0$. From \[ a x \le b + c \] we get \[ x \le \frac{b + c}{a} \]",
+        r"\[ x^2 > 4 \implies x > 2 \]",
+        r"\[ 3 x + 4 \le 10 \implies x < 2 \]",
+        r"\[ f(x) = x^3 - 3 a^2 x \] The maximum is at \[ x^* = a \]",
+        r"\[ f(x) = 10^9 + x^2 (x - a) \] The minimum is at \[ x^* = a \]",
+        r"\[ y' + 2 y = 4, \quad y(0) = 0 \] Its solution is \[ y = 2 + 2 e^{-2x} \]",
+        r"For small $x$, \[ \frac{x}{1 + x} \approx 1 - \frac1x \]",
+        r"Near $x = 1$ we have \[ \frac1x \approx 2 x - 1 \]",
+        r"\[ \BM \mathbf{P} & \mathbf{Q} \EM = \BM \mathbf{A} \\ \mathbf{C} \EM^T \]"
+        r" so \[ \mathbf{Q} = \mathbf{C} \]",
         r"\[ y = \sum_{j=1}^n W_{t_j} = n W_{t_j} \]",
     ],
 )
 def test_no_false_pass(verdicts, text):
-    assert verdicts(text)[-1] != "t"
+    assert verdicts(written_out(text))[-1] != "t"
 
 
 def test_a_narrow_space_parts_no_formula(verdicts):

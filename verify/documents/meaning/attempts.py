@@ -40,7 +40,7 @@ from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.guessed_shapes import is_capital, needs_oblongs, shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.kernels import UpTo, has_a_constant, up_to
-from workings.verify.documents.meaning.knowledge import Knowledge
+from workings.verify.documents.meaning.knowledge import Knowledge, Reach
 from workings.verify.documents.meaning.lowering import Lowering
 from workings.verify.documents.meaning.printed_digits import slack
 from workings.verify.documents.meaning.stated_ranges import inequalities
@@ -178,7 +178,7 @@ class Attempt:
         if by := self.meaning.constant_in:
             left, right = (terms.slope(side, converted(by)) for side in sides)
         elif self.up_to:
-            left, right = map(self.up_to.core, sides)
+            left, right = map(self.up_to.without_constant, sides)
         return specimen.of(left), specimen.of(right)
 
     @cached_property
@@ -255,7 +255,38 @@ class Attempt:
             return found._replace(status=Status.NO_VALUE)
         if found.holds and self._turns_far_away():
             return found._replace(status=Status.HOLDS_IN_PART)
-        return found._replace(status=Status.VACUOUS) if found.holds and self._is_vacuous(found) else found
+        if found.holds and (self._is_vacuous(found) or self._holds_a_variable_still()):
+            return found._replace(status=Status.VACUOUS)
+        return found
+
+    def _holds_a_variable_still(self) -> bool:
+        """Whether a total derivative or a ∝ takes a letter for a constant, which is defined to vary."""
+        at, knowledge = self.site.statement, self.site.knowledge
+        bodies = [(tree, x) for x in self.up_to.variables for tree in self._whole_sides] if self.up_to else []
+        if (
+            "deriv" in self.meaning.kinds
+            and not at.sides[-1].varied
+            and all(it.text != "∂" for it in at.own_pieces)
+        ):
+            bodies += [
+                (node.args[0], node.args[1])
+                for node in self.meaning.of_kind("deriv")
+                if node.args[0].kind != "sym"
+            ]
+        for body, x in bodies:
+            letters = (it for it in nodes_of(body) if it.kind == "sym" and it not in (x, *self.meaning.heads))
+            facts = (fact for it in letters for fact in knowledge.latest(it, at)[:1] if it not in self.uses)
+            near = (fact for fact in facts if knowledge.reach(fact.statement, at) <= Reach.TOPIC)
+            if any(
+                x.text in fact.value.free and not fact.solved and fact.name.text not in self.meaning.depends
+                for fact in near
+            ):
+                return True
+        return False
+
+    @property
+    def _whole_sides(self) -> list[Node]:
+        return [side.tree for side in self.site.statement.sides[1:] if side.tree]
 
     def _has_no_value(self) -> bool:
         """Whether balls deny a value to an integral or a limit among numbers, which floats may just miss."""

@@ -20,7 +20,13 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import Pair
-from workings.verify.documents.meaning.equations import Equation, instance, is_instance
+from workings.verify.documents.meaning.equations import (
+    Equation,
+    equations_of,
+    instance,
+    is_instance,
+    pattern_of,
+)
 from workings.verify.documents.meaning.expansions import Expansion, Uses, substituted
 from workings.verify.documents.meaning.guessed_shapes import is_marked
 from workings.verify.documents.meaning.knowledge import Knowledge
@@ -33,7 +39,7 @@ _DENSITY = re.compile(
 )
 _MARKS = re.compile(rf"{HAT}|\^.*")  # the marks of x̂ and x*
 _OPTIMISING = re.compile(r"\b(maximi[sz]|minimi[sz]|maximum|minimum|optim|derivative|differentiat|gradient)")
-_RESTING = re.compile(r"\b(equilibri|steady|stationary|fixed point)")
+_RESTING = r"(equilibri\w+|steady|stationary|fixed point\w*)( \S+){0,5} \$"
 _EXPLICIT = frozenset("sym subscript num add neg mul div pow exp e pi sqrt abs ln factorial gamma".split())
 
 
@@ -43,26 +49,59 @@ class Consequence(NamedTuple):
     written: Pair
     way: Expansion
     source: Assertion | None  # None for the mass of a density
+    provisos: tuple[Node, ...] = ()  # relations that the result must meet as well
 
 
 def solved_equations(name: Node, value: Node, at: Assertion, knowledge: Knowledge) -> Iterator[Consequence]:
     """The earlier equations that hold the name, and no other letter that the result lacks."""
-    letter = name.args[0] if name.kind == "apply" else name
+    letter = _letter_of(name)
     if letter.kind != "sym" or value == ZERO or value.mentions(letter.text):
         return
     result = Equation(name, value, at)
     for other in knowledge.sources(at)[: EARLIER + len(knowledge.cited(at))]:
         left, right = other.sides[-2].tree, other.sides[-1].tree
         if set(other.relations) == {"="} and left and right:
-            yield from _put_into(_as_named(result, (left, right)), (left, right), other)
+            named = _as_named(result, (left, right))
+            for found in _put_into(named, (left, right), other):
+                yield found._replace(provisos=tuple(_starts(named, found, knowledge)))
             yield from _stationary(result, other)
             yield from _at_rest(result, other)
+
+
+def _starts(result: Equation, solved: Consequence, knowledge: Knowledge) -> Iterator[Node]:
+    """The initial values that are stated since the equation, for a result with no constants of its own."""
+    letters = solved.written[0].free.union(solved.written[1].free, *(it.free for it in result.name.args[1:]))
+    since = solved.source.place if solved.source else 0
+    stated = (it for it in knowledge.around(result.statement) if it.place >= since)
+    for fact in (fact for other in stated for fact in equations_of(other)):
+        at_a_number = fact.name.args[1:] and not any(it.free for it in fact.name.args[1:])
+        if at_a_number and is_instance(fact.name, result) and result.value.free <= letters | fact.value.free:
+            yield Node("rel", (instance(result, fact.name).value, fact.value), "=")
+
+
+def is_renamed(name: Node, equation: Assertion) -> bool:
+    """Whether a result has a mark that its equation lacks, and that may make it another quantity."""
+    letter = _letter_of(name)
+    if any(side.tree and letter.text in side.tree.free for side in equation.sides):
+        return False
+    terms = (node for side in equation.sides if side.tree for node in nodes_of(side.tree))
+    if any(pattern_of(node) == pattern_of(letter) for node in terms if letter.args):
+        return False
+    return len(letter.args) == 2 or (name.kind == "apply" and "^" in letter.text)
+
+
+def _letter_of(name: Node) -> Node:
+    return name.args[0] if name.kind == "apply" else name
+
+
+def _arguments_of(name: Node) -> tuple[Node, ...]:
+    return name.args[1:] if name.kind == "apply" else ()
 
 
 def _as_named(result: Equation, equation: Pair) -> Equation:
     """The result under the name that the equation has for it: x(t) for x_p(t), λ for λ₁, y(x) for y."""
     name, names = result.name, equation[0].free | equation[1].free
-    letter, arguments = (name.args[0], name.args[1:]) if name.kind == "apply" else (name, ())
+    letter, arguments = _letter_of(name), _arguments_of(name)
     plain = _MARKS.sub("", base_of(letter))
     term = not arguments and is_instance(name, result)  # of a sequence
     if letter.text not in names and plain in names - result.value.free and not term:
@@ -78,7 +117,7 @@ def _as_named(result: Equation, equation: Pair) -> Equation:
 def _put_into(result: Equation, equation: Pair, source: Assertion) -> Iterator[Consequence]:
     (name, value, *_), (left, right) = result, equation
     uses = _uses(result, equation)
-    alone = {name, name.args[0] if name.kind == "apply" else name} & {left, right}
+    alone = {name, _letter_of(name)} & {left, right}
     if not uses or (alone and len(uses) == 1):  # an earlier value, and no equation for it
         return
     vanishes = right == ZERO
@@ -111,8 +150,8 @@ def _uses(result: Equation, equation: Pair) -> Uses:
 
 def _differentiated_by(node: Node, name: Node) -> tuple[Node, ...] | None:
     """The variables that make a symbol or a call a derivative of a function. None if it is none."""
-    letter, arguments = (name.args[0], name.args[1:]) if name.kind == "apply" else (name, ())
-    head = node.args[0] if node.kind == "apply" else node
+    letter, arguments = _letter_of(name), _arguments_of(name)
+    head = _letter_of(node)
     if head.kind != "sym" or (node.kind == "apply" and node.args[1:] != arguments):
         return None
     if head.args and head.args[0] == letter and set(head.args[1:]) <= set(arguments):
@@ -131,13 +170,18 @@ def _stationary(result: Equation, source: Assertion) -> Iterator[Consequence]:
     x = next((it for it in function.args[1:] if it.kind == "sym" and it.text == stem), None)
     if x is None or not _OPTIMISING.search(" ".join(at.passage.sentence)) or x.text in value.free:
         return
-    terms = [term for term in body.args if x.text in term.free] if body.kind == "add" else []
+    terms = [term for term in (body.args if body.kind == "add" else [body]) if x.text in term.free]
+    if not terms or not value.free <= body.free | PLUS_OR_MINUS.free:
+        return
     if len(terms) > 1:
         left, right = Node("deriv", (add(*terms[:-1]), x)), Node("deriv", (neg(terms[-1]), x))
     else:  # beside a 0, the noise of a numerical slope would be a failure
-        left, right = add(Node("deriv", (body, x)), body), body
+        left, right = add(Node("deriv", (terms[0], x)), terms[0]), terms[0]
     written = Node("at", (left, x, name)), Node("at", (right, x, name))
-    yield Consequence(written, Expansion(*substituted(written, {name: result})), source)
+    highest, lowest = (at.says(rf"{end}i(mum|mi[sz]\w+)") for end in ("max", "min"))
+    bend = Node("at", (differentiated(add(*terms), (x, x)), x, value))
+    provisos = (Node("rel", (bend, ZERO), "≤" if highest else "≥"),) * (highest != lowest)
+    yield Consequence(written, Expansion(*substituted(written, {name: result})), source, provisos)
 
 
 def _at_rest(result: Equation, source: Assertion) -> Iterator[Consequence]:
@@ -145,7 +189,7 @@ def _at_rest(result: Equation, source: Assertion) -> Iterator[Consequence]:
     rate, body = source.sides[0].tree, source.sides[-1].tree
     if rate is None or body is None or not (rate.kind == "deriv" or DOT in rate.text):
         return
-    if _RESTING.search(" ".join(result.statement.passage.sentence)) and body.kind == "add":
+    if result.statement.says(_RESTING) and body.kind == "add":
         yield from _put_into(_as_named(result, (body, ZERO)), (body, ZERO), source)
 
 

@@ -1,6 +1,6 @@
 """An equation between written-out matrices, as one equation for each entry."""
 
-from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, add, div, mul, neg, nodes_of
+from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, add, div, function, mul, neg, nodes_of
 from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.guessed_shapes import is_marked
 
@@ -40,7 +40,13 @@ def _rows(node: Node) -> Rows | None:
         return [[cell if cell == ZERO else neg(cell) for cell in row] for row in rows]
     if node.kind == "div" and _is_a_number(node.args[1]):
         return [[div(cell, node.args[1]) for cell in row] for row in rows]
-    return [list(column) for column in zip(*rows, strict=True)] if node.text == "transpose" else None
+    if node.text != "transpose":
+        return None
+    return [list(map(_turned, column)) for column in zip(*rows, strict=True)]
+
+
+def _turned(cell: Node) -> Node:
+    return cell if _is_a_number(cell) else function("transpose", cell)
 
 
 def _is_a_number(node: Node) -> bool:

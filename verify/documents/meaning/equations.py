@@ -26,6 +26,7 @@ from workings.verify.documents.source.passages import Passage, Placement
 
 LAST_SIDES = 3  # of a chain, which each give its name a value
 LARGEST_SOLVED = 120  # nodes
+_PLACING = (("near",), ("about",), ("around",))
 _FIXED = re.compile(r"(bold [01I]|double [A-Z1])(_|$)")
 _INDEX_LETTERS = frozenset("ijklmnt")
 
@@ -90,6 +91,8 @@ def parameters_of(name: Node, value: Node) -> tuple[Node, ...]:
 
 def equations_of(statement: Assertion) -> Iterator[Equation]:
     """What a statement gives a value to."""
+    if _is_a_place(statement):
+        return
     trees = [side.tree for side in statement.sides]
     start = 0
     for equal, run in groupby(statement.relations, key=lambda relation: relation in "=≔≈"):
@@ -104,6 +107,11 @@ def equations_of(statement: Assertion) -> Iterator[Equation]:
             for value in values:
                 turned = sides.index(value) < place and "≔" not in statement.relations
                 yield from (fact._replace(solved=turned) for fact in _by_cases(name, value, statement))
+
+
+def _is_a_place(statement: Assertion) -> bool:
+    """Whether it says where a formula is expanded, and gives no value."""
+    return statement.passage.kind is Placement.INLINE and statement.passage.lead[-1:] in _PLACING
 
 
 def can_be_set(name: Node) -> bool:
@@ -132,6 +140,8 @@ def solutions(statement: Assertion) -> list[Equation]:
     """A chain's ends, or its last two sides, solved for each unknown."""
     trees = [side.tree for side in statement.sides]
     if not statement.relations or set(statement.relations) - {"=", "≔"} or statement.chain.doubtful:
+        return []
+    if _is_a_place(statement):
         return []
     found: dict[tuple[int, Node], Node] = {}
     for left in dict.fromkeys([trees[-2], trees[0]]):

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice, tee
+
+import numpy as np
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex.conversion import TYPED
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.ellipses import TERMWISE, closings, truncations
 from workings.derivations.formulas.latex.notation import SPECIAL
-from workings.derivations.formulas.latex.tree import EULER, add, neg, nodes_of
+from workings.derivations.formulas.latex.tree import EULER, Node, add, neg, nodes_of
 from workings.numeric.evaluation.floats.screen import MAX_WORK, TooCostly
 from workings.verify.documents.assertions import Assertion, ChainSide
 from workings.verify.documents.meaning import space
@@ -53,6 +56,7 @@ class Exploration:
         self.misfit = ""  # how the declared shapes fail to fit
         self._sorted_left = MAX_SORTED
         self._declared_tried = False
+        self._fails_in_space = False
         self._near = False  # some use of the definitions brought the sides' letters close
         self._made: dict[Pair, Iterator[Expansion]] = {}
         self._tried: set[frozenset[str]] = set()
@@ -71,7 +75,8 @@ class Exploration:
         near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS}
         alike = [it for it in self.failed if not it.odd and not any(fact.solved for fact in it.uses.values())]
         unconfirmed = [it for it in alike if it.result.status is Status.HOLDS_FOR_SCALARS]
-        unconfirmed *= not space.crosses_vectors(self.sides)
+        if self._fails_in_space:
+            unconfirmed = []
         among_sorts = {it.trees for it in self.failed if isinstance(it, SortedAttempt)}
         if unconfirmed and (unconfirmed[0].reading.taken or unconfirmed[0].trees not in among_sorts):
             near.add(Status.HOLDS_FOR_SCALARS)
@@ -104,9 +109,12 @@ class Exploration:
     def _among_vectors(self) -> bool:
         if self.site.relation != "=" or not (trees := space.in_space(self.sides)):
             return False
+        if space.has_no_plain_vectors(trees, self.site):
+            return False
         apart = Exploration(replace(self.site, guessed=tuple(space.declarations(trees))), self.sides)
         apart._tried_as(SortedAttempt, Reading(), trees, Expansion(trees, {}))
         self.failed += apart.failed
+        self._fails_in_space = bool(apart.failed) and space.surely_multiplies_vectors(self.sides)
         self.found = apart.found
         return self.found is not None
 
@@ -161,7 +169,17 @@ class Exploration:
         holds = self._attempt(Reading(frozenset(units[:1])), consequence.written, consequence.way)
         for attempt in [*self.failed[tried:], *filter(None, [self.found])]:
             attempt.tests = consequence.source or MASS
-        return holds
+        if holds and any(map(self._is_never_met, consequence.provisos)):
+            self.found = None
+        return self.found is not None
+
+    def _is_never_met(self, proviso: Node) -> bool:
+        sides = proviso.args[0], proviso.args[1]
+        with suppress(Unreadable):
+            site = replace(self.site, relation=proviso.text)
+            found = Attempt(site, Reading(), sides, Expansion(sides, {})).result
+            return bool(found.differ.any()) and not np.any(found.agree & found.draws.positive)
+        return False
 
     def _defines(self) -> bool:
         """Whether the left side is a name, which no definition brings near enough for a reading to matter."""
@@ -181,7 +199,8 @@ class Exploration:
     def given(self, other: Assertion, border: bool = False) -> bool:
         """Try the step at points that satisfy an equation, or that lie on the border of an inequality."""
         left, right = (side.tree for side in self.sides)
-        if left is None or right is None or not (border or set() < set(other.relations) <= {"=", "≔"}):
+        equates = bool(other.relations) and set(other.relations) <= {"=", "≔"}
+        if left is None or right is None or not (border or equates):
             return False
         way = Expansion((left, right), {})
         return any(
@@ -284,7 +303,13 @@ class Exploration:
         if reading.taken - TERMWISE or self.refutation:
             return False
         readings = (Reading(reading.taken | more) for more in (set(), {GROWING}))
-        return any(self._tried_as(SortedAttempt, one, written, way) for one in readings)
+        if not any(self._tried_as(SortedAttempt, one, written, way) for one in readings):
+            return False
+        tendency = self.found and self.found.tendency
+        small, large = (self.site.statement.says(rf"{size} _|_ is {size}") for size in ("small", "large"))
+        if tendency and small != large and large == (tendency.target == 0):
+            self.found = None  # it holds at the other end than the words name
+        return self.found is not None
 
     @property
     def refutation(self) -> Attempt | None:
@@ -311,7 +336,9 @@ class Exploration:
                 self.obstacle = self.obstacle or str(error)
                 self.misfit = self.misfit or getattr(attempt, "misfit", "")
             return False
-        if holds and kind is Attempt and not premise and self._is_overruled(way.uses or reading.taken):
+        if holds and self._loses_a_cross(way, reading):
+            return False
+        if holds and kind is Attempt and not premise and self._is_overruled(way, reading):
             return False  # as numbers commute, though the step's matrices do not
         if holds:
             self.found = attempt
@@ -319,9 +346,19 @@ class Exploration:
             self.failed.append(attempt)
         return holds
 
-    def _is_overruled(self, beyond: object) -> bool:
-        """Whether the step fails among its declared sorts, and an attempt goes no way `beyond` them."""
-        if not beyond and space.crosses_vectors(self.sides):
+    def _loses_a_cross(self, way: Expansion, reading: Reading) -> bool:
+        """Whether an attempt has read a × between vectors as a product that commutes."""
+        if not space.crosses_vectors(self.sides) or any("cross" in tree.kinds for tree in way.trees):
+            return False
+        return not (
+            (way.uses or reading.taken or self.site.scope.habits.matrices)
+            and space.keeps_the_order(way.trees)
+        )
+
+    def _is_overruled(self, way: Expansion, reading: Reading) -> bool:
+        """Whether the step fails among its sorts, and an attempt among numbers knows no more than that."""
+        beyond = way.uses or reading.taken
+        if self._fails_in_space and not way.uses:
             return True
         refuted = self.refutation if self.site.scope.beyond_reals else None
         return refuted is not None and (refuted.all_declared or not (beyond or refuted.meaning.random))

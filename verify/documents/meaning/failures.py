@@ -26,7 +26,8 @@ COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "der
 # The document may know more of these than it writes in formulas.
 OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
 OTHER_CASE = (
-    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit|(^|\. )for (an?|the))"
+    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit|(^|\. )for (an?|the)"
+    r"|(second|next) example|(new|modified) \w+ is)"
     r"( \w+){0,12}( :)? \$"
 )
 _DRAWING = (
@@ -108,7 +109,8 @@ class Failure:
     def uses_matrices(self) -> bool:
         """Whether all that it borrows is written-out matrices of its topic, which no example swaps."""
         near = all(self.reach(fact) <= Reach.TOPIC for fact in self.borrowed)
-        return near and {"matrix" in fact.value.kinds for fact in self.borrowed} == {True}
+        written_out = {"matrix" in fact.value.kinds for fact in self.borrowed} == {True}
+        return near and written_out and not self.said(OTHER_CASE)
 
     @property
     def is_about_its_sides(self) -> bool:
@@ -184,9 +186,7 @@ class Failure:
 
     def said(self, phrases: str) -> bool:
         """Whether the sentence of the display has one of some phrases, as whole words. `$` is the display."""
-        passage, remark = self.statement.passage, self.statement.chain.remark
-        sentence = " ".join((*passage.sentence, *remark, "$", *passage.trail))
-        return bool(re.search(rf"(?<!\w)({phrases})(?!\w)", sentence))
+        return self.statement.says(phrases)
 
     def said_nearby(self, phrases: str) -> bool:
         """Whether the prose before the display, or before its neighbours, has one of some phrases."""

@@ -196,8 +196,8 @@ class Judge:
         return Open(exploration.obstacle or "a proportionality does not say what is held constant")
 
     def _proportional(self, step: ChainStep) -> Judgement | None:
-        exploration = self._exploration(step.statement, step.sides)
-        exploration.site.proportional = True
+        site = self._exploration(step.statement, step.sides).site
+        exploration = Exploration(replace(site, proportional=True), step.sides)
         if not exploration.site.up_to(Reading()):
             return None
         decided = exploration.run() or self._ruled(exploration, self._position(step, exploration))

@@ -1,5 +1,6 @@
 """A step that holds up to a constant: one with ∝, or with a term that is written "const"."""
 
+import re
 from typing import NamedTuple
 
 from sympy import Expr, S
@@ -10,6 +11,8 @@ from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, add, base_of, div, mul, nodes_of
 from workings.verify.documents.assertions import Assertion
 
+AFTER_THE_BAR = "the variables as those after the bar"
+_GREEK = re.compile("[α-ωΑ-Ωϑϕϵ]")
 _WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
 
@@ -31,7 +34,7 @@ class UpTo(NamedTuple):
         parts = [part for part in map(self.kernel, side.args) if part not in (ZERO, ONE)]
         return mul(*parts) if self.factor else add(*parts)
 
-    def core(self, side: Expr) -> Expr:
+    def without_constant(self, side: Expr) -> Expr:
         """A side against itself at smaller values, which removes the constants that are left."""
         shrunk = {converted(x): terms.over(converted(x), S(2 + i)) for i, x in enumerate(self.variables)}
         there = terms.At.of(side, shrunk)
@@ -41,8 +44,8 @@ class UpTo(NamedTuple):
 def has_a_constant(statement: Assertion) -> bool:
     """Whether a side has a term "const", and no integral sign explains it."""
     trees = [side.tree for side in statement.sides if side.tree]
-    terms = (term for tree in trees if tree.kind == "add" for term in tree.args)
-    worded = any(term.kind == "sym" and base_of(term).rstrip(".'").lower() in _WORDS for term in terms)
+    parts = (term for tree in trees if tree.kind == "add" for term in tree.args)
+    worded = any(term.kind == "sym" and base_of(term).rstrip(".'").lower() in _WORDS for term in parts)
     return worded and all("antideriv" not in tree.kinds for tree in trees)
 
 
@@ -56,8 +59,14 @@ def up_to(statement: Assertion, factor: bool, reading: Reading) -> UpTo | None:
         return None
     count = len(call.text.replace(";", "|").partition("|")[0]) + 1
     asked, given = call.args[1 : 1 + count], call.args[1 + count :]
-    if given and reading.takes("the variables as those after the bar"):
+    if given and _may_be_a_likelihood(asked, given, statement) and reading.takes(AFTER_THE_BAR):
         asked = given
     squared = (part.args[0] if part.kind == "pow" else part for part in asked)
     variables = tuple(part for part in squared if part.kind == "sym")
     return UpTo(factor, variables) if variables else None
+
+
+def _may_be_a_likelihood(asked: tuple[Node, ...], given: tuple[Node, ...], statement: Assertion) -> bool:
+    """Data have Latin letters, and parameters Greek ones."""
+    before, after = (any(_GREEK.search(name) for it in part for name in it.free) for part in (asked, given))
+    return not before and (after or statement.says("likelihood")) and not statement.says("posterior")

@@ -24,8 +24,12 @@ CALLED = "with any arguments"
 def slopes(node: Node, at: Assertion, knowledge: Knowledge) -> Iterator[Equation]:
     """Each value that a part has as a derivative."""
     for rule in _RULES.get(node.text if node.kind == "fn" else node.kind, ()):
-        for fact, value in rule(node, at, knowledge):
-            yield fact._replace(name=node, value=value)
+        found = [fact._replace(name=node, value=value) for fact, value in rule(node, at, knowledge)]
+        # A function that has been defined anew no longer has the slope of its old formula.
+        stated = (
+            [fact.statement for fact in found if not fact.solved][:1] + knowledge.cited(at) if found else []
+        )
+        yield from (fact for fact in found if fact.solved or fact.statement in stated)
 
 
 def undotted(name: str) -> str:
@@ -90,6 +94,8 @@ def _gradient(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
     head, point = (body.args[0], body.args[1:]) if body.kind == "apply" else (body, ())
     for fact in knowledge.latest((head, CALLED), at):
         own = fact.name.args[1:]
+        if by == COORDINATES and len(own) > 1 and own[0].text in ("r", "ρ"):
+            continue  # polar coordinates have another gradient
         coordinates = own[0] if len(own) == 1 else Node("matrix", own, "tuple")
         slope = function("gradient", fact.value, coordinates if by == COORDINATES else by)
         if point in ((), own):

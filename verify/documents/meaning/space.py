@@ -12,8 +12,9 @@ from workings.derivations.formulas.latex.notation import BOLD
 from workings.derivations.formulas.latex.tree import Node, nodes_of
 from workings.derivations.formulas.terms import real
 from workings.verify.documents.assertions import ChainSide
+from workings.verify.documents.meaning.attempts import Site
 from workings.verify.documents.meaning.congruence import Pair
-from workings.verify.documents.meaning.guessed_shapes import is_marked
+from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
 
 _VECTOR = sorts.Matrix(S(3))
 _AXES = tuple(map(real, "xyz"))
@@ -38,6 +39,25 @@ def in_space(sides: tuple[ChainSide, ChainSide]) -> Pair | None:
     habits = sides[0].habits._replace(values=vectors, matrices=vectors)
     left, right = (ChainSide(side.pieces, habits).tree for side in sides)
     return (left, right) if left and right else None
+
+
+def has_no_plain_vectors(trees: Pair, site: Site) -> bool:
+    """Whether the text makes matrices of its bold letters, or multiplies them entry by entry."""
+    names = set(map(converted, _marked(list(trees))))
+    declared = (it.sort for it in site.scope.declarations if isinstance(it, Declared) and it.name in names)
+    oblong = any(isinstance(sort, sorts.Matrix) and sort.columns != 1 for sort in declared)
+    return oblong or site.statement.says(r"matri\w+|tensors?|(element|entry|component) ?wise|hadamard")
+
+
+def surely_multiplies_vectors(sides: tuple[ChainSide, ChainSide]) -> bool:
+    """Whether it has a cross, or has no capitals, which a dot may join as matrices."""
+    vectors = _marked([side.tree for side in sides if side.tree])
+    return crosses_vectors(sides) or not any(map(is_capital, vectors))
+
+
+def keeps_the_order(trees: Pair) -> bool:
+    """Whether the vectors come in the same order on both sides, as they must where a × is read as numbers."""
+    return _marked([trees[0]]) == _marked([trees[1]])
 
 
 def declarations(trees: Pair) -> list[Declaration]:

@@ -58,7 +58,7 @@ def _is_in_force(fact: Equation, f: Failure) -> bool:
 
 def _holds_from_zero(fact: Equation) -> bool:
     conditions = fact.statement.conditions
-    stated = "cases" not in "".join(piece.text for piece in fact.statement.own_pieces)
+    stated = all("cases" not in side.tree.kinds for side in fact.statement.sides if side.tree)
     return stated and all(it.relations in ([">"], ["≥"]) and it.sides[1].tree == ZERO for it in conditions)
 
 

@@ -18,7 +18,7 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.comparison import NUMERIC, Status
-from workings.verify.documents.meaning.consequences import MASS
+from workings.verify.documents.meaning.consequences import MASS, is_renamed
 from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.expansions import may_cancel
 from workings.verify.documents.meaning.failures import COMPUTING, SMALLEST_FIRST, Failure
@@ -35,6 +35,7 @@ from workings.verify.documents.meaning.rules.table import (
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt
 from workings.verify.slips.edits import Slip
 
+_SERIES = r"taylor|maclaurin|series|expan\w+|order|small|binomial"
 NEAR = 0.3  # a relative difference
 
 
@@ -72,7 +73,7 @@ def wrong_order(f: Failure) -> Mend | bool | None:
 
     if not both_ways and "apply" not in f.left.kinds:
         return None
-    if f.relation == "≈" and (GROWING in f.attempt.reading.taken or decimals(f.right)):
+    if f.relation == "≈" and (GROWING in f.attempt.reading.taken or decimals(f.right) or not f.said(_SERIES)):
         return None  # it may be a fit
     found = f.mender.first(lambda mend: (mend.side == 1 or not explicit) and mends_a_term(mend))
     return found or (explicit and f.relation == "=")
@@ -84,6 +85,11 @@ def is_no_solution(f: Failure) -> Mend | bool | None:
     source = f.attempt.tests
     if not isinstance(source, Assertion) or f.attempt.result.status is not Status.FAILS:
         return None
+    name = f.exploration.sides[0].tree
+    if name and f.uses and is_renamed(name, source) and not f.said("particular solution"):
+        return None
+    if any(piece.text == "@log" for piece in f.statement.own_pieces):
+        return None  # it may have another base
     adjacent = source is f.statement.previous
     if not f.follows and not (adjacent and f.statement.chain.link is Junction.IMPLIES):
         return None

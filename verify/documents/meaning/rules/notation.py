@@ -38,6 +38,7 @@ from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.documents.meaning.usual_values import commutators
 
 _ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
+FEW_WORDS = 3
 _TIMES, _PATHS = frozenset("tTsτ"), frozenset("WBZ")
 _GREEK_INDICES = frozenset("αβγδκλμνρσ")
 
@@ -48,6 +49,8 @@ def other_arithmetic(f: Failure) -> bool:
     if any(piece.text == "*" for piece in f.statement.own_pieces) and f.said_nearby(r"convol\w+"):
         return True
     if "matrix" in f.meaning.kinds and f.said_nearby("intervals?"):
+        return True
+    if f.said_nearby("gf|(finite|galois|binary) fields?") and not any(f.attempt.atoms):
         return True
     return f.said(r"modulo|anticommut\w+|boolean (algebra|arithmetic|ring)|grassmann|floating point")
 
@@ -152,6 +155,16 @@ def stochastic_calculus(f: Failure) -> bool:
     varied = {base_of(letter) for letter in f.statement.sides[-1].varied}
     random = varied & _PATHS or f.said_nearby(r"it[oôō]|brownian|wiener|stochastic|martingales?|diffusion")
     return bool(varied and random) and "deriv" in f.meaning.kinds
+
+
+@rule(Role.EXCUSE, r"\[ f(x) = x^2 + 3ax \] and the cost of our own scheme is \[ f'(x) = 2x^2 + 3a \]")
+def prime_as_a_mark(f: Failure) -> bool:
+    """No word says that its prime is a derivative, so it may mark another function."""
+    head = f.left.args[0] if f.left.kind == "apply" else f.left
+    if not (f.differentiates and "'" in head.text and f.first):
+        return False
+    named = f.said(r"derivatives?|differentiat\w+|slopes?|gradient|rate|marginal|velocity|chain rule")
+    return not (named or f.follows or len(f.statement.passage.sentence) <= FEW_WORDS)
 
 
 @rule(Role.EXCUSE, r"\[ y = 2 \sup_t (a + t) + b = b + \sup_t (t + a) + \sup_t (a - t) \]")

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 from sympy import Piecewise, Symbol
 
 from workings.derivations.formulas import terms
@@ -121,6 +122,17 @@ def may_vanish(f: Failure) -> bool:
     if f.unlike_sides and f.mender.first(lambda mend: mend.edit.slip is Slip.EXTRA_TERM and vanishes(mend)):
         return True
     return f.mended_by(vanishes) or (f.meaning.matrices and f.mended_by(f.mender.cancels))
+
+
+@rule(
+    Role.EXCUSE,
+    r"\[ p(r) = a e^{-r/h} \] The magnitude of the slope is \[ \frac{dp}{dr} = \frac{a}{h} e^{-r/h} \]",
+)
+def size_only(f: Failure) -> bool:
+    """The words speak of a magnitude or a negative, which may change the sign of the whole."""
+    result = f.attempt.result
+    opposite = f.first and bool(f.uses) and np.allclose(result.left, -result.right)
+    return opposite and f.said(r"magnitude|absolute value|modulus|(its|the) negative")
 
 
 @rule(Role.EXCUSE, r"\[ s = -\frac{b}{2} \pm \frac{d}{2} = -\frac12 (b \pm d) \]")
