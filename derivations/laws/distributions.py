@@ -9,6 +9,7 @@ from workings.derivations.errors import InputError
 from workings.derivations.formulas.reading import read
 from workings.derivations.laws.large_shapes import lettered, put_in
 from workings.derivations.laws.law import Atom, Distribution, Piece
+from workings.derivations.laws.step_names import Names
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ def _read(text: str, distribution: Distribution, x: Symbol) -> Expr:
         return read(text, {**_named(distribution), "x": x})
     except InputError:  # a part such as Γ(10^6) is too large to multiply out
         letters: dict[Expr, Symbol] = {}
-        general = lettered(distribution, letters)
+        general = lettered(distribution, letters, Names(s.name for s in (x, *distribution.free_symbols)))
         if not letters:
             raise InputError(
                 f"{distribution.expression} has a parameter too large to multiply out: "

@@ -73,7 +73,7 @@ def law_cases(problem: Problem, name: str | None = None, borders: bool = True) -
         names = Names(problem.names)
         title, y = _result_names(problem, name, names)
         check_densities(reduced, place, names)
-        general, numbers = with_letters(reduced)
+        general, numbers = with_letters(reduced, names)
         law = _with_named_shapes(general, numbers, title, y, place) if numbers else None
         law = law or Planner(place, names).law(reduced, title, y)
         first = (told(step, numbers) for step in opening(general, title, y, names))

@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Mul, Rational, Symbol, factorial, gamma, lowergam
 from workings.derivations.calculus.place import Place
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.laws.law import Distribution, Problem
+from workings.derivations.laws.step_names import Names
 from workings.derivations.steps import Step
 
 T = TypeVar("T")
@@ -45,20 +46,22 @@ class Held(Decimal):
     _numpycode = _mpmathcode = _pythoncode
 
 
-def lettered(law: Distribution, letters: dict[Expr, Symbol]) -> Distribution:
+def lettered(law: Distribution, letters: dict[Expr, Symbol], names: Names) -> Distribution:
     """The distribution with a letter for each large shape. `letters` gains those that are new."""
     parameters = list(law.parameters)
     for i in _SHAPES.get(law.name, ()):
         if parameters[i].is_Rational and parameters[i] >= _LARGE:
-            parameters[i] = letters.setdefault(parameters[i], Symbol(f"shape{len(letters)}", positive=True))
+            if parameters[i] not in letters:
+                letters[parameters[i]] = Symbol(names.fresh("shape"), positive=True)
+            parameters[i] = letters[parameters[i]]
     return Distribution(law.name, tuple(parameters))
 
 
-def with_letters(problem: Problem) -> tuple[Problem, Numbers]:
+def with_letters(problem: Problem, names: Names) -> tuple[Problem, Numbers]:
     """The problem with a letter for each large shape."""
     letters: dict[Expr, Symbol] = {}
     variables = tuple(
-        replace(v, distribution=lettered(v.distribution, letters))
+        replace(v, distribution=lettered(v.distribution, letters, names))
         if isinstance(v.distribution, Distribution)
         else v
         for v in problem.variables

@@ -41,6 +41,12 @@ def test_a_moment_is_printed_without_evaluating_its_integrals(monkeypatch):
     assert "∫" in text(mean + 1)
 
 
+@pytest.mark.parametrize("name", ["shape", "shape0", "shape1"])
+def test_a_letter_for_a_shape_is_not_one_of_the_parameters(name):
+    mean = moment(law_of(f"{name}*X", "X ~ Beta(60, 70)", f"{name} > 0"))
+    assert str(mean) == f"6*{name}/13"
+
+
 def test_a_short_constant_is_worked_out():
     law = law_of("X", "X ~ Beta(40, 2)")
     assert sympy.expand(law.pieces[0].formula - 1640 * law.variable**39 * (1 - law.variable)) == 0
