@@ -40,6 +40,8 @@ def test_the_functions_agree_with_scipy_far_into_the_tails(pieces, peer):
         assert getattr(form, name)(at) == pytest.approx(
             getattr(peer, name)(at), rel=1e-10, abs=1e-15 * (at is LEVELS)
         )
+    far = np.array([1e40, 1e120, 1e200, 1e305])
+    assert [*form.cdf(far), *form.sf(-far)] == pytest.approx([1] * 8, rel=1e-10)
     assert form.support() == peer.support()
     assert stats.kstest(form.rvs(20_000, 1), peer.cdf).pvalue > 1e-3
 
@@ -49,6 +51,15 @@ def test_a_density_that_is_an_integral():
     points = np.array([1e-20, 1, 200])
     for name in ("pdf", "cdf", "sf"):
         assert getattr(form, name)(points) == pytest.approx(getattr(peer, name)(points), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    "one", ["Sum(exp(-x)*x^k/factorial(k), (k, 0, oo))", "Integral(exp(x - t), (t, x, oo))"]
+)
+def test_a_pole_at_an_end_keeps_its_mass_beside_a_sum_or_an_integral(one):
+    form = numeric_form(law((1, 2, f"{one}/(2*sqrt(2 - x))")))
+    assert form.mass == pytest.approx(1, rel=1e-11)
+    assert form.sf(2 - 2**-20) == pytest.approx(2**-10, rel=1e-10)
 
 
 def test_a_quantile_of_a_narrow_law_far_from_zero():

@@ -22,7 +22,7 @@ from workings.numeric.evaluation.floats import rounding, scaled
 from workings.numeric.evaluation.floats.arrays import Array, Columns, Index, branches, take
 from workings.numeric.evaluation.floats.interpolation import interpolated
 from workings.numeric.evaluation.floats.landmarks import WAVES
-from workings.numeric.evaluation.floats.quadrature import Quadrature
+from workings.numeric.evaluation.floats.quadrature import Quadrature, binds
 from workings.numeric.evaluation.floats.rounding import Estimate
 from workings.numeric.evaluation.floats.scan import scan
 from workings.numeric.evaluation.floats.series import Series
@@ -83,7 +83,7 @@ class Formula:
         return _height(self.expression)
 
     @functools.cached_property
-    def depth(self) -> float:
+    def varying_height(self) -> float:
         """The same without its constant factors, which move no peak and no jump."""
         return _height(sympy.Tuple(*_varying(self.expression)))
 
@@ -222,7 +222,7 @@ class Formula:
             return False
         for term in sympy.Add.make_args(self.expression):
             node = term.as_coeff_Mul()[1]
-            if not isinstance(node, Integral):
+            if not isinstance(node, Integral) or binds(node.function, node.variables[0]):
                 return False
             body, (x, *ends) = node.function, node.limits[0]
             if sympy.expand(sum(ends)) in (0, sympy.nan) and body.xreplace({x: -x}) == -body:

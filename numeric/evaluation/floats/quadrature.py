@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.polynomial import legendre
-from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Rational, S, Symbol, exp
+from sympy import Abs, Add, Basic, Dummy, Expr, Integral, Mul, Rational, S, Sum, Symbol, exp
 
 from workings.derivations.formulas.functions.record import EPS
 from workings.numeric.evaluation.floats.arrays import Array, Columns, take
@@ -31,6 +31,8 @@ _TOLERANCE = 2e-13
 _INWARD, _OUTWARD = (0, 2, 6, 14, 30), (0, 2, 6)
 _DEEPEST = 250  # a distance of 1e108 or its inverse
 _LAST_DEPTH = 690  # where floats end
+# A finite range is cut at these. From half of 1e200, the deepest panel would not get down to 1.
+_STAGES = np.outer((-1, 1), (1e30, 1e120, 1e210)).ravel()
 _SHARP = math.log(50)  # a constant of this size, or its inverse, can make a narrow peak
 _FAR = 9  # and one of exp(9) can put it deeper than the first panels go
 _MARGIN = 8  # how far below the finest scale a power law may be taken to go on
@@ -53,6 +55,11 @@ PANEL = np.dtype(
 def inner_symbol(x: Symbol) -> Dummy:
     """A stand-in for a bound variable, and always the same one, so that caches can match."""
     return Dummy()
+
+
+def binds(body: Basic, x: Symbol) -> bool:
+    """Whether x is also the variable of an inner integral or sum, where no formula can take its place."""
+    return any(x in node.variables for node in body.atoms(Integral, Sum))
 
 
 class Quadrature:
@@ -111,7 +118,7 @@ class Quadrature:
         """For each row, the logarithm of the most extreme number in the integrand."""
         sizes = [np.abs(np.log(np.abs(columns[symbol]))) for symbol in self.integrand.symbols - {self.x}]
         sizes = [np.where(np.isfinite(part), part, 0) for part in sizes]
-        return np.max([np.full(size, self.integrand.depth), *sizes], axis=0)
+        return np.max([np.full(size, self.integrand.varying_height), *sizes], axis=0)
 
     def _unscanned(self, found: Scan, panels: Any, columns: Columns, height: Array, span: Array) -> Array:
         """The error from features that the scan could not tell apart, and from jumps that rounding moves."""
@@ -149,6 +156,8 @@ class Quadrature:
         if scanned.size:  # a formula for the same place is better, since it is exact
             known = np.isclose(stated[:, :, None], scanned, 1e-13, 0).any(axis=1)
             inner = np.concatenate([inner, np.where(known, np.nan, scanned)], axis=1)
+        if (passed := (np.isfinite(ends)[:, :, None] & (ends[:, :, None] / _STAGES > 2)).any(axis=1)).any():
+            inner = np.concatenate([inner, np.where(passed, _STAGES, np.nan)], axis=1)
         margin = 16 * EPS * np.abs(inner)
         within = (inner - margin > ends.min(axis=1)[:, None]) & (inner + margin < ends.max(axis=1)[:, None])
         places = np.concatenate([ends, np.where(within, inner, np.nan)], axis=1)
@@ -268,10 +277,14 @@ class Quadrature:
         g, noise = self._in_floats(points, distance)
         row, width = panels["row"], (panels["end"] - panels["start"]) / 2
         lost = ~np.isfinite(g + noise)
-        if not self.integrand.is_open:
-            sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
-            total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
-            blurred = (noise > 1e-11 * np.abs(g)) & (noise * width[:, None] > 1e-12 * total[:, None] + 1e-280)
+        sound = np.where(lost | (noise > np.abs(g)), 0, np.abs(g))
+        total = (scale + np.bincount(row, sound @ _WEIGHTS * width, scale.size))[row]
+        bearable = (1e-12 * total + 1e-280)[:, None] / width[:, None]
+        if self.integrand.is_open:
+            self._near_marks(panels, distance, columns, bearable, g, noise)
+            lost = ~np.isfinite(g + noise)
+        else:
+            blurred = (noise > 1e-11 * np.abs(g)) & (noise > bearable)
             lost |= blurred & hopeful[:, None]
             if not self.integrand.is_smooth:
                 # A float cannot tell such a point from the anchor, nor so which branch it is on.
@@ -312,16 +325,38 @@ class Quadrature:
             self._overflows |= bool(rows.size > 0.7 * size.size and np.isfinite(g).all())
         return g.reshape(distance.shape), noise.reshape(distance.shape)
 
+    def _about_marks(
+        self, panels: Any, distance: Array, columns: Columns, chosen: Any
+    ) -> Iterator[tuple[Any, Formula, Columns]]:
+        """For each landmark: its chosen nodes, the integrand in the distance from it, and the columns."""
+        for mark in np.unique(panels["mark"][chosen.any(axis=1) & (panels["mark"] < len(self.marks))]):
+            nodes = np.nonzero(chosen & (panels["mark"] == mark)[:, None])
+            step = inner_symbol(self.x)  # an inner integral has its own use for _DISTANCE
+            body = self._weighted.expression.xreplace({_DISTANCE: step})
+            formula = self._prepare(shifted(body, self.x, self.marks[mark].expression, step))
+            yield nodes, formula, take(columns, panels["row"][nodes[0]]) | {step: distance[nodes]}
+
+    def _near_marks(
+        self, panels: Any, distance: Array, columns: Columns, bearable: Array, g: Array, noise: Array
+    ) -> None:
+        """Redo nodes that rounding moves: 1e-8 of the mass of 1/sqrt(1 - x) is within one float of 1."""
+        nearness = np.abs(panels["anchor"][:, None] / distance)
+        moved = EPS * nearness * np.abs(g)  # `noise` lacks this, as an inner integral takes x for exact
+        chosen = (nearness > 1e4) & ~(moved <= bearable)
+        if not chosen.any() or binds(self.integrand.expression, self.x):
+            return
+        for nodes, formula, points in self._about_marks(panels, distance, columns, chosen):
+            found = formula.estimate(points, nodes[0].size)
+            error = np.zeros(found.value.size) + (0.0 if (e := found.error()) is None else e)
+            better = np.isfinite(found.value + error) & ~(error >= noise[nodes] + moved[nodes])
+            mended = tuple(index[better] for index in nodes)
+            g[mended], noise[mended] = found.value[better], error[better]
+
     def _from_marks(
         self, panels: Any, distance: Array, columns: Columns, lost: Any, g: Array, noise: Array
     ) -> None:
         """Mend the `lost` nodes that floats can do once x is measured from its landmark."""
-        for mark in np.unique(panels["mark"][lost.any(axis=1) & (panels["mark"] < len(self.marks))]):
-            nodes = np.nonzero(lost & (panels["mark"] == mark)[:, None])
-            formula = self._prepare(
-                shifted(self._weighted.expression, self.x, self.marks[mark].expression, _DISTANCE)
-            )
-            points = take(columns, panels["row"][nodes[0]]) | {_DISTANCE: distance[nodes]}
+        for nodes, formula, points in self._about_marks(panels, distance, columns, lost):
             values, doubtful = formula.quick(points, nodes[0].size)
             mended = tuple(np.delete(index, doubtful) for index in nodes)
             g[mended], noise[mended], lost[mended] = np.delete(values, doubtful), 0, False

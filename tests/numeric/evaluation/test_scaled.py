@@ -67,3 +67,12 @@ def test_an_integral_or_a_sum_beyond_the_range_of_a_float(formula):
 def test_an_integral_that_overflows_does_not_pass_for_a_divergent_one():
     assert math.isnan(number("Integral(x^500*exp(-x), (x, 0, oo))"))
     assert number("Integral(exp(-x^2), (x, 1000, oo))") == 0
+
+
+def test_a_very_long_range_keeps_the_mass_at_its_start():
+    assert number("Integral(exp(-t^2), (t, 0, 10^200))") == pytest.approx(math.sqrt(math.pi) / 2, rel=1e-10)
+
+
+def test_an_inner_integral_with_the_outer_variable_is_right_or_nan():
+    found = number("Integral(Integral(exp(-x), (x, 0, x))/sqrt(2 - x), (x, 1, 2))")
+    assert math.isnan(found) or found == pytest.approx(1.60410322338225, rel=1e-10)
