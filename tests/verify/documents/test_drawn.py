@@ -200,6 +200,9 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ \phi(r, \theta) = r^2 \cos\theta \] so \[ \nabla \phi = (2 r \cos\theta, -r \sin\theta) \]",
         r"Over GF(2) let \[ G = \BM 1 & 1 \\ 0 & 1 \EM \] Then \[ G^{-1} = \BM 1 & 1 \\ 0 & 1 \EM \]",
         r"Elementwise, \[ \vec g \times (\vec a + \vec b) = \vec a \times \vec g + \vec b \times \vec g \]",
+        r"\[ \mathbf{X}^T \mathbf{X} = \mathbf{V} \mathbf{D} \mathbf{V}^T \] Multiplying on the right gives"
+        r" \[ (\mathbf{X}^T \mathbf{X}) \mathbf{V} = \mathbf{V} \mathbf{D} \]",
+        r"\[ v = \frac{1}{M^2} (\sum_{m=1}^M a_m)^2 + b = \frac{1}{M^2} \sum_{i,j} a_i a_j + b \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )

@@ -1,5 +1,6 @@
 """Excuses: the step may stand apart from what it was compared with."""
 
+from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.units import UNITS
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import LINEAR
@@ -7,6 +8,7 @@ from workings.verify.documents.meaning.consequences import MASS
 from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.failures import OTHER_CASE, SMALLEST_RESTATED, Failure
 from workings.verify.documents.meaning.knowledge import Reach
+from workings.verify.documents.meaning.mends import names_in
 from workings.verify.documents.meaning.rules.table import (
     ARITHMETICAL,
     Role,
@@ -36,6 +38,8 @@ def same_slip(f: Failure) -> bool:
 def unclear_extent(f: Failure) -> bool:
     """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
     if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
+        return True
+    if f.mend and UNSTATED.text in names_in(f.mend.edit.old) | names_in(f.mend.edit.new):
         return True
     unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
     if unit_follows and f.mend and f.mend.edit.slip is Slip.POWER_OF_TEN:

@@ -212,7 +212,8 @@ def orthogonal(f: Failure) -> bool:
         return False
     parts = f.mend.edit.old, f.mend.edit.new
     inverts = any(isinstance(part, terms.Inverse) or (part.is_Pow and part.exp == -1) for part in parts)
-    names = transposed_in(add(*f.attempt.written, *f.attempt.trees))
+    given = f.attempt.premise.sides if f.attempt.premise else ()
+    names = transposed_in(add(*f.attempt.written, *f.attempt.trees, *given))
     turned = [{name} for name in names if is_capital(symbol(name.partition("_")[0]))]
     return inverts and terms.size(parts[0]) <= 3 and names_in(parts[0]) in turned
 
