@@ -295,6 +295,8 @@ class Specimen:
         return grids.each(chosen, *(self.written(pair.args[0]) for pair in node.args))
 
     def _variable(self, node: Any) -> Basic:
+        if not hasattr(node, "name"):
+            raise Unreadable("only a name can be a variable")
         if not (variable := self._number(node)).is_Symbol:
             raise Unreadable(f"{node.name} is a variable here, and something else besides")
         return variable

@@ -95,7 +95,7 @@ KINDS = {
         r" \frac{«n¦1»}{2} (a - s/n)^2 \end{align}",
     ],
     "probabilities": [
-        r"\[ p(x|z_1, z_2) = \frac{p(z_1, z_2, x)}{p(z_1, z_2)} = \frac{p(z_1, z_2|x) «p(x)¦p(z_1)»}{p(z_1,"
+        r"\[ p(x|z_1, z_2) = \frac{p(z_1, z_2, x)}{p(z_1, z_2)} = \frac{p(z_1, z_2|x) «p(x)¦»}{p(z_1,"
         r" z_2)} \]",
         r"By Bayes' rule, \[ P(A|B) = \frac{«P(B|A) P(A)}{P(B)¦P(B|A) P(B)}{P(A)»} \]",
         r"\[ p(x, y) = p(x|y) «p(y)¦p(x)» \]",
@@ -203,6 +203,9 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ \mathbf{X}^T \mathbf{X} = \mathbf{V} \mathbf{D} \mathbf{V}^T \] Multiplying on the right gives"
         r" \[ (\mathbf{X}^T \mathbf{X}) \mathbf{V} = \mathbf{V} \mathbf{D} \]",
         r"\[ v = \frac{1}{M^2} (\sum_{m=1}^M a_m)^2 + b = \frac{1}{M^2} \sum_{i,j} a_i a_j + b \]",
+        r"If $|z| > 50$ then \[ |3 z^3 + 4 z| \le 50 |z|^3 < |z|^4 \]",
+        r"So $a = 1$ and $b = 1$ work. For other vectors we get \[ a u + b v = \BM a t - b t \\ a t + b \EM ="
+        r" \BM 0 \\ 0 \EM \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
@@ -255,3 +258,16 @@ def test_an_index_within_an_index_runs_too(verdicts):
 def test_a_slip_in_a_value_and_the_equation_that_it_spoils_are_one_alarm(verdicts):
     text = r"We thus get \[ f = 60 q + 5 (1 - q) = 32.5; \ q = \frac{0 - 0.8}{1.2 - 0.8} \]"
     assert verdicts(text).count("r") == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \frac{\partial \rho}{\partial t} + \nabla \cdot \rho \mathbf{u} = 0 \]",
+        r"\[ \frac{\partial L}{\partial a_j} = \sum_{k=1}^n \frac{\partial L}{\partial a_k}"
+        r" \frac{\partial a_k}{\partial a_j} \]",
+        r"\[ y = \pi \cdot 1 + 0 = 1 \]",
+    ],
+)
+def test_a_rule_stops_no_check(check, text):
+    assert not [finding for finding in check(text) if "stopped with" in finding.message]

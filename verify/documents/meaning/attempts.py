@@ -385,7 +385,8 @@ class Attempt:
             self.ranges(True) != self.ranges(False) or self.conditions(True)
         ):
             ranged = self.compare(Spread.WIDE, prose=True)
-            if ranged.holds or wide.status is first.status is Status.NO_VALUE:
+            out_of_reach = self.branches and ranged.status is Status.NO_VALUE  # as |z| > 50 is
+            if ranged.holds or out_of_reach or wide.status is first.status is Status.NO_VALUE:
                 self.in_stated_range = True
                 return ranged
         if wide.status is Status.NO_VALUE or wide.status is first.status is Status.FAILS:

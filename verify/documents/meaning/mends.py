@@ -163,10 +163,16 @@ def _lost_sums(attempt: Attempt, side: Expr) -> Iterator[Edit]:
     """A sum put back over an index that a side leaves free."""
     series = (converted(node) for node in attempt.meaning.of_kind("sum", "prod"))
     for span in dict.fromkeys(formula.args[1] for formula in series):
-        for place in places_in(side, ()) if span.args[0] in side.free_symbols else ():
-            if span.args[0] in place.part.free_symbols and not isinstance(place.parent, terms.Entry):
+        for place in places_in(side, ()) if _leaves_free(side, span.args[0]) else ():
+            if _leaves_free(place.part, span.args[0]) and not isinstance(place.parent, terms.Entry):
                 change = Change(Slip.OTHER, "a sum is missing", terms.built(Sum, place.part, span))
                 yield from filter(None, [edit_at(place, change)])
+
+
+def _leaves_free(formula: Basic, index: Basic) -> bool:
+    """SymPy's own test rebuilds sums, and fails on a derivative by an entry."""
+    inside = index not in terms.bound_by(formula) and any(_leaves_free(part, index) for part in formula.args)
+    return inside or formula == index
 
 
 def _copied_ends(attempt: Attempt, side: int) -> Iterator[Edit]:

@@ -160,7 +160,7 @@ def _marginalised(total: Node) -> Node | None:
     return _product(marginals, others) if whole else None
 
 
-def exchanged_events(left: Node, right: Node) -> bool:
+def lost_probability(left: Node, right: Node) -> bool:
     """Whether two products of probabilities of the same events differ even if those are independent.
 
     Any assumed independence is then met, and so explains nothing. That one event implies another may.
@@ -178,8 +178,8 @@ def exchanged_events(left: Node, right: Node) -> bool:
     ratio = Counter({events: power for (_, events), power in sides[0].items()})
     ratio.subtract({events: power for (_, events), power in sides[1].items()})
     excess = [sum(power for among, power in ratio.items() if event in among) for event in events[0]]
-    # A prior or an evidence is often dropped on purpose, as a constant or as equal to another.
-    unbalanced = min(excess) < 0 < max(excess) and _count_of_calls(left) == 1
+    # A factor is often dropped on purpose, as a constant. Whoever keeps the evidence wants no such slack.
+    unbalanced = max(excess) > 0 and (_count_of_calls(left) == 1 if min(excess) < 0 else right.kind == "div")
     return unbalanced and not any(_cancels_if(ratio, *pair) for pair in permutations(events[0], 2))
 
 

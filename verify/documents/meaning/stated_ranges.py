@@ -75,18 +75,17 @@ def bounds_of(statement: Assertion) -> Iterator[StatedRange]:
 
 
 def inequalities(statements: Iterable[Assertion], names: frozenset[str], fewest: int = 2) -> list[Node]:
-    """The inequalities among at least `fewest` of `names`. On the same names, the first statement decides."""
+    """The inequalities among `names`, but for a mere range of fewer than `fewest`.
+
+    On the same names, the first statement decides.
+    """
     found: list[Node] = []
     speaker: dict[frozenset[str], Assertion] = {}
     for other in statements:
         for relation, left, right in zip(other.relations, other.sides, other.sides[1:], strict=False):
             if relation in INEQUALITIES and left.tree and right.tree:
                 free, plain = left.tree.free | right.tree.free, left.tree.kinds | right.tree.kinds <= _PLAIN
-                if (
-                    plain
-                    and len(free) >= fewest
-                    and free <= names
-                    and speaker.setdefault(free, other) is other
-                ):
+                is_a_range = len(free) < fewest and (not free or "sym" in (left.tree.kind, right.tree.kind))
+                if plain and not is_a_range and free <= names and speaker.setdefault(free, other) is other:
                     found.append(Node("rel", (left.tree, right.tree), relation))
     return found

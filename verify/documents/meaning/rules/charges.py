@@ -196,10 +196,10 @@ def wrong_value(f: Failure) -> bool:
     if f.relation != "=" or f.uses or f.open_ended or f.right.free or not (f.odd and f.computes):
         return False
     result = f.attempt.result
-    if isinstance(f.attempt, SortedAttempt) or f.attempt.reading.rivals:
+    if isinstance(f.attempt, SortedAttempt) or f.attempt.reading.rivals or result.status is not Status.FAILS:
         return False
     values = result.sides[0][result.draws.positive]
-    return result.status is Status.FAILS and bool(np.allclose(values, values[0], NUMERIC, NUMERIC))
+    return bool(np.allclose(values, values[0], NUMERIC, NUMERIC))
 
 
 @rule(Role.CHARGE, r"\[ y = (a + b)^2 - 2ab + b^2 = a^2 \]")
@@ -208,6 +208,8 @@ def fails_to_cancel(f: Failure) -> Mend | None:
     if not f.odd or f.attempt.premise or f.attempt.tests or f.relation != "=":
         return None
     if f.uses:
+        if not f.right.free and any(not fact.value.free for fact in f.borrowed):
+            return None  # it may be an equation for the names that had those values
         drawn = f.is_long and (f.follows or not f.first or f.differentiates)
         if not drawn or not may_cancel(f.attempt.trees) or f.attempt.result.status is not Status.FAILS:
             return None

@@ -39,7 +39,8 @@ def unclear_extent(f: Failure) -> bool:
     """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
     if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
         return True
-    if f.mend and UNSTATED.text in names_in(f.mend.edit.old) | names_in(f.mend.edit.new):
+    edited = (f.mend.edit.old, f.mend.edit.new) if f.mend else ()
+    if any(part is not None and UNSTATED.text in names_in(part) for part in edited):
         return True
     unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
     if unit_follows and f.mend and f.mend.edit.slip is Slip.POWER_OF_TEN:

@@ -16,13 +16,16 @@ from workings.verify.documents.meaning.misprints import (
     symmetrises,
     unpaired,
 )
-from workings.verify.documents.meaning.probability import exchanged_events
+from workings.verify.documents.meaning.probability import lost_probability
 from workings.verify.documents.meaning.rules.table import (
     Role,
     rule,
 )
 
-_SPECIAL_LAWS = r"\b(uniform|flat|constant|equally|equi|certain|determinis|fallac|mistak|wrong|approximat)"
+_SPECIAL_LAWS = (
+    r"\b(uniform|flat|\w*informative|improper|constant|equal(ly| prior)|equi|certain|determinis"
+    r"|fallac|mistak|wrong|approximat)"
+)
 
 
 @rule(Role.INSPECTION, r"\[ y = \exp(-(x - m)^2 + 1 \]")
@@ -80,11 +83,11 @@ def shapes_do_not_fit(step: Exploration) -> str | None:
 
 @rule(Role.INSPECTION, r"\[ p(a|b) = \frac{p(b|a) p(b)}{p(a)} \]")
 def unbalanced_probabilities(step: Exploration) -> str | None:
-    """A product of probabilities has one event too often and another too seldom, conditions aside."""
+    """A product of probabilities has one event for another, or Bayes' rule lacks its prior."""
     (left, right), site = (side.tree for side in step.sides), step.site
     if not (left and right and site.relation == "=" and site.statement.checked):
         return None
-    if not any(piece.text == "|" for piece in site.statement.own_pieces) or not exchanged_events(left, right):
+    if not any(piece.text == "|" for piece in site.statement.own_pieces) or not lost_probability(left, right):
         return None
     prose = " ".join((site.knowledge.prose_near(site.statement), *site.statement.passage.after[:40]))
     if re.search(_SPECIAL_LAWS, prose.lower()):
