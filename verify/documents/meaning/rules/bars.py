@@ -52,7 +52,7 @@ def _is_in_force(fact: Equation, f: Failure) -> bool:
         same = fact.statement.passage.topic == f.statement.passage.topic
         return same or reach is Reach.CITED or f.knowledge.is_constant(name)
     # A long formula that one edit brings to agree with a definition was drawn from it.
-    drawn = not f.numbers and f.size >= SMALLEST_FIRST
+    drawn = not f.numbers and f.size >= SMALLEST_FIRST and fact.value.kind != "sym"
     return reach <= Reach.TOPIC or (reach is Reach.CHAPTER and drawn)
 
 
