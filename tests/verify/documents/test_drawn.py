@@ -206,6 +206,8 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"If $|z| > 50$ then \[ |3 z^3 + 4 z| \le 50 |z|^3 < |z|^4 \]",
         r"So $a = 1$ and $b = 1$ work. For other vectors we get \[ a u + b v = \BM a t - b t \\ a t + b \EM ="
         r" \BM 0 \\ 0 \EM \]",
+        r"\[ A = \pi a b \] The relative area is then \[ A / A^0 = a b \]",
+        r"\[ y = 20\,\text{EUR} \] \[ y = 40 \times 0.5 = 20\,\text{EUR} \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
@@ -271,3 +273,11 @@ def test_a_slip_in_a_value_and_the_equation_that_it_spoils_are_one_alarm(verdict
 )
 def test_a_rule_stops_no_check(check, text):
     assert not [finding for finding in check(text) if "stopped with" in finding.message]
+
+
+def test_a_kern_by_a_named_length_is_no_minus(verdicts):
+    assert verdicts(r"\[ y = 6 \left/ {\vphantom{6}} \right. \kern-\nulldelimiterspace {2} = 3 \]")[-1] == "t"
+
+
+def test_rescanned_text_does_not_end_the_file(verdicts):
+    assert verdicts(r"\scantokens{a_b\endinput} \[ 2 + 2 = 4 \]") == "t"

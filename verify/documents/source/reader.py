@@ -53,6 +53,7 @@ _LOADERS = {
 }
 _REFERENCES = ("\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\vref", "\\labelcref", "\\refeq")
 _UNSPOKEN = ("\\label", "\\index", "\\cite", "\\citep", "\\citet", "\\includegraphics", "\\bibliography")
+_UNSPOKEN += ("\\scantokens",)  # a file of its own, which its \endinput ends
 _CLOSERS = {"\\[": (Placement.DISPLAY, "\\]"), "\\(": (Placement.INLINE, "\\)")}
 _PUNCTUATION = frozenset(".,:;?!()-")
 

@@ -39,6 +39,8 @@ def unclear_extent(f: Failure) -> bool:
     """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
     if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
         return True
+    if f.odd and all(name.isalpha() and len(name) > 1 for name in f.meaning.free):  # units that are not known
+        return True
     edited = (f.mend.edit.old, f.mend.edit.new) if f.mend else ()
     if any(part is not None and UNSTATED.text in names_in(part) for part in edited):
         return True

@@ -199,7 +199,8 @@ def _is_a_word(node: Node) -> bool:
 @rule(Role.EXCUSE, r"\[ W = a_\mu a^\mu + 2 b_\mu a^\mu + b_\mu b^\mu = (a_\mu + b_\mu)(a^\mu + b^\mu) \]")
 def tensor_indices(f: Failure) -> bool:
     """Its superscripts look like a tensor's: μν, a 0 or a 1, or an index that is now below and now above."""
-    above = [node.args[1] for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym"]
+    nodes = (node for tree in (*f.attempt.written, *f.attempt.trees) for node in nodes_of(tree))
+    above = [node.args[1] for node in nodes if node.kind == "pow" and node.args[0].kind == "sym"]
     greek = (it.kind == "mul" and {part.text for part in it.args} <= _GREEK_INDICES for it in above)
     if ZERO in above or (ONE in above and f.borrowed) or any(greek):
         return not f.attempt.all_declared
