@@ -202,6 +202,8 @@ class _Cleaner:
             self.command(text)
         elif text == "=" and before[-1:] in ([":"], ["<"], [">"]):
             self.emit({":": "≔", "<": "≤", ">": "≥"}[self.out.pop().text])
+        elif text in ("<", ">") and before[-1:] == [text]:  # typed for ≪ or ≫
+            self.out[-1] = self.out[-1]._replace(text="≺")
         elif text == "." and before == [".", "."]:
             del self.out[-2:]
             self.emit("…")

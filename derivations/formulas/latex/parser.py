@@ -178,6 +178,10 @@ class Parser(Cursor):
         if text.isdigit() and last.kind == "unit":
             self.stop("a quantity in mixed units is not read")
         factor = self.factor()
+        is_word = text[0] == "@" and factor.kind == "sym" and len(factor.text) > 1 and not factor.args
+        ends = self.lenient and last.kind == "num" and self.at == len(self.texts)
+        if is_word and ends and self.reading.takes(f"{factor.text} as a unit"):
+            return ONE
         if last.kind == "num" and factor.kind == "div" and all(part.kind == "num" for part in factor.args):
             whole = f"{last.text} {factor.args[0].text}/{factor.args[1].text}"
             if self.reading.takes(f"{whole} as a mixed number"):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas.latex import notation
 from workings.derivations.formulas.latex.notation import RELATIONS, SIGNS, is_letter
-from workings.derivations.formulas.latex.tree import INFINITY, ONE, Node, base_of, factors_of, symbol
+from workings.derivations.formulas.latex.tree import INFINITY, ONE, ZERO, Node, base_of, factors_of, symbol
 from workings.derivations.formulas.latex.unknowns import Spelling
 
 if TYPE_CHECKING:
@@ -101,7 +101,8 @@ def _stated(parser: Parser, below: Range, upper: Node, is_stated: bool) -> Span:
         return Span(indices, parser.between(marks[0] + 1, end), INFINITY if endless else upper)
     if signs in ("<", "≤") and not parser.habits.special:  # a claim is tried both ways
         raise Unreadable(f"the range '{parser.spelled(start, end)}' does not say which letters are summed")
-    return Span(indices, ONE, upper, test=_test(parser, start, end) if signs else None)
+    from_zero = is_stated and not signs and parser.reading.takes("a sum with no start as from 0")
+    return Span(indices, ZERO if from_zero else ONE, upper, test=_test(parser, start, end) if signs else None)
 
 
 def _test(parser: Parser, start: int, end: int) -> Node:

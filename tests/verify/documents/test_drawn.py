@@ -207,7 +207,11 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"So $a = 1$ and $b = 1$ work. For other vectors we get \[ a u + b v = \BM a t - b t \\ a t + b \EM ="
         r" \BM 0 \\ 0 \EM \]",
         r"\[ A = \pi a b \] The relative area is then \[ A / A^0 = a b \]",
-        r"\[ y = 20\,\text{EUR} \] \[ y = 40 \times 0.5 = 20\,\text{EUR} \]",
+        r"\[ y = 5\,\text{dozen} = 40 \times 1.5 = 5\,\text{dozen} \]",
+        r"For $b << 1$, \[ Z = \frac{1}{e^{b/2} - e^{-b/2}} = \frac{1}{1 + b/2 - 1 + b/2} \]",
+        r"\[ Z = \sum_n^\infty e^{-n b} = \frac{1}{1 - e^{-b}} \]",
+        r"\[ dV = \frac{4 \pi k^2}{8} dk \] In two dimensions, \[ dV = \frac{2 \pi k}{4} dk \]",
+        r"\[ y = -i \frac{d}{dt} (R R^\dagger) = -i \frac{d \mathbb{I}}{dt} = 0 \]",
         r"\[ 2 a + 3 b < c \] Therefore \[ a < \frac{c - 2 b}{2} \]",
     ],
 )
@@ -273,6 +277,17 @@ def test_a_slip_in_a_value_and_the_equation_that_it_spoils_are_one_alarm(verdict
 )
 def test_a_rule_stops_no_check(check, text):
     assert not [finding for finding in check(text) if "stopped with" in finding.message]
+
+
+def test_a_wrong_side_between_two_others_is_one_alarm(verdicts):
+    text = r"\[ U = \frac{a}{2} + \frac{a q}{1 - q} = \frac{a}{2} - \frac{a q}{1 - q}"
+    text += r" = \frac{a}{2} + \frac{a}{1/q - 1} \]"
+    assert verdicts(text).count("r") == 1
+
+
+def test_a_word_after_a_result_may_be_its_unit(verdicts):
+    right, wrong = (verdicts(rf"\[ y = 40 \times 0.5 = {n}\,\text{{EUR}} \]")[-1] for n in (20, 30))
+    assert (right, wrong) == ("t", "u")
 
 
 def test_a_kern_by_a_named_length_is_no_minus(verdicts):

@@ -27,7 +27,7 @@ from workings.verify.documents.source.passages import Passage, Placement
 LAST_SIDES = 3  # of a chain, which each give its name a value
 LARGEST_SOLVED = 120  # nodes
 _PLACING = (("near",), ("about",), ("around",))
-_FIXED = re.compile(r"(bold [01I]|double [A-Z1])(_|$)")
+FIXED = re.compile(r"(bold [01I]|double [A-Z1])(_|$)")  # an identity, a zero or a set of numbers
 _INDEX_LETTERS = frozenset("ijklmnt")
 
 # What authors use without defining it. A document's own definition comes first.
@@ -116,7 +116,7 @@ def _is_a_place(statement: Assertion) -> bool:
 
 def can_be_set(name: Node) -> bool:
     """Whether something is an unknown. A d, a set of numbers, and a bold 0, 1 or I are none."""
-    return bool(name.free) and not (name.kind == "sym" and (is_mark(name) or _FIXED.match(name.text)))
+    return bool(name.free) and not (name.kind == "sym" and (is_mark(name) or FIXED.match(name.text)))
 
 
 def _by_cases(name: Node, value: Node, statement: Assertion) -> Iterator[Equation]:

@@ -12,7 +12,7 @@ from workings.derivations.formulas.sorts import Joint
 from workings.derivations.formulas.terms import INVERSE, Entry
 from workings.verify.documents.meaning.attempts import Attempt
 from workings.verify.documents.meaning.comparison import Status
-from workings.verify.documents.meaning.equations import Equation, is_name
+from workings.verify.documents.meaning.equations import FIXED, Equation, is_name
 from workings.verify.documents.meaning.exploration import NUMERIC_RELATIONS, Exploration
 from workings.verify.documents.meaning.knowledge import Reach
 from workings.verify.documents.meaning.mends import Mend, Mender, names_in
@@ -26,8 +26,8 @@ COMPUTING = frozenset({"int", "antideriv", "sum", "prod", "lim", "bracket", "der
 # The document may know more of these than it writes in formulas.
 OPEN_ENDED = frozenset({"apply", "mean", "cov", "dots", "antideriv", "cases"})
 OTHER_CASE = (
-    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|define[ds]?|limit|(^|\. )for (an?|the)"
-    r"|(second|next) example|(new|modified) \w+ is)"
+    r"(similar\w*|analog\w+|likewise|instead|(an)?other|cases?|when|defin(e[ds]?|ition)|limit"
+    r"|(^|\. )for (an?|the)|(second|next) example|(new|modified) \w+ is|in \w+ dimensions?)"
     r"( \w+){0,12}( :)? \$"
 )
 _DRAWING = (
@@ -130,6 +130,8 @@ class Failure:
     def unlike_sides(self) -> bool:
         """Whether it is a later = of a chain, with a plain letter or two on one side only."""
         if self.relation != "=" or self.first or self.attempt.premise or not 0 < len(self.odd) <= 2:
+            return False
+        if any(map(FIXED.match, self.odd)):
             return False
         return self.odd <= self.meaning.free and self.odd.isdisjoint(h.text for h in self.meaning.heads)
 

@@ -52,8 +52,8 @@ _LOADERS = {
     "\\LoadClass": ".cls",
 }
 _REFERENCES = ("\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\vref", "\\labelcref", "\\refeq")
-_UNSPOKEN = ("\\label", "\\index", "\\cite", "\\citep", "\\citet", "\\includegraphics", "\\bibliography")
-_UNSPOKEN += ("\\scantokens",)  # a file of its own, which its \endinput ends
+_UNSPOKEN = {"\\label", "\\index", "\\cite", "\\citep", "\\citet", "\\includegraphics", "\\bibliography"}
+_UNSPOKEN |= {"\\scantokens"}  # a file of its own, which its \endinput ends
 _CLOSERS = {"\\[": (Placement.DISPLAY, "\\]"), "\\(": (Placement.INLINE, "\\)")}
 _PUNCTUATION = frozenset(".,:;?!()-")
 

@@ -4,7 +4,6 @@ from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.units import UNITS
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import LINEAR
-from workings.verify.documents.meaning.consequences import MASS
 from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.failures import OTHER_CASE, SMALLEST_RESTATED, Failure
 from workings.verify.documents.meaning.knowledge import Reach
@@ -23,12 +22,13 @@ _RECALLING = r"(recall\w*|repeat\w*|restate\w*|summar\w+|remember\w*)( \w+){0,12
 @rule(Role.EXCUSE, r"\[ y = s(a + b) = a + sb = sa + sb \]")
 def same_slip(f: Failure) -> bool:
     """A slip that has been reported already explains it."""
-    mend = f.mend
-    left = f.exploration.sides[0].tree
-    wrong = mend.within.value if mend and mend.within else None if mend and mend.side else left
-    if isinstance(f.attempt.tests, Assertion):
-        wrong = f.attempt.tests.sides[-1].tree
-    if f.attempt.tests == MASS or wrong is None or wrong not in f.position.accused:
+    source = f.attempt.tests
+    if isinstance(source, Assertion):
+        suspects = [source.sides[-1].tree]
+    else:
+        suspects = [] if source else [f.exploration.sides[0].tree]
+        suspects += [f.mend.within.value] if f.mend and f.mend.within and not source else []
+    if f.position.accused.isdisjoint(filter(None, suspects)):
         return False
     f.mend = None  # so that it is listed as no near miss
     return True

@@ -19,6 +19,7 @@ from workings.derivations.formulas.latex.tree import (
     ONE,
     ZERO,
     Node,
+    add,
     base_of,
     has_unknown_notation,
     mul,
@@ -208,6 +209,15 @@ def tensor_indices(f: Failure) -> bool:
     powers = (node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym")
     raised = ((base, item) for base, exponent in powers for item in exponent.walk() if item.kind == "sym")
     return any((base_of(base), item) in lowered and item not in base.args for base, item in raised)
+
+
+@rule(Role.EXCUSE, r"\[ r = (u_1 - u_2)^{n+1} - (u_1 - u_2)^n = u_1^{n+1} - u_2^{n+1} - u_1^n + u_2^n \]")
+def time_levels(f: Failure) -> bool:
+    """A letter with a subscript has both n and n + 1 above it, as the values of a scheme do."""
+    powers = {
+        node.args for node in f.meaning.of_kind("pow") if node.args[0].kind == "sym" and node.args[0].args
+    }
+    return any((base, add(n, ONE)) in powers for base, n in powers if n.kind == "sym") and f.guesswork
 
 
 @rule(Role.EXCUSE, r"\[ P = 2 |s|^2 + a = a + 2 s^* s \]")

@@ -1,5 +1,6 @@
 """Excuses: something unwritten would do what the edit does. The last ones cost more attempts."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -36,6 +37,8 @@ _LETTERS = (Symbol, terms.Entry)
 def approximation(f: Failure) -> bool:
     """Terms may have been neglected on purpose."""
     signs = {sign for other in (f.statement, *f.statement.conditions) for sign in other.relations}
+    local = (it for it in f.knowledge.around(f.statement) if f.knowledge.is_local(it, f.statement))
+    signs |= {"≺" for other in local if "≺" in other.relations}
     products = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
     announced = not signs.isdisjoint("≈≺→") or any(is_mark(a) and b.kind == "sym" for a, b in products)
     announced |= bool(f.statement.sides[-1].varied)
@@ -131,8 +134,9 @@ def may_vanish(f: Failure) -> bool:
 def size_only(f: Failure) -> bool:
     """The words speak of a magnitude or a negative, which may change the sign of the whole."""
     result = f.attempt.result
-    opposite = f.first and bool(f.uses) and np.allclose(result.left, -result.right)
-    return opposite and f.said(r"magnitude|absolute value|modulus|(its|the) negative")
+    opposite = f.first and bool(f.uses) and np.allclose(result.left, -result.right, equal_nan=True)
+    words = " ".join((*f.statement.passage.before[-20:], *f.statement.passage.sentence))
+    return opposite and bool(re.search(r"magnitude|absolute value|modulus|(its|the) negative", words))
 
 
 @rule(Role.EXCUSE, r"\[ s = -\frac{b}{2} \pm \frac{d}{2} = -\frac12 (b \pm d) \]")
