@@ -208,6 +208,9 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r" \BM 0 \\ 0 \EM \]",
         r"\[ A = \pi a b \] The relative area is then \[ A / A^0 = a b \]",
         r"\[ y = 5\,\text{dozen} = 40 \times 1.5 = 5\,\text{dozen} \]",
+        r"\[ y = \frac{8}{9} \cdot \frac{470}{1170} = 36\% \]",
+        r"\[ y = \int_0^L \frac{\partial E(x, t)}{\partial t} dx ="
+        r" \frac{\partial}{\partial t} \int_0^L E dx \]",
         r"For $b << 1$, \[ Z = \frac{1}{e^{b/2} - e^{-b/2}} = \frac{1}{1 + b/2 - 1 + b/2} \]",
         r"\[ Z = \sum_n^\infty e^{-n b} = \frac{1}{1 - e^{-b}} \]",
         r"\[ dV = \frac{4 \pi k^2}{8} dk \] In two dimensions, \[ dV = \frac{2 \pi k}{4} dk \]",

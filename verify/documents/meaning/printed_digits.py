@@ -67,7 +67,8 @@ def slack(
             return shift, 2 * shift  # rounded inputs would hardly do just that
         explained, inherited = explained + shift * result, inherited + shift * (not result and digits > 2)
         doubtful = doubtful + shift * (1.999 if result else 2 if digits > 2 else digits > 1)
-    inexact = left or relation == "≈" or solved or not trees[0].kinds <= _EXACT
+    measured = "unit" in trees[1].kinds and "div" in trees[0].kinds  # 1/3 = 33%
+    inexact = left or relation == "≈" or solved or measured or not trees[0].kinds <= _EXACT
     if whole and float(whole) > 0 and inexact and (len(whole) > 1 or relation == "≈" or trees[1].size > 1):
         fractional = (values[0] != np.round(values[0])) | (trees[1].size > 1)
         unit = abs(values[1]) / float(whole) * fractional

@@ -1,6 +1,7 @@
 """Excuses: the step may stand apart from what it was compared with."""
 
 from workings.derivations.formulas.latex.calculus import UNSTATED
+from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
 from workings.derivations.formulas.latex.units import UNITS
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import LINEAR
@@ -69,6 +70,24 @@ def variant(f: Failure) -> bool:
         return not (cites or f.said(_RECALLING))
     near = all(f.reach(fact) <= Reach.TOPIC for fact in f.borrowed)
     return f.said(OTHER_CASE) or not (near or f.follows or f.size >= SMALLEST_RESTATED)
+
+
+@rule(
+    Role.EXCUSE,
+    r"\[ B = \frac{2 b}{s^2} + c \] Put $b = 2a$ and \[ s^2 \to 4 s^2 \] Hence \[ B = \frac{a}{s^2} + c \]",
+)
+def replaced_since(f: Failure) -> bool:
+    """An arrow has replaced a letter, or taken its limit, since an equation that it uses."""
+    arrows = (it for it in f.knowledge.around(f.statement) if it.relations == ["→"])
+    return any(
+        it.place > fact.statement.place and _stems(it.sides[0].tree) & _stems(fact.value)
+        for it in arrows
+        for fact in f.borrowed
+    )
+
+
+def _stems(tree: Node | None) -> set[str]:
+    return {base_of(node) for node in nodes_of(tree) if node.kind == "sym"} if tree else set()
 
 
 @rule(Role.EXCUSE, r"\[ y = \sum_{k=0}^\infty (a_k + b_k)^2 = \sum_{k=0}^\infty (a_k^2 + b_k^2) \]")

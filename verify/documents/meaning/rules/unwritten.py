@@ -14,6 +14,7 @@ from workings.derivations.formulas.latex.notation import (
 )
 from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
+    Node,
     add,
     symbol,
 )
@@ -68,12 +69,22 @@ def start_of_a_series(f: Failure) -> bool:
 @rule(Role.EXCUSE, r"\[ u = \frac{\partial}{\partial x} \frac{x}{r} + x = \frac1r - \frac{x^2}{r^3} + x \]")
 def hidden_dependence(f: Failure) -> bool:
     """A letter under a derivative may depend on its variable."""
+    bodies = [node.args[0] for node in f.meaning.of_kind("deriv", "int")]
+    if any(head in _plain_letters(body) for body in bodies for head in f.meaning.heads):
+        return not f.attempt.all_declared  # E beside E(x, t)
     others = any(node.args[0].free - node.args[1].free for node in f.meaning.of_kind("deriv"))
     return (
         others
         and not f.attempt.tests
         and (f.guesswork or f.mended_by(lambda mend: mend.edit.slip is Slip.EXTRA_TERM))
     )
+
+
+def _plain_letters(node: Node) -> set[Node]:
+    """The letters that stand with no arguments."""
+    if node.kind == "sym":
+        return {node}
+    return set[Node]().union(*map(_plain_letters, node.args[node.kind == "apply" :]))
 
 
 @rule(Role.EXCUSE, r"\[ p(u) = \frac1Z e^{-(u^2 - 2um)} = \frac1Z e^{-(u - m)^2} \]")
