@@ -107,9 +107,14 @@ def complement_of_side(place: Spot) -> Changes:
         yield _other("a complement is missing", plus(S.One, negated(place.part)))
 
 
+def _is_a_span(row: Tuple) -> bool:
+    """Whether a tuple is a variable with its limits, and no row of a matrix."""
+    return len(row) == 3 and bool(row[0].is_Symbol)
+
+
 def _role(place: Spot) -> str:
     if _is_in(place, Tuple, Between):
-        return "a limit"
+        return "a limit" if _is_in(place, Between) or _is_a_span(place.parent) else "an entry"
     return "an exponent" if _is_in(place, sympy.Pow) and place.part is place.parent.exp else "a number"
 
 

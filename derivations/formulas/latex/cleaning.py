@@ -372,6 +372,14 @@ class _Cleaner:
         else:
             self.emit(NOTE + " ".join(words).lower())
 
+    def bold_text(self, _: str) -> None:
+        """One letter in bold type is a vector or a matrix, as in \\mathbf."""
+        items = self.argument()
+        if re.fullmatch(r"[^\W\d]", plain_text(items).strip()):
+            self.styled("\\mathbf", items)
+        else:
+            self.text(items)
+
     def mixed(self, items: list[Item], bare: bool) -> None:
         """Text with mathematics in it: between dollars or, if `bare`, all that is not a word."""
         formula: list[Item] = []
@@ -521,7 +529,8 @@ _KINDS: list[tuple[Iterable[str], _Command]] = [
     (_SIDED, _Cleaner.delimiter),
     (notation.UPRIGHT | set(notation.FONTS), lambda it, font: it.styled(font, it.argument())),
     (notation.FONT_SWITCHES, lambda it, switch: it.styled(notation.FONT_SWITCHES[switch], it.rest())),
-    (notation.TEXT, lambda it, _: it.text(it.argument())),
+    (notation.TEXT - {"\\textbf"}, lambda it, _: it.text(it.argument())),
+    (["\\textbf"], _Cleaner.bold_text),
     (notation.INTERTEXT, _Cleaner.intertext),
     (notation.DROPPED_WITH_ARGUMENT, _Cleaner.drop),
     (notation.TRANSPARENT, _Cleaner.transparent),

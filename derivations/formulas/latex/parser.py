@@ -169,6 +169,8 @@ class Parser(Cursor):
         if text == "μ" and measured and f"μ{self.peek(1)[1:]}" in UNITS and self.peek(1)[:1] == "@":
             self.at += 1
             text = f"@μ{self.peek()[1:]}"
+        if text == "Ω" and self.peek(1)[:1] == "@" and self.peek(1)[1:] in UNITS:  # Ω m
+            text, measured = "@Ω", True
         if text[0] == "@" and text[1:] in UNITS and measured and self.peek(1) not in ("(", "[", "\\{", "_"):
             start, self.at = self.at, self.at + 1
             unit = self.postfix(Node("unit", text=text[1:]))

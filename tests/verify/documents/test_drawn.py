@@ -2,6 +2,10 @@
 
 import pytest
 
+from workings.derivations.formulas.latex.tree import add, symbol
+from workings.verify.documents.meaning.equations import Equation
+from workings.verify.documents.meaning.expansions import MAX_SIZE, substituted
+
 MATRIX = {r"\BM": r"\begin{bmatrix}", r"\EM": r"\end{bmatrix}"}
 
 
@@ -211,6 +215,15 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\[ y = \frac{8}{9} \cdot \frac{470}{1170} = 36\% \]",
         r"\[ y = \int_0^L \frac{\partial E(x, t)}{\partial t} dx ="
         r" \frac{\partial}{\partial t} \int_0^L E dx \]",
+        r"\[ y = \frac{1}{13} \BM 18.18 \\ 13.66 \EM = \BM 1.398 \\ 1.051 \EM \]",
+        r"\[ q = \textbf{x}^T A \textbf{x} - \textbf{x}^T A^T \textbf{x} = \textbf{x}^T A \textbf{x} -"
+        r" \textbf{x}^T A \textbf{x} \]",
+        r"\[ T(x) = \frac{d}{dx} x \] \[ T(x^2) = \frac{d}{dx} (x^2) = 2x \]",
+        r"It is bilinear: \[ y = B(a u + b v, w) = B(a u, w) + B(b v, w) \]",
+        r"\[ y = \int_0^1 x \overline{(x)} dx = \int_0^1 x^2 dx \]",
+        r"\section{A} \[ \dot x = x^2 - 2y^2 + y^2 \] \section{B} Then \[ \dot x = x^2 - 2y^2 + x y \]",
+        r"\[ a = b \quad \text{and} \quad b = -a \implies a = b = 0 \]",
+        r"\[ r = 2 \times 3.5 = 7.0 \Omega \text{m} \]",
         r"For $b << 1$, \[ Z = \frac{1}{e^{b/2} - e^{-b/2}} = \frac{1}{1 + b/2 - 1 + b/2} \]",
         r"\[ Z = \sum_n^\infty e^{-n b} = \frac{1}{1 - e^{-b}} \]",
         r"\[ dV = \frac{4 \pi k^2}{8} dk \] In two dimensions, \[ dV = \frac{2 \pi k}{4} dk \]",
@@ -291,6 +304,20 @@ def test_a_wrong_side_between_two_others_is_one_alarm(verdicts):
 def test_a_word_after_a_result_may_be_its_unit(verdicts):
     right, wrong = (verdicts(rf"\[ y = 40 \times 0.5 = {n}\,\text{{EUR}} \]")[-1] for n in (20, 30))
     assert (right, wrong) == ("t", "u")
+
+
+def test_a_wrong_entry_among_rounded_ones_is_an_alarm(check):
+    *_, finding = check(
+        written_out(r"\[ y = \frac{1}{13} \BM 18.18 \\ 13.66 \EM = \BM 1.398 \\ 1.501 \EM \]")
+    )
+    assert finding.verdict == "refuted"
+
+
+def test_definitions_that_hold_each_other_do_not_grow_without_bound():
+    letters = [symbol(name) for name in "abcdefghijkl"]
+    uses = {it: Equation(it, add(*(other for other in letters if other != it)), None) for it in letters}
+    (left, _), _ = substituted((letters[0], letters[1]), uses)
+    assert MAX_SIZE < left.size < 100 * MAX_SIZE
 
 
 def test_a_kern_by_a_named_length_is_no_minus(verdicts):

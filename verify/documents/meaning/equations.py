@@ -86,6 +86,7 @@ def parameters_of(name: Node, value: Node) -> tuple[Node, ...]:
         general = all(item.text in _INDEX_LETTERS and value.mentions(item.text) for item in given)
     else:
         general = all(arg.kind == "sym" and value.mentions(arg.text) for arg in given)
+        general &= not (value.kind == "deriv" and value.args[0] in given)  # an operator on the function x
     return given if general and len(set(given)) == len(given) else ()
 
 

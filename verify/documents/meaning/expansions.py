@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from heapq import heappop, heappush
+from itertools import count
 from typing import NamedTuple
 
 from workings.derivations.formulas.latex.notation import ORDERS
@@ -42,9 +43,10 @@ def substituted(sides: Pair, uses: Uses) -> tuple[Pair, Uses]:
     """The sides with names given their values, and so on in those values; and the definitions that took."""
     taken: Uses = {}
     names = frozenset().union(*(name.free for name in uses))
+    visits = count()  # definitions that hold each other would grow without bound; a tree so large is dropped
 
     def replaced(node: Node, values: Uses, bound: frozenset[str]) -> Node:
-        if names.isdisjoint(node.free):
+        if names.isdisjoint(node.free) or next(visits) > 2 * MAX_SIZE:
             return node
         fact = values.get(node)
         if fact and not (node.kind == "sym" and node.text in bound):

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 from sympy import Basic, Expr, S
 
 from workings.derivations.errors import InputError, Unreadable, Unsolved
 from workings.derivations.formulas import sorts, terms
+from workings.derivations.formulas.balls import ball
 from workings.derivations.formulas.context import Condition, Context, Tendency
+from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.declarations import Declaration, Declared, context_of
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.ellipses import without_dots
@@ -33,12 +36,14 @@ from workings.verify.documents.meaning.congruence import Pair
 from workings.verify.documents.meaning.equations import is_name
 from workings.verify.documents.meaning.guessed_shapes import is_marked
 from workings.verify.documents.meaning.interpretation import WHOLE_LETTERS
+from workings.verify.documents.meaning.printed_digits import decimals
 from workings.verify.evidence import Counterexample, Evidence, Gap, Proof, Survey
 from workings.verify.goal import Goal
 from workings.verify.sorted_claims import SortedStatement
 from workings.verify.witness.trying import compared, relation_in
 
 GROWING = "the letter of its remainder as tending to ∞"
+CARRIED_SHARE = 0.02  # of the largest entry, which rounded inputs may move any entry by
 LARGEST = 150  # nodes of both sides, as matrices are written out in exact numbers
 LARGEST_EDITED = 100_000  # nodes once they are, beyond which no edit is tried
 # An edit or a guess may leave nonsense, which SymPy refuses in its own ways.
@@ -151,7 +156,20 @@ class SortedAttempt(Attempt):
             status = Status.VACUOUS
         if status is Status.HOLDS and GROWING in self.reading.taken and self._remainder_swallows_all():
             status = Status.NO_VALUE
+        if status is Status.FAILS and self._is_rounded():
+            status = Status.NEARLY_HOLDS
         return untried(status, self.site.seed)
+
+    def _is_rounded(self) -> bool:
+        """Whether decimals stand in it, and no entry is further off than their rounding could put it."""
+        printed = set[str]().union(*map(decimals, self.trees))
+        case = self.question.failure
+        found = printed and case and self.site.relation in "=≈" and compared(self.goal.statement, case)
+        if not found:
+            return False
+        left, right = (np.array([complex(ball(value).mid()) for value in side]) for side in found[1:3])
+        unit = max((float(Decimal(text).unit) for text in decimals(self.trees[1])), default=0)
+        return bool(np.all(abs(left - right) <= unit + CARRIED_SHARE * np.max(abs(left))))
 
     def _remainder_swallows_all(self) -> bool:
         """Whether the written terms play no part, as in ln(1 + h) = h + O(h³) for large h."""

@@ -52,7 +52,9 @@ def _is_in_force(fact: Equation, f: Failure) -> bool:
         same = fact.statement.passage.topic == f.statement.passage.topic
         return same or reach is Reach.CITED or f.knowledge.is_constant(name)
     # A long formula that one edit brings to agree with a definition was drawn from it.
+    # A name that opens a chain in another section is more likely given a new value.
     drawn = not f.numbers and f.size >= SMALLEST_FIRST and fact.value.kind != "sym"
+    drawn &= not (f.first and name == f.left and not f.differentiates)
     return reach <= Reach.TOPIC or (reach is Reach.CHAPTER and drawn)
 
 
@@ -67,6 +69,8 @@ def new_definition(f: Failure) -> bool:
     """It gives a name a value, which need not be the one that it had."""
     if not f.like_sides or f.attempt.all_declared:
         return False
+    if f.left.kind == f.right.kind == "sym":
+        return True
     if f.uses and (is_name(f.left) or is_name(f.right)):
         solves = f.is_long and (f.differentiates or (f.follows and any(it.solved for it in f.borrowed)))
         short = max(f.left.size, f.right.size) < SMALLEST_LATER and not solves

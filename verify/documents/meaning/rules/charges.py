@@ -115,6 +115,8 @@ def row_does_not_follow(f: Failure) -> Mend | None:
         return None
     if given.sides[0] is f.left and is_name(f.left):  # a new value
         return None
+    if any(other.relations == ["="] for other in given.statement.conditions):
+        return None  # it may follow from both equations of that row
     before = set[str]().union(*map(f.meaning.atoms, given.sides))
     same = set[str]().union(*f.attempt.atoms) - {PLUS_OR_MINUS.text} == before
     return f.mender.first(f.substitutes_nothing) if same else None
@@ -285,7 +287,8 @@ def misplaced_variable(f: Failure) -> Mend | None:
     def exchanges(mend: Mend) -> bool:
         old, new = mend.edit.old, mend.edit.new
         letters = mend.edit.slip is Slip.LETTER and getattr(old, "name", "") in f.odd and not new.is_number
-        return letters and (old in bound or new in bound) and not mend.undoes_the_step
+        accented = any(map(combining, getattr(old, "name", "")))  # as a conjugate is
+        return letters and (old in bound or new in bound) and not (mend.undoes_the_step or accented)
 
     return f.mender.first(exchanges) if bound and f.unlike_sides else None
 

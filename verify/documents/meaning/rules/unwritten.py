@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-from sympy import Piecewise, Symbol
+from sympy import Basic, Piecewise, Symbol, pi
 
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.latex.calculus import is_mark
@@ -16,6 +16,7 @@ from workings.derivations.formulas.latex.parser import PLUS_OR_MINUS
 from workings.derivations.formulas.latex.tree import (
     Node,
     add,
+    nodes_of,
     symbol,
 )
 from workings.verify.documents.meaning.failures import COMPUTING, Failure
@@ -128,11 +129,14 @@ def may_vanish(f: Failure) -> bool:
             return True
         if slip is Slip.EXTRA_TERM and not mend.edit.old.is_number:
             return data or f.meaning.matrices or not f.self_contained
-        return data and slip is Slip.TERMWISE
+        linear = f.said_nearby(r"(bi|multi|sesqui)?linear\w*|additiv\w+|homomorphisms?")
+        return slip is Slip.TERMWISE and (data or (linear and mend.edit.old.is_Function))
 
     struck = any("cancel" in token.text for token in f.statement.passage.tokens if token.text[0] == "\\")
     if struck and f.odd:
         return True
+    if f.meaning.matrices and not f.mend and f.left.kind == "add" and f.right in f.left.args:
+        return not f.attempt.all_declared
     if f.unlike_sides and f.mender.first(lambda mend: mend.edit.slip is Slip.EXTRA_TERM and vanishes(mend)):
         return True
     return f.mended_by(vanishes) or (f.meaning.matrices and f.mended_by(f.mender.cancels))
@@ -179,6 +183,33 @@ def same_law(f: Failure) -> bool:
 
     events = bool(f.meaning.families) and "apply" in f.meaning.kinds  # P(A₁) + … + P(Aₙ) = n P(A₁)
     return bool(random or bars or events) and f.mended_by(akin)
+
+
+@rule(Role.EXCUSE, r"\[ y = \cos(2 \pi t - k t) = \cos(k t) \]")
+def whole_turns(f: Failure) -> bool:
+    """A letter beside π in a wave may be a whole number, or an even one."""
+    waves = f.meaning.of_kind(*TRIGONOMETRIC)
+    turns = (node for wave in waves for node in nodes_of(wave) if node.kind == "mul" and "pi" in node.kinds)
+    if not any(node.free for node in turns):
+        return False
+    return (
+        f.mend is not None and f.mend.edit.slip in _DROPPED and any(part.has(pi) for part in _edited(f.mend))
+    )
+
+
+def _edited(mend: Mend) -> list[Basic]:
+    return [part for part in (mend.edit.old, mend.edit.around) if part is not None]
+
+
+@rule(Role.EXCUSE, r"\[ y = \lambda P^{k-2} (P \vec q) = \lambda^2 P^{k-2} \vec q \]")
+def eigenvalue(f: Failure) -> bool:
+    """A λ may be an eigenvalue of the capital that it stands for."""
+    if not f.mend or f.mend.edit.slip is not Slip.LETTER:
+        return False
+    letters = sorted(
+        getattr(part, "name", "").partition("_")[0] for part in (f.mend.edit.old, f.mend.edit.new)
+    )
+    return letters[1] == "λ" and is_capital(symbol(letters[0]))
 
 
 @rule(Role.EXCUSE, r"For an indicator, \[ V = E[B^2] - E[B]^2 = E[B] \cdot (1 - E[B]) \]")
