@@ -224,6 +224,7 @@ def test_a_result_holds_and_its_slip_is_one_alarm(verdicts, text):
         r"\section{A} \[ \dot x = x^2 - 2y^2 + y^2 \] \section{B} Then \[ \dot x = x^2 - 2y^2 + x y \]",
         r"\[ a = b \quad \text{and} \quad b = -a \implies a = b = 0 \]",
         r"\[ r = 2 \times 3.5 = 7.0 \Omega \text{m} \]",
+        r"\[ L = \frac{3 \times 10^8}{1420 \times 10^6} = 21.1 cm \] \[ d = \frac{L}{2} = \frac{21.1}{2} \]",
         r"For $b << 1$, \[ Z = \frac{1}{e^{b/2} - e^{-b/2}} = \frac{1}{1 + b/2 - 1 + b/2} \]",
         r"\[ Z = \sum_n^\infty e^{-n b} = \frac{1}{1 - e^{-b}} \]",
         r"\[ dV = \frac{4 \pi k^2}{8} dk \] In two dimensions, \[ dV = \frac{2 \pi k}{4} dk \]",

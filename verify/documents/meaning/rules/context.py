@@ -1,5 +1,7 @@
 """Excuses: the step may stand apart from what it was compared with."""
 
+import numpy as np
+
 from workings.derivations.formulas.latex.calculus import UNSTATED
 from workings.derivations.formulas.latex.tree import Node, base_of, nodes_of
 from workings.derivations.formulas.latex.units import UNITS
@@ -46,10 +48,19 @@ def unclear_extent(f: Failure) -> bool:
     if any(part is not None and UNSTATED.text in names_in(part) for part in edited):
         return True
     unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
-    if unit_follows and f.mend and f.mend.edit.slip is Slip.POWER_OF_TEN:
+    unit_follows |= any(_has_a_unit(it.statement.sides[-1].tree) for it in f.borrowed if not it.value.free)
+    decades = np.log10(abs(f.attempt.result.left / f.attempt.result.right))
+    if unit_follows and np.all((abs(decades) > 0.5) & (abs(decades - np.round(decades)) < 0.02)):
         return True
     doubtful = f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
     return doubtful and (f.numbers or not f.mend or f.mend.edit.slip not in (*ARITHMETICAL, Slip.ORDER))
+
+
+def _has_a_unit(result: Node | None) -> bool:
+    """Whether a number is followed by a unit, or by letters that may be one."""
+    if result is None or result.kind != "mul":
+        return False
+    return result.args[0].kind == "num" and (bool(result.free) or "unit" in result.kinds)
 
 
 @rule(Role.EXCUSE, r"\[ c = a h^2 + b h + k \] The second scheme has \[ c = a h^2 + 2 b h + k \]")
