@@ -7,20 +7,17 @@ from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import ctx
 from sympy import Expr, S
 
 from workings.derivations.errors import Unreadable
 from workings.derivations.formulas import sorts, terms
-from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.context import Condition, Context, Definition, Tendency
 from workings.derivations.formulas.declarations import Declaration
 from workings.derivations.formulas.latex.conversion import TYPED, converted, relation_of
 from workings.derivations.formulas.latex.cursor import Reading
 from workings.derivations.formulas.latex.notation import INEQUALITIES
-from workings.derivations.formulas.latex.tree import ZERO, Node, mul, nodes_of, symbol
+from workings.derivations.formulas.latex.tree import ZERO, Node, mul, symbol
 from workings.derivations.formulas.relations import RELATIONS
-from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.numeric.evaluation.floats.rules import Array
 from workings.numeric.evaluation.floats.screen import Budget, Screen, TooCostly
 from workings.verify.documents.assertions import Assertion
@@ -35,12 +32,13 @@ from workings.verify.documents.meaning.comparison import (
     untried,
 )
 from workings.verify.documents.meaning.congruence import Pair
+from workings.verify.documents.meaning.doubts import doubted
 from workings.verify.documents.meaning.expansions import Expansion
 from workings.verify.documents.meaning.glossary import Scope
 from workings.verify.documents.meaning.guessed_shapes import is_capital, needs_oblongs, shapes_of
 from workings.verify.documents.meaning.interpretation import CONSTANTS, Interpretation, family
 from workings.verify.documents.meaning.kernels import UpTo, has_a_constant, up_to
-from workings.verify.documents.meaning.knowledge import Knowledge, Reach
+from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.lowering import Lowering
 from workings.verify.documents.meaning.printed_digits import slack
 from workings.verify.documents.meaning.stated_ranges import inequalities
@@ -53,7 +51,6 @@ from workings.verify.witness.specimens import Specimen
 Compared = tuple[Expr, Expr]
 
 ORDERS = {"<": "<", ">": ">", "≤": "<=", "≥": ">="}
-FAR_NUMBER = 5  # in a step, which may put a turn beyond the usual points
 DIMENSION = 3  # of the matrices whose sizes are guessed. Edits are tried at 2, which is quicker
 _CALCULUS = frozenset({"int", "antideriv", "deriv", "lim", "bracket", "infinity"})
 _SIGNED = frozenset({"abs", "sign", "lim"})
@@ -251,98 +248,7 @@ class Attempt:
         in_doubt = found.holds and self.meaning.matrices and self.trees[0] != self.trees[1]
         if in_doubt and (needs_oblongs(self.trees) or not self._among_matrices(self.goal.statement.args)):
             return found._replace(status=Status.HOLDS_FOR_SCALARS)
-        if found.holds and self._has_no_value():
-            return found._replace(status=Status.NO_VALUE)
-        if found.holds and self._turns_far_away():
-            return found._replace(status=Status.HOLDS_IN_PART)
-        if found.holds and (self._is_vacuous(found) or self._holds_a_variable_still()):
-            return found._replace(status=Status.VACUOUS)
-        return found
-
-    def _holds_a_variable_still(self) -> bool:
-        """Whether a total derivative or a ∝ takes a letter for a constant, which is defined to vary."""
-        at, knowledge = self.site.statement, self.site.knowledge
-        bodies = [(tree, x) for x in self.up_to.variables for tree in self._whole_sides] if self.up_to else []
-        if (
-            "deriv" in self.meaning.kinds
-            and not at.sides[-1].varied
-            and all(it.text != "∂" for it in at.own_pieces)
-        ):
-            bodies += [
-                (node.args[0], node.args[1])
-                for node in self.meaning.of_kind("deriv")
-                if node.args[0].kind != "sym"
-            ]
-        for body, x in bodies:
-            letters = (it for it in nodes_of(body) if it.kind == "sym" and it not in (x, *self.meaning.heads))
-            facts = (fact for it in letters for fact in knowledge.latest(it, at)[:1] if it not in self.uses)
-            near = (fact for fact in facts if knowledge.reach(fact.statement, at) <= Reach.TOPIC)
-            if any(
-                x.text in fact.value.free and not fact.solved and fact.name.text not in self.meaning.depends
-                for fact in near
-            ):
-                return True
-        return False
-
-    @property
-    def _whole_sides(self) -> list[Node]:
-        return [side.tree for side in self.site.statement.sides[1:] if side.tree]
-
-    def _has_no_value(self) -> bool:
-        """Whether balls deny a value to an integral or a limit among numbers, which floats may just miss."""
-        cancels = "int" in self.meaning.kinds and ZERO in self.written
-        if self.meaning.free or not (cancels or "lim" in self.meaning.kinds):
-            return False
-        with ctx.workprec(BITS):
-            try:
-                for core in self.cores:
-                    Evaluator({}).value(core)
-            except Undefined:
-                return True
-            except Unknown:  # as the two halves of a pole cancel, and a wave repeats at the points of a limit
-                waves = "lim" in self.meaning.kinds and not self.meaning.kinds.isdisjoint(("sin", "cos"))
-                return (waves and "infinity" in self.meaning.kinds) or (
-                    cancels and "div" in self.meaning.kinds
-                )
-        return False
-
-    def _turns_far_away(self) -> bool:
-        """Whether a step with a kink or an order fails beyond the numbers that it holds, as |x - 10| does."""
-        numbers = (float(node.text) for node in self.meaning.of_kind("num"))
-        if (
-            not (self.branches and self.meaning.free and max(numbers, default=0) >= FAR_NUMBER)
-            or self.premise
-        ):
-            return False
-        far = self.compare(Spread.FAR, prose=True)
-        return bool(np.count_nonzero(far.differ) >= FEWEST_POINTS)
-
-    def _is_vacuous(self, found: Comparison) -> bool:
-        """Whether no small edit would have been seen, as when a definition makes every term 0."""
-        if self.site.relation in INEQUALITIES:
-            here = self.site.statement.passage.topic
-            borrowed = not any(self.atoms) and any(
-                it.statement.passage.topic != here for it in self.uses.values()
-            )
-            left, right = ({node for node in nodes_of(tree) if node.kind == "apply"} for tree in self.trees)
-            # One sample function says nothing of how its values are ordered.
-            return (
-                borrowed
-                or left != right
-                or (bool(self.reading.taken) and np.allclose(found.left, found.right))
-            )
-        if np.any(abs(found.left) > 0) or np.any(abs(found.right) > 0):
-            return False
-        slopes = self.meaning.of_kind("deriv")
-        constant = any(
-            not node.args[0].mentions(node.args[1].text) and node.args[0].kind != "deriv" for node in slopes
-        )
-        unknown = constant and ZERO in self.written and any(node in self.written for node in slopes)
-        opens = len(self.site.statement.sides) == 2 and not self.site.statement.continued
-        zeros = [used.value == ZERO for used in self.uses.values()]
-        if self.reading.taken and ZERO not in self.written:
-            return True
-        return unknown or (any(zeros) and ((opens and all(zeros)) or ZERO not in self.written))
+        return found._replace(status=doubted(self, found)) if found.holds else found
 
     @property
     def divergent_side(self) -> int | None:
