@@ -153,3 +153,9 @@ def test_jupyter_gets_mathematics_and_plain_text():
     assert shown.startswith("**refuted**")
     assert r"^{\top}" in shown.replace(" ", "").split("$$")[1]
     assert "[[" not in shown
+
+
+@pytest.mark.parametrize("condition", [r"$0 < x \ll 1$", r"$0 < x \in \mathbb{R}$"])
+def test_a_condition_with_a_sign_that_is_not_read_is_refused(condition):
+    with pytest.raises(InputError, match="a chain of conditions"):
+        prove("$x^2 < x$", condition)

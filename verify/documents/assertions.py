@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from workings.derivations.errors import Unreadable
+from workings.derivations.formulas.latex.calculus import ITALIC_D
 from workings.derivations.formulas.latex.chains import Chain, Junction, chains_of
 from workings.derivations.formulas.latex.cleaning import Glyph, clean
 from workings.derivations.formulas.latex.cursor import Habits, Reading
@@ -116,6 +117,11 @@ class Assertion:
         """The signs between its sides."""
         return [piece.text for piece in self.chain.relations]
 
+    @property
+    def varied(self) -> tuple[Node, ...]:
+        """The letters whose differentials it has."""
+        return self.sides[-1].varied
+
     def says(self, phrases: str) -> bool:
         """Whether its sentence has one of some phrases, as whole words. `$` is the formula itself."""
         sentence = " ".join((*self.passage.sentence, *self.chain.remark, "$", *self.passage.trail))
@@ -136,11 +142,12 @@ class Assertion:
 def assertions_of(passages: list[Passage], problems: list[SourceFault]) -> Iterator[Assertion]:
     """Every chain of a document, displayed or not."""
     habits, topic, display = Habits(), 0, 0
+    d_is_named = False  # in this topic, as a quantity of its own
     last: Assertion | None = None
     for place, (passage, pieces) in enumerate(zip(passages, _cleaned(passages, problems), strict=True)):
         display += passage.kind is Placement.DISPLAY
         if passage.topic != topic:
-            habits, topic = Habits(), passage.topic
+            habits, topic, d_is_named = Habits(), passage.topic, False
         if pieces is None:
             continue
         chains = chains_of(pieces, "multline" in passage.opener.text)
@@ -155,7 +162,8 @@ def assertions_of(passages: list[Passage], problems: list[SourceFault]) -> Itera
             for side in chain.sides:
                 sides.append(ChainSide(side, habits, lenient=has_step))
                 habits = _learnt(sides[-1])
-            if varied := varied_in(side.tree for side in sides if side.tree):
+            d_is_named |= any(side.tree is ITALIC_D for side in sides)
+            if varied := varied_in((side.tree for side in sides if side.tree), d_is_named):
                 sides = [ChainSide(side.pieces, side.habits, has_step, varied) for side in sides]
             statement = made[id(chain)] = Assertion(
                 chain, passage, sides, place, display, stop, formula=pieces

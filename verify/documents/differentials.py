@@ -10,28 +10,33 @@ from workings.derivations.formulas.latex.tree import Node, add, base_of, mul, sy
 _MARKS = (ITALIC_D, UPRIGHT_D)
 
 
-def varied_in(trees: Iterable[Node]) -> tuple[Node, ...]:
+def varied_in(trees: Iterable[Node], d_is_named: bool) -> tuple[Node, ...]:
     """The letters whose differentials a chain has. It has none if its d may be a number."""
     nodes = [node for tree in trees if any(d.text in tree.free for d in _MARKS) for node in tree.walk()]
     pairs = (pair for node in nodes if node.kind == "mul" for pair in pairwise(node.args))
     marked = [it for mark, it in pairs if mark in _MARKS and it.free and it not in _MARKS]
     if len(marked) < sum(node in _MARKS for node in nodes):
         return ()
-    if any(it.kind == "pow" and it.args[0].kind == "sym" for it in marked):
+    if any(it.kind == "pow" for it in marked):
         return ()  # dx² is (dx)² to some, and d(x²) to others
-    if UPRIGHT_D not in nodes and len(set(marked)) < 2:
+    shifted = any(not term.free for it in marked if it.kind == "add" for term in it.args)  # d(n - 1)
+    if UPRIGHT_D not in nodes and (d_is_named or shifted or len(set(marked)) < 2):
         return ()
     letters = tuple(dict.fromkeys(it for it in marked if it.kind == "sym"))
     return letters if all(differential_of(it, letters) for it in marked) else ()
 
 
+def change_in(letter: Node) -> Node:
+    """The symbol dx for x."""
+    bold = BOLD * base_of(letter).startswith(BOLD)
+    return symbol(f"{bold}d{base_of(letter).removeprefix(BOLD)}", letter.args[1:])
+
+
 def differential_of(body: Node, varied: tuple[Node, ...]) -> Node | None:
     """The differential of a letter or a formula, in which only some letters vary. None if none does."""
     if body.kind == "sym" and body in varied:
-        bold = BOLD * base_of(body).startswith(BOLD)
-        return symbol(f"{bold}d{base_of(body).removeprefix(BOLD)}", body.args[1:])
-    changes = ((Node("deriv", (body, x)), differential_of(x, varied)) for x in varied if x.text in body.free)
-    terms = [mul(slope, change) for slope, change in changes if change]
+        return change_in(body)
+    terms = [mul(Node("deriv", (body, x)), change_in(x)) for x in varied if x.text in body.free]
     return add(*terms) if terms else None
 
 

@@ -6,6 +6,7 @@ from workings.derivations.printing import name_text, with_fonts
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.attempts import DIMENSION, Attempt
 from workings.verify.documents.meaning.comparison import Status
+from workings.verify.documents.meaning.doubts import held_fixed
 from workings.verify.documents.meaning.equations import Equation
 from workings.verify.documents.meaning.mends import Mend
 from workings.verify.slips.edits import Slip
@@ -99,6 +100,7 @@ def reservations(attempt: Attempt) -> list[str]:
         "only for positive values": attempt.result.status is Status.HOLDS_IF_POSITIVE,
         "in the range that the text states": attempt.in_stated_range,
         f"with sample functions for {', '.join(functions)}": attempt.specimen.functions,
+        f"with {' and '.join(map(name_text, held_fixed(attempt)))} held fixed": held_fixed(attempt),
         "over small random laws": meaning.random,
         f"with vectors and matrices of size {DIMENSION}": meaning.matrices,
         f"with {symmetric} symmetric": symmetric,

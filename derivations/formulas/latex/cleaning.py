@@ -202,7 +202,7 @@ class _Cleaner:
             self.command(text)
         elif text == "=" and before[-1:] in ([":"], ["<"], [">"]):
             self.emit({":": "≔", "<": "≤", ">": "≥"}[self.out.pop().text])
-        elif text in ("<", ">") and before[-1:] == [text]:  # typed for ≪ or ≫
+        elif text in ("<", ">") and before[-1:] == [text] and self.is_much_less_or_more():
             self.out[-1] = self.out[-1]._replace(text="≺")
         elif text == "." and before == [".", "."]:
             del self.out[-2:]
@@ -215,6 +215,12 @@ class _Cleaner:
             self.character(text)
         elif text != "$":
             self.emit(text)
+
+    def is_much_less_or_more(self) -> bool:
+        """Whether a doubled < or > is typed for ≪ or ≫, and is no pair of angle brackets."""
+        earlier = [piece.text for piece in self.out[:-1]]
+        after_an_operand = bool(earlier) and earlier[-1] not in (*notation.RELATIONS, *notation.SIGNS, "(")
+        return after_an_operand and (self.out[-1].text == "<" or "<" not in earlier)
 
     def character(self, text: str) -> None:
         """A character that Unicode derives from a plain one, such as ², ₁, ℝ or a bold x."""

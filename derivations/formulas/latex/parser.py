@@ -33,7 +33,7 @@ from workings.derivations.formulas.latex.tree import (
     power,
     symbol,
 )
-from workings.derivations.formulas.latex.units import UNITS
+from workings.derivations.formulas.latex.units import SCALING, UNITS
 
 MAX_NESTING = 40
 _FENCES = {"\\lvert": "abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
@@ -182,7 +182,12 @@ class Parser(Cursor):
         factor = self.factor()
         is_word = text[0] == "@" and factor.kind == "sym" and len(factor.text) > 1 and not factor.args
         ends = self.lenient and last.kind == "num" and self.at == len(self.texts)
-        if is_word and ends and self.reading.takes(f"{factor.text} as a unit"):
+        if (
+            is_word
+            and ends
+            and not SCALING.fullmatch(factor.text.lower())
+            and self.reading.takes(f"{factor.text} as a unit")
+        ):
             return ONE
         if last.kind == "num" and factor.kind == "div" and all(part.kind == "num" for part in factor.args):
             whole = f"{last.text} {factor.args[0].text}/{factor.args[1].text}"

@@ -153,6 +153,8 @@ class Sentence:
                 yield Declared(name, sorts.Function(self._numbers(sides[1]), self._coordinates(sides[0])))
             elif signs == ["→"]:
                 yield self._tendency(name, sides[0])
+            elif not set(signs).isdisjoint("∈→≺:"):
+                raise Unreadable("a chain of conditions may have only signs such as =, ≠, < and ≤")
             else:
                 chain = pairwise([name, *map(self._formula, sides)])
                 yield from (

@@ -10,6 +10,8 @@ DECIBEL = "dB"
 UNITS = {prefix + unit: scale * size for prefix, scale in _PREFIXES.items() for unit, size in _SIZES.items()}
 UNITS |= {"sec": 1, "min": 60, "h": 3600, "°": math.pi / 180, "%": 0.01, DECIBEL: 1}
 
+SCALING = re.compile(r"(hundred|thousand|\w+illion|dozen|percent|permille|pp[mb]|deg(ree)?)s?")
+
 _PREFIX_NAMES = {"giga": "G", "mega": "M", "kilo": "k", "centi": "c", "milli": "m", "micro": "μ"}
 _PREFIX_NAMES |= {"nano": "n", "pico": "p"}
 _NAMES = dict(

@@ -18,6 +18,7 @@ class Status(Enum):
     HOLDS = auto()
     HOLDS_IF_POSITIVE = auto()
     HOLDS_IN_PART = auto()
+    HOLDS_IF_FIXED = auto()  # something that may vary, and so add a term
     HOLDS_FOR_SCALARS = auto()  # but was not seen to for vectors and matrices
     NEARLY_HOLDS = auto()  # but for the last printed digit
     VACUOUS = auto()  # it holds, but so would a slip in it

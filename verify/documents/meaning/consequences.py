@@ -28,11 +28,12 @@ from workings.verify.documents.meaning.equations import (
     pattern_of,
 )
 from workings.verify.documents.meaning.expansions import Expansion, Uses, substituted
-from workings.verify.documents.meaning.guessed_shapes import is_marked
+from workings.verify.documents.meaning.guessed_shapes import is_marked, letter_of
 from workings.verify.documents.meaning.knowledge import Knowledge
 from workings.verify.documents.meaning.slopes import differentiated, undotted
 
 EARLIER = 3  # displayed equations that a result may solve, besides those that it cites
+LEADING = 2  # formulas before an equation that may give its initial values
 MASS = "a total mass of 1"
 _DENSITY = re.compile(
     r"\b(probability (density|mass|distribution)|(density|mass) function|p[dm]f)\b[^.]*( \.)?$"
@@ -54,7 +55,7 @@ class Consequence(NamedTuple):
 
 def solved_equations(name: Node, value: Node, at: Assertion, knowledge: Knowledge) -> Iterator[Consequence]:
     """The earlier equations that hold the name, and no other letter that the result lacks."""
-    letter = _letter_of(name)
+    letter = letter_of(name)
     if letter.kind != "sym" or value == ZERO or value.mentions(letter.text):
         return
     result = Equation(name, value, at)
@@ -69,29 +70,31 @@ def solved_equations(name: Node, value: Node, at: Assertion, knowledge: Knowledg
 
 
 def _starts(result: Equation, solved: Consequence, knowledge: Knowledge) -> Iterator[Node]:
-    """The initial values that are stated since the equation, for a result with no constants of its own."""
+    """The initial values that are stated with the equation, for a result with no constants of its own."""
     letters = solved.written[0].free.union(solved.written[1].free, *(it.free for it in result.name.args[1:]))
-    since = solved.source.place if solved.source else 0
+    since = solved.source.place - LEADING if solved.source else 0
     stated = (it for it in knowledge.around(result.statement) if it.place >= since)
     for fact in (fact for other in stated for fact in equations_of(other)):
         at_a_number = fact.name.args[1:] and not any(it.free for it in fact.name.args[1:])
-        if at_a_number and is_instance(fact.name, result) and result.value.free <= letters | fact.value.free:
+        if not at_a_number or not result.value.free <= letters | fact.value.free:
+            continue
+        by = _differentiated_by(letter_of(fact.name), result.name) if fact.name.kind == "apply" else None
+        if is_instance(fact.name, result):
             yield Node("rel", (instance(result, fact.name).value, fact.value), "=")
+        elif by and len(fact.name.args) == 2:
+            slope = Node("at", (differentiated(result.value, by), by[0], fact.name.args[1]))
+            yield Node("rel", (slope, fact.value), "=")
 
 
 def is_renamed(name: Node, equation: Assertion) -> bool:
     """Whether a result has a mark that its equation lacks, and that may make it another quantity."""
-    letter = _letter_of(name)
+    letter = letter_of(name)
     if any(side.tree and letter.text in side.tree.free for side in equation.sides):
         return False
     terms = (node for side in equation.sides if side.tree for node in nodes_of(side.tree))
     if any(pattern_of(node) == pattern_of(letter) for node in terms if letter.args):
         return False
     return len(letter.args) == 2 or (name.kind == "apply" and "^" in letter.text)
-
-
-def _letter_of(name: Node) -> Node:
-    return name.args[0] if name.kind == "apply" else name
 
 
 def _arguments_of(name: Node) -> tuple[Node, ...]:
@@ -101,7 +104,7 @@ def _arguments_of(name: Node) -> tuple[Node, ...]:
 def _as_named(result: Equation, equation: Pair) -> Equation:
     """The result under the name that the equation has for it: x(t) for x_p(t), λ for λ₁, y(x) for y."""
     name, names = result.name, equation[0].free | equation[1].free
-    letter, arguments = _letter_of(name), _arguments_of(name)
+    letter, arguments = letter_of(name), _arguments_of(name)
     plain = _MARKS.sub("", base_of(letter))
     term = not arguments and is_instance(name, result)  # of a sequence
     if letter.text not in names and plain in names - result.value.free and not term:
@@ -117,7 +120,7 @@ def _as_named(result: Equation, equation: Pair) -> Equation:
 def _put_into(result: Equation, equation: Pair, source: Assertion) -> Iterator[Consequence]:
     (name, value, *_), (left, right) = result, equation
     uses = _uses(result, equation)
-    alone = {name, _letter_of(name)} & {left, right}
+    alone = {name, letter_of(name)} & {left, right}
     if not uses or (alone and len(uses) == 1):  # an earlier value, and no equation for it
         return
     vanishes = right == ZERO
@@ -150,8 +153,8 @@ def _uses(result: Equation, equation: Pair) -> Uses:
 
 def _differentiated_by(node: Node, name: Node) -> tuple[Node, ...] | None:
     """The variables that make a symbol or a call a derivative of a function. None if it is none."""
-    letter, arguments = _letter_of(name), _arguments_of(name)
-    head = _letter_of(node)
+    letter, arguments = letter_of(name), _arguments_of(name)
+    head = letter_of(node)
     if head.kind != "sym" or (node.kind == "apply" and node.args[1:] != arguments):
         return None
     if head.args and head.args[0] == letter and set(head.args[1:]) <= set(arguments):
@@ -180,7 +183,7 @@ def _stationary(result: Equation, source: Assertion) -> Iterator[Consequence]:
     written = Node("at", (left, x, name)), Node("at", (right, x, name))
     highest, lowest = (at.says(rf"{end}i(mum|mi[sz]\w+)") for end in ("max", "min"))
     bend = Node("at", (differentiated(add(*terms), (x, x)), x, value))
-    provisos = (Node("rel", (bend, ZERO), "≤" if highest else "≥"),) * (highest != lowest)
+    provisos = () if highest == lowest else (Node("rel", (bend, ZERO), "≤" if highest else "≥"),)
     yield Consequence(written, Expansion(*substituted(written, {name: result})), source, provisos)
 
 

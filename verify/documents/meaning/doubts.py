@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from flint import ctx
 
 from workings.derivations.formulas.balls import Undefined, Unknown
 from workings.derivations.formulas.latex.notation import INEQUALITIES
-from workings.derivations.formulas.latex.tree import ZERO, Node, nodes_of
+from workings.derivations.formulas.latex.tree import ZERO, Node, base_of, nodes_of
 from workings.numeric.evaluation.balls.evaluator import BITS, Evaluator
 from workings.verify.documents.meaning.comparison import FEWEST_POINTS, Comparison, Status
 from workings.verify.documents.meaning.knowledge import Reach
@@ -19,6 +20,8 @@ from workings.verify.witness.draws import Spread
 if TYPE_CHECKING:
     from workings.verify.documents.meaning.attempts import Attempt
 
+_PATHS = frozenset("WBZ")
+_RANDOM = re.compile(r"\b(it ?[oôō]|brownian|wiener|stochastic|martingales?|diffusion)\b")
 FAR_NUMBER = 5  # in a step, which may put a turn beyond the usual points
 
 
@@ -28,7 +31,35 @@ def doubted(attempt: Attempt, found: Comparison) -> Status:
         return Status.NO_VALUE
     if _turns_far_away(attempt):
         return Status.HOLDS_IN_PART
-    return Status.VACUOUS if _is_vacuous(attempt, found) or _holds_a_variable_still(attempt) else found.status
+    if follows_a_random_path(attempt) or _drops_a_differential(attempt) or _holds_a_variable_still(attempt):
+        return Status.HOLDS_IF_FIXED
+    return Status.VACUOUS if _is_vacuous(attempt, found) else found.status
+
+
+def follows_a_random_path(attempt: Attempt) -> bool:
+    """Whether it takes the differential of a formula, where Itô's rule may hold for the chain rule."""
+    at = attempt.site.statement
+    if not at.varied or "deriv" not in attempt.meaning.kinds:
+        return False
+    prose = attempt.site.knowledge.prose_near(at)
+    return any(base_of(letter) in _PATHS for letter in at.varied) or bool(_RANDOM.search(prose))
+
+
+def held_fixed(attempt: Attempt) -> list[str]:
+    """The letters under a differential that have none of their own."""
+    varied = {letter.text for letter in attempt.site.statement.varied}
+    bodies = (node.args[0] for node in attempt.meaning.of_kind("deriv") if varied)
+    return sorted(frozenset[str]().union(*(body.free for body in bodies)) - varied)
+
+
+def _drops_a_differential(attempt: Attempt) -> bool:
+    """Whether a letter is held fixed though the differential is called total, or a whole term is."""
+    if not (fixed := held_fixed(attempt)):
+        return False
+    bodies = (node.args[0] for node in attempt.meaning.of_kind("deriv"))
+    terms = (term for body in bodies if body.kind == "add" for term in body.args)
+    idle = not attempt.uses and any(term.free and term.free.issubset(fixed) for term in terms)
+    return idle or attempt.site.statement.says(r"total(ly)?|product rule")
 
 
 def _holds_a_variable_still(attempt: Attempt) -> bool:
@@ -50,7 +81,7 @@ def _varying(attempt: Attempt) -> Iterator[tuple[Node, Node]]:
     for x in attempt.up_to.variables if attempt.up_to else ():
         yield from ((side.tree, x) for side in at.sides[1:] if side.tree)
     for body, x in (node.args for node in attempt.meaning.of_kind("deriv")):
-        is_partial = at.sides[-1].varied or any(piece.text == "∂" for piece in at.own_pieces)
+        is_partial = at.varied or any(piece.text == "∂" for piece in at.own_pieces)
         if body.kind != "sym" and not is_partial:
             yield body, x
 

@@ -12,7 +12,7 @@ from workings.derivations.formulas.latex.tree import ONE, ZERO, Node, base_of, n
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.meaning.congruence import Pair, varying
 from workings.verify.documents.meaning.equations import Equation, by_convention, can_be_set, is_name
-from workings.verify.documents.meaning.guessed_shapes import DIMENSION_LETTERS
+from workings.verify.documents.meaning.guessed_shapes import DIMENSION_LETTERS, letter_of
 from workings.verify.documents.meaning.knowledge import Knowledge, Reach
 from workings.verify.documents.meaning.slopes import undotted
 from workings.verify.documents.meaning.usual_values import commutators, usual_values
@@ -255,7 +255,7 @@ def _is_numerical(tree: Node) -> bool:
 def _gap_after(trees: Pair, fact: Equation) -> int:
     """About how many unknowns one side alone has, once a definition is put in."""
     name, value = fact.name, unknowns(fact.value)
-    head = name.args[0] if name.kind == "apply" else name
+    head = letter_of(name)
     gone = {head.text, f"{base_of(head)}_"} if head.kind == "sym" else set()
     left, right = (
         value

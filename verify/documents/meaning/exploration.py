@@ -72,7 +72,7 @@ class Exploration:
 
     def nearly_holds(self) -> bool:
         """Whether some attempt held for part of the range, for scalars, or but for a last digit."""
-        near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS}
+        near = {Status.HOLDS_IN_PART, Status.NEARLY_HOLDS, Status.VACUOUS, Status.HOLDS_IF_FIXED}
         alike = [it for it in self.failed if not it.odd and not any(fact.solved for fact in it.uses.values())]
         unconfirmed = [it for it in alike if it.result.status is Status.HOLDS_FOR_SCALARS]
         if self._fails_in_space:

@@ -25,14 +25,15 @@ def is_operator(node: Node) -> bool:
     return node.kind == "sym" and not is_marked(node) and (is_capital(node) or HAT in base_of(node))
 
 
-def _letter_of(node: Node) -> Node:
+def letter_of(node: Node) -> Node:
+    """A name without its arguments."""
     return node.args[0] if node.kind == "apply" else node
 
 
 def _terms(node: Node) -> Iterator[Node]:
     """The symbols that have as many columns as `node`: the last factor of each term."""
     if node.kind in ("sym", "apply"):
-        yield _letter_of(node)
+        yield letter_of(node)
     elif node.kind in ("add", "neg", "mean"):
         for arg in node.args:
             yield from _terms(arg)
@@ -72,7 +73,7 @@ def shapes_of(
 ) -> tuple[set[Node], set[Node], set[Node]]:
     """The vectors, the matrices, and those of them that are never transposed. Operators are matrices."""
     nodes = [node for tree in trees for node in nodes_of(tree)]
-    transposed = {_letter_of(node.args[0]) for node in nodes if (node.kind, node.text) == ("fn", "transpose")}
+    transposed = {letter_of(node.args[0]) for node in nodes if (node.kind, node.text) == ("fn", "transpose")}
     heads = {node.args[0] for node in nodes if node.kind == "apply"}
     turned = {base_of(node).replace(DOT, "") for node in transposed if node.kind == "sym"}
     scalars = {head for head in heads if not is_marked(head) and base_of(head).replace(DOT, "") not in turned}

@@ -178,7 +178,10 @@ class Interpretation:
                 self.families.add(family(node))
         for node in filter(self.in_family, (*self.symbols, *inner)):
             self.ranges |= {name: INDEX for item in node.args[1:] for name in item.free}
-        self.ranges |= {family(node): INDEX for node in inner if self.in_family(node)}
+        counters = {family(node) for node in inner if self.in_family(node)}
+        if any(node.args and family(node) in counters for node in self.symbols):
+            raise Unreadable("a sequence serves both as an index and as a value")
+        self.ranges |= dict.fromkeys(counters, INDEX)
         self.limits = {node.args[1]: node.args[3] for node in series if node.args[3] != UNSTATED}
         for end, allowed in ((2, INDEX), (3, COUNT)):
             parts = (part for node in series for part in node.args[end].walk() if part.kind == "sym")

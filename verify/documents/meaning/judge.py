@@ -400,6 +400,7 @@ _WHY = {
     Status.NO_VALUE: "its sides have no finite value that could be computed at the points tried",
     Status.HOLDS_IN_PART: "it holds for some values only; give their range in an assume comment",
     Status.HOLDS_FOR_SCALARS: "it holds for numbers, but could not be confirmed for vectors and matrices",
+    Status.HOLDS_IF_FIXED: "it holds only if no term is due for a letter that may vary, or for a random path",
     Status.VACUOUS: "it holds in a way that would hide any slip in it",
     Status.NEARLY_HOLDS: "the numbers are close, but differ by more than their rounding",
 }

@@ -23,6 +23,7 @@ from workings.derivations.formulas.latex.tree import (
 )
 from workings.derivations.formulas.latex.units import UNITS
 from workings.derivations.formulas.terms import INVERSE, Call, Identity, real
+from workings.verify.documents.differentials import change_in
 from workings.verify.documents.meaning.interpretation import Interpretation, family
 
 _SHARE = sorts.Scalar(0, 1)  # the values of an unknown function, which is often a probability
@@ -111,6 +112,6 @@ def _differentials(node: Node) -> Node:
         place = args.index(UPRIGHT_D)
         if args[place + 1].kind != "sym":
             raise Unreadable("the differential of an expression is not computed")
-        args[place : place + 2] = [symbol(f"d{args[place + 1].text}")]
+        args[place : place + 2] = [change_in(args[place + 1])]
     args = [_differentials(arg) for arg in args]
     return mul(*args) if node.kind == "mul" else node.with_args(args)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from workings.derivations.formulas.latex.algebra import COORDINATES
 from workings.derivations.formulas.latex.derivatives import MAX_ORDER
 from workings.derivations.formulas.latex.notation import DOT
-from workings.derivations.formulas.latex.tree import Node, base_of, function, symbol
+from workings.derivations.formulas.latex.tree import Node, base_of, function, nodes_of, swapped, symbol
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion
 from workings.verify.documents.differentials import differential_of
@@ -81,11 +81,21 @@ def _marked_letter(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
 
 def _differential(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
     """du, where u is defined by letters whose differentials the chain has too."""
-    varied = at.sides[-1].varied
+    varied = at.varied
     for letter in (it for it in varied if differential_of(it, varied) == node):
         for fact in (*knowledge.definitions(letter, at), *knowledge.latest((letter, CALLED), at)[:1]):
-            if value := differential_of(fact.value, varied):
+            if value := differential_of(_in_varied_letters(fact.value, at, knowledge), varied):
                 yield fact, value
+
+
+def _in_varied_letters(value: Node, at: Assertion, knowledge: Knowledge) -> Node:
+    """A letter that is defined by one that varies is no constant."""
+    for letter in [node for node in nodes_of(value) if node.kind == "sym" and node not in at.varied]:
+        for fact in knowledge.latest(letter, at)[:1]:
+            near = fact.statement.passage.topic == at.passage.topic
+            if near and any(x.text in fact.value.free for x in at.varied):
+                value = swapped(value, letter, fact.value)
+    return value
 
 
 def _gradient(node: Node, at: Assertion, knowledge: Knowledge) -> Values:

@@ -169,7 +169,8 @@ class SortedAttempt(Attempt):
             return False
         left, right = (np.array([complex(ball(value).mid()) for value in side]) for side in found[1:3])
         unit = max((float(Decimal(text).unit) for text in decimals(self.trees[1])), default=0)
-        return bool(np.all(abs(left - right) <= unit + CARRIED_SHARE * np.max(abs(left))))
+        scale = np.max(abs(left)) if right.any() else max(map(float, printed))  # a residual has none
+        return bool(np.all(abs(left - right) <= unit + CARRIED_SHARE * scale))
 
     def _remainder_swallows_all(self) -> bool:
         """Whether the written terms play no part, as in ln(1 + h) = h + O(h³) for large h."""

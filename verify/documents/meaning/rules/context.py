@@ -39,21 +39,27 @@ def same_slip(f: Failure) -> bool:
 
 @rule(Role.EXCUSE, r"\[ t = 3600 \cdot 5 = 5 \text{ hours} \]")
 def unclear_extent(f: Failure) -> bool:
-    """A side, or a value that it uses, may go on in words, in another row or in another pattern."""
+    """A side, a sum or a value that it uses may go on in words, in another row or in another pattern."""
     if {"dots", "prod"} <= f.meaning.kinds and not f.meaning.families:  # as n(n - 1)⋯ may rise or fall
-        return True
-    if f.odd and all(name.isalpha() and len(name) > 1 for name in f.meaning.free):  # units that are not known
         return True
     edited = (f.mend.edit.old, f.mend.edit.new) if f.mend else ()
     if any(part is not None and UNSTATED.text in names_in(part) for part in edited):
         return True
-    unit_follows = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
-    unit_follows |= any(_has_a_unit(it.statement.sides[-1].tree) for it in f.borrowed if not it.value.free)
-    decades = np.log10(abs(f.attempt.result.left / f.attempt.result.right))
-    if unit_follows and np.all((abs(decades) > 0.5) & (abs(decades - np.round(decades)) < 0.02)):
-        return True
     doubtful = f.position.doubtful or any(fact.statement.chain.doubtful for fact in f.uses.values())
     return doubtful and (f.numbers or not f.mend or f.mend.edit.slip not in (*ARITHMETICAL, Slip.ORDER))
+
+
+@rule(Role.EXCUSE, r"\[ L = \frac{3}{20} = 15 cm \] \[ d = \frac{L}{2} = \frac{15}{2} \]")
+def unread_unit(f: Failure) -> bool:
+    """It may have a unit that was not read, or borrow a value in another unit."""
+    if f.odd and all(name.isalpha() and len(name) > 1 for name in f.meaning.free):
+        return True
+    in_words = not f.statement.checked and not UNITS.keys().isdisjoint(f.statement.passage.after[:1])
+    borrowed = any(_has_a_unit(it.statement.sides[-1].tree) for it in f.borrowed if not it.value.free)
+    if not (in_words or borrowed):
+        return False
+    decades = np.log10(abs(f.attempt.result.left / f.attempt.result.right))
+    return bool(np.all((abs(decades) > 0.5) & (abs(decades - np.round(decades)) < 0.02)))
 
 
 def _has_a_unit(result: Node | None) -> bool:

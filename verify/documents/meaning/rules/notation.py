@@ -28,8 +28,9 @@ from workings.derivations.formulas.latex.tree import (
     power,
 )
 from workings.derivations.formulas.latex.units import DECIBEL
+from workings.verify.documents.meaning.doubts import follows_a_random_path
 from workings.verify.documents.meaning.failures import Failure
-from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked
+from workings.verify.documents.meaning.guessed_shapes import is_capital, is_marked, letter_of
 from workings.verify.documents.meaning.rules.table import (
     Role,
     is_unaware,
@@ -40,7 +41,8 @@ from workings.verify.documents.meaning.usual_values import commutators
 
 _ANALYTIC = frozenset({*TRIGONOMETRIC, "exp", "e", "sqrt", "int", "div"})  # beside which π is the number
 FEW_WORDS = 3
-_TIMES, _PATHS = frozenset("tTsτ"), frozenset("WBZ")
+_FORMULAS = frozenset({"(", "@cos", "@sin", "@ln", "@log"})
+_TIMES = frozenset("tTsτ")
 _GREEK_INDICES = frozenset("αβγδκλμνρσ")
 
 
@@ -48,6 +50,8 @@ _GREEK_INDICES = frozenset("αβγδκλμνρσ")
 def other_arithmetic(f: Failure) -> bool:
     """The text speaks of another arithmetic than that of the reals."""
     if any(piece.text == "*" for piece in f.statement.own_pieces) and f.said_nearby(r"convol\w+"):
+        return True
+    if "≺" in f.statement.relations and f.left.kind == "num":  # a shift of bits
         return True
     if "matrix" in f.meaning.kinds and f.said_nearby("intervals?"):
         return True
@@ -139,8 +143,12 @@ def _keeps_order(side: Node, matrices: bool) -> bool:
 def operator_as_a_letter(f: Failure) -> bool:
     """A d, a δ, a Δ or a Var that stands alone may act on what follows it."""
     pairs = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
-    if any(is_mark(a) and b.kind in ("apply", "div") for a, b in pairs):
+    operands = (b for a, b in pairs if is_mark(a))
+    if any(it.kind in ("apply", "div") or (it.kind == "pow" and is_capital(it.args[0])) for it in operands):
         return True
+    texts = [piece.text for piece in f.statement.own_pieces]
+    if "int" in f.meaning.kinds and any(a in ("d", "@d") and b in _FORMULAS for a, b in pairwise(texts)):
+        return True  # in ∫ d(cos θ), the limits may be those of cos θ
     products = (node.args[:-1] for tree in (f.left, f.right) for node in nodes_of(tree) if node.kind == "mul")
     ahead = {(part.args[0] if part.kind == "pow" else part).text for parts in products for part in parts}
     return not ahead.isdisjoint((*VARIANCES, *COVARIANCES, *"δΔ" * bool(f.borrowed)))
@@ -153,15 +161,13 @@ def stochastic_calculus(f: Failure) -> bool:
         letters = {base_of(it).rstrip("'") for end in ends for it in nodes_of(end) if it.kind == "sym"}
         if is_capital(path) and letters & _TIMES and base_of(path).rstrip("'") not in letters:
             return True
-    varied = {base_of(letter) for letter in f.statement.sides[-1].varied}
-    random = varied & _PATHS or f.said_nearby(r"it[oôō]|brownian|wiener|stochastic|martingales?|diffusion")
-    return bool(varied and random) and "deriv" in f.meaning.kinds
+    return follows_a_random_path(f.attempt)
 
 
 @rule(Role.EXCUSE, r"\[ f(x) = x^2 + 3ax \] and the cost of our own scheme is \[ f'(x) = 2x^2 + 3a \]")
 def prime_as_a_mark(f: Failure) -> bool:
     """No word says that its prime is a derivative, so it may mark another function."""
-    head = f.left.args[0] if f.left.kind == "apply" else f.left
+    head = letter_of(f.left)
     if not (f.differentiates and "'" in head.text and f.first):
         return False
     named = f.said(r"derivatives?|differentiat\w+|slopes?|gradient|rate|marginal|velocity|chain rule")

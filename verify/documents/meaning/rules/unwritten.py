@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-from sympy import Basic, Piecewise, Symbol, pi
+from sympy import Piecewise, Symbol, pi
 
 from workings.derivations.formulas import terms
 from workings.derivations.formulas.latex.calculus import is_mark
@@ -28,6 +28,7 @@ from workings.verify.documents.meaning.rules.table import (
     is_unaware,
     rule,
 )
+from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips.edits import Slip
 
 OFTEN_TRANSPOSED = 4  # statements
@@ -43,7 +44,7 @@ def approximation(f: Failure) -> bool:
     signs |= {"≺" for other in local if "≺" in other.relations}
     products = (pair for node in f.meaning.of_kind("mul") for pair in pairwise(node.args))
     announced = not signs.isdisjoint("≈≺→") or any(is_mark(a) and b.kind == "sym" for a, b in products)
-    announced |= bool(f.statement.sides[-1].varied)
+    announced |= bool(f.statement.varied)
     announced |= f.said(
         r"approximat\w+|neglect\w*|negligible|asymptotic\w*|lineari[sz]\w+|truncat\w+|(for|is|are|very) small"
         r"|(ignor|dropp?|omitt?|discard)(e|ed|ing)?( \w+){0,4} (terms?|factors?|constants?)"
@@ -51,6 +52,8 @@ def approximation(f: Failure) -> bool:
     )
     if not announced or not f.meaning.free or f.attempt.tendency:
         return False
+    if f.statement.varied and not f.mend:  # products of differentials
+        return True
     return f.guesswork or f.mended_by(lambda mend: mend.edit.slip in _DROPPED)
 
 
@@ -147,11 +150,15 @@ def may_vanish(f: Failure) -> bool:
     r"\[ p(r) = a e^{-r/h} \] The magnitude of the slope is \[ \frac{dp}{dr} = \frac{a}{h} e^{-r/h} \]",
 )
 def size_only(f: Failure) -> bool:
-    """The words speak of a magnitude or a negative, which may change the sign of the whole."""
-    result = f.attempt.result
-    opposite = f.first and bool(f.uses) and np.allclose(result.left, -result.right, equal_nan=True)
+    """A magnitude may be meant, or a differential as a measure, which would explain the sign."""
+    if not np.allclose(f.attempt.result.left, -f.attempt.result.right, equal_nan=True):
+        return False
+    if f.statement.varied and "deriv" in f.meaning.kinds:
+        return not isinstance(f.attempt, SortedAttempt)
     words = " ".join((*f.statement.passage.before[-20:], *f.statement.passage.sentence))
-    return opposite and bool(re.search(r"magnitude|absolute value|modulus|(its|the) negative", words))
+    return f.first and bool(
+        f.uses and re.search(r"magnitude|absolute value|modulus|(its|the) negative", words)
+    )
 
 
 @rule(Role.EXCUSE, r"\[ s = -\frac{b}{2} \pm \frac{d}{2} = -\frac12 (b \pm d) \]")
@@ -192,13 +199,9 @@ def whole_turns(f: Failure) -> bool:
     turns = (node for wave in waves for node in nodes_of(wave) if node.kind == "mul" and "pi" in node.kinds)
     if not any(node.free for node in turns):
         return False
-    return (
-        f.mend is not None and f.mend.edit.slip in _DROPPED and any(part.has(pi) for part in _edited(f.mend))
-    )
-
-
-def _edited(mend: Mend) -> list[Basic]:
-    return [part for part in (mend.edit.old, mend.edit.around) if part is not None]
+    if not f.mend or f.mend.edit.slip not in _DROPPED:
+        return False
+    return any(part is not None and part.has(pi) for part in (f.mend.edit.old, f.mend.edit.around))
 
 
 @rule(Role.EXCUSE, r"\[ y = \lambda P^{k-2} (P \vec q) = \lambda^2 P^{k-2} \vec q \]")
