@@ -33,9 +33,15 @@ def seconds(command, folder=None):
     return time.perf_counter() - start
 
 
-def paired(first, second, rounds, folder=None):
-    """The medians of two commands that take turns, so that a busy moment costs both alike."""
-    times = [(seconds(first, folder), seconds(second, folder)) for _ in range(rounds)]
+def paired(first, second, rounds, folder=None, repeats=1):
+    """The medians of two commands that take turns, so that a busy moment costs both alike.
+
+    A long command averages over the machine's changes of pace, so the short one is repeated to do the same.
+    """
+    times = [
+        (seconds(first, folder), statistics.mean(seconds(second, folder) for _ in range(repeats)))
+        for _ in range(rounds)
+    ]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
@@ -43,7 +49,8 @@ def main():
     books = [("check", str(Path(book).resolve())) for book in sys.argv[1:]]
     for words in COMMANDS + LONG + books:
         with tempfile.TemporaryDirectory() as folder:
-            ours, base = paired((WORKINGS, *words), BASE, 7 if words in COMMANDS else 3, folder)
+            rounds, repeats = (7, 1) if words in COMMANDS else (3, 8)
+            ours, base = paired((WORKINGS, *words), BASE, rounds, folder, repeats)
         print(f"{ours:6.2f} s  {ours / base:5.2f} x import sympy ({base:.2f} s)  workings {' '.join(words)}")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test_other.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
