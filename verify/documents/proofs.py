@@ -59,6 +59,7 @@ def _claim(attempt: Attempt) -> Claim | None:
         or attempt.premise
         or attempt.up_to
         or attempt.site.granted
+        or attempt.site.statement.varied
         or attempt.reading.taken
         or attempt.reading.rivals
         or attempt.in_stated_range

@@ -3,6 +3,7 @@
 import pytest
 
 from workings.derivations.formulas.latex.tree import add, symbol
+from workings.verify.documents import check_documents
 from workings.verify.documents.meaning.equations import Equation
 from workings.verify.documents.meaning.expansions import MAX_SIZE, substituted
 
@@ -263,6 +264,7 @@ def test_no_false_alarm(verdicts, text):
         r"\[ (\vec a \cdot \vec b) \vec c = \vec a (\vec b \cdot \vec c) \]",
         r"Let $a < 0$. From \[ a x \le b + c \] we get \[ x \le \frac{b + c}{a} \]",
         r"\[ x^2 > 4 \implies x > 2 \]",
+        r"Let $A, B \in \mathbb{R}^{n \times n}$. Then \[ A\, dB + dA\, B = 2 A\, dB \]",
         r"\[ C = d(n + 1) + dm = dn + dm \]",
         r"\[ w = d(x^2 + y^2) = 2x\, dx \]",
         r"\[ H = U + pV \] Its total differential is \[ dH = dU + p\, dV \]",
@@ -335,6 +337,13 @@ def test_definitions_that_hold_each_other_do_not_grow_without_bound():
     uses = {it: Equation(it, add(*(other for other in letters if other != it)), None) for it in letters}
     (left, _), _ = substituted((letters[0], letters[1]), uses)
     assert MAX_SIZE < left.size < 100 * MAX_SIZE
+
+
+def test_a_step_with_differentials_is_not_proved(tmp_path):
+    (path := tmp_path / "thesis.tex").write_text(r"\[ w = d(pV) = p\, dV \]")
+    *_, finding = check_documents([path], prove=True)
+    assert finding.verdict == "tested"
+    assert "p held fixed" in finding.message
 
 
 def test_a_kern_by_a_named_length_is_no_minus(verdicts):

@@ -13,6 +13,7 @@ from workings.derivations.formulas.balls import ball
 from workings.derivations.formulas.context import Condition, Context, Tendency
 from workings.derivations.formulas.decimals import Decimal
 from workings.derivations.formulas.declarations import Declaration, Declared, context_of
+from workings.derivations.formulas.latex.calculus import is_mark
 from workings.derivations.formulas.latex.conversion import converted, relation_of
 from workings.derivations.formulas.latex.ellipses import without_dots
 from workings.derivations.formulas.latex.notation import ORDERS
@@ -65,6 +66,10 @@ class SortedAttempt(Attempt):
             )
         if not self.site.scope.complete and {"sum", "infinity", "subscript"} <= self.meaning.kinds:
             raise Unreadable("an endless sum of unknown terms has no value")
+        if self.site.statement.varied and (
+            "deriv" in self.meaning.kinds or any(map(is_mark, self.meaning.symbols))
+        ):
+            raise Unreadable("the differential of a matrix is not computed")
         dotted = any(value.kind == "deriv" for value in self.meaning.swaps.values())
         if not self.site.scope.complete and (dotted or any("_" in name for name in self.meaning.depends)):
             raise Unreadable("its sentence does not declare which of its matrices are functions")

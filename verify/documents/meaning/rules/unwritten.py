@@ -28,7 +28,6 @@ from workings.verify.documents.meaning.rules.table import (
     is_unaware,
     rule,
 )
-from workings.verify.documents.meaning.sorted_attempts import SortedAttempt
 from workings.verify.slips.edits import Slip
 
 OFTEN_TRANSPOSED = 4  # statements
@@ -154,7 +153,7 @@ def size_only(f: Failure) -> bool:
     if not np.allclose(f.attempt.result.left, -f.attempt.result.right, equal_nan=True):
         return False
     if f.statement.varied and "deriv" in f.meaning.kinds:
-        return not isinstance(f.attempt, SortedAttempt)
+        return True
     words = " ".join((*f.statement.passage.before[-20:], *f.statement.passage.sentence))
     return f.first and bool(
         f.uses and re.search(r"magnitude|absolute value|modulus|(its|the) negative", words)
