@@ -95,12 +95,13 @@ def reservations(attempt: Attempt) -> list[str]:
     functions = dict.fromkeys(name_text(name.rstrip(",;|")) for name in attempt.specimen.functions)
     symmetric = " and ".join(map(name_text, attempt.symmetric))
     numbers = " and ".join(map(name_text, attempt.plain_capitals)) if meaning.matrices else ""
+    fixed = " and ".join(map(name_text, held_fixed(attempt)))
     clauses = {
         f"in the usual reading, though one could read {with_fonts(''.join(rivals[:1]))}": rivals,
         "only for positive values": attempt.result.status is Status.HOLDS_IF_POSITIVE,
         "in the range that the text states": attempt.in_stated_range,
         f"with sample functions for {', '.join(functions)}": attempt.specimen.functions,
-        f"with {' and '.join(map(name_text, held_fixed(attempt)))} held fixed": held_fixed(attempt),
+        f"with {fixed} held fixed": fixed,
         "over small random laws": meaning.random,
         f"with vectors and matrices of size {DIMENSION}": meaning.matrices,
         f"with {symmetric} symmetric": symmetric,

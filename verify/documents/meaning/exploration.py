@@ -31,7 +31,7 @@ from workings.verify.documents.meaning.expansions import (
     may_cancel,
     substituted,
 )
-from workings.verify.documents.meaning.guessed_shapes import needs_oblongs
+from workings.verify.documents.meaning.guessed_shapes import letter_of, needs_oblongs
 from workings.verify.documents.meaning.interpretation import IMAGINARY, INDEPENDENT
 from workings.verify.documents.meaning.sorted_attempts import GROWING, SortedAttempt, remainder_in
 from workings.verify.documents.meaning.usual_values import commutators
@@ -184,7 +184,7 @@ class Exploration:
     def _defines(self) -> bool:
         """Whether the left side is a name, which no definition brings near enough for a reading to matter."""
         left = self.sides[0].tree
-        head = left.args[0] if left is not None and left.kind == "apply" else left
+        head = left and letter_of(left)
         named = head is not None and head.kind == "sym" and head.text not in dict(SPECIAL.keys())
         return named and all(attempt.odd - set("ij") for attempt in self.usual)
 

@@ -29,6 +29,7 @@ from workings.verify.documents.meaning.guessed_shapes import (
     is_capital,
     is_marked,
 )
+from workings.verify.documents.meaning.slopes import undotted
 
 INDEPENDENT = "the random variables as independent"
 IDENTITY = "I as the identity matrix"
@@ -219,7 +220,7 @@ class Interpretation:
         (variable,) = variables
         ends = {part for node in self.of_kind("int") for end in node.args[2:] for part in nodes_of(end)}
         for node in (node for node in self.symbols if node not in ends):  # a limit b′ is no slope
-            name = node.text.replace("'", "").replace(notation.DOT, "")
+            name = undotted(node.text)
             if name != node.text and node not in self.heads and variable.text not in (name, node.text):
                 self.depends.setdefault(name, [variable])
                 self.swaps[node] = symbol(name)

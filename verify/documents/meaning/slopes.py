@@ -12,7 +12,7 @@ from workings.derivations.formulas.latex.notation import DOT
 from workings.derivations.formulas.latex.tree import Node, base_of, function, nodes_of, swapped, symbol
 from workings.derivations.formulas.terms import INVERSE
 from workings.verify.documents.assertions import Assertion
-from workings.verify.documents.differentials import differential_of
+from workings.verify.documents.differentials import change_in, differential_of
 from workings.verify.documents.meaning.equations import Equation
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _marked_letter(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
 def _differential(node: Node, at: Assertion, knowledge: Knowledge) -> Values:
     """du, where u is defined by letters whose differentials the chain has too."""
     varied = at.varied
-    for letter in (it for it in varied if differential_of(it, varied) == node):
+    for letter in (it for it in varied if change_in(it) == node):
         for fact in (*knowledge.definitions(letter, at), *knowledge.latest((letter, CALLED), at)[:1]):
             if value := differential_of(_in_varied_letters(fact.value, at, knowledge), varied):
                 yield fact, value

@@ -28,9 +28,10 @@ def same_slip(f: Failure) -> bool:
     source = f.attempt.tests
     if isinstance(source, Assertion):
         suspects = [source.sides[-1].tree]
+    elif source:  # a total mass
+        return False
     else:
-        suspects = [] if source else [f.exploration.sides[0].tree]
-        suspects += [f.mend.within.value] if f.mend and f.mend.within and not source else []
+        suspects = [f.exploration.sides[0].tree, f.mend.within.value if f.mend and f.mend.within else None]
     if f.position.accused.isdisjoint(filter(None, suspects)):
         return False
     f.mend = None  # so that it is listed as no near miss

@@ -31,6 +31,7 @@ from workings.verify.documents.meaning.rules.table import (
 from workings.verify.slips.edits import Slip
 
 OFTEN_TRANSPOSED = 4  # statements
+_LINEAR = r"(bi|multi|sesqui)?linear\w*|additiv\w+|homomorphisms?"
 _DROPPED = (Slip.EXTRA_TERM, Slip.EXTRA_FACTOR)
 _LETTERS = (Symbol, terms.Entry)
 
@@ -131,8 +132,7 @@ def may_vanish(f: Failure) -> bool:
             return True
         if slip is Slip.EXTRA_TERM and not mend.edit.old.is_number:
             return data or f.meaning.matrices or not f.self_contained
-        linear = f.said_nearby(r"(bi|multi|sesqui)?linear\w*|additiv\w+|homomorphisms?")
-        return slip is Slip.TERMWISE and (data or (linear and mend.edit.old.is_Function))
+        return slip is Slip.TERMWISE and (data or (mend.edit.old.is_Function and f.said_nearby(_LINEAR)))
 
     struck = any("cancel" in token.text for token in f.statement.passage.tokens if token.text[0] == "\\")
     if struck and f.odd:
